@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+project(sadvise VERSION 0.1.0 DESCRIPTION "A job placement advisor for Slurm" LANGUAGES C CXX)
+
+option(SADVISE_WARNINGS_AS_ERRORS "Stop the build at the first warning" OFF)
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fstack-protector-strong)
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_link_options(LINKER:-z,relro,-z,now,--as-needed)
+if(SADVISE_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+
+include(cmake/parts.cmake)
+
+find_package(fmt REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
+
+sadvise_part(models models)
+sadvise_part(decide advisor/decide USES sadvise_models)
+sadvise_part(formats advisor/formats USES sadvise_models PRIVATELY yaml-cpp)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

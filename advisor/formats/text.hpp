@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/core/error.hpp"
+
+namespace sadvise {
+
+/// A file's content, with the name to give in messages.
+struct TextFile {
+  std::string name;
+  std::string content;
+};
+
+inline constexpr std::size_t max_file_bytes = std::size_t{64} << 20U;
+
+/// Reads a file whole. One past the limit, or one that is not text, is an Error.
+TextFile read_text_file(const std::filesystem::path& path);
+
+struct Line {
+  /// From 1.
+  std::size_t number = 0;
+  std::string_view text;
+};
+
+/// Views into the file's content, without a byte-order mark or line ends of any kind.
+std::vector<Line> lines_of(const TextFile& file);
+
+/// "NAME:LINE: CAUSE"
+Error error_at(const TextFile& file, std::size_t line, std::string_view cause);
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+/// The trimmed pieces between separators, without the empty ones.
+std::vector<std::string> split_list(std::string_view text, char separator = ',');
+
+/// Nothing unless all of `text` is one finite number.
+std::optional<double> parse_number(std::string_view text);
+std::optional<std::uint64_t> parse_count(std::string_view text);
+
+}  // namespace sadvise

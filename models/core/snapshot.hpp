@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/core/estimate.hpp"
+
+// What slurmctld said at one moment, as plain data.
+
+namespace sadvise {
+
+enum class Occupancy {
+  idle,
+  /// Its last job has ended, and the node will be idle in a moment.
+  completing,
+  shared,
+  full,
+  /// Down, drained, reserved, powered down, not responding, or planned for a waiting job.
+  unavailable
+};
+
+struct SlurmNode {
+  std::string name;
+  Occupancy occupancy = Occupancy::idle;
+  /// The site's own weight: a change of ours is already taken out.
+  std::uint32_t weight = 1;
+  std::uint32_t cpus = 1;
+  std::uint32_t threads_per_core = 1;
+  std::uint64_t memory_mb = 0;
+  std::vector<std::string> features;
+  /// As `scontrol show node` prints it: "gpu:a100:4(S:0-1),nic:2".
+  std::string gres;
+  std::vector<std::string> partitions;
+};
+
+struct SlurmPartition {
+  std::string name;
+  bool is_default = false;
+  bool up = true;
+  /// LLN: Slurm ignores the topology here.
+  bool least_loaded_first = false;
+  std::optional<std::uint32_t> max_nodes;
+  /// What a job gets that asks for no memory, by partition or else by cluster. At most one is set.
+  std::optional<std::uint64_t> default_memory_per_cpu_mb;
+  std::optional<std::uint64_t> default_memory_per_node_mb;
+};
+
+/// Ids wrap and a requeue repeats one, so a run of a job needs all four fields.
+struct JobKey {
+  std::string cluster;
+  std::uint32_t id = 0;
+  UnixTime submitted_at = 0;
+  std::uint32_t restarts = 0;
+
+  bool operator==(const JobKey&) const = default;
+};
+
+struct SlurmStep {
+  std::uint32_t id = 0;
+  std::vector<std::string> nodes;
+};
+
+struct SlurmJob {
+  JobKey key;
+  std::string name;
+  std::uint32_t user_id = 0;
+  std::string user;
+  std::string account;
+  /// Several only while it waits.
+  std::vector<std::string> partitions;
+  /// In sacct's words: PENDING, RUNNING, COMPLETED, FAILED and so on.
+  std::string state;
+  /// It waits for nodes or for its turn: it is not held, deferred or dependent.
+  bool eligible = false;
+  bool wants_switches = false;
+  /// The host and session that it was submitted from.
+  std::string submit_host;
+  std::uint32_t submit_session = 0;
+  std::optional<UnixTime> started_at;
+  std::optional<UnixTime> ended_at;
+  /// In rank order under block distribution. Empty until it starts.
+  std::vector<std::string> nodes;
+  /// The numbered steps that are running.
+  std::vector<SlurmStep> steps;
+
+  bool pending() const { return state == "PENDING"; }
+};
+
+struct Snapshot {
+  std::string cluster;
+  /// Such as "22.05.8".
+  std::string slurm_version;
+  /// Such as "topology/tree".
+  std::string topology_plugin;
+  /// SelectTypeParameters has CR_Memory.
+  bool memory_is_allocated = false;
+  UnixTime taken_at = 0;
+  /// In the order of Slurm's node table.
+  std::vector<SlurmNode> nodes;
+  std::vector<SlurmPartition> partitions;
+  /// Waiting, running and recently ended.
+  std::vector<SlurmJob> jobs;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,107 @@
+#include "models/network/cluster.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/core/error.hpp"
+
+namespace sadvise {
+namespace {
+
+/// A configured figure is a data sheet's, and real links deliver within about this share of it.
+constexpr double configured_relative_uncertainty = 0.25;
+
+Figure configured(double value) { return {value, value * configured_relative_uncertainty}; }
+
+/// Sites name like hardware alike: gpu001 and gpu002 are peers, and cpu001 is not.
+std::string type_from_name(const std::string& name) {
+  return name.substr(0, name.find_first_of("0123456789"));
+}
+
+}  // namespace
+
+Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
+  std::vector<std::uint32_t> table_order(topology.nodes.size());
+  std::iota(table_order.begin(), table_order.end(), 0);
+  std::ranges::sort(table_order, [&](auto left, auto right) {
+    return natural_less(topology.nodes[left], topology.nodes[right]);
+  });
+  std::vector<NodeId> id_of(topology.nodes.size());
+  for (const std::uint32_t index : table_order) {
+    const std::string& name = topology.nodes[index];
+    id_of[index] = nodes_.size();
+    node_by_name_.emplace(name, id_of[index]);
+    nodes_.push_back({.name = name, .type = type_from_name(name)});
+  }
+  for (const std::string& name : topology.switches) switches_.push_back({.name = name});
+
+  // Two access links make up the shortest route.
+  const Figure latency = configured(defaults.latency_us * 1e-6 / 2);
+  for (const Cable& cable : topology.cables) {
+    const bool access = cable.lower.is_node;
+    const Endpoint lower{access, access ? id_of[cable.lower.index] : cable.lower.index};
+    const Endpoint upper{false, cable.upper};
+    const Figure per_byte = configured(1e-6 / (access ? defaults.node_mb_s : defaults.uplink_mb_s));
+    const LinkId up = links_.size();
+    links_.push_back({lower, upper, latency, per_byte});
+    links_.push_back({upper, lower, latency, per_byte});
+    (access ? nodes_[lower.index].uplinks : switches_[lower.index].uplinks).push_back(up);
+    switches_[upper.index].downlinks.push_back(reverse_of(up));
+  }
+  for (const Node& each : nodes_) {
+    if (each.uplinks.empty()) throw Error(fmt::format("cannot model node {}: it is on no switch", each.name));
+  }
+  assign_levels();
+}
+
+void Cluster::assign_levels() {
+  std::vector<std::size_t> children_left(switches_.size());
+  for (const Switch& each : switches_) {
+    for (const LinkId up : each.uplinks) ++children_left[links_[up].to.index];
+  }
+  std::vector<SwitchId> ready;
+  for (SwitchId id = 0; id < switches_.size(); ++id) {
+    if (children_left[id] == 0) ready.push_back(id);
+  }
+  for (std::size_t next = 0; next < ready.size(); ++next) {
+    const Switch& child = switches_[ready[next]];
+    for (const LinkId up : child.uplinks) {
+      const SwitchId parent = links_[up].to.index;
+      switches_[parent].level = std::max(switches_[parent].level, child.level + 1);
+      if (--children_left[parent] == 0) ready.push_back(parent);
+    }
+  }
+  if (ready.size() != switches_.size()) throw Error("cannot model the topology: its switches form a cycle");
+}
+
+std::optional<NodeId> Cluster::find_node(const std::string& name) const {
+  const auto found = node_by_name_.find(name);
+  if (found == node_by_name_.end()) return std::nullopt;
+  return found->second;
+}
+
+std::vector<NodeId> Cluster::ids_of(const std::vector<std::string>& names) const {
+  std::vector<NodeId> ids;
+  ids.reserve(names.size());
+  for (const std::string& name : names) {
+    const auto id = find_node(name);
+    if (!id) throw Error(fmt::format("node {} is not in the topology", name), Fault::not_found);
+    ids.push_back(*id);
+  }
+  return ids;
+}
+
+std::vector<std::string> Cluster::names_of(const std::vector<NodeId>& ids) const {
+  std::vector<std::string> names;
+  names.reserve(ids.size());
+  for (const NodeId id : ids) names.push_back(nodes_[id].name);
+  return names;
+}
+
+const std::string& Cluster::name_of(Endpoint end) const {
+  return end.is_node ? nodes_[end.index].name : switches_[end.index].name;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/core/estimate.hpp"
+#include "models/core/placement.hpp"
+#include "models/core/traffic.hpp"
+#include "models/network/network.hpp"
+
+namespace sadvise {
+
+/// For each link, how many flows of other jobs compete for it on average. Empty means a quiet network.
+using BackgroundLoad = std::span<const double>;
+
+/// The time of `traffic`, once, on `placement`. A collective runs the algorithm that Open MPI picks by
+/// itself.
+Estimate predict_seconds(const Network& network, const Placement& placement, const Traffic& traffic,
+                         BackgroundLoad background = {});
+
+/// The bytes that `traffic` puts on each link, indexed by LinkId.
+std::vector<double> link_bytes(const Network& network, const Placement& placement, const Traffic& traffic);
+
+}  // namespace sadvise

@@ -1,0 +1,12 @@
+find_package(benchmark REQUIRED)
+
+# Each NAME_bench.cpp is a program, built by the target `benchmarks` only.
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE sadvise_decide sadvise_formats sadvise_test_support fmt::fmt
+                                        benchmark::benchmark)
+  add_dependencies(benchmarks ${name})
+endforeach()

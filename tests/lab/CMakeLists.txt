@@ -1,0 +1,17 @@
+# The MPI programs that the lab's tests run as users' jobs.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.c)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  add_executable(lab_${name} ${source})
+  set_target_properties(lab_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY programs)
+  target_link_libraries(lab_${name} PRIVATE MPI::MPI_C m)
+endforeach()
+
+# Each suite gets a cluster of its own. They run one at a time: the shaped links need the processors.
+file(GLOB suites CONFIGURE_DEPENDS *.bats)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM name)
+  add_test(NAME lab.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lab" --build "${PROJECT_BINARY_DIR}" --
+                                    bats --timing --print-output-on-failure "${suite}")
+  set_tests_properties(lab.${name} PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
+endforeach()
