@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "advisor/formats/text.hpp"
 #include "models/network/topology.hpp"
 

@@ -1,0 +1,99 @@
+#include "advisor/formats/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+
+namespace sadvise {
+namespace {
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  Number value{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+TextFile read_text_file(const std::filesystem::path& path) {
+  const auto refuse = [&](std::string_view cause) {
+    return Error(fmt::format("cannot read {}: {}", path.string(), cause));
+  };
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) throw refuse(std::strerror(errno));
+
+  // In blocks, since a pipe has no size to ask for.
+  TextFile file{path.string(), {}};
+  std::array<char, 1U << 16U> block{};
+  while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
+    file.content.append(block.data(), stream.gcount());
+    if (file.content.size() > max_file_bytes) {
+      throw refuse(fmt::format("it is over the limit of {} MiB", max_file_bytes >> 20U));
+    }
+  }
+  if (stream.bad()) throw refuse(std::strerror(errno));
+  if (file.content.find('\0') != std::string::npos)
+    throw refuse("it is binary or UTF-16; save it as UTF-8 text");
+  return file;
+}
+
+std::vector<Line> lines_of(const TextFile& file) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::string_view rest = file.content;
+  if (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
+
+  std::vector<Line> lines;
+  while (!rest.empty()) {
+    const std::string_view text = rest.substr(0, rest.find_first_of("\r\n"));
+    lines.push_back({lines.size() + 1, text});
+    rest.remove_prefix(text.size());
+    if (rest.starts_with('\r')) rest.remove_prefix(1);
+    if (rest.starts_with('\n')) rest.remove_prefix(1);
+  }
+  return lines;
+}
+
+Error error_at(const TextFile& file, std::size_t line, std::string_view cause) {
+  return Error(fmt::format("{}:{}: {}", file.name, line, cause));
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blank = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blank), text.size()));
+  return text.substr(0, text.find_last_not_of(blank) + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& character : lower)
+    character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  return lower;
+}
+
+std::vector<std::string> split_list(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find(separator));
+    if (!trimmed(piece).empty()) pieces.emplace_back(trimmed(piece));
+    text.remove_prefix(std::min(piece.size() + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  const auto value = parse_whole<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::uint64_t> parse_count(std::string_view text) { return parse_whole<std::uint64_t>(text); }
+
+}  // namespace sadvise

@@ -1,0 +1,18 @@
+#include "advisor/formats/topology_file.hpp"
+
+#include "advisor/formats/topology_conf.hpp"
+#include "advisor/formats/topology_yaml.hpp"
+
+namespace sadvise {
+
+Topology read_topology(const TextFile& file) {
+  for (const Line& line : lines_of(file)) {
+    const std::string_view text = trimmed(line.text);
+    if (text.empty() || text.starts_with('#')) continue;
+    const bool is_yaml = text.find_first_of("-[%") == 0 || lower_case(text).starts_with("topology:");
+    return is_yaml ? read_topology_yaml(file) : read_topology_conf(file);
+  }
+  throw error_at(file, 1, "the file declares nothing");
+}
+
+}  // namespace sadvise
