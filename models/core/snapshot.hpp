@@ -33,6 +33,10 @@ struct SlurmNode {
   /// As `scontrol show node` prints it: "gpu:a100:4(S:0-1),nic:2".
   std::string gres;
   std::vector<std::string> partitions;
+  /// What running jobs hold, the last as in "gpu:a100:2(IDX:0-1)". Only a shared node needs them.
+  std::uint32_t allocated_cpus = 0;
+  std::uint64_t allocated_memory_mb = 0;
+  std::string allocated_gres;
 };
 
 struct SlurmPartition {
