@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "models/core/snapshot.hpp"
+#include "models/network/cluster.hpp"
+
+namespace sadvise {
+
+/// The evaluator's BackgroundLoad for the jobs that are running, but for the one with the id `except_job`.
+/// Nothing is known of their traffic, so each node is taken to send to all its job's others, part of the
+/// time.
+std::vector<double> background_load(const Cluster& cluster, const std::vector<SlurmJob>& jobs,
+                                    std::optional<std::uint32_t> except_job = std::nullopt);
+
+}  // namespace sadvise

@@ -1,0 +1,202 @@
+#include "advisor/decide/node_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/decide/best_fit.hpp"
+#include "advisor/decide/margin.hpp"
+#include "advisor/decide/node_pace.hpp"
+#include "advisor/decide/node_search.hpp"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t max_ranks = 1U << 22U;
+/// Nodes within this factor of each other are as good as alike; probes differ by nearly as much.
+constexpr double alike = 1.15;
+/// A set that only nibbles at whole free leaves must be this much faster than one made of scraps.
+constexpr double fragmentation_handicap = 0.3;
+/// A set replaces an earlier one, the baseline's first of all, only if it is better by this factor.
+constexpr double worth_a_change = 1.02;
+
+void check(const NodeQuery& query, std::size_t available) {
+  if (query.nodes == 0 || query.tasks_per_node == 0) throw Error("cannot place a job without nodes or tasks");
+  if (query.nodes > available)
+    throw Error(
+        fmt::format("cannot place {} nodes: there are only {} to choose from", query.nodes, available));
+  if (query.tasks_per_node > max_ranks / query.nodes)
+    throw Error(fmt::format("cannot place {} tasks on each of {} nodes: the limit is {} ranks",
+                            query.tasks_per_node, query.nodes, max_ranks));
+  const auto* matrix = std::get_if<TrafficMatrix>(&query.traffic);
+  if (matrix != nullptr && matrix->ranks != query.nodes * query.tasks_per_node) {
+    throw Error(
+        fmt::format("cannot place the traffic matrix: it has {} ranks, but {} nodes of {} tasks make {}",
+                    matrix->ranks, query.nodes, query.tasks_per_node, query.nodes * query.tasks_per_node));
+  }
+}
+
+std::vector<NodeId> unweighted_best_fit(const Cluster& cluster, std::span<const NodeId> pool,
+                                        std::size_t count) {
+  std::vector<FreeNode> free;
+  free.reserve(pool.size());
+  for (const NodeId node : pool) free.push_back({node});
+  return best_fit(cluster, free, count);
+}
+
+double typical_message_bytes(const Traffic& traffic) {
+  if (const auto* pattern = std::get_if<PatternTraffic>(&traffic)) return static_cast<double>(pattern->bytes);
+  const auto& transfers = std::get<TrafficMatrix>(traffic).transfers;
+  return transfers.empty() ? 0 : std::ranges::max(transfers, {}, &Transfer::bytes).bytes;
+}
+
+class Chooser {
+ public:
+  Chooser(const Network& network, const NodeQuery& query)
+      : network_(network),
+        cluster_(network.cluster),
+        query_(query),
+        candidates_(query.candidates),
+        tree_(cluster_),
+        residuals_(residual_slowdowns(cluster_)) {
+    std::ranges::sort(candidates_);
+    candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
+    check(query, candidates_.size() + query.required.size());
+    free_ = tree_.count_below(cluster_, candidates_);
+  }
+
+  NodeChoice choose() const {
+    std::vector<Finalist> finalists;
+    for (const std::vector<NodeId>& nodes : node_sets()) finalists.push_back(judge(nodes));
+    const Finalist baseline = finalists.front();
+
+    const Finalist* best = &finalists.front();
+    const auto score = [&](const Finalist& finalist) {
+      const double extra_damage = std::max(0.0, finalist.damage - baseline.damage);
+      // Sparing a suspect is reason enough to break up a block.
+      const double handicap = finalist.suspects < baseline.suspects
+                                  ? 1 / (worth_a_change * worth_a_change)
+                                  : 1 + fragmentation_handicap * extra_damage;
+      return finalist.priced.seconds.value * handicap;
+    };
+    for (const Finalist& finalist : finalists) {
+      if (finalist.priced.seconds.value > baseline.priced.seconds.value) continue;
+      if (score(finalist) * worth_a_change < score(*best)) best = &finalist;
+    }
+    const bool spares_suspects = best->suspects == 0 && baseline.suspects > 0;
+    return {best->priced, baseline.priced,
+            spares_suspects || is_clear_gain(baseline.priced.seconds, best->priced.seconds)};
+  }
+
+ private:
+  struct Finalist {
+    PricedPlacement priced;
+    double pace = 1;
+    std::ptrdiff_t suspects = 0;
+    double damage = 0;
+  };
+
+  bool is_suspect(NodeId node) const { return cluster_.nodes()[node].verdict == Verdict::suspect; }
+  std::size_t open_places() const { return query_.nodes - query_.required.size(); }
+
+  /// A job runs at its slowest node's pace, so what counts is a limit on slowness: the tightest that leaves
+  /// enough nodes, and the loosest that still keeps suspects out.
+  std::vector<std::vector<NodeId>> pools() const {
+    std::vector<NodeId> trusted = candidates_;
+    std::erase_if(trusted, [&](NodeId node) { return is_suspect(node); });
+    if (trusted.size() < open_places()) trusted = candidates_;
+
+    const double bytes = typical_message_bytes(query_.traffic);
+    const auto seconds_of = [&](NodeId node) {
+      return node_seconds(cluster_, node, bytes) * residuals_[node];
+    };
+    std::vector<double> seconds(trusted.size());
+    std::ranges::transform(trusted, seconds.begin(), seconds_of);
+    const auto last_needed = seconds.begin() + static_cast<std::ptrdiff_t>(open_places()) - 1;
+    std::ranges::nth_element(seconds, last_needed);
+    std::vector<NodeId> fast = trusted;
+    std::erase_if(fast, [&](NodeId node) { return seconds_of(node) > *last_needed * alike; });
+    if (fast.size() == trusted.size()) return {fast};
+    return {fast, trusted};
+  }
+
+  /// Distinct sets, the baseline first.
+  std::vector<std::vector<NodeId>> node_sets() const {
+    std::vector<std::vector<NodeId>> sets;
+    const auto add = [&](std::vector<NodeId> nodes) {
+      if (nodes.empty()) return;
+      if (nodes.size() < query_.nodes)
+        nodes.insert(nodes.end(), query_.required.begin(), query_.required.end());
+      std::ranges::sort(nodes);
+      if (std::ranges::find(sets, nodes) == sets.end() && (sets.empty() || reaches_required(nodes)))
+        sets.push_back(std::move(nodes));
+    };
+    add(query_.baseline.empty() ? unweighted_best_fit(cluster_, candidates_, open_places())
+                                : query_.baseline);
+    if (sets.empty())
+      throw Error(fmt::format("cannot place {} nodes: no switch joins that many of the {} to choose from",
+                              query_.nodes, candidates_.size()));
+
+    std::vector<double> other_flows(query_.background.begin(), query_.background.end());
+    for (double& flows : other_flows) flows /= static_cast<double>(query_.tasks_per_node);
+    for (const std::vector<NodeId>& pool : pools()) {
+      if (pool.size() < candidates_.size() || !query_.baseline.empty())
+        add(unweighted_best_fit(cluster_, pool, open_places()));
+      std::ranges::for_each(propose_node_sets(cluster_, tree_, pool, open_places(), other_flows), add);
+    }
+    return sets;
+  }
+
+  /// A proposal is joined in itself, but in a forest it may lie apart from the required nodes.
+  bool reaches_required(std::span<const NodeId> nodes) const {
+    Route route;
+    return query_.required.empty() || std::ranges::all_of(nodes, [&](NodeId node) {
+             return network_.append_route(query_.required.front(), node, route);
+           });
+  }
+
+  /// The fall in the sum of the squares of the leaves' free counts, scaled to between 0, for scraps that no
+  /// large job could use, and 1, for single nodes out of the largest free leaves.
+  double damage_of(std::span<const NodeId> nodes) const {
+    const std::vector<std::size_t> taken = tree_.count_below(cluster_, nodes);
+    double fall = 0;
+    double largest = 1;
+    for (SwitchId id = 0; id < free_.size(); ++id) {
+      if (cluster_.switches()[id].level > 0) continue;
+      const std::size_t left = free_[id] - std::min(free_[id], taken[id]);
+      fall += static_cast<double>(free_[id] * free_[id] - left * left);
+      largest = std::max(largest, static_cast<double>(free_[id]));
+    }
+    return fall / (2 * largest * static_cast<double>(nodes.size()));
+  }
+
+  Finalist judge(std::span<const NodeId> nodes) const {
+    Finalist finalist{.suspects = std::ranges::count_if(nodes, [&](NodeId node) { return is_suspect(node); }),
+                      .damage = damage_of(nodes)};
+    for (const NodeId node : nodes) finalist.pace = std::max(finalist.pace, residuals_[node]);
+    finalist.priced.placement = Placement::blocks(nodes, query_.tasks_per_node);
+    finalist.priced.seconds = price(finalist.priced.placement, finalist.pace);
+    return finalist;
+  }
+
+  Estimate price(const Placement& placement, double pace) const {
+    const Estimate seconds = predict_seconds(network_, placement, query_.traffic, query_.background);
+    return {seconds.value * pace, seconds.uncertainty * pace};
+  }
+
+  const Network& network_;
+  const Cluster& cluster_;
+  const NodeQuery& query_;
+  std::vector<NodeId> candidates_;
+  SwitchTree tree_;
+  std::vector<double> residuals_;
+  std::vector<std::size_t> free_;
+};
+
+}  // namespace
+
+NodeChoice choose_nodes(const Network& network, const NodeQuery& query) {
+  return Chooser(network, query).choose();
+}
+
+}  // namespace sadvise
