@@ -1,17 +1,14 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "models/core/estimate.hpp"
 #include "models/core/placement.hpp"
 #include "models/core/traffic.hpp"
 #include "models/network/network.hpp"
+#include "models/schedules/congestion.hpp"
 
 namespace sadvise {
-
-/// For each link, how many flows of other jobs compete for it on average. Empty means a quiet network.
-using BackgroundLoad = std::span<const double>;
 
 /// The time of `traffic`, once, on `placement`. A collective runs the algorithm that Open MPI picks by
 /// itself.

@@ -1,0 +1,59 @@
+#include <bit>
+
+#include "models/schedules/algorithms.hpp"
+#include "models/schedules/shapes.hpp"
+
+namespace sadvise::bcast {
+namespace {
+
+/// Parents serve all their children at once, and the nearest child has the largest subtree.
+Messages eager_binomial_tree(Rank ranks) {
+  return shapes::tree_of(ranks, [](Rank rank) { return rank - std::bit_floor(rank); });
+}
+
+/// A rank's parent is the rank without its lowest digit in base 4.
+Messages four_nomial_tree(Rank ranks) {
+  return shapes::tree_of(ranks, [](Rank rank) { return rank & ~(3U << (std::countr_zero(rank) / 2 * 2)); });
+}
+
+/// Each rank of the odd half trades with its even neighbour. The root serves one that has none.
+Messages swap_halves(Rank ranks) {
+  Messages messages;
+  for (Rank odd = 1; odd < ranks; odd += 2) {
+    messages.push_back({(odd + 1) % ranks, odd});
+    if (odd + 1 < ranks) messages.push_back({odd, odd + 1});
+  }
+  return messages;
+}
+
+Schedule through(Shape tree, const Call& call) {
+  return shapes::pipelined(tree, call.bytes, call.segment_bytes);
+}
+
+}  // namespace
+
+Schedule linear(const Call& call) { return {{shapes::star, call.bytes}}; }
+Schedule chain(const Call& call) { return through(shapes::parallel_chains, call); }
+Schedule pipeline(const Call& call) { return through(shapes::chain, call); }
+Schedule binary_tree(const Call& call) { return through(shapes::binary_tree, call); }
+Schedule binomial(const Call& call) { return through(eager_binomial_tree, call); }
+Schedule knomial(const Call& call) { return through(four_nomial_tree, call); }
+
+Schedule split_binary_tree(const Call& call) {
+  const double half = call.bytes / 2;
+  if (call.elements() < 2 || call.segment_bytes > half) return pipeline(call);
+  return shapes::pipelined(shapes::binary_tree, half, call.segment_bytes) + Schedule{{swap_halves, half}};
+}
+
+// These two are van de Geijn's broadcast (Barnett et al., SHPCC 1994).
+Schedule scatter_allgather(const Call& call) {
+  if (call.elements() < call.ranks) return linear(call);
+  return {{shapes::binomial_blocks, call.block_bytes()}, {shapes::doubling_blocks, call.block_bytes()}};
+}
+
+Schedule scatter_ring(const Call& call) {
+  if (call.elements() < call.ranks) return linear(call);
+  return scatter::binomial(call) + allgather::ring(call);
+}
+
+}  // namespace sadvise::bcast

@@ -1,0 +1,210 @@
+#include "models/schedules/link_loads.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "models/network/tree_routing.hpp"
+
+namespace sadvise {
+namespace {
+
+void add_latency(Estimate& sum, const Link& link, double share) {
+  sum.value += share * link.latency_seconds.value;
+  sum.uncertainty += share * link.latency_seconds.uncertainty;
+}
+
+/// The switches from the top down to `leaf`, always by way of a switch's first parent.
+std::vector<SwitchId> lineage_of(const Cluster& cluster, SwitchId leaf) {
+  std::vector<SwitchId> lineage{leaf};
+  while (!cluster.switches()[lineage.back()].uplinks.empty()) {
+    SwitchId parent = cluster.switches().size();
+    for (const LinkId up : cluster.switches()[lineage.back()].uplinks)
+      parent = std::min(parent, cluster.links()[up].to.index);
+    lineage.push_back(parent);
+  }
+  std::ranges::reverse(lineage);
+  return lineage;
+}
+
+}  // namespace
+
+LinkLoads::LinkLoads(const Network& network, const Placement& placement)
+    : network_(network), on_link_(network.cluster.links().size()) {
+  const Cluster& cluster = network.cluster;
+  std::unordered_map<NodeId, std::uint32_t> host_of_node(placement.ranks());
+  host_of_rank_.reserve(placement.ranks());
+  for (const NodeId node : placement.node_of_rank) {
+    const auto [known, is_new] = host_of_node.try_emplace(node, hosts_.size());
+    if (is_new) hosts_.push_back({node, static_cast<Rank>(host_of_rank_.size())});
+    ++hosts_[known->second].ranks;
+    host_of_rank_.push_back(known->second);
+  }
+
+  std::map<std::vector<SwitchId>, std::uint32_t> site_of_leaves;
+  std::vector<SwitchId> leaves;
+  for (std::uint32_t index = 0; index < hosts_.size(); ++index) {
+    Host& host = hosts_[index];
+    const std::vector<LinkId>& uplinks = cluster.nodes()[host.node].uplinks;
+    leaves.clear();
+    for (const LinkId up : uplinks) {
+      leaves.push_back(cluster.links()[up].to.index);
+      add_latency(host.access_latency_seconds, cluster.links()[up], 1.0 / uplinks.size());
+    }
+    host.site = site_of_leaves.try_emplace(leaves, sites_.size()).first->second;
+    if (host.site == sites_.size()) sites_.push_back({index});
+    Site& site = sites_[host.site];
+    site.other_host = index;
+    site.ranks += host.ranks;
+    site.pairs_inside_hosts += static_cast<double>(host.ranks) * host.ranks;
+  }
+  sent_by_host_ = received_by_host_ = SparseSums(hosts_.size());
+}
+
+std::uint32_t LinkLoads::path_between(const Host& from, const Host& to) {
+  const std::uint64_t sites = from.site * sites_.size() + to.site;
+  if (sites == last_sites_) return last_path_;
+  auto known = path_by_sites_.find(sites);
+  if (known == path_by_sites_.end()) {
+    const std::vector<Link>& links = network_.cluster.links();
+    Path path{path_links_.size(), path_links_.size()};
+    if (!network_.append_route(from.node, to.node, path_links_))
+      network_.route(from.node, to.node);  // throws
+    for (std::size_t index = path.begin; index < path_links_.size(); ++index) {
+      const LinkShare used = path_links_[index];
+      if (links[used.link].is_access()) continue;
+      add_latency(path.latency_seconds, links[used.link], used.share);
+      path_links_[path.end++] = used;
+    }
+    path_links_.resize(path.end);
+    known = path_by_sites_.emplace(sites, paths_.size()).first;
+    paths_.push_back(path);
+    on_path_.grow();
+  }
+  last_sites_ = sites;
+  return last_path_ = known->second;
+}
+
+void LinkLoads::add_between_switches(const Host& from, const Host& to, double size) {
+  const std::uint32_t path = path_between(from, to);
+  on_path_.add(path, size);
+  const Estimate& out = from.access_latency_seconds;
+  const Estimate& across = paths_[path].latency_seconds;
+  const Estimate& in = to.access_latency_seconds;
+  const double latency = out.value + across.value + in.value;
+  if (latency > latency_seconds_.value)
+    latency_seconds_ = {latency, out.uncertainty + across.uncertainty + in.uncertainty};
+}
+
+void LinkLoads::add(Rank from, Rank to, double size) {
+  const std::uint32_t sender = host_of_rank_[from];
+  const std::uint32_t receiver = host_of_rank_[to];
+  if (sender == receiver) return;
+  sent_by_host_.add(sender, size);
+  received_by_host_.add(receiver, size);
+  add_between_switches(hosts_[sender], hosts_[receiver], size);
+}
+
+void LinkLoads::add_all_pairs(double size) {
+  if (hosts_.size() < 2) return;
+  for (std::uint32_t index = 0; index < hosts_.size(); ++index) {
+    const double leaving = size * hosts_[index].ranks * (host_of_rank_.size() - hosts_[index].ranks);
+    sent_by_host_.add(index, leaving);
+    received_by_host_.add(index, leaving);
+  }
+  for (const Site& site : sites_) {
+    if (site.host == site.other_host) continue;
+    add_between_switches(hosts_[site.host], hosts_[site.other_host],
+                         size * (site.ranks * site.ranks - site.pairs_inside_hosts));
+  }
+  if (dynamic_cast<const TreeRouting*>(network_.routing.get()) != nullptr) return add_pairs_of_tree(size);
+  for (const Site& from : sites_) {
+    for (const Site& to : sites_) {
+      if (&from != &to)
+        add_between_switches(hosts_[from.host], hosts_[to.host], size * from.ranks * to.ranks);
+    }
+  }
+}
+
+// Traffic that turns at one switch loads a tree's links according to how much each site sends and receives,
+// whoever its partners are. So a few pairs with the right totals stand in for all of them.
+void LinkLoads::add_pairs_of_tree(double size) {
+  std::vector<std::vector<SwitchId>> lineages;
+  std::size_t longest = 0;
+  for (const Site& site : sites_) {
+    lineages.push_back(lineage_of(network_.cluster, network_.cluster.leaf_of(hosts_[site.host].node)));
+    lineages.back().push_back(network_.cluster.switches().size() + lineages.size());  // the site itself
+    longest = std::max(longest, lineages.back().size());
+  }
+  for (std::vector<SwitchId>& lineage : lineages) lineage.resize(longest, lineage.back());
+  std::vector<std::uint32_t> order(sites_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(
+      order, {}, [&](std::uint32_t site) -> const auto& { return lineages[site]; });
+
+  // For each place in `order`, the ranks below its ancestor at the depth above, and where that group ends.
+  std::vector<double> ranks_above(order.size(), host_of_rank_.size());
+  std::vector<std::size_t> ends_above{order.size()};
+  std::vector<double> amounts(order.size());
+  for (std::size_t depth = 0; depth < longest; ++depth) {
+    std::vector<std::size_t> ends;
+    for (std::size_t begin = 0, end = 0; begin < order.size(); begin = end) {
+      double ranks = 0;
+      for (; end < order.size() && lineages[order[end]][depth] == lineages[order[begin]][depth]; ++end)
+        ranks += sites_[order[end]].ranks;
+      for (std::size_t place = begin; place < end; ++place)
+        amounts[place] =
+            size * sites_[order[place]].ranks * (std::exchange(ranks_above[place], ranks) - ranks);
+      ends.push_back(end);
+    }
+    std::size_t begin = 0;
+    for (const std::size_t end : std::exchange(ends_above, ends)) {
+      add_pairs_across(std::span(order).subspan(begin, end - begin),
+                       std::span(amounts).subspan(begin, end - begin));
+      begin = end;
+    }
+  }
+}
+
+// Lays the amounts round a circle and pairs opposite points. No subtree has more than half of the traffic
+// that turns at its parent, so none is paired with itself.
+void LinkLoads::add_pairs_across(std::span<const std::uint32_t> sites, std::span<const double> amounts) {
+  std::vector<double> ends(amounts.size());
+  std::partial_sum(amounts.begin(), amounts.end(), ends.begin());
+  const double half = ends.back() / 2;
+  const double rounding = half * 1e-12;
+  std::size_t near = 0;
+  std::size_t far = 0;
+  for (double done = 0; done < half - rounding;) {
+    while (ends[near] <= done + rounding) ++near;
+    while (ends[far] - half <= done + rounding) ++far;
+    const double step = std::min(ends[near], ends[far] - half) - done;
+    const Host& one = hosts_[sites_[sites[near]].host];
+    const Host& other = hosts_[sites_[sites[far]].host];
+    add_between_switches(one, other, step);
+    add_between_switches(other, one, step);
+    done += step;
+  }
+}
+
+LinkLoads::Loads LinkLoads::take() {
+  taken_.clear();
+  const std::vector<Node>& nodes = network_.cluster.nodes();
+  sent_by_host_.drain([&](std::uint32_t host, double size) {
+    const std::vector<LinkId>& uplinks = nodes[hosts_[host].node].uplinks;
+    for (const LinkId up : uplinks) taken_.push_back({up, size / uplinks.size()});
+  });
+  received_by_host_.drain([&](std::uint32_t host, double size) {
+    const std::vector<LinkId>& uplinks = nodes[hosts_[host].node].uplinks;
+    for (const LinkId up : uplinks) taken_.push_back({reverse_of(up), size / uplinks.size()});
+  });
+  on_path_.drain([&](std::uint32_t path, double size) {
+    for (std::size_t index = paths_[path].begin; index < paths_[path].end; ++index)
+      on_link_.add(path_links_[index].link, size * path_links_[index].share);
+  });
+  on_link_.drain([&](LinkId link, double size) { taken_.push_back({link, size}); });
+  return {taken_, std::exchange(latency_seconds_, {})};
+}
+
+}  // namespace sadvise

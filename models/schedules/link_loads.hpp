@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "models/core/placement.hpp"
+#include "models/network/network.hpp"
+
+namespace sadvise {
+
+/// Sums over a range of indexes of which few are in use at a time, so that clearing costs only those.
+class SparseSums {
+ public:
+  explicit SparseSums(std::size_t size = 0) : sums_(size, unused) {}
+
+  /// Returns the new sum. Amounts are never negative.
+  double add(std::uint32_t index, double amount) {
+    double& sum = sums_[index];
+    if (sum < 0) {
+      used_.push_back(index);
+      return sum = amount;
+    }
+    return sum += amount;
+  }
+
+  /// Hands each index in use and its sum to `visit`, and clears them.
+  template <class Visit>
+  void drain(Visit visit) {
+    for (const std::uint32_t index : used_) {
+      visit(index, sums_[index]);
+      sums_[index] = unused;
+    }
+    used_.clear();
+  }
+
+  void clear() {
+    drain([](std::uint32_t, double) {});
+  }
+  void grow() { sums_.push_back(unused); }
+
+ private:
+  static constexpr double unused = -1;
+
+  std::vector<double> sums_;
+  std::vector<std::uint32_t> used_;
+};
+
+struct LinkLoad {
+  LinkId link = 0;
+  double size = 0;
+};
+
+/// Routes the traffic between a job's ranks into loads on links. Traffic is first summed per node and per
+/// pair of leaf switches, and the route of such a pair is looked up once. A node with several access links
+/// spreads its traffic equally over them.
+class LinkLoads {
+ public:
+  /// One of the job's nodes.
+  struct Host {
+    NodeId node = 0;
+    Rank leader = 0;
+    Rank ranks = 0;
+    /// Hosts that hang on the same leaf switches share a site.
+    std::uint32_t site = 0;
+    Estimate access_latency_seconds;
+  };
+
+  struct Loads {
+    /// Valid until the next `take`.
+    std::span<const LinkLoad> links;
+    /// Of the longest route.
+    Estimate latency_seconds;
+  };
+
+  LinkLoads(const Network& network, const Placement& placement);
+
+  const std::vector<Host>& hosts() const { return hosts_; }
+  std::uint32_t host_of(Rank rank) const { return host_of_rank_[rank]; }
+
+  /// Two nodes that no switch joins are an Error.
+  void add(Rank from, Rank to, double size);
+  /// `size` from every rank to every other. On a tree its work grows with the nodes, not with their pairs.
+  void add_all_pairs(double size);
+
+  /// What was added since the last call.
+  Loads take();
+
+ private:
+  struct Site {
+    /// Its first and its last host.
+    std::uint32_t host = 0;
+    std::uint32_t other_host = 0;
+    double ranks = 0;
+    /// The sum of the squares of its hosts' ranks: the pairs that stay inside a node.
+    double pairs_inside_hosts = 0;
+  };
+
+  /// The links between the switches of two sites, as a range of `path_links_`.
+  struct Path {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    Estimate latency_seconds;
+  };
+
+  std::uint32_t path_between(const Host& from, const Host& to);
+  void add_between_switches(const Host& from, const Host& to, double size);
+  void add_pairs_of_tree(double size);
+  void add_pairs_across(std::span<const std::uint32_t> sites, std::span<const double> amounts);
+
+  const Network& network_;
+  std::vector<Host> hosts_;
+  std::vector<std::uint32_t> host_of_rank_;
+  std::vector<Site> sites_;
+
+  std::vector<Path> paths_;
+  Route path_links_;
+  std::unordered_map<std::uint64_t, std::uint32_t> path_by_sites_;
+  /// Neighbouring ranks mostly take the same path.
+  std::uint64_t last_sites_ = ~std::uint64_t{0};
+  std::uint32_t last_path_ = 0;
+
+  SparseSums sent_by_host_;
+  SparseSums received_by_host_;
+  SparseSums on_path_;
+  SparseSums on_link_;
+  Estimate latency_seconds_;
+  std::vector<LinkLoad> taken_;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/schedules/collective.hpp"
+
+namespace sadvise {
+
+/// The measured time of one call of a collective.
+struct Timing {
+  Library library = Library::openmpi_4_1;
+  Collective collective = Collective::bcast;
+  /// The library's name for it, or "default".
+  std::string algorithm;
+  std::uint32_t nodes = 0;
+  std::uint32_t tasks_per_node = 1;
+  /// The largest buffer that a rank holds.
+  std::uint64_t bytes = 0;
+  double seconds = 0;
+  /// 0 is unsegmented.
+  std::uint32_t segment_bytes = 0;
+  /// The nodes that it ran on, in rank order. Empty if they are not known.
+  std::vector<std::string> node_names;
+
+  bool operator==(const Timing&) const = default;
+};
+
+}  // namespace sadvise
