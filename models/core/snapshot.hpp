@@ -79,6 +79,10 @@ struct SlurmJob {
   /// It waits for nodes or for its turn: it is not held, deferred or dependent.
   bool eligible = false;
   bool wants_switches = false;
+  /// What it has, or while it waits the most that it would take.
+  std::uint32_t node_count = 1;
+  std::optional<std::uint32_t> tasks;
+  std::optional<std::int64_t> time_limit_seconds;
   /// The host and session that it was submitted from.
   std::string submit_host;
   std::uint32_t submit_session = 0;
@@ -100,6 +104,10 @@ struct Snapshot {
   std::string topology_plugin;
   /// SelectTypeParameters has CR_Memory.
   bool memory_is_allocated = false;
+  /// SelectTypeParameters has CR_Pack_Nodes.
+  bool packs_nodes = false;
+  /// PrivateData may be hiding other users' jobs from us.
+  bool jobs_hidden = false;
   UnixTime taken_at = 0;
   /// In the order of Slurm's node table.
   std::vector<SlurmNode> nodes;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "advisor/probe/world.hpp"
+#include "models/network/probe_plan.hpp"
+
+namespace sadvise::probe {
+
+/// Runs the rounds in turn, and prints each one's observations.
+void probe_network(const World& world, const std::vector<ProbeRound>& rounds);
+
+}  // namespace sadvise::probe

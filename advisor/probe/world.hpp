@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace sadvise::probe {
+
+/// The job's ranks, by the nodes that they run on.
+class World {
+ public:
+  World();
+
+  int rank() const { return rank_; }
+  /// The lowest rank on a node. A node outside the job is an Error.
+  int rank_on(const std::string& node) const;
+
+  /// Rank 0's standard input, on every rank.
+  std::string shared_input() const;
+
+  /// Collects every rank's text and prints it from rank 0, so that srun cannot interleave it.
+  void print(const std::string& text) const;
+
+ private:
+  /// Every rank's text, joined, on rank 0.
+  std::string gathered(const std::string& text) const;
+
+  int rank_ = 0;
+  int ranks_ = 0;
+  std::map<std::string, int> rank_of_node_;
+};
+
+/// A barrier that sleeps. MPI's own spins, and would take the processor from ranks that are still measuring.
+void wait_for_all();
+
+}  // namespace sadvise::probe

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "models/core/snapshot.hpp"
+
+// The only calls to libslurm. A failed call is an Error. Each may block for Slurm's MessageTimeout.
+
+namespace sadvise::slurm {
+
+/// A switch as the controller has it. Both lists are hostlists, and a leaf's `switches` is empty.
+struct SwitchInfo {
+  std::string name;
+  std::string nodes;
+  std::string switches;
+
+  bool operator==(const SwitchInfo&) const = default;
+};
+
+/// Reads the controller's state again and again, fetching only the tables that have changed. For one thread.
+class Reader {
+ public:
+  Reader();
+  ~Reader();
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+
+  /// Weights in it are the controller's present ones, whoever set them.
+  Snapshot snapshot();
+
+  /// As of the last snapshot. Empty if Slurm has no topology.
+  const std::vector<SwitchInfo>& switches() const;
+
+ private:
+  struct Tables;
+  std::unique_ptr<Tables> tables_;
+};
+
+std::map<std::string, std::uint32_t> load_weights();
+
+/// Needs root, SlurmUser or a Slurm admin.
+void set_weight(const std::vector<std::string>& nodes, std::uint32_t weight);
+
+}  // namespace sadvise::slurm
