@@ -1,23 +1,15 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <set>
 #include <string>
 
 #include "models/core/snapshot.hpp"
+#include "models/core/weight_change.hpp"
 
 namespace sadvise {
 
 using NameSet = std::set<std::string, std::less<>>;
-
-struct WeightChange {
-  std::string node;
-  std::uint32_t site_weight = 0;
-  std::uint32_t weight = 0;
-
-  bool operator==(const WeightChange&) const = default;
-};
 
 /// A weight bears on every partition that its node is in, so all of them must allow changes.
 inline bool is_only_in(const SlurmNode& node, const NameSet& partitions) {

@@ -68,9 +68,10 @@ struct SlurmStep {
 
 struct SlurmJob {
   JobKey key;
+  /// As sacct prints it: 12, 12_3 or 12+1. Empty for the tasks of an array that Slurm has not split off yet.
+  std::string printed_id;
   std::string name;
   std::uint32_t user_id = 0;
-  std::string user;
   std::string account;
   /// Several only while it waits.
   std::vector<std::string> partitions;

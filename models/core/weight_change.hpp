@@ -1,0 +1,20 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+namespace sadvise {
+
+/// The longest that a lease stands. sbatch's job may wait batch_sched_delay, 3 s by default, for its first try.
+inline constexpr std::chrono::seconds lease_duration{5};
+
+struct WeightChange {
+  std::string node;
+  std::uint32_t site_weight = 0;
+  std::uint32_t weight = 0;
+
+  bool operator==(const WeightChange&) const = default;
+};
+
+}  // namespace sadvise
