@@ -8,6 +8,7 @@
 #include "advisor/decide/margin.hpp"
 #include "advisor/decide/node_pace.hpp"
 #include "advisor/decide/node_search.hpp"
+#include "advisor/decide/rank_order.hpp"
 
 namespace sadvise {
 namespace {
@@ -17,8 +18,8 @@ constexpr std::size_t max_ranks = 1U << 22U;
 constexpr double alike = 1.15;
 /// A set that only nibbles at whole free leaves must be this much faster than one made of scraps.
 constexpr double fragmentation_handicap = 0.3;
-/// A set replaces an earlier one, the baseline's first of all, only if it is better by this factor.
-constexpr double worth_a_change = 1.02;
+/// Ordering costs more than pricing, so it goes to the most promising sets, up to about this many ranks in all.
+constexpr std::size_t ranks_worth_ordering = 512;
 
 void check(const NodeQuery& query, std::size_t available) {
   if (query.nodes == 0 || query.tasks_per_node == 0) throw Error("cannot place a job without nodes or tasks");
@@ -70,18 +71,18 @@ class Chooser {
     for (const std::vector<NodeId>& nodes : node_sets()) finalists.push_back(judge(nodes));
     const Finalist baseline = finalists.front();
 
+    if (query_.reorder) {
+      std::vector<Finalist*> promising;
+      for (Finalist& finalist : finalists) promising.push_back(&finalist);
+      std::ranges::stable_sort(promising, {}, [&](const Finalist* finalist) { return score(*finalist, baseline); });
+      promising.resize(std::min(promising.size(), std::max<std::size_t>(2, ranks_worth_ordering / baseline.priced.placement.ranks())));
+      for (Finalist* finalist : promising) reorder(*finalist);
+    }
+
     const Finalist* best = &finalists.front();
-    const auto score = [&](const Finalist& finalist) {
-      const double extra_damage = std::max(0.0, finalist.damage - baseline.damage);
-      // Sparing a suspect is reason enough to break up a block.
-      const double handicap = finalist.suspects < baseline.suspects
-                                  ? 1 / (worth_a_change * worth_a_change)
-                                  : 1 + fragmentation_handicap * extra_damage;
-      return finalist.priced.seconds.value * handicap;
-    };
     for (const Finalist& finalist : finalists) {
       if (finalist.priced.seconds.value > baseline.priced.seconds.value) continue;
-      if (score(finalist) * worth_a_change < score(*best)) best = &finalist;
+      if (score(finalist, baseline) * worth_a_change < score(*best, baseline)) best = &finalist;
     }
     const bool spares_suspects = best->suspects == 0 && baseline.suspects > 0;
     return {best->priced, baseline.priced,
@@ -94,7 +95,16 @@ class Chooser {
     double pace = 1;
     std::ptrdiff_t suspects = 0;
     double damage = 0;
+
+    void set_seconds(const Estimate& on_network) { priced.seconds = {on_network.value * pace, on_network.uncertainty * pace}; }
   };
+
+  /// Sparing a suspect is reason enough to break up a block, and to change at an equal time.
+  static double score(const Finalist& finalist, const Finalist& baseline) {
+    const double seconds = finalist.priced.seconds.value;
+    if (finalist.suspects < baseline.suspects) return seconds / (worth_a_change * worth_a_change);
+    return seconds * (1 + fragmentation_handicap * std::max(0.0, finalist.damage - baseline.damage));
+  }
 
   bool is_suspect(NodeId node) const { return cluster_.nodes()[node].verdict == Verdict::suspect; }
   std::size_t open_places() const { return query_.nodes - query_.required.size(); }
@@ -175,13 +185,14 @@ class Chooser {
                       .damage = damage_of(nodes)};
     for (const NodeId node : nodes) finalist.pace = std::max(finalist.pace, residuals_[node]);
     finalist.priced.placement = Placement::blocks(nodes, query_.tasks_per_node);
-    finalist.priced.seconds = price(finalist.priced.placement, finalist.pace);
+    finalist.set_seconds(predict_seconds(network_, finalist.priced.placement, query_.traffic, query_.background));
     return finalist;
   }
 
-  Estimate price(const Placement& placement, double pace) const {
-    const Estimate seconds = predict_seconds(network_, placement, query_.traffic, query_.background);
-    return {seconds.value * pace, seconds.uncertainty * pace};
+  void reorder(Finalist& finalist) const {
+    RankOrder order = choose_order(network_, {finalist.priced.placement, query_.traffic, *query_.reorder, query_.background});
+    finalist.priced.placement = std::move(order.advised.placement);
+    finalist.set_seconds(order.advised.seconds);
   }
 
   const Network& network_;
