@@ -80,7 +80,9 @@ class Bisection {
     std::uint32_t age = 0;
     Vertex vertex = 0;
 
-    bool operator<(const Entry& other) const { return gain < other.gain || (gain == other.gain && age > other.age); }
+    bool operator<(const Entry& other) const {
+      return gain < other.gain || (gain == other.gain && age > other.age);
+    }
   };
 
   void unlock() {
@@ -174,7 +176,8 @@ std::vector<Vertex> picked(std::span<const Vertex> vertices, std::vector<Vertex>
   return places;
 }
 
-std::vector<Vertex> bisect(const TrafficGraph& graph, std::size_t first_size, bool pin_first, std::size_t attempts) {
+std::vector<Vertex> bisect(const TrafficGraph& graph, std::size_t first_size, bool pin_first,
+                           std::size_t attempts) {
   Bisection bisection(graph, first_size, pin_first);
   std::vector<Vertex> best;
   double best_cut = 0;
@@ -195,13 +198,17 @@ std::vector<Vertex> bisect(const TrafficGraph& graph, std::size_t first_size, bo
   return best;
 }
 
-std::vector<Vertex> bisect_recursively(const TrafficGraph& graph, std::span<const std::size_t> sizes, bool pin_first, std::size_t attempts) {
+std::vector<Vertex> bisect_recursively(const TrafficGraph& graph, std::span<const std::size_t> sizes,
+                                       bool pin_first, std::size_t attempts) {
   std::size_t first_parts = 1;
   std::size_t first_size = sizes.front();
-  while (first_parts + 1 < sizes.size() && 2 * first_size + sizes[first_parts] < graph.size()) first_size += sizes[first_parts++];
+  while (first_parts + 1 < sizes.size() && 2 * first_size + sizes[first_parts] < graph.size())
+    first_size += sizes[first_parts++];
   std::vector<Vertex> order = bisect(graph, first_size, pin_first, attempts);
   const auto descend = [&](std::span<Vertex> half, std::span<const std::size_t> half_sizes, bool pin) {
-    if (half_sizes.size() > 1) std::ranges::copy(picked(half, bisect_recursively(graph.among(half), half_sizes, pin, attempts)), half.begin());
+    if (half_sizes.size() > 1)
+      std::ranges::copy(picked(half, bisect_recursively(graph.among(half), half_sizes, pin, attempts)),
+                        half.begin());
   };
   descend(std::span(order).first(first_size), sizes.first(first_parts), pin_first);
   descend(std::span(order).subspan(first_size), sizes.subspan(first_parts), false);
@@ -238,7 +245,8 @@ bool refine_neighbours(const TrafficGraph& graph, std::span<const std::span<Vert
 
 }  // namespace
 
-std::vector<Vertex> partition_graph(const TrafficGraph& graph, std::span<const std::size_t> sizes, bool pin_first, std::size_t attempts) {
+std::vector<Vertex> partition_graph(const TrafficGraph& graph, std::span<const std::size_t> sizes,
+                                    bool pin_first, std::size_t attempts) {
   std::vector<Vertex> order = bisect_recursively(graph, sizes, pin_first, attempts);
   std::vector<std::span<Vertex>> parts;
   std::span<Vertex> rest = order;

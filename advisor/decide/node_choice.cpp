@@ -18,7 +18,8 @@ constexpr std::size_t max_ranks = 1U << 22U;
 constexpr double alike = 1.15;
 /// A set that only nibbles at whole free leaves must be this much faster than one made of scraps.
 constexpr double fragmentation_handicap = 0.3;
-/// Ordering costs more than pricing, so it goes to the most promising sets, up to about this many ranks in all.
+/// Ordering costs more than pricing, so it goes to the most promising sets, up to about this many ranks in
+/// all.
 constexpr std::size_t ranks_worth_ordering = 512;
 
 void check(const NodeQuery& query, std::size_t available) {
@@ -74,8 +75,11 @@ class Chooser {
     if (query_.reorder) {
       std::vector<Finalist*> promising;
       for (Finalist& finalist : finalists) promising.push_back(&finalist);
-      std::ranges::stable_sort(promising, {}, [&](const Finalist* finalist) { return score(*finalist, baseline); });
-      promising.resize(std::min(promising.size(), std::max<std::size_t>(2, ranks_worth_ordering / baseline.priced.placement.ranks())));
+      std::ranges::stable_sort(promising, {},
+                               [&](const Finalist* finalist) { return score(*finalist, baseline); });
+      promising.resize(
+          std::min(promising.size(),
+                   std::max<std::size_t>(2, ranks_worth_ordering / baseline.priced.placement.ranks())));
       for (Finalist* finalist : promising) reorder(*finalist);
     }
 
@@ -96,7 +100,9 @@ class Chooser {
     std::ptrdiff_t suspects = 0;
     double damage = 0;
 
-    void set_seconds(const Estimate& on_network) { priced.seconds = {on_network.value * pace, on_network.uncertainty * pace}; }
+    void set_seconds(const Estimate& on_network) {
+      priced.seconds = {on_network.value * pace, on_network.uncertainty * pace};
+    }
   };
 
   /// Sparing a suspect is reason enough to break up a block, and to change at an equal time.
@@ -185,12 +191,14 @@ class Chooser {
                       .damage = damage_of(nodes)};
     for (const NodeId node : nodes) finalist.pace = std::max(finalist.pace, residuals_[node]);
     finalist.priced.placement = Placement::blocks(nodes, query_.tasks_per_node);
-    finalist.set_seconds(predict_seconds(network_, finalist.priced.placement, query_.traffic, query_.background));
+    finalist.set_seconds(
+        predict_seconds(network_, finalist.priced.placement, query_.traffic, query_.background));
     return finalist;
   }
 
   void reorder(Finalist& finalist) const {
-    RankOrder order = choose_order(network_, {finalist.priced.placement, query_.traffic, *query_.reorder, query_.background});
+    RankOrder order = choose_order(
+        network_, {finalist.priced.placement, query_.traffic, *query_.reorder, query_.background});
     finalist.priced.placement = std::move(order.advised.placement);
     finalist.set_seconds(order.advised.seconds);
   }

@@ -46,7 +46,10 @@ std::vector<Seat> seats_of(const Cluster& cluster, const SwitchTree& tree, std::
 class Mapper {
  public:
   Mapper(const TrafficGraph& graph, std::size_t vertices_per_node)
-      : graph_(graph), vertices_per_node_(vertices_per_node), attempts_(std::clamp<std::size_t>(1024 / (graph.size() + 1), 3, 16)), node_of_vertex_(graph.size()) {}
+      : graph_(graph),
+        vertices_per_node_(vertices_per_node),
+        attempts_(std::clamp<std::size_t>(1024 / (graph.size() + 1), 3, 16)),
+        node_of_vertex_(graph.size()) {}
 
   std::vector<NodeId> map(std::span<const Seat> seats) {
     std::vector<Vertex> vertices(graph_.size());
@@ -57,7 +60,8 @@ class Mapper {
 
  private:
   /// `part` is the graph among `vertices`.
-  void assign(const TrafficGraph& part, std::span<const Vertex> vertices, std::span<const Seat> seats, std::size_t depth) {
+  void assign(const TrafficGraph& part, std::span<const Vertex> vertices, std::span<const Seat> seats,
+              std::size_t depth) {
     if (seats.size() == 1) {
       for (const Vertex vertex : vertices) node_of_vertex_[vertex] = seats.front().node;
       return;
@@ -68,7 +72,8 @@ class Mapper {
       sizes.back() += vertices_per_node_;
     }
     if (sizes.size() == 1) return assign(part, vertices, seats, depth + 1);
-    if (sizes.size() == vertices.size()) return assign_busiest_first({vertices.begin(), vertices.end()}, seats);
+    if (sizes.size() == vertices.size())
+      return assign_busiest_first({vertices.begin(), vertices.end()}, seats);
 
     const std::vector<Vertex> order = partition_graph(part, sizes, vertices.front() == 0, attempts_);
     std::span<const Vertex> rest = order;
@@ -83,8 +88,10 @@ class Mapper {
 
   /// All orders cross the same switches here, so the quietest vertices are left for the suspect nodes.
   void assign_busiest_first(std::vector<Vertex> vertices, std::span<const Seat> seats) {
-    std::ranges::stable_sort(vertices.begin() + (vertices.front() == 0 ? 1 : 0), vertices.end(), std::greater{}, [&](Vertex vertex) { return graph_.bytes_of(vertex); });
-    for (std::size_t index = 0; index < seats.size(); ++index) node_of_vertex_[vertices[index]] = seats[index].node;
+    std::ranges::stable_sort(vertices.begin() + (vertices.front() == 0 ? 1 : 0), vertices.end(),
+                             std::greater{}, [&](Vertex vertex) { return graph_.bytes_of(vertex); });
+    for (std::size_t index = 0; index < seats.size(); ++index)
+      node_of_vertex_[vertices[index]] = seats[index].node;
   }
 
   const TrafficGraph& graph_;
@@ -94,7 +101,8 @@ class Mapper {
   std::vector<NodeId> node_of_vertex_;
 };
 
-Placement mapped(const TrafficMatrix& matrix, std::span<const Seat> seats, std::size_t tasks_per_node, Level level) {
+Placement mapped(const TrafficMatrix& matrix, std::span<const Seat> seats, std::size_t tasks_per_node,
+                 Level level) {
   const bool regroup = level == Level::fast && matrix.ranks <= max_regrouped_ranks;
   const std::size_t ranks_per_vertex = regroup ? 1 : tasks_per_node;
   const TrafficGraph graph(matrix, ranks_per_vertex);
@@ -103,7 +111,8 @@ Placement mapped(const TrafficMatrix& matrix, std::span<const Seat> seats, std::
 
 TrafficMatrix halo_matrix(Rank ranks) {
   TrafficMatrix matrix{ranks};
-  for (const Message& message : shapes::halo(ranks)) matrix.transfers.push_back({message.from, message.to, message.size});
+  for (const Message& message : shapes::halo(ranks))
+    matrix.transfers.push_back({message.from, message.to, message.size});
   return matrix;
 }
 
@@ -113,7 +122,8 @@ std::vector<NodeId> sorted_by_place(const Cluster& cluster, std::span<const Node
   std::vector<std::pair<std::size_t, NodeId>> keyed;
   for (std::size_t begin = 0, end = 0; begin < grouped.size(); begin = end) {
     while (end < grouped.size() && cluster.leaf_of(grouped[end]) == cluster.leaf_of(grouped[begin])) ++end;
-    for (std::size_t index = begin; index < end; ++index) keyed.emplace_back(key(index - begin, end - begin), grouped[index]);
+    for (std::size_t index = begin; index < end; ++index)
+      keyed.emplace_back(key(index - begin, end - begin), grouped[index]);
   }
   std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
   std::vector<NodeId> nodes;
@@ -125,7 +135,8 @@ std::vector<NodeId> sorted_by_place(const Cluster& cluster, std::span<const Node
 /// Cuts each leaf's nodes into blocks of powers of two, and lays those out from the largest down, so that
 /// partners at a small exclusive-or distance share a leaf. The number of nodes must be a power of two.
 std::vector<NodeId> aligned(const Cluster& cluster, std::span<const NodeId> grouped) {
-  const std::vector<NodeId> blocks = sorted_by_place(cluster, grouped, [](std::size_t place, std::size_t size) { return std::countl_zero(place ^ size); });
+  const std::vector<NodeId> blocks = sorted_by_place(
+      cluster, grouped, [](std::size_t place, std::size_t size) { return std::countl_zero(place ^ size); });
   // An exclusive-or brings the first node back to the front, and keeps every such distance.
   const std::size_t first = std::ranges::find(blocks, grouped.front()) - blocks.begin();
   std::vector<NodeId> nodes(blocks.size());
@@ -135,10 +146,12 @@ std::vector<NodeId> aligned(const Cluster& cluster, std::span<const NodeId> grou
 
 }  // namespace
 
-std::vector<Placement> propose_orders(const Cluster& cluster, const SwitchTree& tree, std::span<const NodeId> nodes,
-                                      std::size_t tasks_per_node, const Traffic& traffic, Level level) {
+std::vector<Placement> propose_orders(const Cluster& cluster, const SwitchTree& tree,
+                                      std::span<const NodeId> nodes, std::size_t tasks_per_node,
+                                      const Traffic& traffic, Level level) {
   const std::vector<Seat> seats = seats_of(cluster, tree, nodes);
-  if (const auto* matrix = std::get_if<TrafficMatrix>(&traffic)) return {mapped(*matrix, seats, tasks_per_node, level)};
+  if (const auto* matrix = std::get_if<TrafficMatrix>(&traffic))
+    return {mapped(*matrix, seats, tasks_per_node, level)};
 
   std::vector<NodeId> grouped(seats.size());
   std::ranges::transform(seats, grouped.begin(), &Seat::node);
@@ -147,8 +160,10 @@ std::vector<Placement> propose_orders(const Cluster& cluster, const SwitchTree& 
   if (pattern == Pattern::halo3d) {
     orders.push_back(mapped(halo_matrix(nodes.size() * tasks_per_node), seats, tasks_per_node, level));
   } else if (pattern != Pattern::ring) {
-    if (std::has_single_bit(nodes.size())) orders.push_back(Placement::blocks(aligned(cluster, grouped), tasks_per_node));
-    const auto dealt = sorted_by_place(cluster, grouped, [](std::size_t place, std::size_t /*size*/) { return place; });
+    if (std::has_single_bit(nodes.size()))
+      orders.push_back(Placement::blocks(aligned(cluster, grouped), tasks_per_node));
+    const auto dealt =
+        sorted_by_place(cluster, grouped, [](std::size_t place, std::size_t /*size*/) { return place; });
     orders.push_back(Placement::blocks(dealt, tasks_per_node));
   }
   return orders;

@@ -14,7 +14,8 @@ namespace sadvise {
 ///
 /// A matrix or a grid is mapped onto the switches so that few bytes cross them. A collective gets the orders
 /// that suit its algorithms: neighbours together, or as far apart as can be.
-std::vector<Placement> propose_orders(const Cluster& cluster, const SwitchTree& tree, std::span<const NodeId> nodes,
-                                      std::size_t tasks_per_node, const Traffic& traffic, Level level);
+std::vector<Placement> propose_orders(const Cluster& cluster, const SwitchTree& tree,
+                                      std::span<const NodeId> nodes, std::size_t tasks_per_node,
+                                      const Traffic& traffic, Level level);
 
 }  // namespace sadvise

@@ -12,9 +12,13 @@ namespace sadvise {
 RankOrder choose_order(const Network& network, const OrderQuery& query) {
   const auto* matrix = std::get_if<TrafficMatrix>(&query.traffic);
   if (matrix != nullptr && matrix->ranks != query.placement.ranks())
-    throw Error(fmt::format("cannot order {} ranks by a traffic matrix of {}", query.placement.ranks(), matrix->ranks));
+    throw Error(fmt::format("cannot order {} ranks by a traffic matrix of {}", query.placement.ranks(),
+                            matrix->ranks));
   const auto priced = [&](const Placement& placement) {
-    return PricedPlacement{placement, query.seconds_with_hints ? query.seconds_with_hints(placement) : predict_seconds(network, placement, query.traffic, query.background)};
+    return PricedPlacement{placement,
+                           query.seconds_with_hints
+                               ? query.seconds_with_hints(placement)
+                               : predict_seconds(network, placement, query.traffic, query.background)};
   };
   const PricedPlacement baseline = priced(query.placement);
   const std::vector<NodeId> nodes = query.placement.nodes();
@@ -27,13 +31,15 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
   const double to_beat = matrix != nullptr ? 1 + 1e-9 : 1 / worth_a_change;
   PricedPlacement best = baseline;
   std::vector<Placement> seen{query.placement};
-  for (const Placement& order : propose_orders(network.cluster, SwitchTree(network.cluster), nodes, tasks_per_node, query.traffic, query.level)) {
+  for (const Placement& order : propose_orders(network.cluster, SwitchTree(network.cluster), nodes,
+                                               tasks_per_node, query.traffic, query.level)) {
     if (std::ranges::find(seen, order) != seen.end()) continue;
     seen.push_back(order);
     PricedPlacement proposal = priced(order);
     if (proposal.seconds.value < best.seconds.value * to_beat) best = std::move(proposal);
   }
-  if (!is_clear_gain(baseline.seconds, best.seconds)) return {{"no_clear_gain", "no other order clearly beats Slurm's own"}, baseline, best};
+  if (!is_clear_gain(baseline.seconds, best.seconds))
+    return {{"no_clear_gain", "no other order clearly beats Slurm's own"}, baseline, best};
   return {{"reordered", "another order keeps more traffic off the busiest links"}, baseline, best, true};
 }
 

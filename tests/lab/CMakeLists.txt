@@ -7,6 +7,10 @@ foreach(source IN LISTS programs)
   target_link_libraries(lab_${name} PRIVATE MPI::MPI_C m)
 endforeach()
 
+add_executable(lab_best_fit programs/best_fit.cpp)
+set_target_properties(lab_best_fit PROPERTIES OUTPUT_NAME best_fit RUNTIME_OUTPUT_DIRECTORY programs)
+target_link_libraries(lab_best_fit PRIVATE sadvise_decide sadvise_formats)
+
 # Each suite gets a cluster of its own. They run one at a time: the shaped links need the processors.
 file(GLOB suites CONFIGURE_DEPENDS *.bats)
 foreach(suite IN LISTS suites)
