@@ -18,6 +18,10 @@ Schedule binomial(const Call& call);
 Schedule knomial(const Call& call);
 Schedule scatter_allgather(const Call& call);
 Schedule scatter_ring(const Call& call);
+/// MPICH's. Its parents serve one child at a time, and it cuts bytes, so no count of elements is too small.
+Schedule serial_binomial(const Call& call);
+Schedule scatter_bytes_allgather(const Call& call);
+Schedule scatter_bytes_ring(const Call& call);
 }  // namespace bcast
 
 namespace reduce {
@@ -28,6 +32,8 @@ Schedule binary(const Call& call);
 Schedule binomial(const Call& call);
 Schedule in_order_binary(const Call& call);
 Schedule rabenseifner(const Call& call);
+/// MPICH's form of it.
+Schedule reduce_scatter_gather(const Call& call);
 /// Rabenseifner's first half, which leaves a part of the result on each even stand-in.
 Schedule scattered_by_halving(const Call& call);
 }  // namespace reduce
@@ -39,6 +45,8 @@ Schedule recursive_doubling(const Call& call);
 Schedule ring(const Call& call);
 Schedule segmented_ring(const Call& call);
 Schedule rabenseifner(const Call& call);
+/// MPICH's form of it.
+Schedule reduce_scatter_allgather(const Call& call);
 }  // namespace allreduce
 
 namespace allgather {

@@ -41,4 +41,12 @@ Schedule rabenseifner(const Call& call) {
          Schedule{{shapes::halving_among_even, call.bytes}, {shapes::fold_pairs, call.bytes}};
 }
 
+Schedule reduce_scatter_allgather(const Call& call) {
+  if (call.elements() < std::bit_floor(call.ranks)) return recursive_doubling(call);
+  return {{.shape = shapes::fold_pairs, .bytes = call.bytes, .combines = true},
+          {.shape = shapes::halving_among_odd, .bytes = call.bytes, .combines = true},
+          {shapes::halving_among_odd, call.bytes},
+          {.shape = shapes::fold_pairs, .bytes = call.bytes, .reversed = true}};
+}
+
 }  // namespace sadvise::allreduce

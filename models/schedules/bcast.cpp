@@ -45,15 +45,21 @@ Schedule split_binary_tree(const Call& call) {
   return shapes::pipelined(shapes::binary_tree, half, call.segment_bytes) + Schedule{{swap_halves, half}};
 }
 
-// These two are van de Geijn's broadcast (Barnett et al., SHPCC 1994).
-Schedule scatter_allgather(const Call& call) {
-  if (call.elements() < call.ranks) return linear(call);
+Schedule serial_binomial(const Call& call) { return {{shapes::binomial_tree, call.bytes}}; }
+
+// The rest are van de Geijn's broadcast (Barnett et al., SHPCC 1994).
+Schedule scatter_bytes_allgather(const Call& call) {
   return {{shapes::binomial_blocks, call.block_bytes()}, {shapes::doubling_blocks, call.block_bytes()}};
 }
 
+Schedule scatter_bytes_ring(const Call& call) { return scatter::binomial(call) + allgather::ring(call); }
+
+Schedule scatter_allgather(const Call& call) {
+  return call.elements() < call.ranks ? linear(call) : scatter_bytes_allgather(call);
+}
+
 Schedule scatter_ring(const Call& call) {
-  if (call.elements() < call.ranks) return linear(call);
-  return scatter::binomial(call) + allgather::ring(call);
+  return call.elements() < call.ranks ? linear(call) : scatter_bytes_ring(call);
 }
 
 }  // namespace sadvise::bcast

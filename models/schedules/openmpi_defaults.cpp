@@ -157,10 +157,11 @@ const Algorithm& own_choice(Collective collective, const Call& call) {
 
 Schedule default_schedule(Collective collective, const Call& call) {
   const Algorithm& algorithm = own_choice(collective, call);
+  const Call unsegmented{call.ranks, call.bytes, 0, call.element_bytes};
   // The decisions pass no fan-out, and get a single chain.
   if (algorithm.name == "chain")
-    return (collective == Collective::bcast ? bcast::pipeline : reduce::pipeline)({call.ranks, call.bytes});
-  return algorithm.schedule({call.ranks, call.bytes});
+    return (collective == Collective::bcast ? bcast::pipeline : reduce::pipeline)(unsegmented);
+  return algorithm.schedule(unsegmented);
 }
 
 }  // namespace sadvise::openmpi

@@ -77,4 +77,11 @@ Schedule rabenseifner(const Call& call) {
   return scattered_by_halving(call) + Schedule{{collect_parts, call.bytes}};
 }
 
+Schedule reduce_scatter_gather(const Call& call) {
+  if (call.elements() < std::bit_floor(call.ranks)) return binomial(call);
+  return {{.shape = shapes::fold_pairs, .bytes = call.bytes, .reversed = true, .combines = true},
+          {.shape = shapes::halving_among_even, .bytes = call.bytes, .combines = true},
+          {collect_parts, call.bytes}};
+}
+
 }  // namespace sadvise::reduce

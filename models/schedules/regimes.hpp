@@ -13,4 +13,8 @@ inline constexpr double serial_above_bytes = 65536;
 /// Times then jump in a way that no formula predicts.
 inline constexpr double congested_above_bytes = 4096;
 
+constexpr bool is_congested(double block_bytes) {
+  return block_bytes > congested_above_bytes && block_bytes <= serial_above_bytes;
+}
+
 }  // namespace sadvise::regimes

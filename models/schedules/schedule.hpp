@@ -68,9 +68,10 @@ struct Call {
   double bytes = 0;
   /// 0 is unsegmented.
   double segment_bytes = 0;
+  /// The libraries' fallbacks look at the count of elements, which a size does not tell.
+  double element_bytes = sizeof(double);
 
-  /// The libraries' fallbacks look at the count of elements, which a size does not tell. Doubles are assumed.
-  double elements() const { return bytes / sizeof(double); }
+  double elements() const { return bytes / element_bytes; }
   double block_bytes() const { return bytes / ranks; }
 };
 

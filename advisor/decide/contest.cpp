@@ -1,0 +1,92 @@
+#include "advisor/decide/contest.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/schedules/algorithms.hpp"
+#include "models/schedules/regimes.hpp"
+#include "models/schedules/validity.hpp"
+
+namespace sadvise {
+namespace {
+
+/// 8 and 32 KiB stay below the usual eager limits of InfiniBand and TCP.
+constexpr std::array<std::uint32_t, 5> segment_sizes{0, 8U << 10U, 32U << 10U, 128U << 10U, 1U << 20U};
+
+/// Less than this is not worth leaving the library's best-tested path for, however sure it is.
+constexpr double least_gain = 0.05;
+
+/// Rivals use mostly the same links, so half of the error in their figures cancels.
+constexpr double unshared_figure_doubt = 0.5;
+
+/// For a flat gather in LMO's congested regime.
+constexpr double congestion_doubt = 0.5;
+
+}  // namespace
+
+Contest::Contest(Pricer& pricer, const Calibration& calibration, Library library, Collective collective, Level level)
+    : pricer_(pricer),
+      calibration_(calibration),
+      library_(library),
+      collective_(collective),
+      correction_(calibration.correction(library, collective, pricer.nodes(), pricer.tasks_per_node())) {
+  // han ignores rules for the step's size, and without han the step loses more than any rule gains.
+  if (han_takes_over(library, collective, pricer.ranks(), pricer.nodes())) return;
+  for (const Algorithm& algorithm : algorithms_of(library)) {
+    for (const std::uint32_t segment_bytes : segment_sizes) {
+      if (algorithm.collective == collective && may_hint(library, algorithm, segment_bytes, level))
+        entrants_.push_back({&algorithm, segment_bytes});
+    }
+  }
+}
+
+Forecast Contest::forecast(const Entrant& entrant, std::uint64_t bytes) {
+  const Call call{pricer_.ranks(), static_cast<double>(bytes), static_cast<double>(entrant.segment_bytes)};
+  const Run run = run_of(library_, collective_, entrant.algorithm, call, pricer_.nodes());
+  const Price price = pricer_.price(run.schedule);
+  const Scales scales = calibration_.scales(library_, *run.algorithm);
+
+  Situation situation{run.algorithm, entrant.segment_bytes, entrant.is_default(), scales.startup_share(price)};
+  situation.locate(call.bytes, pricer_.nodes(), pricer_.tasks_per_node());
+  double doubt = price.total().uncertainty / price.total().value;
+  if (run.algorithm->schedule == gather::linear && regimes::is_congested(call.block_bytes()))
+    doubt = std::hypot(doubt, congestion_doubt);
+  return {entrant, scales.seconds(price) * std::exp(correction_.mean(situation)), situation,
+          correction_.count(situation) == 0 ? doubt : 0};
+}
+
+std::vector<Forecast> Contest::forecasts(std::uint64_t bytes) {
+  // A segmented allreduce cuts each rank's block.
+  const std::uint64_t cut_bytes = collective_ == Collective::allreduce ? bytes / pricer_.ranks() : bytes;
+  std::vector<Forecast> all;
+  for (const Entrant& entrant : entrants_) {
+    if (entrant.segment_bytes <= cut_bytes / 2) all.push_back(forecast(entrant, bytes));
+  }
+  std::ranges::stable_sort(all, {}, &Forecast::seconds);
+  return all;
+}
+
+Estimate Contest::estimate(const Forecast& forecast) const {
+  return {forecast.seconds, forecast.seconds * std::hypot(correction_.doubt(forecast.situation), forecast.figure_doubt)};
+}
+
+double Contest::doubt_between(const Forecast& one, const Forecast& other) const {
+  return std::hypot(correction_.doubt_between(one.situation, other.situation), unshared_figure_doubt * one.figure_doubt,
+                    unshared_figure_doubt * other.figure_doubt);
+}
+
+std::optional<Forecast> Contest::clear_winner(const std::vector<Forecast>& forecasts, const Forecast& usual) const {
+  std::optional<Forecast> winner;
+  double surest_gain = 0;
+  for (const Forecast& each : forecasts) {
+    const double gain = std::log(usual.seconds / each.seconds);
+    if (gain <= std::max(least_gain, surest_gain)) break;
+    const double sure_gain = gain - doubt_between(each, usual);
+    if (sure_gain <= surest_gain) continue;
+    surest_gain = sure_gain;
+    winner = each;
+  }
+  return winner;
+}
+
+}  // namespace sadvise

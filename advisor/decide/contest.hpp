@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "advisor/decide/calibration.hpp"
+#include "models/core/wishes.hpp"
+
+namespace sadvise {
+
+/// What a hint can ask for. Without an algorithm it is the default.
+struct Entrant {
+  const Algorithm* algorithm = nullptr;
+  std::uint32_t segment_bytes = 0;
+
+  bool is_default() const { return algorithm == nullptr; }
+  std::string_view name() const { return is_default() ? default_algorithm : algorithm->name; }
+  bool operator==(const Entrant&) const = default;
+};
+
+struct Forecast {
+  Entrant entrant;
+  double seconds = 0;
+  Situation situation;
+  /// The relative error that the network's own figures add, as far as timings have not made up for it.
+  double figure_doubt = 0;
+};
+
+/// The algorithms of one collective on one placement, with their calibrated times.
+class Contest {
+ public:
+  /// The entrants are those that a hint at `level` may select. Pricer and calibration must outlive it.
+  Contest(Pricer& pricer, const Calibration& calibration, Library library, Collective collective, Level level);
+
+  /// The default is not among them.
+  std::vector<Entrant>& entrants() { return entrants_; }
+  Correction& correction() { return correction_; }
+
+  Forecast forecast(const Entrant& entrant, std::uint64_t bytes);
+  /// Fastest first, without the entrants whose segments are too large to cut such a message.
+  std::vector<Forecast> forecasts(std::uint64_t bytes);
+
+  Estimate estimate(const Forecast& forecast) const;
+  /// The standard error of the logarithm of the ratio of two times.
+  double doubt_between(const Forecast& one, const Forecast& other) const;
+
+  /// The forecast that gains most over `usual` once its doubt is taken off, if any is left with a gain.
+  /// `forecasts` are fastest first.
+  std::optional<Forecast> clear_winner(const std::vector<Forecast>& forecasts, const Forecast& usual) const;
+
+ private:
+  Pricer& pricer_;
+  const Calibration& calibration_;
+  Library library_;
+  Collective collective_;
+  Correction correction_;
+  std::vector<Entrant> entrants_;
+};
+
+}  // namespace sadvise
