@@ -15,8 +15,8 @@ namespace {
 /// From here on the default stays: byte counts outgrow an int, and only its paths are well trodden there.
 constexpr std::uint64_t max_hinted_bytes = std::uint64_t{1} << 31U;
 
-// Where one algorithm must serve all sizes, it has to win clearly at the typical size. At any other it may lose
-// a tenth of the default's time, or so little that one typical call pays for ten.
+// Where one algorithm must serve all sizes, it has to win clearly at the typical size. At any other it may
+// lose a tenth of the default's time, or so little that one typical call pays for ten.
 constexpr std::uint64_t typical_bytes = PatternTraffic{}.bytes;
 constexpr double tolerated_loss = 0.1;
 
@@ -33,7 +33,8 @@ std::vector<std::uint64_t> size_ladder(Collective collective, Rank ranks) {
   if (collective == Collective::barrier) return {0};
   const bool by_block = has_blocks(collective) && collective != Collective::reduce_scatter;
   std::vector<std::uint64_t> sizes;
-  for (std::uint64_t bytes = by_block ? ranks : 1; bytes < max_hinted_bytes; bytes *= 2) sizes.push_back(bytes);
+  for (std::uint64_t bytes = by_block ? ranks : 1; bytes < max_hinted_bytes; bytes *= 2)
+    sizes.push_back(bytes);
   return sizes;
 }
 
@@ -49,7 +50,8 @@ std::vector<Range> ranges_by_size(Contest& contest, const std::vector<std::uint6
   for (const std::uint64_t bytes : ladder) {
     Entrant winner = winner_at(contest, bytes);
     const std::uint64_t last_bytes = 2 * bytes - 1;
-    if (!winner.is_default() && contest.forecast(winner, last_bytes).seconds > contest.forecast({}, last_bytes).seconds)
+    if (!winner.is_default() &&
+        contest.forecast(winner, last_bytes).seconds > contest.forecast({}, last_bytes).seconds)
       winner = {};
     if (winner != ranges.back().entrant) ranges.push_back({bytes, winner, bytes});
   }
@@ -73,7 +75,8 @@ Range one_range(Contest& contest, const std::vector<std::uint64_t>& ladder) {
   return {0, winner ? winner->entrant : Entrant{}, at_bytes};
 }
 
-std::vector<Range> ranges_of(Contest& contest, Rank ranks, Collective collective, const AlgorithmQuery& query) {
+std::vector<Range> ranges_of(Contest& contest, Rank ranks, Collective collective,
+                             const AlgorithmQuery& query) {
   const std::vector<std::uint64_t> ladder = size_ladder(collective, ranks);
   const bool by_size = may_vary_by_size(query.library, collective, query.level);
   if (query.bytes) {
@@ -85,49 +88,53 @@ std::vector<Range> ranges_of(Contest& contest, Rank ranks, Collective collective
 }
 
 std::string evidence_for(Contest& contest, const Forecast& rival, const Forecast& usual) {
-  const std::size_t timings = contest.correction().count(rival.situation);
-  return fmt::format("{} is predicted {:.2f} times as fast as the default, give or take {:.0f}%, {}", rival.entrant.name(),
-                     usual.seconds / rival.seconds, 100 * contest.doubt_between(rival, usual),
-                     timings == 0 ? "without a timing of it" : fmt::format("with {} of its timings", timings));
+  return fmt::format(
+      "{} is predicted {:.2f} times as fast as the default, give or take {:.0f}%, {}", rival.entrant.name(),
+      usual.seconds / rival.seconds, 100 * contest.doubt_between(rival, usual),
+      rival.timings == 0 ? "with no timing of it" : fmt::format("from {} of its timings", rival.timings));
 }
 
-Reason reason_for(Contest& contest, const Forecast& chosen, const Forecast& usual, const std::vector<Forecast>& all,
-                  bool by_size) {
+Reason reason_for(Contest& contest, const Forecast& chosen, const Forecast& usual,
+                  const std::vector<Forecast>& all, bool by_size) {
   if (!chosen.entrant.is_default()) {
     const std::string evidence = evidence_for(contest, chosen, usual);
     if (by_size) return {"clear_gain", evidence};
     return {"one_for_all_sizes", "one algorithm must serve all sizes; at this one, " + evidence};
   }
   if (all.empty()) return {"no_safe_algorithm", "no other algorithm may be hinted at this level"};
-  if (all.front().seconds >= 0.995 * usual.seconds) return {"default_is_best", "nothing is predicted to be faster"};
+  if (all.front().seconds >= 0.995 * usual.seconds)
+    return {"default_is_best", "nothing is predicted to be faster"};
   const std::string evidence = evidence_for(contest, all.front(), usual);
-  if (!contest.clear_winner(all, usual)) return {"within_margin", "the gain is too small or unsure: " + evidence};
-  return {"loses_at_other_sizes", "a hint would also hold for sizes where it does not pay, although " + evidence};
+  if (!contest.clear_winner(all, usual))
+    return {"within_margin", "the gain is too small or unsure: " + evidence};
+  return {"loses_at_other_sizes",
+          "a hint would also hold for sizes where it does not pay, although " + evidence};
 }
 
-AlgorithmChoice explain(Contest& contest, const Range& range, Collective collective, const AlgorithmQuery& query) {
+AlgorithmChoice explain(Contest& contest, const Range& range, Collective collective,
+                        const AlgorithmQuery& query) {
   const Forecast usual = contest.forecast({}, range.at_bytes);
   const Forecast chosen = contest.forecast(range.entrant, range.at_bytes);
   const std::vector<Forecast> all = contest.forecasts(range.at_bytes);
-  AlgorithmChoice choice{
-      .collective = collective,
-      .min_bytes = range.min_bytes,
-      .algorithm = std::string(range.entrant.name()),
-      .segment_bytes = range.entrant.segment_bytes,
-      .at_bytes = range.at_bytes,
-      .predicted_seconds = contest.estimate(chosen),
-      .default_seconds = contest.estimate(usual),
-      .default_is = std::string(usual.situation.algorithm->name),
-      .reason = reason_for(contest, chosen, usual, all, may_vary_by_size(query.library, collective, query.level))};
+  AlgorithmChoice choice{.collective = collective,
+                         .min_bytes = range.min_bytes,
+                         .algorithm = std::string(range.entrant.name()),
+                         .segment_bytes = range.entrant.segment_bytes,
+                         .at_bytes = range.at_bytes,
+                         .predicted_seconds = contest.estimate(chosen),
+                         .default_seconds = contest.estimate(usual),
+                         .default_is = std::string(usual.situation.algorithm->name),
+                         .reason = reason_for(contest, chosen, usual, all,
+                                              may_vary_by_size(query.library, collective, query.level))};
   if (range.at_bytes >= max_hinted_bytes && range.entrant.is_default())
     choice.reason = {"too_large", "messages of 2 GiB and more are left to the library"};
 
   for (const Forecast& each : all) {
     if (!query.bytes && choice.runners_up.size() == runners_up_of_a_range) break;
     const std::string name(each.entrant.name());
-    if (name == choice.algorithm || std::ranges::count(choice.runners_up, name, &RunnerUp::algorithm) > 0) continue;
-    choice.runners_up.push_back(
-        {name, each.entrant.segment_bytes, contest.estimate(each), contest.correction().count(each.situation)});
+    if (name == choice.algorithm || std::ranges::count(choice.runners_up, name, &RunnerUp::algorithm) > 0)
+      continue;
+    choice.runners_up.push_back({name, each.entrant.segment_bytes, contest.estimate(each), each.timings});
   }
   return choice;
 }
@@ -161,14 +168,15 @@ std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Pla
       choices.push_back(explain(contest, range, collective, query));
     if (han_takes_over(query.library, collective, pricer.ranks(), pricer.nodes())) {
       choices.back().default_is = "han";
-      choices.back().reason = {"han", "with several ranks a node Open MPI's han component takes over, and obeys no rule"};
+      choices.back().reason = {
+          "han", "with several ranks a node Open MPI's han component takes over, and obeys no rule"};
     }
   }
   return choices;
 }
 
-std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, Library library, Collective collective,
-                               Level level) {
+std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, Library library,
+                               Collective collective, Level level) {
   Contest contest(pricer, calibration, library, collective, level);
   if (contest.entrants().empty()) return {{0, std::string(default_algorithm)}};
   std::vector<Rule> rules;

@@ -48,17 +48,18 @@ struct AlgorithmChoice {
   std::string default_is;
   /// The evidence for the hint, or why there is none.
   Reason reason;
-  /// The other algorithms, fastest first, each with its best segment size: all for a query with `bytes`, else three.
+  /// The other algorithms, fastest first, each with its best segment size: all for a query with `bytes`, else
+  /// three.
   std::vector<RunnerUp> runners_up;
 };
 
-/// The choices by collective, then by size. A query with `bytes` gets one for each collective. A placement of fewer
-/// than two ranks is an Error.
+/// The choices by collective, then by size. A query with `bytes` gets one for each collective. A placement of
+/// fewer than two ranks is an Error.
 std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Placement& placement,
                                                const Calibration& calibration, const AlgorithmQuery& query);
 
 /// The same choices for one collective, without the work of explaining them.
-std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, Library library, Collective collective,
-                               Level level);
+std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, Library library,
+                               Collective collective, Level level);
 
 }  // namespace sadvise

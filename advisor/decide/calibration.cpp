@@ -50,13 +50,14 @@ std::vector<NodeId> nodes_of(const Cluster& cluster, const Timing& timing) {
 
 std::optional<Sample> sample_of(Pricer& pricer, const Timing& timing) {
   const Algorithm* named = find_algorithm(timing.library, timing.collective, timing.algorithm);
-  if (named == nullptr ? timing.algorithm != default_algorithm : named->schedule == nullptr) return std::nullopt;
+  if (named == nullptr ? timing.algorithm != default_algorithm : named->schedule == nullptr)
+    return std::nullopt;
 
   // A timing does not tell its datatype. Where that decides a fallback, the time itself does.
   std::optional<Sample> nearest;
   for (const double element_bytes : {8, 4, 1}) {
-    const Call call{pricer.ranks(), static_cast<double>(timing.bytes), static_cast<double>(timing.segment_bytes),
-                    element_bytes};
+    const Call call{pricer.ranks(), static_cast<double>(timing.bytes),
+                    static_cast<double>(timing.segment_bytes), element_bytes};
     const Run run = run_of(timing.library, timing.collective, named, call, pricer.nodes());
     const Sample sample{&timing, run.algorithm, pricer.price(run.schedule)};
     if (!nearest || std::abs(sample.residual({})) < std::abs(nearest->residual({}))) nearest = sample;
@@ -67,13 +68,16 @@ std::optional<Sample> sample_of(Pricer& pricer, const Timing& timing) {
 /// In the order of `timings`.
 std::vector<Sample> samples_of(const Network& network, std::span<const Timing> timings) {
   std::map<std::pair<std::vector<NodeId>, std::uint32_t>, std::vector<const Timing*>> by_placement;
-  for (const Timing& timing : timings) by_placement[{nodes_of(network.cluster, timing), timing.tasks_per_node}].push_back(&timing);
+  for (const Timing& timing : timings)
+    by_placement[{nodes_of(network.cluster, timing), timing.tasks_per_node}].push_back(&timing);
 
   std::vector<Sample> samples;
   for (const auto& [where, group] : by_placement) {
     const Placement placement = Placement::blocks(where.first, where.second);
     Route route;
-    const auto is_joined = [&](NodeId node) { return network.append_route(placement.node_of_rank.front(), node, route); };
+    const auto is_joined = [&](NodeId node) {
+      return network.append_route(placement.node_of_rank.front(), node, route);
+    };
     if (placement.ranks() < 2 || !std::ranges::all_of(where.first, is_joined)) continue;
     Pricer pricer(network, placement);
     for (const Timing* timing : group) {
@@ -103,7 +107,9 @@ Scales fit_scales(const std::vector<Sample>& samples, const Scales& prior, doubl
       transfer_pull += (1 - share) * residual;
     }
     const double determinant = startup_weight * transfer_weight - cross_weight * cross_weight;
-    const auto factor = [&](double numerator) { return std::exp(std::clamp(numerator / determinant, -1.0, 1.0)); };
+    const auto factor = [&](double numerator) {
+      return std::exp(std::clamp(numerator / determinant, -1.0, 1.0));
+    };
     scales.startup *= factor(startup_pull * transfer_weight - transfer_pull * cross_weight);
     scales.transfer *= factor(transfer_pull * startup_weight - startup_pull * cross_weight);
   }
@@ -156,10 +162,12 @@ auto grouped(const std::vector<Sample>& samples, Key key_of) {
 Calibration::Calibration(const Network& network, std::span<const Timing> timings) {
   const std::vector<Sample> samples = samples_of(network, timings);
   size_ = samples.size();
-  for (const auto& [library, repeated] : grouped(samples, [](const Sample& each) { return each.timing->library; })) {
+  for (const auto& [library, repeated] :
+       grouped(samples, [](const Sample& each) { return each.timing->library; })) {
     const std::vector<Sample> of_library = without_repeats(repeated);
     scales_of_library_[library] = fit_scales(of_library, {}, trust_in_model);
-    for (const auto& [collective, group] : grouped(of_library, [](const Sample& each) { return each.timing->collective; })) {
+    for (const auto& [collective, group] :
+         grouped(of_library, [](const Sample& each) { return each.timing->collective; })) {
       Evidence& evidence = evidence_[{library, collective}];
       evidence.scales = fit_scales(group, scales_of_library_[library], trust_in_model);
       evidence.default_spread = default_spread_of(group);
@@ -167,7 +175,8 @@ Calibration::Calibration(const Network& network, std::span<const Timing> timings
         evidence.scales_of[algorithm] = fit_scales(own, evidence.scales, trust_in_peers);
       for (const Sample& sample : group) {
         const Scales& own = evidence.scales_of[sample.algorithm];
-        Situation situation{sample.algorithm, sample.timing->segment_bytes, sample.is_default(), own.startup_share(sample.price)};
+        Situation situation{sample.algorithm, sample.timing->segment_bytes, sample.is_default(),
+                            own.startup_share(sample.price)};
         situation.locate(sample.timing->bytes, sample.timing->nodes, sample.timing->tasks_per_node);
         evidence.residuals.push_back({situation, sample.residual(own)});
       }
@@ -184,7 +193,8 @@ Scales Calibration::scales(Library library, const Algorithm& algorithm) const {
   return general == scales_of_library_.end() ? Scales{} : general->second;
 }
 
-Correction Calibration::correction(Library library, Collective collective, Rank nodes, Rank tasks_per_node) const {
+Correction Calibration::correction(Library library, Collective collective, Rank nodes,
+                                   Rank tasks_per_node) const {
   const auto evidence = evidence_.find({library, collective});
   if (evidence == evidence_.end()) return Correction(least_default_spread);
 
@@ -192,7 +202,8 @@ Correction Calibration::correction(Library library, Collective collective, Rank 
   step.locate(1, nodes, tasks_per_node);
   std::vector<Residual> nearest = evidence->second.residuals;
   std::ranges::stable_sort(nearest, {}, [&](const Residual& residual) {
-    return std::abs(std::log(residual.situation.nodes / step.nodes)) + std::abs(std::log(residual.situation.tasks / step.tasks));
+    return std::abs(std::log(residual.situation.nodes / step.nodes)) +
+           std::abs(std::log(residual.situation.tasks / step.tasks));
   });
   nearest.resize(std::min(nearest.size(), max_observations));
 

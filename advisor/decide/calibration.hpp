@@ -17,13 +17,15 @@ struct Scales {
   double startup = 1;
   double transfer = 1;
 
-  double seconds(const Price& price) const { return startup * price.startup.value + transfer * price.transfer.value; }
+  double seconds(const Price& price) const {
+    return startup * price.startup.value + transfer * price.transfer.value;
+  }
   double startup_share(const Price& price) const { return startup * price.startup.value / seconds(price); }
 };
 
-/// What timings say about the model's errors. Each algorithm gets scales of its own, as Nuriyev and Lastovetsky
-/// propose (arXiv 2004.11062), drawn toward those of its collective and its library where timings are few.
-/// What the scales leave unexplained goes into a Correction.
+/// What timings say about the model's errors. Each algorithm gets scales of its own, as Nuriyev and
+/// Lastovetsky propose (arXiv 2004.11062), drawn toward those of its collective and its library where timings
+/// are few. What the scales leave unexplained goes into a Correction.
 ///
 /// Build it again when the network's figures or the timings change. It keeps no reference to either, never
 /// changes, and may be shared between threads.
@@ -32,8 +34,8 @@ class Calibration {
   /// Without timings: the bare model.
   Calibration() = default;
 
-  /// `timings` are oldest first. One that does not name its nodes, or names one that is gone, is taken to have run
-  /// on the cluster's first nodes that are not suspect. One that cannot be priced there is left out.
+  /// `timings` are oldest first. One that does not name its nodes, or names one that is gone, is taken to
+  /// have run on the cluster's first nodes that are not suspect. One that cannot be priced there is left out.
   Calibration(const Network& network, std::span<const Timing> timings);
 
   /// How many of the timings were used.

@@ -13,18 +13,26 @@ namespace {
 /// 8 and 32 KiB stay below the usual eager limits of InfiniBand and TCP.
 constexpr std::array<std::uint32_t, 5> segment_sizes{0, 8U << 10U, 32U << 10U, 128U << 10U, 1U << 20U};
 
+/// A char and a double complex.
+constexpr std::array<double, 2> element_sizes{1, 16};
+
 /// Less than this is not worth leaving the library's best-tested path for, however sure it is.
 constexpr double least_gain = 0.05;
 
 /// Rivals use mostly the same links, so half of the error in their figures cancels.
 constexpr double unshared_figure_doubt = 0.5;
 
+/// Of a gain that no timing backs, this part of the logarithm is in doubt: bold claims are the least
+/// reliable.
+constexpr double untimed_gain_doubt = 0.3;
+
 /// For a flat gather in LMO's congested regime.
 constexpr double congestion_doubt = 0.5;
 
 }  // namespace
 
-Contest::Contest(Pricer& pricer, const Calibration& calibration, Library library, Collective collective, Level level)
+Contest::Contest(Pricer& pricer, const Calibration& calibration, Library library, Collective collective,
+                 Level level)
     : pricer_(pricer),
       calibration_(calibration),
       library_(library),
@@ -41,18 +49,30 @@ Contest::Contest(Pricer& pricer, const Calibration& calibration, Library library
 }
 
 Forecast Contest::forecast(const Entrant& entrant, std::uint64_t bytes) {
-  const Call call{pricer_.ranks(), static_cast<double>(bytes), static_cast<double>(entrant.segment_bytes)};
+  Call call{pricer_.ranks(), static_cast<double>(bytes), static_cast<double>(entrant.segment_bytes)};
   const Run run = run_of(library_, collective_, entrant.algorithm, call, pricer_.nodes());
-  const Price price = pricer_.price(run.schedule);
+  Price price = pricer_.price(run.schedule);
+  // With fewer elements than ranks an algorithm may fall back to another. A hint cannot see the datatype, so
+  // it is priced for the one that suits it least.
+  if (!entrant.is_default() && !has_blocks(collective_) && call.bytes < element_sizes.back() * call.ranks) {
+    for (const double element_bytes : element_sizes) {
+      call.element_bytes = element_bytes;
+      const Price other =
+          pricer_.price(run_of(library_, collective_, entrant.algorithm, call, pricer_.nodes()).schedule);
+      if (other.total().value > price.total().value) price = other;
+    }
+  }
   const Scales scales = calibration_.scales(library_, *run.algorithm);
 
-  Situation situation{run.algorithm, entrant.segment_bytes, entrant.is_default(), scales.startup_share(price)};
+  Situation situation{run.algorithm, entrant.segment_bytes, entrant.is_default(),
+                      scales.startup_share(price)};
   situation.locate(call.bytes, pricer_.nodes(), pricer_.tasks_per_node());
   double doubt = price.total().uncertainty / price.total().value;
   if (run.algorithm->schedule == gather::linear && regimes::is_congested(call.block_bytes()))
     doubt = std::hypot(doubt, congestion_doubt);
-  return {entrant, scales.seconds(price) * std::exp(correction_.mean(situation)), situation,
-          correction_.count(situation) == 0 ? doubt : 0};
+  const std::size_t timings = correction_.count(situation);
+  return {entrant, scales.seconds(price) * std::exp(correction_.mean(situation)), situation, timings,
+          timings == 0 ? doubt : 0};
 }
 
 std::vector<Forecast> Contest::forecasts(std::uint64_t bytes) {
@@ -67,15 +87,19 @@ std::vector<Forecast> Contest::forecasts(std::uint64_t bytes) {
 }
 
 Estimate Contest::estimate(const Forecast& forecast) const {
-  return {forecast.seconds, forecast.seconds * std::hypot(correction_.doubt(forecast.situation), forecast.figure_doubt)};
+  return {forecast.seconds,
+          forecast.seconds * std::hypot(correction_.doubt(forecast.situation), forecast.figure_doubt)};
 }
 
 double Contest::doubt_between(const Forecast& one, const Forecast& other) const {
-  return std::hypot(correction_.doubt_between(one.situation, other.situation), unshared_figure_doubt * one.figure_doubt,
-                    unshared_figure_doubt * other.figure_doubt);
+  const bool timed = one.timings > 0 && other.timings > 0;
+  return std::hypot(correction_.doubt_between(one.situation, other.situation),
+                    unshared_figure_doubt * std::hypot(one.figure_doubt, other.figure_doubt),
+                    timed ? 0 : untimed_gain_doubt * std::log(one.seconds / other.seconds));
 }
 
-std::optional<Forecast> Contest::clear_winner(const std::vector<Forecast>& forecasts, const Forecast& usual) const {
+std::optional<Forecast> Contest::clear_winner(const std::vector<Forecast>& forecasts,
+                                              const Forecast& usual) const {
   std::optional<Forecast> winner;
   double surest_gain = 0;
   for (const Forecast& each : forecasts) {

@@ -23,6 +23,8 @@ struct Forecast {
   Entrant entrant;
   double seconds = 0;
   Situation situation;
+  /// Of this algorithm with this segment size, at any message size.
+  std::size_t timings = 0;
   /// The relative error that the network's own figures add, as far as timings have not made up for it.
   double figure_doubt = 0;
 };
@@ -31,7 +33,8 @@ struct Forecast {
 class Contest {
  public:
   /// The entrants are those that a hint at `level` may select. Pricer and calibration must outlive it.
-  Contest(Pricer& pricer, const Calibration& calibration, Library library, Collective collective, Level level);
+  Contest(Pricer& pricer, const Calibration& calibration, Library library, Collective collective,
+          Level level);
 
   /// The default is not among them.
   std::vector<Entrant>& entrants() { return entrants_; }

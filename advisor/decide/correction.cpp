@@ -40,7 +40,8 @@ void Situation::locate(double bytes, double node_count, double tasks_per_node) {
 }
 
 double Correction::covariance(const Situation& one, const Situation& other) const {
-  const double scale = one.startup_share * other.startup_share + (1 - one.startup_share) * (1 - other.startup_share);
+  const double scale =
+      one.startup_share * other.startup_share + (1 - one.startup_share) * (1 - other.startup_share);
   const double local = closeness(one.size, other.size);
   double sum = common_scale_variance * scale + common_local_variance * local;
   if (one.algorithm == other.algorithm) {
@@ -93,13 +94,15 @@ void Correction::settle() {
   surprise_ = std::max(1.0, (prior_timings + scatter) / (prior_timings + weights_.size()));
   for (std::size_t index = weights_.size(); index-- > 0;) {
     weights_[index] /= factor_[index].back();
-    for (std::size_t earlier = 0; earlier < index; ++earlier) weights_[earlier] -= factor_[index][earlier] * weights_[index];
+    for (std::size_t earlier = 0; earlier < index; ++earlier)
+      weights_[earlier] -= factor_[index][earlier] * weights_[index];
   }
 }
 
 double Correction::mean(const Situation& situation) const {
   double sum = 0;
-  for (std::size_t index = 0; index < observed_.size(); ++index) sum += weights_[index] * covariance(situation, observed_[index]);
+  for (std::size_t index = 0; index < observed_.size(); ++index)
+    sum += weights_[index] * covariance(situation, observed_[index]);
   return sum;
 }
 
@@ -116,7 +119,9 @@ double Correction::doubt_between(const Situation& one, const Situation& other) c
 }
 
 std::size_t Correction::count(const Situation& situation) const {
-  return std::ranges::count(observed_, situation.algorithm, &Situation::algorithm);
+  return std::ranges::count_if(observed_, [&](const Situation& known) {
+    return known.algorithm == situation.algorithm && known.segment_bytes == situation.segment_bytes;
+  });
 }
 
 }  // namespace sadvise

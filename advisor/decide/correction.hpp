@@ -24,8 +24,8 @@ struct Situation {
 };
 
 /// The logarithm of measured over modelled time, for one collective: a Gaussian process (Rasmussen and
-/// Williams, 2006, algorithm 2.1). One part of it is common to all algorithms, and cancels in a comparison; the
-/// other is each algorithm's own. Both fade with the distance in size, nodes and ranks a node.
+/// Williams, 2006, algorithm 2.1). One part of it is common to all algorithms, and cancels in a comparison;
+/// the other is each algorithm's own. Both fade with the distance in size, nodes and ranks a node.
 class Correction {
  public:
   /// `default_spread` is how far the default's logarithm may lie from that of the algorithm it should be.
@@ -44,7 +44,7 @@ class Correction {
   /// The standard error of the difference between two means.
   double doubt_between(const Situation& one, const Situation& other) const;
 
-  /// How many observations are of this algorithm.
+  /// How many observations are of this algorithm and segment size.
   std::size_t count(const Situation& situation) const;
 
  private:

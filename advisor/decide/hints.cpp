@@ -61,7 +61,8 @@ std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration, cons
       const std::vector<Rule> own = choose_rules(pricer, calibration, library, collective, level);
       rules = rules.empty() ? own : agreed(rules, own);
     }
-    if (!std::ranges::all_of(rules, is_default)) hints.push_back({collective, rules, summary_of(collective, rules)});
+    if (!std::ranges::all_of(rules, is_default))
+      hints.push_back({collective, rules, summary_of(collective, rules)});
   }
   return hints;
 }
@@ -70,7 +71,8 @@ std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration, cons
 
 Hints choose_hints(const Network& network, const Placement& placement, const Calibration& calibration,
                    const HintRequest& request) {
-  if (request.libraries.empty()) return {.reason = {"unknown_library", "the MPI library is not one that takes hints"}};
+  if (request.libraries.empty())
+    return {.reason = {"unknown_library", "the MPI library is not one that takes hints"}};
   if (placement.nodes().size() < 2) return {.reason = {"one_node", "the step runs on one node"}};
 
   std::set<Library> openmpi;
@@ -79,14 +81,18 @@ Hints choose_hints(const Network& network, const Placement& placement, const Cal
     if (!is_openmpi(library)) mpich.insert(library);
     if (is_openmpi(library) && request.rules_file_possible) openmpi.insert(library);
   }
-  if (openmpi.empty() && mpich.empty()) return {.reason = {"no_rules_file", "no rules file can reach every rank"}};
+  if (openmpi.empty() && mpich.empty())
+    return {.reason = {"no_rules_file", "no rules file can reach every rank"}};
 
   Pricer pricer(network, placement);
-  Hints hints{hints_for(pricer, calibration, openmpi, request.level), hints_for(pricer, calibration, mpich, request.level),
+  Hints hints{hints_for(pricer, calibration, openmpi, request.level),
+              hints_for(pricer, calibration, mpich, request.level),
               {"hinted", "other algorithms are predicted to be clearly faster than the library's own"}};
   if (!hints.empty()) return hints;
   if (openmpi.contains(Library::openmpi_5_0) && pricer.tasks_per_node() > 1)
-    return {.reason = {"han", "with several ranks a node Open MPI 5 obeys few rules, and none of those gains clearly"}};
+    return {
+        .reason = {"han",
+                   "with several ranks a node Open MPI 5 obeys few rules, and none of those gains clearly"}};
   return {.reason = {"default_is_good", "no safe algorithm is clearly faster than the library's own"}};
 }
 

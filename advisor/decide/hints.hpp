@@ -27,8 +27,8 @@ struct Hints {
   bool empty() const { return openmpi.empty() && mpich.empty(); }
 };
 
-/// The hints for a step whose ranks run on `placement`. Where several versions of a library are possible, they
-/// hold only what was chosen for each of them.
+/// The hints for a step whose ranks run on `placement`. Where several versions of a library are possible,
+/// they hold only what was chosen for each of them.
 Hints choose_hints(const Network& network, const Placement& placement, const Calibration& calibration,
                    const HintRequest& request);
 

@@ -38,12 +38,15 @@ struct Field {
 
   void update_doubts() {
     for (Case& each : open) each.doubt = contest.correction().doubt(each.forecast.situation);
-    std::erase_if(open, [&](const Case& each) { return each.doubt < least_doubt || planned.size() == max_cases_of_a_collective; });
+    std::erase_if(open, [&](const Case& each) {
+      return each.doubt < least_doubt || planned.size() == max_cases_of_a_collective;
+    });
   }
 
   double cost_seconds(const Case& each, const TimingBudget& budget) const {
     const bool is_new = std::ranges::count(planned, each.forecast.entrant) == 0;
-    return budget.calls_per_case * each.forecast.seconds + budget.seconds_per_case + (is_new ? budget.seconds_per_algorithm : 0);
+    return budget.calls_per_case * each.forecast.seconds + budget.seconds_per_case +
+           (is_new ? budget.seconds_per_algorithm : 0);
   }
 };
 
@@ -75,13 +78,15 @@ Field field_of(Pricer& pricer, const Calibration& calibration, Library library, 
 
 }  // namespace
 
-std::vector<Timing> plan_timings(const Network& network, const Placement& placement, const Calibration& calibration,
-                                 Library library, const TimingBudget& budget) {
+std::vector<Timing> plan_timings(const Network& network, const Placement& placement,
+                                 const Calibration& calibration, Library library,
+                                 const TimingBudget& budget) {
   if (placement.ranks() < 2) throw Error("cannot time collectives: they need at least two ranks");
   Pricer pricer(network, placement);
   std::vector<Field> fields;
   fields.reserve(all_collectives.size());
-  for (const Collective collective : all_collectives) fields.push_back(field_of(pricer, calibration, library, collective));
+  for (const Collective collective : all_collectives)
+    fields.push_back(field_of(pricer, calibration, library, collective));
 
   const std::vector<std::string> node_names = network.cluster.names_of(placement.nodes());
   std::vector<Timing> plan;
@@ -94,7 +99,9 @@ std::vector<Timing> plan_timings(const Network& network, const Placement& placem
         const double cost = field.cost_seconds(each, budget);
         // By cost alone, small messages would take the whole budget, and there is least to gain on those.
         const double worth = each.relevance * each.doubt * each.doubt / std::sqrt(cost);
-        if (worth <= best_worth || cost > std::min(seconds_left, std::max(1.0, largest_share * budget.seconds))) continue;
+        if (worth <= best_worth ||
+            cost > std::min(seconds_left, std::max(1.0, largest_share * budget.seconds)))
+          continue;
         best_field = &field;
         best = each;
         best_worth = worth;
@@ -103,11 +110,14 @@ std::vector<Timing> plan_timings(const Network& network, const Placement& placem
     if (best_field == nullptr) return plan;
 
     const Entrant& entrant = best.forecast.entrant;
-    plan.push_back({library, best_field->collective, std::string(entrant.name()), pricer.nodes(), pricer.tasks_per_node(),
-                    best.bytes, best.forecast.seconds, entrant.segment_bytes, node_names});
+    plan.push_back({library, best_field->collective, std::string(entrant.name()), pricer.nodes(),
+                    pricer.tasks_per_node(), best.bytes, best.forecast.seconds, entrant.segment_bytes,
+                    node_names});
     seconds_left -= best_field->cost_seconds(best, budget);
     best_field->planned.push_back(entrant);
-    std::erase_if(best_field->open, [&](const Case& each) { return each.forecast.entrant == entrant && each.bytes == best.bytes; });
+    std::erase_if(best_field->open, [&](const Case& each) {
+      return each.forecast.entrant == entrant && each.bytes == best.bytes;
+    });
     best_field->contest.correction().anticipate(best.forecast.situation);
     best_field->update_doubts();
   }

@@ -17,10 +17,10 @@ struct TimingBudget {
   double seconds_per_algorithm = 0.1;
 };
 
-/// The cases whose timing would teach most for its cost, most useful first, so that a probe that runs late can
-/// stop early. `seconds` holds the predicted time of one call, for the probe to replace. Sizes are whole doubles
-/// for each rank. `placement` must have equally many consecutive ranks on each node.
-std::vector<Timing> plan_timings(const Network& network, const Placement& placement, const Calibration& calibration,
-                                 Library library, const TimingBudget& budget);
+/// The cases whose timing would teach most for its cost, most useful first, so that a probe that runs late
+/// can stop early. `seconds` holds the predicted time of one call, for the probe to replace. Sizes are whole
+/// doubles for each rank. `placement` must have equally many consecutive ranks on each node.
+std::vector<Timing> plan_timings(const Network& network, const Placement& placement,
+                                 const Calibration& calibration, Library library, const TimingBudget& budget);
 
 }  // namespace sadvise

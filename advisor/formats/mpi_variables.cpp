@@ -19,7 +19,9 @@ std::string mpich_variable(Collective collective) {
   return fmt::format("MPIR_CVAR_{}_INTRA_ALGORITHM", name);
 }
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 bool is_tuning_parameter(std::string_view name, std::string_view value) {
   // Sites often switch a vendor's component off, which leaves `tuned` in charge.
@@ -60,7 +62,8 @@ MpiVariables forcing_variables(const Timing& timing) {
 bool tunes_collectives(std::string_view variable, std::string_view value) {
   if (variable.starts_with(mca_prefix)) return is_tuning_parameter(variable.substr(mca_prefix.size()), value);
   // MPICH reads each of its variables under all three prefixes.
-  if (!variable.starts_with("MPIR_CVAR_") && !variable.starts_with("MPIR_PARAM_") && !variable.starts_with("MPICH_"))
+  if (!variable.starts_with("MPIR_CVAR_") && !variable.starts_with("MPIR_PARAM_") &&
+      !variable.starts_with("MPICH_"))
     return false;
   const std::string name = lower_case(variable);
   return contains(name, "_coll") || std::ranges::any_of(all_collectives, [&](Collective collective) {
@@ -72,12 +75,18 @@ std::optional<std::string> find_collective_tuning(const TextFile& mca_file) {
   for (const Line& line : lines_of(mca_file)) {
     // A line is "NAME = VALUE" or, in a file for `mpirun --tune`, options such as "--mca NAME VALUE".
     std::string text(line.text.substr(0, line.text.find('#')));
-    std::ranges::replace_if(text, [](char letter) { return contains("=\t\"'", {&letter, 1}); }, ' ');
+    std::ranges::replace_if(
+        text,
+        [](char letter) {
+          return contains("=\t\"'", {&letter, 1});
+        },
+        ' ');
     const std::vector<std::string> words = split_list(text, ' ');
     for (std::size_t index = 0; index + 1 < words.size(); ++index) {
       if (index > 0 && !words[index - 1].starts_with('-')) continue;
       const std::string& name = words[index];
-      if (is_tuning_parameter(name, words[index + 1]) || tunes_collectives(name, words[index + 1])) return name;
+      if (is_tuning_parameter(name, words[index + 1]) || tunes_collectives(name, words[index + 1]))
+        return name;
     }
   }
   return std::nullopt;

@@ -21,8 +21,9 @@ MpiVariables openmpi_variables(const std::string& rules_path);
 
 MpiVariables mpich_variables(std::span<const Hint> hints);
 
-/// Makes the library run a planned timing's algorithm at every size, with no file; none for the default. Those of
-/// different collectives can be merged, but some algorithms call reduce, bcast or gather, and would feel theirs.
+/// Makes the library run a planned timing's algorithm at every size, with no file; none for the default.
+/// Those of different collectives can be merged, but some algorithms call reduce, bcast or gather, and would
+/// feel theirs.
 MpiVariables forcing_variables(const Timing& timing);
 
 /// Whether this variable is somebody's own tuning of collectives, or hands them to a vendor's component.

@@ -14,9 +14,12 @@ int number_of(Collective collective) {
 }
 
 std::string line_of(Collective collective, const Rule& rule) {
-  const int number = rule.algorithm == default_algorithm ? 0 : parse_algorithm(Library::openmpi_5_0, collective, rule.algorithm).number;
+  const int number = rule.algorithm == default_algorithm
+                         ? 0
+                         : parse_algorithm(Library::openmpi_5_0, collective, rule.algorithm).number;
   const Rank fanout = rule.algorithm == "chain" ? shapes::chain_fanout : 0;
-  return fmt::format("    {} {} {} {}  # {}\n", rule.min_bytes, number, fanout, rule.segment_bytes, rule.algorithm);
+  return fmt::format("    {} {} {} {}  # {}\n", rule.min_bytes, number, fanout, rule.segment_bytes,
+                     rule.algorithm);
 }
 
 }  // namespace
@@ -26,10 +29,12 @@ std::string line_of(Collective collective, const Rule& rule) {
 std::string openmpi_rules_file(std::span<const Hint> hints, Rank ranks) {
   std::string text = fmt::format(
       "# Written by sadvise. A rule is: smallest size in bytes, algorithm, fan-out, segment size.\n"
-      "{}  # collectives\n", hints.size());
+      "{}  # collectives\n",
+      hints.size());
   for (const Hint& hint : hints) {
     const std::string left_alone = line_of(hint.collective, {0, std::string(default_algorithm)});
-    text += fmt::format("{} 3  # {}\n  1 1  # ranks, rules\n{}", number_of(hint.collective), name_of(hint.collective), left_alone);
+    text += fmt::format("{} 3  # {}\n  1 1  # ranks, rules\n{}", number_of(hint.collective),
+                        name_of(hint.collective), left_alone);
     text += fmt::format("  {} {}\n", ranks, hint.rules.size());
     for (const Rule& rule : hint.rules) text += line_of(hint.collective, rule);
     text += fmt::format("  {} 1\n{}", ranks + 1, left_alone);

@@ -30,12 +30,14 @@ Schedule in_layers(Collective collective, const Schedule& among_leaders, const C
   } else if (collective != Collective::reduce && collective != Collective::gather) {
     down = bcast::serial_binomial(whole);
   }
-  return within(Scope::each_node, up) + within(Scope::leaders, among_leaders) + within(Scope::each_node, down);
+  return within(Scope::each_node, up) + within(Scope::leaders, among_leaders) +
+         within(Scope::each_node, down);
 }
 
 Run flat_run(Library library, Collective collective, const Algorithm* hinted, const Call& call) {
   if (hinted != nullptr) return {hinted, hinted->schedule(call)};
-  if (is_openmpi(library)) return {&openmpi::own_choice(collective, call), openmpi::default_schedule(collective, call)};
+  if (is_openmpi(library))
+    return {&openmpi::own_choice(collective, call), openmpi::default_schedule(collective, call)};
   const Algorithm& own = mpich::own_choice(library, collective, call);
   return {&own, own.schedule(call)};
 }
@@ -59,18 +61,20 @@ const Algorithm& parse_algorithm(Library library, Collective collective, std::st
   for (const Algorithm& algorithm : algorithms_of(library)) {
     if (algorithm.collective == collective) known.append(", ").append(algorithm.name);
   }
-  throw Error(fmt::format("{} has no {} algorithm '{}', only {}", name_of(library), name_of(collective), name, known));
+  throw Error(fmt::format("{} has no {} algorithm '{}', only {}", name_of(library), name_of(collective), name,
+                          known));
 }
 
 bool han_takes_over(Library library, Collective collective, Rank ranks, Rank nodes) {
-  return library == Library::openmpi_5_0 && nodes > 1 && ranks > nodes && collective != Collective::alltoall &&
-         collective != Collective::reduce_scatter;
+  return library == Library::openmpi_5_0 && nodes > 1 && ranks > nodes &&
+         collective != Collective::alltoall && collective != Collective::reduce_scatter;
 }
 
 Run run_of(Library library, Collective collective, const Algorithm* hinted, const Call& call, Rank nodes) {
   // han picks among its leaders by tables of its own. The choice of `tuned` stands in for them.
-  const bool layered = is_openmpi(library) ? hinted == nullptr && han_takes_over(library, collective, call.ranks, nodes)
-                                           : nodes > 1 && call.ranks > nodes && mpich::works_in_layers(collective, call);
+  const bool layered = is_openmpi(library)
+                           ? hinted == nullptr && han_takes_over(library, collective, call.ranks, nodes)
+                           : nodes > 1 && call.ranks > nodes && mpich::works_in_layers(collective, call);
   if (!layered) return flat_run(library, collective, hinted, call);
   Call among_leaders = call;
   among_leaders.ranks = nodes;
