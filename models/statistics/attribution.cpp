@@ -1,0 +1,311 @@
+#include "models/statistics/attribution.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "models/statistics/baseline.hpp"
+#include "models/statistics/episodes.hpp"
+
+namespace sadvise {
+namespace {
+
+constexpr int passes = 3;
+constexpr double min_suspect_probability = 0.9;
+constexpr double min_named_probability = 0.02;
+constexpr double min_suspect_slowdown = 1.05;
+constexpr double max_healthy_slowdown = 1.1;
+constexpr std::size_t min_healthy_runs = 3;
+
+/// Numbers what can be slow: each node, each node before its reset, each switch, and each leaf's uplinks.
+struct Parts {
+  std::uint32_t nodes = 0;
+  std::uint32_t switches = 0;
+
+  std::uint32_t before_reset(std::uint32_t node) const { return nodes + node; }
+  std::uint32_t of_switch(SwitchId id) const { return 2 * nodes + id; }
+  std::uint32_t of_uplinks(SwitchId id) const { return of_switch(id) + switches; }
+  std::uint32_t count() const { return of_uplinks(switches); }
+  /// Uplinks are reported as their switch.
+  std::uint32_t owner(std::uint32_t part) const { return part >= of_uplinks(0) ? part - switches : part; }
+};
+
+/// A run against the mean of its epoch.
+struct Witness {
+  float deviation = 0;
+  float variance = 0;
+  float weight = 0;
+  /// The size of its epoch, and a number for it.
+  std::uint32_t peers = 0;
+  std::uint32_t epoch = 0;
+  /// The episodes that cover it.
+  std::uint32_t episodes = 0;
+};
+
+struct Effect {
+  std::size_t runs = 0;
+  /// In log time.
+  Estimate mean;
+  Estimate variance;
+
+  Interval slowdown() const {
+    return Interval::around(mean.value, usual_standard_errors * mean.uncertainty).exponential();
+  }
+
+  Interval spread() const {
+    const Interval squared = Interval::around(variance.value, usual_standard_errors * variance.uncertainty);
+    const auto root = [](double value) { return std::sqrt(std::max(0.0, value)); };
+    return {root(squared.value), root(squared.low), root(squared.high)};
+  }
+};
+
+class Attributor {
+ public:
+  Attributor(const RunLog& log, const Sites& sites, const Cluster* cluster, const Resets& resets,
+             std::vector<Cohort>& cohorts)
+      : log_(log),
+        cluster_(cluster),
+        cohorts_(cohorts),
+        parts_{static_cast<std::uint32_t>(log.node_names().size()),
+               static_cast<std::uint32_t>(cluster != nullptr ? cluster->switches().size() : 0)},
+        witnesses_(log.runs().size()) {
+    list_parts(sites, resets);
+  }
+
+  Attribution run() {
+    BaselineFitter fitter(log_);
+    std::vector<Evidence> evidence(log_.runs().size());
+    for (int pass = 0; pass < passes && (pass == 0 || !blames_.empty()); ++pass) {
+      for (Cohort& cohort : cohorts_) {
+        fitter.fit(cohort, true);
+        for (const Outcome& outcome : cohort.outcomes) evidence[outcome.run] = evidence_of(cohort, outcome);
+      }
+      blames_ = find_episodes(evidence, parts_of_run_, runs_of_part_, parts_.of_switch(0));
+      hear_witnesses();
+      set_hardware_effects();
+    }
+    for (Cohort& cohort : cohorts_) fitter.fit(cohort, false);
+    hear_witnesses();
+    return report();
+  }
+
+ private:
+  void list_parts(const Sites& sites, const Resets& resets) {
+    std::vector<UnixTime> reset_at(parts_.nodes, std::numeric_limits<UnixTime>::min());
+    for (const auto& [name, time] : resets) {
+      if (const auto node = log_.node_names().find(name)) reset_at[*node] = time;
+    }
+    // A switch with no peer on its level cannot be told from the cost of a longer route.
+    std::map<std::uint32_t, std::size_t> switches_on_level;
+    for (SwitchId id = 0; id < parts_.switches; ++id) ++switches_on_level[cluster_->switches()[id].level];
+    std::vector<bool> comparable(log_.runs().size());
+    for (const Cohort& cohort : cohorts_) {
+      for (const Outcome& outcome : cohort.outcomes) comparable[outcome.run] = true;
+    }
+
+    for (RunIndex index = 0; index < comparable.size(); parts_of_run_.end_row(), ++index) {
+      if (!comparable[index]) continue;
+      const LoggedRun& run = log_.runs()[index];
+      for (const std::uint32_t node : log_.nodes_of(run)) {
+        parts_of_run_.push(run.started_at < reset_at[node] ? parts_.before_reset(node) : node);
+      }
+      for (const SwitchId id : sites.switches[index]) {
+        const std::uint32_t level = cluster_->switches()[id].level;
+        if (switches_on_level[level] < 2) continue;
+        parts_of_run_.push(parts_.of_switch(id));
+        if (level == 0 && sites.footprints[index].leaf_switches > 1)
+          parts_of_run_.push(parts_.of_uplinks(id));
+      }
+    }
+    runs_of_part_ = parts_of_run_.transposed(parts_.count());
+  }
+
+  std::span<const RunIndex> runs_of(const Episode& episode) const {
+    return runs_of_part_[episode.part].subspan(episode.begin, episode.end - episode.begin);
+  }
+
+  void hear_witnesses() {
+    std::uint32_t epochs = 0;
+    for (const Cohort& cohort : cohorts_) {
+      for (const Outcome& outcome : cohort.outcomes) {
+        const Epoch& epoch = cohort.epochs[outcome.epoch];
+        witnesses_[outcome.run] = {
+            .deviation = static_cast<float>(outcome.log_seconds - outcome.network_effect - epoch.usual.mean),
+            .variance = static_cast<float>(epoch.usual.total_scale * epoch.usual.total_scale),
+            .weight = outcome.weight,
+            .peers = static_cast<std::uint32_t>(epoch.fitted_runs),
+            .epoch = epochs + outcome.epoch};
+      }
+      epochs += cohort.epochs.size();
+    }
+    runs_in_epoch_ = Tally(epochs);
+    for (const Blame& blame : blames_) {
+      for (const RunIndex run : runs_of(blame.best())) ++witnesses_[run].episodes;
+    }
+  }
+
+  /// The weighted mean and the excess variance of some runs' deviations. Runs that are part of their own
+  /// baseline tell less: a node that is in every run of a workload learns nothing from it.
+  std::optional<Effect> effect_on(const std::vector<Witness>& runs, const Severity& severity) {
+    runs_in_epoch_.clear();
+    for (const Witness& run : runs) {
+      if (run.episodes == 0) runs_in_epoch_.add({&run.epoch, 1});
+    }
+    const double fault_variance = severity.scale() * severity.scale();
+    const auto clipped = [&](const Witness& run) {
+      const double reach = 4 * std::sqrt(run.variance + fault_variance);
+      return std::clamp<double>(run.deviation, -reach, severity.size + reach);
+    };
+    double sum = 0;
+    double information = 0;
+    for (const Witness& run : runs) {
+      const double weight = run.weight / (run.variance + fault_variance);
+      sum += weight * clipped(run);
+      information += weight * std::max(0.0, 1 - 1.0 * runs_in_epoch_[run.epoch] / run.peers);
+    }
+    if (information < 1) return std::nullopt;
+
+    Effect effect{.runs = runs.size(), .mean = {sum / information, 0}};
+    double scatter = 0;
+    double excess = 0;
+    double excess_information = 0;
+    for (const Witness& run : runs) {
+      const double variance = run.variance + fault_variance;
+      const double square = std::pow(clipped(run) - effect.mean.value, 2);
+      scatter += square / variance / runs.size();
+      excess += run.weight * (square - run.variance) / (variance * variance);
+      excess_information += run.weight / (variance * variance);
+    }
+    scatter = std::max(1.0, scatter);
+    effect.mean.uncertainty = std::sqrt(scatter / information);
+    effect.variance = {excess / excess_information, scatter * std::sqrt(2 / excess_information)};
+    return effect;
+  }
+
+  /// From the runs that it has to itself, if there are some.
+  Effect effect_of(const Episode& episode) {
+    std::vector<Witness> runs;
+    for (const RunIndex run : runs_of(episode)) runs.push_back(witnesses_[run]);
+    const auto shared = [](const Witness& run) { return run.episodes > 1; };
+    if (std::ranges::count_if(runs, shared) + min_healthy_runs <= runs.size()) std::erase_if(runs, shared);
+    const Severity& severity = severities[episode.severity];
+    return effect_on(runs, severity).value_or(Effect{runs.size(), {severity.size, severity.size}});
+  }
+
+  void set_hardware_effects() {
+    std::vector<float> effects(log_.runs().size());
+    for (const Blame& blame : blames_) {
+      const auto effect = static_cast<float>(effect_of(blame.best()).mean.value);
+      for (const RunIndex run : runs_of(blame.best())) effects[run] = std::max(effects[run], effect);
+    }
+    for (Cohort& cohort : cohorts_) {
+      for (Outcome& outcome : cohort.outcomes) outcome.hardware_effect = effects[outcome.run];
+    }
+  }
+
+  std::string name_of_part(std::uint32_t owner) const {
+    return owner < parts_.of_switch(0) ? log_.node_names()[owner % parts_.nodes]
+                                       : cluster_->switches()[owner - parts_.of_switch(0)].name;
+  }
+
+  void add_spell(const Episode& episode, SlowSpell spell, Health& health) {
+    const auto runs = runs_of_part_[episode.part];
+    const auto start_of = [&](std::size_t position) { return log_.runs()[runs[position]].started_at; };
+    const Effect effect = effect_of(episode);
+    spell.slowdown = effect.slowdown();
+    spell.first_slow_at = start_of(episode.begin);
+    if (episode.begin > 0) spell.last_good_at = start_of(episode.begin - 1);
+    if (episode.end < runs.size()) spell.cleared_at = start_of(episode.end);
+    health.spells.push_back(spell);
+
+    const double excess = spell.slowdown.value - 1;
+    if (spell.cleared_at || 1 + spell.probability * excess <= health.expected.value) return;
+    health.runs = effect.runs;
+    health.slowdown = spell.slowdown;
+    health.spread = effect.spread();
+    const double spread = health.spread->value * spell.slowdown.value;
+    health.expected = {
+        1 + spell.probability * excess,
+        std::sqrt(spell.probability * (spread * spread + (1 - spell.probability) * excess * excess))};
+    const bool sure = spell.probability >= min_suspect_probability;
+    health.verdict =
+        sure && spell.slowdown.value >= min_suspect_slowdown ? Verdict::suspect : Verdict::unknown;
+  }
+
+  /// Divides a blame among its candidates by Bayes' rule.
+  void share_out(const Blame& blame, std::vector<Health>& healths) {
+    const auto odds = [&](const Episode& episode) {
+      return std::exp(episode.support - blame.best().support);
+    };
+    double total = 0;
+    for (const Episode& episode : blame.candidates) total += odds(episode);
+    std::map<std::uint32_t, std::pair<const Episode*, double>> by_owner;
+    for (const Episode& episode : blame.candidates) {
+      by_owner.try_emplace(parts_.owner(episode.part), &episode, 0).first->second.second +=
+          odds(episode) / total;
+    }
+    std::erase_if(by_owner, [](const auto& entry) { return entry.second.second < min_named_probability; });
+    for (const auto& [owner, share] : by_owner) {
+      SlowSpell spell{.probability = share.second};
+      for (const auto& other : by_owner) {
+        if (other.first != owner) spell.alternatives.push_back(name_of_part(other.first));
+      }
+      add_spell(*share.first, std::move(spell), healths[owner]);
+    }
+  }
+
+  /// For a part with no lasting spell, from its runs since the last one that no other part is blamed for.
+  void judge_quiet_part(std::uint32_t part, Health& health) {
+    UnixTime since = std::numeric_limits<UnixTime>::min();
+    for (const SlowSpell& spell : health.spells) since = std::max(since, spell.cleared_at.value_or(since));
+    std::vector<Witness> runs;
+    for (const RunIndex run : runs_of_part_[part]) {
+      if (witnesses_[run].episodes > 0 || (!health.spells.empty() && log_.runs()[run].started_at < since))
+        continue;
+      runs.push_back(witnesses_[run]);
+    }
+    const auto effect = effect_on(runs, severities[0]);
+    if (!effect) return;
+    health.runs = effect->runs;
+    health.slowdown = effect->slowdown();
+    health.spread = effect->spread();
+    if (health.runs >= min_healthy_runs && health.slowdown->high < max_healthy_slowdown) {
+      health.verdict = Verdict::healthy;
+    }
+  }
+
+  Attribution report() {
+    std::vector<Health> healths(parts_.of_uplinks(0));
+    for (const Blame& blame : blames_) share_out(blame, healths);
+    const auto finished = [&](std::uint32_t part) {
+      Health& health = healths[part];
+      health.name = name_of_part(part);
+      std::ranges::sort(health.spells, {}, &SlowSpell::first_slow_at);
+      if (!health.slowdown) judge_quiet_part(part, health);
+      return std::move(health);
+    };
+    Attribution attribution;
+    for (std::uint32_t node = 0; node < parts_.nodes; ++node) attribution.nodes.push_back(finished(node));
+    for (SwitchId id = 0; id < parts_.switches; ++id)
+      attribution.switches.push_back(finished(parts_.of_switch(id)));
+    return attribution;
+  }
+
+  const RunLog& log_;
+  const Cluster* cluster_;
+  std::vector<Cohort>& cohorts_;
+  Parts parts_;
+  Ragged parts_of_run_;
+  Ragged runs_of_part_;
+  std::vector<Witness> witnesses_;
+  Tally runs_in_epoch_{0};
+  std::vector<Blame> blames_;
+};
+
+}  // namespace
+
+Attribution attribute(const RunLog& log, const Sites& sites, const Cluster* cluster, const Resets& resets,
+                      std::vector<Cohort>& cohorts) {
+  return Attributor(log, sites, cluster, resets, cohorts).run();
+}
+
+}  // namespace sadvise

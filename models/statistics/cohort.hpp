@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "models/statistics/footprint.hpp"
+#include "models/statistics/levels.hpp"
+#include "models/statistics/run_log.hpp"
+
+namespace sadvise {
+
+/// Fewer completed runs than this say nothing about what is usual.
+inline constexpr std::size_t min_cohort_runs = 5;
+
+/// One completed run of a cohort. Times and effects are natural logarithms, so they add.
+struct Outcome {
+  RunIndex run = 0;
+  std::uint32_t epoch = 0;
+  double log_seconds = 0;
+  Footprint footprint;
+  /// Below 1 in a burst of runs on the very same nodes, which are not independent witnesses.
+  float weight = 1;
+  /// What its slowest node or switch is taken to have added.
+  float hardware_effect = 0;
+  /// What its hops and its link sharing added, against the cohort's average.
+  float network_effect = 0;
+
+  double adjusted() const { return log_seconds - hardware_effect - network_effect; }
+};
+
+/// A stretch of time in which the work stayed the same.
+struct Epoch {
+  /// Indexes into the cohort's outcomes.
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t fitted_runs = 0;
+  Levels usual;
+};
+
+/// A linear effect on log run time.
+struct Slope {
+  double per_unit = 0;
+  double average = 0;
+
+  double at(double value) const { return per_unit * (value - average); }
+};
+
+/// The runs that may be compared: one workload, in one partition, on one set of node types.
+struct Cohort {
+  std::uint32_t workload = 0;
+  std::uint32_t partition = 0;
+  std::set<std::string> node_types;
+  /// In order of start.
+  std::vector<Outcome> outcomes;
+  /// The noise that the clock's resolution alone causes.
+  double min_scale = 0;
+
+  std::vector<Epoch> epochs;
+  Slope hops;
+  Slope sharing;
+
+  const Levels& usual(const Outcome& outcome) const { return epochs[outcome.epoch].usual; }
+};
+
+struct Grouping {
+  std::vector<Cohort> cohorts;
+  /// By workload: it stops when its time is up, so its run time says nothing about its speed.
+  std::vector<bool> fills_time_limit;
+};
+
+/// The log must be in order of start. Epochs and slopes are left to fit_baseline.
+Grouping group_runs(const RunLog& log, const Sites& sites);
+
+}  // namespace sadvise

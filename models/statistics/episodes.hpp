@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "models/statistics/cohort.hpp"
+#include "models/statistics/ragged.hpp"
+
+// The search for the few parts (nodes and switches) whose slow spells explain the slow runs.
+
+namespace sadvise {
+
+/// How a part may be slow: it adds about `size` to the log time of a share of its runs.
+struct Severity {
+  double size = 0;
+  double share_of_runs = 0;
+
+  /// One fault costs some programs more than others.
+  double scale() const { return 0.25 * size; }
+};
+
+/// From healthy to worst. Even a steady fault spares some programs; the two rare ones are erratic parts.
+inline constexpr auto severities = std::to_array<Severity>({{0, 0},
+                                                            {0.06, 0.85},
+                                                            {0.25, 0.3},
+                                                            {0.085, 0.85},
+                                                            {0.115, 0.85},
+                                                            {0.155, 0.85},
+                                                            {0.6, 0.3},
+                                                            {0.21, 0.85},
+                                                            {0.28, 0.85},
+                                                            {0.38, 0.85},
+                                                            {0.51, 0.85},
+                                                            {0.69, 0.85},
+                                                            {0.93, 0.85},
+                                                            {1.25, 0.85},
+                                                            {1.7, 0.85},
+                                                            {2.3, 0.85}});
+
+/// For each severity, how much better it explains a run than health does, as a log-likelihood ratio.
+using Evidence = std::array<float, severities.size()>;
+
+Evidence evidence_of(const Cohort& cohort, const Outcome& outcome);
+
+/// A spell in which one part was slow.
+struct Episode {
+  std::uint32_t part = 0;
+  /// Positions among the part's own runs. The end is their count while the spell lasts.
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::uint8_t severity = 0;
+  /// The log Bayes factor for it, given all other episodes.
+  double support = 0;
+};
+
+struct Blame {
+  /// The best explanation of some slow runs, then those of the parts that shared many of them.
+  std::vector<Episode> candidates;
+
+  const Episode& best() const { return candidates.front(); }
+};
+
+/// A run is as slow as its worst part, so an episode earns nothing from runs that a worse one explains. That
+/// acquits the neighbours of a slow node. Runs are numbered in order of start, and nodes before switches.
+std::vector<Blame> find_episodes(const std::vector<Evidence>& evidence, const Ragged& parts_of_run,
+                                 const Ragged& runs_of_part, std::uint32_t first_switch);
+
+}  // namespace sadvise

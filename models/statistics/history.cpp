@@ -1,0 +1,163 @@
+#include "models/statistics/history.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace sadvise {
+namespace {
+
+/// The evaluator costs far more for a run than the rest of the fit, so the largest workloads share this many
+/// nodes.
+constexpr std::size_t priced_nodes_budget = 100'000;
+constexpr double min_slowdown_to_avoid = 1.08;
+
+std::vector<Breakdown> break_down(const Sites& sites, const std::vector<Cohort>& cohorts) {
+  std::vector<Breakdown> breakdowns;
+  breakdowns.reserve(sites.footprints.size());
+  for (const Footprint& footprint : sites.footprints) breakdowns.push_back({.footprint = footprint});
+  std::uint32_t epochs = 0;
+  for (const Cohort& cohort : cohorts) {
+    for (const Outcome& outcome : cohort.outcomes) {
+      breakdowns[outcome.run] = {epochs + outcome.epoch, outcome.hardware_effect, outcome.network_effect,
+                                 static_cast<float>(cohort.usual(outcome).scale), outcome.footprint};
+    }
+    epochs += cohort.epochs.size();
+  }
+  return breakdowns;
+}
+
+/// Runs that timed out count with the time that they had reached, so that the worst harm is not overlooked.
+std::map<std::uint32_t, std::vector<TrialRun>> runs_on_trial(const RunLog& log,
+                                                             const std::vector<Breakdown>& breakdowns) {
+  std::map<std::uint32_t, std::vector<TrialRun>> by_workload;
+  for (const LoggedRun& run : log.runs()) {
+    if (!log.changes_of(run).empty()) by_workload.try_emplace(run.workload);
+  }
+  for (RunIndex index = 0; index < log.runs().size(); ++index) {
+    const LoggedRun& run = log.runs()[index];
+    const auto entry = by_workload.find(run.workload);
+    if (entry == by_workload.end() || run.ending == Ending::failed) continue;
+    entry->second.push_back({run.log_seconds() - breakdowns[index].hardware_effect, &log.changes_of(run)});
+  }
+  return by_workload;
+}
+
+}  // namespace
+
+History fit_history(RunLog log, const HistoryOptions& options) {
+  History history;
+  history.log_ = std::move(log);
+  history.log_.sort_by_start();
+  history.network_ = options.network;
+  Sites sites = locate_runs(history.log_, options.network.get());
+  Grouping grouping = group_runs(history.log_, sites);
+  history.health_ = attribute(history.log_, sites, options.network ? &options.network->cluster : nullptr,
+                              options.resets, grouping.cohorts);
+  history.breakdowns_ = break_down(sites, grouping.cohorts);
+  history.describe_workloads(sites, std::move(grouping));
+  history.node_types_ = std::move(sites.node_types);
+  return history;
+}
+
+void mark_slow_nodes(const History& history, Cluster& cluster) {
+  for (const Health& health : history.nodes()) {
+    const auto id = cluster.find_node(health.name);
+    if (!id || (health.verdict != Verdict::suspect && health.expected.value < min_slowdown_to_avoid))
+      continue;
+    Node& node = cluster.node(*id);
+    node.verdict = Verdict::suspect;
+    if (node.slowdown && node.slowdown->value >= health.cost()) continue;
+    node.slowdown = {health.cost(), (health.slowdown->high - health.slowdown->value) / usual_standard_errors};
+  }
+}
+
+void History::describe_workloads(const Sites& sites, Grouping grouping) {
+  std::map<std::uint32_t, Workload> by_index;
+  for (std::uint32_t index = 0; index < grouping.fills_time_limit.size(); ++index) {
+    if (grouping.fills_time_limit[index]) by_index[index].kind = WorkloadKind::fills_time_limit;
+  }
+  std::ranges::stable_sort(grouping.cohorts, std::greater{}, [&](const Cohort& cohort) {
+    return cohort.outcomes.size() * log_.workloads()[cohort.workload].nodes;
+  });
+  std::size_t budget_nodes = priced_nodes_budget;
+  for (const Cohort& cohort : grouping.cohorts) {
+    Workload& workload = by_index[cohort.workload];
+    add_cohort(log_, cohort, workload);
+    if (network_ && workload.forecasts.size() == 1) {
+      workload.sensitivity.sigma = sigma_from_runs(log_, sites, *network_, cohort, budget_nodes);
+    }
+  }
+  for (const auto& [index, runs] : runs_on_trial(log_, breakdowns_))
+    by_index[index].trials = judge_changes(runs);
+  for (auto& [index, workload] : by_index) {
+    workload.index = index;
+    workloads_.push_back(std::move(workload));
+  }
+}
+
+const Health* History::find_node(const std::string& name) const {
+  const auto node = log_.node_names().find(name);
+  return node ? &health_.nodes[*node] : nullptr;
+}
+
+const Workload* History::find_workload(const WorkloadKey& key) const {
+  const auto index = log_.workloads().find(key);
+  if (!index) return nullptr;
+  const auto found = std::ranges::lower_bound(workloads_, *index, {}, &Workload::index);
+  return found != workloads_.end() && found->index == *index ? &*found : nullptr;
+}
+
+bool History::is_withdrawn(const WorkloadKey& key, const std::string& change) const {
+  const Workload* workload = find_workload(key);
+  return workload != nullptr && std::ranges::any_of(workload->trials, [&](const Trial& trial) {
+           return trial.withdrawn && trial.change == change;
+         });
+}
+
+const RunForecast* History::forecast_for(const Workload& workload, const std::vector<std::string>& nodes,
+                                         const std::string& partition) const {
+  std::set<std::string> types;
+  for (const std::string& name : nodes) {
+    if (const auto node = log_.node_names().find(name)) types.insert(node_types_[*node]);
+  }
+  const RunForecast* latest = nullptr;
+  for (const RunForecast& forecast : workload.forecasts) {
+    if (!types.empty() && types != forecast.node_types) continue;
+    if (!partition.empty() && partition != log_.partitions()[forecast.partition]) continue;
+    if (latest == nullptr || forecast.last_run > latest->last_run) latest = &forecast;
+  }
+  return latest;
+}
+
+std::optional<Interval> History::predict_seconds(const WorkloadKey& key,
+                                                 const std::vector<std::string>& nodes,
+                                                 const std::string& partition) const {
+  const Workload* workload = find_workload(key);
+  const RunForecast* forecast = workload != nullptr ? forecast_for(*workload, nodes, partition) : nullptr;
+  if (forecast == nullptr) return std::nullopt;
+
+  Estimate slowest{1, 0};
+  const auto meet = [&](const Health& part) {
+    if (part.expected.value > slowest.value) slowest = part.expected;
+  };
+  std::vector<NodeId> ids;
+  for (const std::string& name : nodes) {
+    if (const Health* node = find_node(name)) meet(*node);
+    if (const auto id = network_ ? network_->cluster.find_node(name) : std::nullopt) ids.push_back(*id);
+  }
+  double center = forecast->log_seconds.value;
+  if (!ids.empty()) {
+    std::vector<SwitchId> used;
+    center += forecast->hops.at(Surveyor(*network_).survey(ids, used).hops);
+    for (const SwitchId id : used) meet(health_.switches[id]);
+  }
+  center += std::log(slowest.value);
+
+  const Interval& usual = forecast->log_seconds;
+  const double doubt = usual_standard_errors * slowest.uncertainty / slowest.value;
+  return Interval{center, center - std::hypot(usual.value - usual.low, doubt),
+                  center + std::hypot(usual.high - usual.value, doubt)}
+      .exponential();
+}
+
+}  // namespace sadvise

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/statistics/benefit.hpp"
+#include "models/statistics/history.hpp"
+
+// The figures behind the reports. Pointers lead into the History.
+
+namespace sadvise {
+
+/// The workloads with a variability, the costliest in excess node hours first.
+std::vector<const Workload*> rank_by_variability(const History& history);
+
+struct Regression {
+  const Workload* workload = nullptr;
+  const Trial* trial = nullptr;
+};
+
+/// The advice that was withdrawn, the most harmful first.
+std::vector<Regression> find_regressions(const History& history);
+
+/// Predictions against the completed runs that followed them.
+struct Accuracy {
+  std::size_t runs = 0;
+  std::size_t predicted_runs = 0;
+  /// The share that fell within their interval. This and the rest mean nothing without a predicted run.
+  double coverage = 0;
+  /// Medians, as shares of the predicted time. A positive bias means that runs took longer.
+  double error = 0;
+  double bias = 0;
+  double interval_width = 0;
+};
+
+/// Of the predictions that were recorded with the runs.
+Accuracy recorded_accuracy(const History& history, const TimeWindow& window = {});
+
+/// Where none were recorded: fits the runs that had ended when the last tenth began, and predicts that tenth.
+Accuracy backtest_accuracy(const History& history, const HistoryOptions& options);
+
+enum class Cause { within_noise, hardware, network, job_itself, unknown };
+constexpr auto names_of(Cause) {
+  return std::array{"within_noise", "hardware", "network", "job_itself", "unknown"};
+}
+
+/// Why one run took longer, or less long, than another. The three factors multiply to `ratio`.
+struct Comparison {
+  double ratio = 1;
+  double hardware_factor = 1;
+  double network_factor = 1;
+  /// The rest, with the range that noise alone would give it.
+  Interval own_factor;
+  /// The largest factor. `unknown` if either run is unfinished or has too few like it.
+  Cause cause = Cause::unknown;
+  bool same_workload = false;
+  /// Those that were in a slow spell at the time: for the run, then for the other.
+  std::vector<std::string> slow_nodes;
+  std::vector<std::string> other_slow_nodes;
+  Footprint footprint;
+  Footprint other_footprint;
+};
+
+/// By RunRecord::id. One that is not in the history is an Error.
+Comparison compare_runs(const History& history, std::int64_t id, std::int64_t other_id);
+
+}  // namespace sadvise

@@ -1,0 +1,80 @@
+#include "models/statistics/run_log.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/core/error.hpp"
+
+namespace sadvise {
+
+bool WorkloadKey::operator==(const WorkloadKey& other) const {
+  return nodes == other.nodes && tasks == other.tasks && user == other.user && tag == other.tag &&
+         (!tag.empty() || (program == other.program && name == other.name));
+}
+
+std::size_t WorkloadKey::Hash::operator()(const WorkloadKey& key) const {
+  const std::hash<std::string> hash;
+  const std::size_t work = key.tag.empty() ? hash(key.program) * 31 + hash(key.name) : hash(key.tag);
+  return ((hash(key.user) * 31 + work) * 31 + key.nodes) * 8191 + key.tasks;
+}
+
+Ending ending_of(std::string_view state) {
+  if (state == "COMPLETED") return Ending::completed;
+  return state == "TIMEOUT" ? Ending::timed_out : Ending::failed;
+}
+
+void RunLog::add(RunRecord record) {
+  const auto refuse = [&](std::string_view cause) {
+    return Error(fmt::format("cannot learn from run {}: {}", record.id, cause));
+  };
+  if (record.nodes.empty()) throw refuse("it has no node");
+  for (const double seconds : {record.elapsed_seconds, record.wait_seconds}) {
+    if (!std::isfinite(seconds) || seconds < 0) throw refuse(fmt::format("{} is not a duration", seconds));
+  }
+
+  const std::size_t first_node = nodes_.size();
+  for (const std::string& name : record.nodes) nodes_.push_back(node_names_.add(name));
+  std::sort(nodes_.begin() + first_node, nodes_.end());
+  nodes_.erase(std::unique(nodes_.begin() + first_node, nodes_.end()), nodes_.end());
+  record.workload.nodes = nodes_.size() - first_node;
+
+  runs_.push_back({.id = record.id,
+                   .started_at = record.started_at,
+                   .elapsed_seconds = record.elapsed_seconds,
+                   .predicted_seconds = record.predicted_seconds,
+                   .first_node = first_node,
+                   .node_count = record.workload.nodes,
+                   .workload = workloads_.add(record.workload),
+                   .partition = partitions_.add(record.partition),
+                   .changes = changes_.add(record.changes),
+                   .wait_seconds = static_cast<float>(record.wait_seconds),
+                   .time_limit_seconds = static_cast<float>(record.time_limit_seconds.value_or(0)),
+                   .ending = record.ending,
+                   .arm = record.arm,
+                   .suspect_tier = record.suspect_tier});
+}
+
+void RunLog::sort_by_start() {
+  if (std::ranges::is_sorted(runs_, {}, &LoggedRun::started_at)) return;
+  std::ranges::stable_sort(runs_, {}, &LoggedRun::started_at);
+}
+
+RunRecord RunLog::record_of(const LoggedRun& run) const {
+  RunRecord record{.id = run.id,
+                   .workload = workloads_[run.workload],
+                   .partition = partitions_[run.partition],
+                   .started_at = run.started_at,
+                   .elapsed_seconds = run.elapsed_seconds,
+                   .wait_seconds = run.wait_seconds,
+                   .ending = run.ending,
+                   .arm = run.arm,
+                   .changes = changes_of(run),
+                   .suspect_tier = run.suspect_tier,
+                   .predicted_seconds = run.predicted_seconds};
+  if (run.time_limit_seconds > 0) record.time_limit_seconds = run.time_limit_seconds;
+  for (const std::uint32_t node : nodes_of(run)) record.nodes.push_back(node_names_[node]);
+  return record;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "models/core/estimate.hpp"
+#include "models/statistics/interval.hpp"
+
+namespace sadvise {
+
+/// What runs of the same work have in common. With a tag, the program and the name do not count.
+struct WorkloadKey {
+  std::string user;
+  std::string tag;
+  std::string program;
+  std::string name;
+  std::uint32_t nodes = 0;
+  /// Tasks, or CPUs where only those are known. 0 if neither is.
+  std::uint32_t tasks = 0;
+
+  bool operator==(const WorkloadKey& other) const;
+
+  struct Hash {
+    std::size_t operator()(const WorkloadKey& key) const;
+  };
+};
+
+enum class Ending : std::uint8_t { completed, timed_out, failed };
+
+/// From a state in sacct's words. Cancelled, preempted and requeued runs count as failed.
+Ending ending_of(std::string_view state);
+
+/// Among the jobs that advice would have changed, chance picks the control group.
+enum class Arm : std::uint8_t { not_eligible, control, treated };
+
+/// One finished run, as it is handed to the log.
+struct RunRecord {
+  /// The caller's own number for it.
+  std::int64_t id = 0;
+  /// Its node count is taken from `nodes`.
+  WorkloadKey workload;
+  std::string partition;
+  std::vector<std::string> nodes;
+  UnixTime started_at = 0;
+  /// A whole number is taken to be rounded, as Slurm's times are.
+  double elapsed_seconds = 0;
+  double wait_seconds = 0;
+  std::optional<double> time_limit_seconds;
+  Ending ending = Ending::completed;
+  Arm arm = Arm::not_eligible;
+  /// What advice really changed, in names of the caller's choice, such as "order" or "allreduce=ring".
+  std::vector<std::string> changes;
+  /// The standing tier for suspect nodes was in force at its start.
+  bool suspect_tier = false;
+  /// What was predicted before it ran.
+  std::optional<Interval> predicted_seconds;
+};
+
+/// A RunRecord with its names replaced by indexes into the log.
+struct LoggedRun {
+  std::int64_t id = 0;
+  UnixTime started_at = 0;
+  double elapsed_seconds = 0;
+  std::optional<Interval> predicted_seconds;
+  std::size_t first_node = 0;
+  std::uint32_t node_count = 0;
+  std::uint32_t workload = 0;
+  std::uint32_t partition = 0;
+  std::uint32_t changes = 0;
+  float wait_seconds = 0;
+  /// 0 for none.
+  float time_limit_seconds = 0;
+  Ending ending = Ending::completed;
+  Arm arm = Arm::not_eligible;
+  bool suspect_tier = false;
+
+  /// A run of "0 seconds" took some part of one.
+  double log_seconds() const { return std::log(elapsed_seconds > 0 ? elapsed_seconds : 0.5); }
+};
+
+using RunIndex = std::uint32_t;
+
+/// Numbers distinct values from 0, and holds each once.
+template <class Value, class Map = std::unordered_map<Value, std::uint32_t>>
+class Numbering {
+ public:
+  Numbering() = default;
+  Numbering(Numbering&&) noexcept = default;
+  Numbering& operator=(Numbering&&) noexcept = default;
+
+  std::uint32_t add(const Value& value) {
+    const auto [entry, is_new] = numbers_.try_emplace(value, values_.size());
+    if (is_new) values_.push_back(&entry->first);
+    return entry->second;
+  }
+
+  std::optional<std::uint32_t> find(const Value& value) const {
+    const auto entry = numbers_.find(value);
+    return entry == numbers_.end() ? std::nullopt : std::optional(entry->second);
+  }
+
+  const Value& operator[](std::uint32_t number) const { return *values_[number]; }
+  std::size_t size() const { return values_.size(); }
+
+ private:
+  Map numbers_;
+  std::vector<const Value*> values_;
+};
+
+/// The runs of one cluster, at about 90 bytes each and 4 more for each node.
+class RunLog {
+ public:
+  using Workloads = Numbering<WorkloadKey, std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash>>;
+
+  /// In any order. A run with no node, or with a time that is negative or not finite, is an Error.
+  void add(RunRecord record);
+  void sort_by_start();
+
+  const std::vector<LoggedRun>& runs() const { return runs_; }
+  const Workloads& workloads() const { return workloads_; }
+  const Numbering<std::string>& node_names() const { return node_names_; }
+  const Numbering<std::string>& partitions() const { return partitions_; }
+
+  /// Indexes into node_names(), ascending.
+  std::span<const std::uint32_t> nodes_of(const LoggedRun& run) const {
+    return std::span(nodes_).subspan(run.first_node, run.node_count);
+  }
+  const std::vector<std::string>& changes_of(const LoggedRun& run) const { return changes_[run.changes]; }
+  RunRecord record_of(const LoggedRun& run) const;
+
+ private:
+  std::vector<LoggedRun> runs_;
+  std::vector<std::uint32_t> nodes_;
+  Workloads workloads_;
+  Numbering<std::string> node_names_;
+  Numbering<std::string> partitions_;
+  Numbering<std::vector<std::string>, std::map<std::vector<std::string>, std::uint32_t>> changes_;
+};
+
+}  // namespace sadvise
