@@ -11,28 +11,40 @@ namespace {
 
 constexpr std::uint32_t unreachable = std::numeric_limits<std::uint32_t>::max();
 
+using Neighbours = std::vector<std::vector<SwitchId>>;
+
+/// For each switch, in file order.
+Neighbours parents_of(const Cluster& cluster) {
+  Neighbours parents;
+  for (const Switch& each : cluster.switches()) {
+    std::vector<SwitchId>& above = parents.emplace_back();
+    for (const LinkId up : each.uplinks) above.push_back(cluster.links()[up].to.index);
+    std::ranges::sort(above);
+  }
+  return parents;
+}
+
 /// For each switch, the given nodes below it, in table order.
-std::vector<std::vector<FreeNode>> nodes_below(const Cluster& cluster, std::span<const FreeNode> sorted) {
-  std::vector<std::vector<FreeNode>> below(cluster.switches().size());
-  std::vector<LinkId> pending;
+using NodesBelow = std::vector<std::vector<FreeNode>>;
+
+NodesBelow nodes_below(const Cluster& cluster, const Neighbours& parents, std::span<const FreeNode> sorted) {
+  NodesBelow below(parents.size());
+  std::vector<SwitchId> pending;
   for (const FreeNode& node : sorted) {
-    pending = cluster.nodes()[node.id].uplinks;
+    for (const LinkId up : cluster.nodes()[node.id].uplinks) pending.push_back(cluster.links()[up].to.index);
     while (!pending.empty()) {
-      const SwitchId above = cluster.links()[pending.back()].to.index;
+      const SwitchId above = pending.back();
       pending.pop_back();
       if (!below[above].empty() && below[above].back().id == node.id) continue;
       below[above].push_back(node);
-      const std::vector<LinkId>& onward = cluster.switches()[above].uplinks;
-      pending.insert(pending.end(), onward.begin(), onward.end());
+      for (const SwitchId parent : parents[above]) pending.push_back(parent);
     }
   }
   return below;
 }
 
-/// The nodes below the highest switch that has enough of them, unless a lower one has a lighter node.
-std::vector<FreeNode> below_top_switch(const Cluster& cluster, std::span<const FreeNode> sorted,
-                                       std::size_t count) {
-  const auto below = nodes_below(cluster, sorted);
+/// The highest switch that has enough nodes, unless a lower one has a lighter node.
+std::optional<SwitchId> top_switch(const Cluster& cluster, const NodesBelow& below, std::size_t count) {
   std::optional<SwitchId> top;
   std::uint32_t top_weight = 0;
   for (SwitchId id = 0; id < below.size(); ++id) {
@@ -43,26 +55,35 @@ std::vector<FreeNode> below_top_switch(const Cluster& cluster, std::span<const F
     top = id;
     top_weight = weight;
   }
-  return top ? below[*top] : std::vector<FreeNode>{};
+  return top;
 }
 
 /// One run of Slurm's _eval_nodes_topo, on nodes that one switch joins.
+///
+/// Slurm weighs every leaf at every step. Leaves that follow each other in the file and have the same parents
+/// are equally far from all else, and only the best of them can win, so here such a row counts as one.
 class LeafFiller {
  public:
-  LeafFiller(const Cluster& cluster, std::span<const FreeNode> sorted, std::size_t count, SizedBy sized_by)
+  LeafFiller(const Cluster& cluster, const Neighbours& parents, NodesBelow below, std::size_t count,
+             SizedBy sized_by)
       : cluster_(cluster),
-        below_(nodes_below(cluster, sorted)),
-        distance_(below_.size()),
+        parents_(parents),
+        below_(std::move(below)),
         is_taken_(cluster.nodes().size()),
         count_(count),
         stated_count_(sized_by == SizedBy::nodes ? count : 1) {
     for (SwitchId id = 0; id < below_.size(); ++id) {
       free_.push_back(std::ssize(below_[id]));
-      // Of several parents, Slurm remembers the last in the file.
-      std::optional<SwitchId> parent;
-      for (const LinkId up : cluster.switches()[id].uplinks)
-        parent = std::max(parent.value_or(0), cluster.links()[up].to.index);
-      parent_.push_back(parent.value_or(id));
+      if (id == 0 || !is_leaf(id) || !is_leaf(id - 1) || parents[id] != parents[id - 1])
+        rows_.push_back({id});
+      rows_.back().end = id + 1;
+      row_of_.push_back(rows_.size() - 1);
+    }
+    for (std::uint32_t row = 0; row < rows_.size(); ++row) {
+      for (const SwitchId parent : parents[rows_[row].begin]) {
+        rows_[row].neighbours.push_back(row_of_[parent]);
+        rows_[row_of_[parent]].neighbours.push_back(row);
+      }
     }
   }
 
@@ -90,6 +111,19 @@ class LeafFiller {
   }
 
  private:
+  /// Sibling leaves, or one higher switch.
+  struct Row {
+    SwitchId begin = 0;
+    SwitchId end = 0;
+    std::vector<std::uint32_t> neighbours;
+    /// The sum of the hops to each switch in use.
+    std::uint64_t distance = 0;
+    std::optional<SwitchId> best;
+  };
+
+  /// Of several parents, Slurm remembers the last in the file.
+  SwitchId parent_of(SwitchId id) const { return parents_[id].empty() ? id : parents_[id].back(); }
+  std::ptrdiff_t remaining() const { return static_cast<std::ptrdiff_t>(stated_count_) - std::ssize(taken_); }
   bool is_leaf(SwitchId id) const { return cluster_.switches()[id].level == 0; }
 
   void take(NodeId node) {
@@ -105,55 +139,59 @@ class LeafFiller {
   }
 
   void add_distances_from(SwitchId origin) {
-    std::vector<std::uint32_t> hops(below_.size(), unreachable);
-    std::vector<SwitchId> queue{origin};
-    hops[origin] = 0;
+    std::vector<std::uint32_t> hops(rows_.size(), unreachable);
+    std::vector<std::uint32_t> queue{row_of_[origin]};
+    hops[queue.front()] = 0;
     for (std::size_t next = 0; next < queue.size(); ++next) {
-      const SwitchId from = queue[next];
-      const auto cross = [&](LinkId link) {
-        const SwitchId to = cluster_.links()[link].to.index;
-        if (hops[to] != unreachable) return;
-        hops[to] = hops[from] + 1;
-        queue.push_back(to);
-      };
-      std::ranges::for_each(cluster_.switches()[from].uplinks, cross);
-      if (!is_leaf(from)) {
-        for (const LinkId down : cluster_.switches()[from].downlinks) {
-          if (!cluster_.links()[down].to.is_node) cross(down);
-        }
+      for (const std::uint32_t row : rows_[queue[next]].neighbours) {
+        if (hops[row] != unreachable) continue;
+        hops[row] = hops[queue[next]] + 1;
+        queue.push_back(row);
       }
     }
-    for (const SwitchId id : queue) distance_[id] += hops[id];
+    hops[queue.front()] = 2;  // to its siblings; the origin itself is used up
+    for (const std::uint32_t row : queue) rows_[row].distance += hops[row];
   }
 
   /// Positive if `left` suits the remaining nodes better than `right`, negative if worse.
   std::ptrdiff_t compare(SwitchId left, SwitchId right) const {
-    const std::ptrdiff_t remaining = static_cast<std::ptrdiff_t>(stated_count_) - std::ssize(taken_);
-    while (free_[left] < remaining && free_[right] < remaining && parent_[left] != parent_[right] &&
-           (parent_[left] != left || parent_[right] != right)) {
-      left = parent_[left];
-      right = parent_[right];
+    while (std::max(free_[left], free_[right]) < remaining() && parent_of(left) != parent_of(right) &&
+           (parent_of(left) != left || parent_of(right) != right)) {
+      left = parent_of(left);
+      right = parent_of(right);
     }
     const std::ptrdiff_t surplus = free_[left] - free_[right];
-    if (surplus != 0) return std::min(free_[left], free_[right]) >= remaining ? -surplus : surplus;
+    if (surplus != 0) return std::min(free_[left], free_[right]) >= remaining() ? -surplus : surplus;
     return std::ptrdiff_t{cluster_.switches()[right].level} - cluster_.switches()[left].level;
   }
 
-  std::optional<SwitchId> next_leaf() const {
-    std::optional<SwitchId> best;
-    for (SwitchId id = 0; id < below_.size(); ++id) {
-      if (free_[id] == 0 || !is_leaf(id) || (best && distance_[id] > distance_[*best])) continue;
-      if (!best || compare(id, *best) >= (distance_[id] < distance_[*best] ? 0 : 1)) best = id;
+  /// A row's fullest leaf stays its best until it is taken, or the remainder fits into it.
+  void update_best(Row& row) const {
+    if (row.best && free_[*row.best] > 0 && free_[*row.best] < remaining()) return;
+    row.best.reset();
+    for (SwitchId id = row.begin; id < row.end; ++id) {
+      if (free_[id] > 0 && is_leaf(id) && (!row.best || compare(id, *row.best) > 0)) row.best = id;
     }
-    return best;
+  }
+
+  std::optional<SwitchId> next_leaf() {
+    const Row* best = nullptr;
+    for (Row& row : rows_) {
+      if (best != nullptr && row.distance > best->distance) continue;
+      update_best(row);
+      if (!row.best) continue;
+      if (best == nullptr || compare(*row.best, *best->best) >= (row.distance < best->distance ? 0 : 1))
+        best = &row;
+    }
+    return best == nullptr ? std::nullopt : best->best;
   }
 
   const Cluster& cluster_;
-  std::vector<std::vector<FreeNode>> below_;
+  const Neighbours& parents_;
+  NodesBelow below_;
   std::vector<std::ptrdiff_t> free_;
-  std::vector<SwitchId> parent_;
-  /// The sum of the hops to each switch in use.
-  std::vector<std::uint64_t> distance_;
+  std::vector<Row> rows_;
+  std::vector<std::uint32_t> row_of_;
   std::vector<bool> is_taken_;
   std::vector<NodeId> taken_;
   std::size_t count_;
@@ -162,7 +200,7 @@ class LeafFiller {
 
 std::vector<FreeNode> in_table_order(std::span<const FreeNode> free) {
   std::vector<FreeNode> sorted(free.begin(), free.end());
-  std::ranges::sort(sorted, {}, &FreeNode::id);
+  if (!std::ranges::is_sorted(sorted, {}, &FreeNode::id)) std::ranges::sort(sorted, {}, &FreeNode::id);
   return sorted;
 }
 
@@ -172,6 +210,7 @@ std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> f
                              SizedBy sized_by) {
   if (count == 0) return {};
   const std::vector<FreeNode> sorted = in_table_order(free);
+  const Neighbours parents = parents_of(cluster);
   std::set<std::uint32_t> weights;
   for (const FreeNode& node : sorted) weights.insert(node.weight);
 
@@ -181,9 +220,11 @@ std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> f
     offered = sorted;
     std::erase_if(offered, [&](const FreeNode& node) { return node.weight > limit; });
     if (offered.size() < count) continue;
-    const std::vector<FreeNode> joined = below_top_switch(cluster, offered, count);
-    if (joined.empty()) continue;
-    return LeafFiller(cluster, joined, count, sized_by).fill(limit);
+    NodesBelow below = nodes_below(cluster, parents, offered);
+    const auto top = top_switch(cluster, below, count);
+    if (!top) continue;
+    if (below[*top].size() < offered.size()) below = nodes_below(cluster, parents, below[*top]);
+    return LeafFiller(cluster, parents, std::move(below), count, sized_by).fill(limit);
   }
   return {};
 }

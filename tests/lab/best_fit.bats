@@ -11,14 +11,14 @@ setup() {
 
 # Leaves of random sizes under up to three middle switches.
 draw_topology() {
-  local node leaf middle leaves=$((3 + RANDOM % 6)) members=() children=()
+  local node leaf middle=0 leaves=$((3 + RANDOM % 6)) members=() children=()
   for node in "${nodes[@]}"; do
     leaf=$((RANDOM % leaves))
     members[leaf]+=,$node
   done
   for leaf in "${!members[@]}"; do
     echo "SwitchName=leaf$leaf Nodes=${members[leaf]#,}"
-    middle=$((RANDOM % 3))
+    ((RANDOM % 2 == 0)) || middle=$((RANDOM % 3))
     children[middle]+=,leaf$leaf
   done
   for middle in "${!children[@]}"; do echo "SwitchName=middle$middle Switches=${children[middle]#,}"; done
