@@ -27,10 +27,9 @@ constexpr std::size_t all_nodes = leaves * nodes_per_leaf;
 constexpr NetworkDefaults rates{.latency_us = 2, .node_mb_s = 12500, .uplink_mb_s = 50000};
 constexpr unsigned states_per_size = 3;
 
-struct Scenario {
-  bool faults = false;
-  bool others_send = false;
-};
+/// SimGrid's SMPI model has correction factors from TCP over Ethernet: it multiplies the latency of a large
+/// message by 11.6. Its CM02 model shares links in the same way, and takes their figures as they are.
+constexpr const char* network_models[] = {"SMPI", "CM02"};
 
 /// A cluster at one moment.
 struct State {
@@ -113,7 +112,7 @@ std::string platform_of(const Cluster& cluster) {
 
 class Judge {
  public:
-  Judge() {
+  explicit Judge(std::string model) : model_(std::move(model)) {
     testing::output_of(
         fmt::format("smpicc -O1 tests/bench/placement_job.c -o {} 2>&1", (folder_ / "job").string()));
   }
@@ -126,13 +125,32 @@ class Judge {
     return std::stod(testing::output_of(
         fmt::format("cd {} && smpirun -np {} -platform platform.xml -hostfile hosts --log=root.thres:error "
                     "--cfg=smpi/coll-selector:ompi "
-                    "--cfg=smpi/simulate-computation:no --cfg=smpi/privatization:no ./job {} {} {} {}",
-                    (folder_ / "").string(), hosts.size(), name_of(traffic.pattern), placement.ranks(),
-                    traffic.bytes, fmt::join(halo_grid(placement.ranks()), " "))));
+                    "--cfg=smpi/simulate-computation:no --cfg=smpi/privatization:no --cfg=network/model:{} "
+                    "./job {} {} {} {}",
+                    (folder_ / "").string(), hosts.size(), model_, name_of(traffic.pattern),
+                    placement.ranks(), traffic.bytes, fmt::join(halo_grid(placement.ranks()), " "))));
   }
 
+  /// On the first nodes of an empty, healthy cluster whose uplinks have no limit.
+  double ideal_seconds(std::size_t size, const PatternTraffic& traffic) {
+    const auto [known, is_new] = ideal_seconds_.try_emplace({size, traffic.pattern});
+    if (is_new) {
+      State ideal;
+      for (const Switch& each : ideal.truth.cluster.switches())
+        testing::set_uplink_rate(ideal.truth, each.name, 1000 * rates.uplink_mb_s);
+      Placement placement{std::vector<NodeId>(size)};
+      std::iota(placement.node_of_rank.begin(), placement.node_of_rank.end(), 0);
+      known->second = seconds(ideal, placement, traffic);
+    }
+    return known->second;
+  }
+
+  const std::string& model() const { return model_; }
+
  private:
+  std::string model_;
   testing::ScratchFolder folder_;
+  std::map<std::pair<std::size_t, Pattern>, double> ideal_seconds_;
 };
 
 double geometric_mean(const std::vector<double>& values) {
@@ -141,27 +159,27 @@ double geometric_mean(const std::vector<double>& values) {
   return std::exp(logs / static_cast<double>(values.size()));
 }
 
-void run(const Judge& judge, const Scenario& scenario, unsigned seed) {
+void run(Judge& judge, bool faults, unsigned seed) {
   std::map<Pattern, std::vector<double>> speedups;
   std::vector<double> all;
+  std::vector<double> ceilings;
   std::size_t changed = 0;
   for (const std::size_t size : {8, 12, 16, 24, 32, 48, 64}) {
     for (unsigned repeat = 0; repeat < states_per_size; ++repeat) {
       std::mt19937 random(seed++);
       State state;
       fill(state, random);
-      if (scenario.faults) plant_faults(state.truth, random);
-      if (!scenario.others_send) state.flows.clear();
+      if (faults) plant_faults(state.truth, random);
       const Network known = probed(state.truth, random);
-      const std::vector<double> load =
-          scenario.others_send ? background_load(known.cluster, state.jobs) : std::vector<double>{};
+      const std::vector<double> load = background_load(known.cluster, state.jobs);
       for (const Pattern pattern : {Pattern::allreduce, Pattern::alltoall, Pattern::halo3d}) {
         const PatternTraffic traffic{pattern};
         const NodeChoice choice = choose_nodes(known, {size, 1, state.free, traffic, load, Level::exact});
+        const double baseline = judge.seconds(state, choice.baseline.placement, traffic);
         // Advice is followed only on a clear gain.
-        const double speedup = choice.clear_gain ? judge.seconds(state, choice.baseline.placement, traffic) /
-                                                       judge.seconds(state, choice.advised.placement, traffic)
-                                                 : 1;
+        const double speedup =
+            choice.clear_gain ? baseline / judge.seconds(state, choice.advised.placement, traffic) : 1;
+        ceilings.push_back(baseline / judge.ideal_seconds(size, traffic));
         if (speedup < 0.95)
           fmt::print("  slower: {} on {} nodes, seed {}: {:.2f}x, predicted {:.2f}x\n", name_of(pattern),
                      size, seed - 1, speedup, choice.baseline.seconds.value / choice.advised.seconds.value);
@@ -171,10 +189,10 @@ void run(const Judge& judge, const Scenario& scenario, unsigned seed) {
       }
     }
   }
-  fmt::print("{:8} {:12}", scenario.faults ? "planted" : "none", scenario.others_send ? "sending" : "silent");
+  fmt::print("{:6} {:8}", judge.model(), faults ? "planted" : "none");
   for (const auto& [pattern, values] : speedups) fmt::print(" {:9.2f}", geometric_mean(values));
-  fmt::print(" {:9.2f} {:9.2f} {:5} of {}\n", geometric_mean(all), std::ranges::min(all), changed,
-             all.size());
+  fmt::print(" {:9.2f} {:9.2f} {:9.2f} {:5} of {}\n", geometric_mean(all), geometric_mean(ceilings),
+             std::ranges::min(all), changed, all.size());
   std::fflush(stdout);
 }
 
@@ -182,12 +200,12 @@ void run(const Judge& judge, const Scenario& scenario, unsigned seed) {
 }  // namespace sadvise
 
 int main(int argc, char** argv) {
-  const sadvise::Judge judge;
   fmt::print(
-      "Simulated speed-up over best fit (geometric means)\n{:8} {:12} {:>9} {:>9} {:>9} {:>9} {:>9} {:>11}\n",
-      "faults", "other jobs", "allreduce", "alltoall", "halo3d", "all", "worst", "advised");
-  for (const bool faults : {false, true}) {
-    for (const bool others_send : {false, true})
-      run(judge, {faults, others_send}, argc > 1 ? std::stoul(argv[1]) : 1);
+      "Simulated speed-up over best fit (geometric means)\n{:6} {:8} {:>9} {:>9} {:>9} {:>9} {:>9} {:>9} "
+      "{:>11}\n",
+      "model", "faults", "allreduce", "alltoall", "halo3d", "all", "ceiling", "worst", "advised");
+  for (const char* model : sadvise::network_models) {
+    sadvise::Judge judge(model);
+    for (const bool faults : {false, true}) run(judge, faults, argc > 1 ? std::stoul(argv[1]) : 1);
   }
 }
