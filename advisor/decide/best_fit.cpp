@@ -119,6 +119,8 @@ class LeafFiller {
     /// The sum of the hops to each switch in use.
     std::uint64_t distance = 0;
     std::optional<SwitchId> best;
+    /// To every row; found when first needed.
+    std::vector<std::uint32_t> hops;
   };
 
   /// Of several parents, Slurm remembers the last in the file.
@@ -138,10 +140,11 @@ class LeafFiller {
     free_[leaf] = 0;
   }
 
-  void add_distances_from(SwitchId origin) {
+  /// Hops from a switch of the row `origin`, to its siblings too.
+  std::vector<std::uint32_t> hops_from(std::uint32_t origin) const {
     std::vector<std::uint32_t> hops(rows_.size(), unreachable);
-    std::vector<std::uint32_t> queue{row_of_[origin]};
-    hops[queue.front()] = 0;
+    std::vector<std::uint32_t> queue{origin};
+    hops[origin] = 0;
     for (std::size_t next = 0; next < queue.size(); ++next) {
       for (const std::uint32_t row : rows_[queue[next]].neighbours) {
         if (hops[row] != unreachable) continue;
@@ -149,8 +152,14 @@ class LeafFiller {
         queue.push_back(row);
       }
     }
-    hops[queue.front()] = 2;  // to its siblings; the origin itself is used up
-    for (const std::uint32_t row : queue) rows_[row].distance += hops[row];
+    hops[origin] = 2;
+    return hops;
+  }
+
+  void add_distances_from(SwitchId origin) {
+    std::vector<std::uint32_t>& hops = rows_[row_of_[origin]].hops;
+    if (hops.empty()) hops = hops_from(row_of_[origin]);
+    for (std::size_t row = 0; row < rows_.size(); ++row) rows_[row].distance += hops[row];
   }
 
   /// Positive if `left` suits the remaining nodes better than `right`, negative if worse.

@@ -24,6 +24,7 @@ constexpr std::size_t ranks_worth_ordering = 512;
 
 void check(const NodeQuery& query, std::size_t available) {
   if (query.nodes == 0 || query.tasks_per_node == 0) throw Error("cannot place a job without nodes or tasks");
+  if (query.required.size() >= query.nodes) throw Error("cannot choose nodes for a job that has them all");
   if (query.nodes > available)
     throw Error(
         fmt::format("cannot place {} nodes: there are only {} to choose from", query.nodes, available));
@@ -61,7 +62,7 @@ class Chooser {
         candidates_(query.candidates),
         tree_(cluster_),
         residuals_(residual_slowdowns(cluster_)) {
-    std::ranges::sort(candidates_);
+    if (!std::ranges::is_sorted(candidates_)) std::ranges::sort(candidates_);
     candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
     check(query, candidates_.size() + query.required.size());
     free_ = tree_.count_below(cluster_, candidates_);
@@ -79,7 +80,7 @@ class Chooser {
                                [&](const Finalist* finalist) { return score(*finalist, baseline); });
       promising.resize(
           std::min(promising.size(),
-                   std::max<std::size_t>(2, ranks_worth_ordering / baseline.priced.placement.ranks())));
+                   std::max<std::size_t>(1, ranks_worth_ordering / baseline.priced.placement.ranks())));
       for (Finalist* finalist : promising) reorder(*finalist);
     }
 
@@ -123,15 +124,17 @@ class Chooser {
     if (trusted.size() < open_places()) trusted = candidates_;
 
     const double bytes = typical_message_bytes(query_.traffic);
-    const auto seconds_of = [&](NodeId node) {
-      return node_seconds(cluster_, node, bytes) * residuals_[node];
-    };
-    std::vector<double> seconds(trusted.size());
-    std::ranges::transform(trusted, seconds.begin(), seconds_of);
-    const auto last_needed = seconds.begin() + static_cast<std::ptrdiff_t>(open_places()) - 1;
-    std::ranges::nth_element(seconds, last_needed);
-    std::vector<NodeId> fast = trusted;
-    std::erase_if(fast, [&](NodeId node) { return seconds_of(node) > *last_needed * alike; });
+    std::vector<double> seconds;
+    seconds.reserve(trusted.size());
+    for (const NodeId node : trusted)
+      seconds.push_back(node_seconds(cluster_, node, bytes) * residuals_[node]);
+    std::vector<double> ranked = seconds;
+    const auto last_needed = ranked.begin() + static_cast<std::ptrdiff_t>(open_places()) - 1;
+    std::ranges::nth_element(ranked, last_needed);
+    std::vector<NodeId> fast;
+    for (std::size_t index = 0; index < trusted.size(); ++index) {
+      if (seconds[index] <= *last_needed * alike) fast.push_back(trusted[index]);
+    }
     if (fast.size() == trusted.size()) return {fast};
     return {fast, trusted};
   }

@@ -27,9 +27,9 @@ class SubtreeFiller {
       : cluster_(cluster),
         tree_(tree),
         count_(count),
-        other_flows_(other_flows),
         attached_(tree.parent.size()),
-        free_(tree.count_below(cluster, pool)),
+        free_(tree.parent.size()),
+        exits_(free_.size()),
         room_(free_.size()),
         room_inside_(free_.size()) {
     for (const NodeId node : pool) {
@@ -38,6 +38,19 @@ class SubtreeFiller {
       adapter_seconds_per_byte_ =
           std::max(adapter_seconds_per_byte_, cluster.links()[adapters.front()].seconds_per_byte.value /
                                                   static_cast<double>(adapters.size()));
+    }
+    for (const SwitchId id : tree.children_first) {
+      free_[id] += attached_[id].size();
+      if (tree.parent[id]) free_[*tree.parent[id]] += free_[id];
+      Exits& exits = exits_[id];
+      exits.links = static_cast<double>(tree.exits[id].size());
+      for (const LinkId up : tree.exits[id]) {
+        for (const LinkId link : {up, reverse_of(up)}) {
+          exits.seconds_per_byte =
+              std::max(exits.seconds_per_byte, cluster.links()[link].seconds_per_byte.value);
+          if (!other_flows.empty()) exits.other_flows = std::max(exits.other_flows, other_flows[link]);
+        }
+      }
     }
   }
 
@@ -65,20 +78,20 @@ class SubtreeFiller {
   }
 
  private:
+  /// A subtree's uplinks, each taken to be as slow and as busy as the worst.
+  struct Exits {
+    double links = 0;
+    double seconds_per_byte = 0;
+    double other_flows = 0;
+  };
+
   /// The most nodes below a switch whose flows still move a byte in `seconds_per_byte`.
   std::size_t most_nodes(SwitchId id, double seconds_per_byte) const {
-    const std::vector<LinkId>& exits = tree_.exits[id];
-    double flows_each = HUGE_VAL;
-    for (const LinkId up : exits) {
-      for (const LinkId link : {up, reverse_of(up)}) {
-        const double others = other_flows_.empty() ? 0 : other_flows_[link];
-        flows_each =
-            std::min(flows_each, seconds_per_byte / cluster_.links()[link].seconds_per_byte.value - others);
-      }
-    }
-    if (exits.empty()) return 0;
-    return std::ranges::upper_bound(flows_of_group_, flows_each * static_cast<double>(exits.size())) -
-           flows_of_group_.begin();
+    const Exits& exits = exits_[id];
+    if (exits.links == 0) return 0;
+    const double flows = exits.links * (seconds_per_byte / exits.seconds_per_byte - exits.other_flows);
+    const std::span possible = std::span(flows_of_group_).first(std::min(count_, free_[id]));
+    return std::ranges::upper_bound(possible, flows) - possible.begin();
   }
 
   /// Sets each switch's room for that pace, and finds the lowest and then tightest one that holds the job.
@@ -117,9 +130,9 @@ class SubtreeFiller {
   const Cluster& cluster_;
   const SwitchTree& tree_;
   std::size_t count_;
-  std::span<const double> other_flows_;
   std::vector<std::vector<NodeId>> attached_;
   std::vector<std::size_t> free_;
+  std::vector<Exits> exits_;
   /// How many nodes a subtree can give: with, and without, the limit of its own uplinks.
   std::vector<std::size_t> room_;
   std::vector<std::size_t> room_inside_;

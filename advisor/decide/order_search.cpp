@@ -159,7 +159,7 @@ std::vector<Placement> propose_orders(const Cluster& cluster, const SwitchTree& 
   const Pattern pattern = std::get<PatternTraffic>(traffic).pattern;
   if (pattern == Pattern::halo3d) {
     orders.push_back(mapped(halo_matrix(nodes.size() * tasks_per_node), seats, tasks_per_node, level));
-  } else if (pattern != Pattern::ring) {
+  } else if (pattern != Pattern::ring && pattern != Pattern::alltoall) {
     if (std::has_single_bit(nodes.size()))
       orders.push_back(Placement::blocks(aligned(cluster, grouped), tasks_per_node));
     const auto dealt =
