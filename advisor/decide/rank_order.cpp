@@ -4,10 +4,28 @@
 
 #include <algorithm>
 
+#include "advisor/decide/algorithms.hpp"
 #include "advisor/decide/margin.hpp"
 #include "advisor/decide/order_search.hpp"
 
 namespace sadvise {
+namespace {
+
+/// The share of the time that is left once hints have done their work.
+double share_after_hints(const Network& network, const Placement& placement, const OrderQuery& query) {
+  const auto* traffic = std::get_if<PatternTraffic>(&query.traffic);
+  if (!query.hinted_library || query.calibration == nullptr || traffic == nullptr || placement.ranks() < 2)
+    return 1;
+  const auto collective = find_named<Collective>(name_of(traffic->pattern));
+  if (!collective) return 1;
+  const AlgorithmChoice choice =
+      choose_algorithms(network, placement, *query.calibration,
+                        {*query.hinted_library, query.level, collective, traffic->bytes})
+          .front();
+  return choice.predicted_seconds.value / choice.default_seconds.value;
+}
+
+}  // namespace
 
 RankOrder choose_order(const Network& network, const OrderQuery& query) {
   const auto* matrix = std::get_if<TrafficMatrix>(&query.traffic);
@@ -15,10 +33,9 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
     throw Error(fmt::format("cannot order {} ranks by a traffic matrix of {}", query.placement.ranks(),
                             matrix->ranks));
   const auto priced = [&](const Placement& placement) {
-    return PricedPlacement{placement,
-                           query.seconds_with_hints
-                               ? query.seconds_with_hints(placement)
-                               : predict_seconds(network, placement, query.traffic, query.background)};
+    const Estimate seconds = predict_seconds(network, placement, query.traffic, query.background);
+    const double share = share_after_hints(network, placement, query);
+    return PricedPlacement{placement, {seconds.value * share, seconds.uncertainty * share}};
   };
   const PricedPlacement baseline = priced(query.placement);
   const std::vector<NodeId> nodes = query.placement.nodes();
@@ -36,7 +53,9 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
     if (std::ranges::find(seen, order) != seen.end()) continue;
     seen.push_back(order);
     PricedPlacement proposal = priced(order);
-    if (proposal.seconds.value < best.seconds.value * to_beat) best = std::move(proposal);
+    if (proposal.seconds.value >= best.seconds.value * to_beat) continue;
+    proposal.seconds.value = std::min(proposal.seconds.value, best.seconds.value);  // a tie, but for rounding
+    best = std::move(proposal);
   }
   if (!is_clear_gain(baseline.seconds, best.seconds))
     return {{"no_clear_gain", "no other order clearly beats Slurm's own"}, baseline, best};

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "models/core/reason.hpp"
 #include "models/core/wishes.hpp"
+#include "models/schedules/collective.hpp"
 #include "models/schedules/evaluator.hpp"
 
 namespace sadvise {
+
+class Calibration;
 
 struct OrderQuery {
   /// As Slurm would lay the step out.
@@ -16,9 +18,10 @@ struct OrderQuery {
   Level level = Level::exact;
   /// Must outlive the call.
   BackgroundLoad background;
-  /// The time of the traffic on a placement, for a step that will get hints and so may not run the default
-  /// algorithm. Without it, predict_seconds judges.
-  std::function<Estimate(const Placement&)> seconds_with_hints;
+  /// Set both for a step that will get hints: each order is then judged with the algorithm that would be
+  /// hinted for it, and not with the library's own.
+  std::optional<Library> hinted_library;
+  const Calibration* calibration = nullptr;
 };
 
 struct RankOrder {

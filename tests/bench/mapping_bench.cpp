@@ -137,7 +137,7 @@ TrafficMatrix halo_matrix(Rank ranks) {
 }
 
 void speed(const Topology& leonardo) {
-  fmt::print("Choosing and ordering nodes, half of them free and 1% slow; the least of 7 times, in ms\n");
+  fmt::print("Choosing and ordering nodes, half of them free and 1% slow; the least of 15 times, in ms\n");
   std::map<Pattern, double> first_milliseconds;
   for (const std::uint32_t copies : {1, 10}) {
     Network network = Network::from_topology(copies_of(leonardo, copies));
@@ -151,9 +151,10 @@ void speed(const Topology& leonardo) {
     fmt::print("  {} of {}:", query.nodes, network.cluster.nodes().size());
     Placement advised;
     for (const Pattern pattern : {Pattern::allreduce, Pattern::alltoall, Pattern::halo3d}) {
-      query.traffic = PatternTraffic{pattern};
+      // alltoall keeps its block size, lest the library's choice of algorithm change with the scale.
+      query.traffic = PatternTraffic{pattern, (pattern == Pattern::alltoall ? 4 * copies : 1) << 20U};
       double least = HUGE_VAL;
-      for (int repeat = 0; repeat < 7; ++repeat) {
+      for (int repeat = 0; repeat < 15; ++repeat) {
         const auto start = std::chrono::steady_clock::now();
         advised = choose_nodes(network, query).advised.placement;
         least = std::min(

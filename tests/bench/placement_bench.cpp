@@ -23,17 +23,27 @@ namespace {
 constexpr std::size_t leaves = 16;
 constexpr std::size_t nodes_per_leaf = 16;
 constexpr std::size_t all_nodes = leaves * nodes_per_leaf;
-/// Uplinks are oversubscribed four to one.
-constexpr NetworkDefaults rates{.latency_us = 2, .node_mb_s = 12500, .uplink_mb_s = 50000};
+constexpr double node_mb_s = 12500;
 constexpr unsigned states_per_size = 3;
 
-/// SimGrid's SMPI model has correction factors from TCP over Ethernet: it multiplies the latency of a large
-/// message by 11.6. Its CM02 model shares links in the same way, and takes their figures as they are.
-constexpr const char* network_models[] = {"SMPI", "CM02"};
+struct Setup {
+  /// SimGrid's SMPI model has correction factors from TCP over Ethernet: it multiplies the latency of a large
+  /// message by 11.6. Its CM02 model shares links in the same way, and takes their figures as they are.
+  const char* model = "SMPI";
+  double oversubscription = 4;
+
+  double uplink_mb_s() const { return node_mb_s * nodes_per_leaf / oversubscription; }
+};
+constexpr Setup setups[] = {{"SMPI", 4}, {"CM02", 4}, {"SMPI", 8}};
+
+Network tree(double uplink_mb_s) {
+  return Network::from_topology(testing::two_level_tree(std::vector(leaves, nodes_per_leaf)),
+                                {.latency_us = 2, .node_mb_s = node_mb_s, .uplink_mb_s = uplink_mb_s});
+}
 
 /// A cluster at one moment.
 struct State {
-  Network truth = Network::from_topology(testing::two_level_tree(std::vector(leaves, nodes_per_leaf)), rates);
+  Network truth;
   std::vector<NodeId> free = std::vector<NodeId>(all_nodes);
   std::vector<SlurmJob> jobs;
   /// Senders and receivers of the other jobs, in turn.
@@ -74,13 +84,13 @@ void fill(State& state, std::mt19937& random) {
 }
 
 /// 4% of all adapters, free or not, at a half or a quarter of their rate, and one uplink at a quarter.
-void plant_faults(Network& network, std::mt19937& random) {
+void plant_faults(Network& network, const Setup& setup, std::mt19937& random) {
   std::vector<Node> nodes = network.cluster.nodes();
   std::ranges::shuffle(nodes, random);
   for (std::size_t index = 0; index < all_nodes * 4 / 100; ++index)
-    testing::set_uplink_rate(network, nodes[index].name, rates.node_mb_s / (index % 2 == 0 ? 2 : 4));
+    testing::set_uplink_rate(network, nodes[index].name, node_mb_s / (index % 2 == 0 ? 2 : 4));
   testing::set_uplink_rate(network, network.cluster.switches()[random() % leaves].name,
-                           rates.uplink_mb_s / 4);
+                           setup.uplink_mb_s() / 4);
 }
 
 /// What the advisor knows: every rate with an error of 3%, and no verdicts.
@@ -135,17 +145,13 @@ class Judge {
   double ideal_seconds(std::size_t size, const PatternTraffic& traffic) {
     const auto [known, is_new] = ideal_seconds_.try_emplace({size, traffic.pattern});
     if (is_new) {
-      State ideal;
-      for (const Switch& each : ideal.truth.cluster.switches())
-        testing::set_uplink_rate(ideal.truth, each.name, 1000 * rates.uplink_mb_s);
+      const State ideal{tree(1000 * node_mb_s)};
       Placement placement{std::vector<NodeId>(size)};
       std::iota(placement.node_of_rank.begin(), placement.node_of_rank.end(), 0);
       known->second = seconds(ideal, placement, traffic);
     }
     return known->second;
   }
-
-  const std::string& model() const { return model_; }
 
  private:
   std::string model_;
@@ -159,7 +165,7 @@ double geometric_mean(const std::vector<double>& values) {
   return std::exp(logs / static_cast<double>(values.size()));
 }
 
-void run(Judge& judge, bool faults, unsigned seed) {
+void run(Judge& judge, const Setup& setup, bool faults, unsigned seed) {
   std::map<Pattern, std::vector<double>> speedups;
   std::vector<double> all;
   std::vector<double> ceilings;
@@ -167,9 +173,9 @@ void run(Judge& judge, bool faults, unsigned seed) {
   for (const std::size_t size : {8, 12, 16, 24, 32, 48, 64}) {
     for (unsigned repeat = 0; repeat < states_per_size; ++repeat) {
       std::mt19937 random(seed++);
-      State state;
+      State state{tree(setup.uplink_mb_s())};
       fill(state, random);
-      if (faults) plant_faults(state.truth, random);
+      if (faults) plant_faults(state.truth, setup, random);
       const Network known = probed(state.truth, random);
       const std::vector<double> load = background_load(known.cluster, state.jobs);
       for (const Pattern pattern : {Pattern::allreduce, Pattern::alltoall, Pattern::halo3d}) {
@@ -189,7 +195,7 @@ void run(Judge& judge, bool faults, unsigned seed) {
       }
     }
   }
-  fmt::print("{:6} {:8}", judge.model(), faults ? "planted" : "none");
+  fmt::print("{:6} {:>5}:1 {:8}", setup.model, setup.oversubscription, faults ? "planted" : "none");
   for (const auto& [pattern, values] : speedups) fmt::print(" {:9.2f}", geometric_mean(values));
   fmt::print(" {:9.2f} {:9.2f} {:9.2f} {:5} of {}\n", geometric_mean(all), geometric_mean(ceilings),
              std::ranges::min(all), changed, all.size());
@@ -201,11 +207,12 @@ void run(Judge& judge, bool faults, unsigned seed) {
 
 int main(int argc, char** argv) {
   fmt::print(
-      "Simulated speed-up over best fit (geometric means)\n{:6} {:8} {:>9} {:>9} {:>9} {:>9} {:>9} {:>9} "
+      "Simulated speed-up over best fit (geometric means)\n{:6} {:7} {:8} {:>9} {:>9} {:>9} {:>9} {:>9} "
+      "{:>9} "
       "{:>11}\n",
-      "model", "faults", "allreduce", "alltoall", "halo3d", "all", "ceiling", "worst", "advised");
-  for (const char* model : sadvise::network_models) {
-    sadvise::Judge judge(model);
-    for (const bool faults : {false, true}) run(judge, faults, argc > 1 ? std::stoul(argv[1]) : 1);
+      "model", "uplinks", "faults", "allreduce", "alltoall", "halo3d", "all", "ceiling", "worst", "advised");
+  for (const sadvise::Setup& setup : sadvise::setups) {
+    sadvise::Judge judge(setup.model);
+    for (const bool faults : {false, true}) run(judge, setup, faults, argc > 1 ? std::stoul(argv[1]) : 1);
   }
 }

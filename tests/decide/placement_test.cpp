@@ -5,6 +5,7 @@
 #include <set>
 
 #include "advisor/decide/best_fit.hpp"
+#include "advisor/decide/calibration.hpp"
 #include "advisor/decide/node_choice.hpp"
 #include "advisor/decide/rank_order.hpp"
 #include "tests/support/clusters.hpp"
@@ -123,14 +124,23 @@ TEST(ChooseNodes, NamesWhyAJobCannotBePlaced) {
 
 TEST(ChooseOrder, GroupsNodesWhoseNamesAlternateBetweenSwitches) {
   const Network network = tree({4, 4});
-  OrderQuery query{{{0, 4, 1, 5, 2, 6, 3, 7}}, PatternTraffic{}};
+  const OrderQuery query{{{0, 4, 1, 5, 2, 6, 3, 7}}, PatternTraffic{}};
   const RankOrder order = choose_order(network, query);
   EXPECT_TRUE(order.clear_gain);
   EXPECT_THAT(order.advised.placement.node_of_rank, ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
-
-  query.seconds_with_hints = [](const Placement&) { return Estimate{1}; };
-  EXPECT_EQ(choose_order(network, query).reason.code, "no_clear_gain");
   EXPECT_EQ(choose_order(network, {{{0, 0, 4}}, PatternTraffic{}}).reason.code, "uneven_layout");
+}
+
+TEST(ChooseOrder, DependsOnTheAlgorithmThatWillRun) {
+  const Network network = tree({4, 4}, 25);
+  OrderQuery query{{{0, 1, 2, 3, 4, 5, 6, 7}}, PatternTraffic{Pattern::allgather}};
+  // The library's recursive doubling sends its largest messages the farthest; a hinted ring does not.
+  EXPECT_THAT(choose_order(network, query).advised.placement.node_of_rank,
+              ElementsAre(0, 4, 1, 5, 2, 6, 3, 7));
+  const Calibration calibration;
+  query.hinted_library = Library::openmpi_4_1;
+  query.calibration = &calibration;
+  EXPECT_EQ(choose_order(network, query).reason.code, "no_clear_gain");
 }
 
 TEST(ChooseOrder, RegroupsRanksOnlyAtFast) {
@@ -187,7 +197,7 @@ TEST(ChooseNodes, KeepsItsPromisesOnRandomClusters) {
     const Placement& advised = choice.advised.placement;
     const std::vector<NodeId> nodes = advised.nodes();
     ASSERT_EQ(nodes.size(), query.nodes);
-    EXPECT_LE(choice.advised.seconds.value, choice.baseline.seconds.value * (1 + 1e-6));
+    EXPECT_LE(choice.advised.seconds.value, choice.baseline.seconds.value);
     EXPECT_EQ(nodes.front(), std::ranges::min(nodes));
     for (const NodeId node : nodes) {
       EXPECT_EQ(std::ranges::count(query.candidates, node), 1);
