@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "advisor/decide/best_fit.hpp"
 #include "advisor/decide/margin.hpp"
@@ -71,10 +72,12 @@ class Chooser {
   NodeChoice choose() const {
     std::vector<Finalist> finalists;
     for (const std::vector<NodeId>& nodes : node_sets()) finalists.push_back(judge(nodes));
+    finalists.front().priced.seconds.uncertainty += load_uncertainty(finalists.front());
     const Finalist baseline = finalists.front();
 
     if (query_.reorder) {
       std::vector<Finalist*> promising;
+      promising.reserve(finalists.size());
       for (Finalist& finalist : finalists) promising.push_back(&finalist);
       std::ranges::stable_sort(promising, {},
                                [&](const Finalist* finalist) { return score(*finalist, baseline); });
@@ -197,6 +200,16 @@ class Chooser {
     finalist.set_seconds(
         predict_seconds(network_, finalist.priced.placement, query_.traffic, query_.background));
     return finalist;
+  }
+
+  /// The load of other jobs is only an expected number of flows. This is the time that a set would gain if
+  /// each link had one standard deviation fewer, taking their number as Poisson.
+  double load_uncertainty(const Finalist& finalist) const {
+    if (query_.background.empty()) return 0;
+    std::vector<double> fewer(query_.background.begin(), query_.background.end());
+    for (double& flows : fewer) flows = std::max(0.0, flows - std::sqrt(flows));
+    const Estimate lucky = predict_seconds(network_, finalist.priced.placement, query_.traffic, fewer);
+    return finalist.priced.seconds.value - lucky.value * finalist.pace;
   }
 
   void reorder(Finalist& finalist) const {

@@ -10,3 +10,7 @@ foreach(source IN LISTS sources)
                                         benchmark::benchmark)
   add_dependencies(benchmarks ${name})
 endforeach()
+
+# placement_bench compiles this with SimGrid's wrapper. The target only tells clang-tidy where mpi.h is.
+add_library(placement_job OBJECT EXCLUDE_FROM_ALL placement_job.c)
+target_link_libraries(placement_job PRIVATE MPI::MPI_C)

@@ -7,6 +7,7 @@ set -euo pipefail
 source tests/lab/lab.bash
 export SADVISE=off
 RANDOM=1
+readonly runs=101
 
 controller_pid() { cat "$LAB/state/slurmctld.pid"; }
 lab_nodes_idle() { [[ $(sinfo --noheader --nodes 'n[01-12]' --format=%t | sort -u) == idle ]]; }
@@ -30,21 +31,26 @@ lease() {
 
 allocate() { salloc --quiet --nodes 4 true; }
 
-# median_ms COMMAND: of 41 runs.
+# median_ms COMMAND
 median_ms() {
   local run start
-  for ((run = 0; run < 41; ++run)); do
+  for ((run = 0; run < runs; ++run)); do
     wait_until 10 lab_nodes_idle
     start=$(microseconds)
     "$1"
     echo $(($(microseconds) - start))
-  done | sort -n | awk 'NR == 21 { printf "%.1f", $1 / 1000 }'
+  done | sort -n | awk -v middle=$((runs / 2 + 1)) 'NR == middle { printf "%.1f", $1 / 1000 }'
 }
 
+controller_ticks() { awk '{ print $14 + $15 }' "/proc/$(controller_pid)/stat"; }
+
 report() {
+  local ticks
+  ticks=$(controller_ticks)
   printf '%-20s salloc -N4 %s ms, ' "$1" "$(median_ms allocate)"
-  printf 'a lease through scontrol %s ms, ' "$(median_ms lease)"
-  printf 'slurmctld %d MB\n' $(($(ps -o rss= -p "$(controller_pid)") / 1000))
+  printf "slurmctld's processor time %d ms a job, " $((($(controller_ticks) - ticks) * 1000 / $(getconf CLK_TCK) / runs))
+  printf 'its memory %d MB; ' $(($(ps -o rss= -p "$(controller_pid)") / 1000))
+  printf 'a lease through scontrol %s ms\n' "$(median_ms lease)"
 }
 
 report "at first:"

@@ -93,6 +93,17 @@ TEST(ChooseNodes, StaysOffASlowOrBusyUplink) {
               ElementsAre(0, 1, 2, 3, 8, 9, 10, 11));
 }
 
+TEST(ChooseNodes, DoesNotActOnAFewFlowsThatMayNotBeThere) {
+  const Network network = tree({2, 2, 2}, 25);
+  NodeQuery query = among_all(network, 4, Pattern::ring);
+  std::vector<double> load(network.cluster.links().size());
+  query.background = load;
+  load[network.cluster.switches()[0].uplinks.front()] = 1;
+  EXPECT_FALSE(choose_nodes(network, query).clear_gain);
+  load[network.cluster.switches()[0].uplinks.front()] = 4;
+  EXPECT_TRUE(choose_nodes(network, query).clear_gain);
+}
+
 TEST(ChooseNodes, BreaksUpFreeLeavesOnlyForALargeGain) {
   const auto leaves_used = [](double uplink_mb_s) {
     const Network network = tree({8, 8, 8, 8, 8, 8}, uplink_mb_s);
