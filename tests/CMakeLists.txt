@@ -21,6 +21,7 @@ endfunction()
 sadvise_tests(models sadvise_models)
 sadvise_tests(decide sadvise_decide sadvise_formats)
 sadvise_tests(formats sadvise_formats)
+sadvise_tests(mpi sadvise_formats)
 
 add_subdirectory(lab)
 add_subdirectory(bench)

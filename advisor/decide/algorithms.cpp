@@ -15,9 +15,10 @@ namespace {
 /// From here on the default stays: byte counts outgrow an int, and only its paths are well trodden there.
 constexpr std::uint64_t max_hinted_bytes = std::uint64_t{1} << 31U;
 
-// Where one algorithm must serve all sizes, it has to win clearly at the typical size. At any other it may
-// lose a tenth of the default's time, or so little that one typical call pays for ten.
-constexpr std::uint64_t typical_bytes = PatternTraffic{}.bytes;
+// Where one algorithm must serve all sizes, it has to win clearly at a typical size, the first of these or
+// else the next. At any other it may lose a tenth of the default's time, or so little that one typical call
+// pays for ten.
+constexpr std::array<std::uint64_t, 2> typical_bytes{PatternTraffic{}.bytes, 4096};
 constexpr double tolerated_loss = 0.1;
 
 constexpr std::size_t runners_up_of_a_range = 3;
@@ -59,8 +60,8 @@ std::vector<Range> ranges_by_size(Contest& contest, const std::vector<std::uint6
   return ranges;
 }
 
-Range one_range(Contest& contest, const std::vector<std::uint64_t>& ladder) {
-  const std::uint64_t at_bytes = std::min(typical_bytes, ladder.back());
+Range one_range(Contest& contest, const std::vector<std::uint64_t>& ladder, std::uint64_t bytes_in_mind) {
+  const std::uint64_t at_bytes = std::clamp(bytes_in_mind, ladder.front(), ladder.back());
   const Forecast usual = contest.forecast({}, at_bytes);
   std::vector<Forecast> harmless = contest.forecasts(at_bytes);
   std::erase_if(harmless, [&](const Forecast& typical) {
@@ -73,6 +74,13 @@ Range one_range(Contest& contest, const std::vector<std::uint64_t>& ladder) {
   });
   const auto winner = contest.clear_winner(harmless, usual);
   return {0, winner ? winner->entrant : Entrant{}, at_bytes};
+}
+
+Range one_range(Contest& contest, const std::vector<std::uint64_t>& ladder) {
+  const Range large = one_range(contest, ladder, typical_bytes[0]);
+  if (!large.entrant.is_default()) return large;
+  const Range small = one_range(contest, ladder, typical_bytes[1]);
+  return small.entrant.is_default() ? large : small;
 }
 
 std::vector<Range> ranges_of(Contest& contest, Rank ranks, Collective collective,
@@ -154,7 +162,10 @@ void check_names(const AlgorithmQuery& query) {
 
 std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Placement& placement,
                                                const Calibration& calibration, const AlgorithmQuery& query) {
-  if (placement.ranks() < 2) throw Error("cannot choose algorithms: a collective needs at least two ranks");
+  if (placement.ranks() < 2 || placement.ranks() > max_collective_ranks) {
+    throw Error(fmt::format("cannot choose algorithms for {} ranks: there must be 2 to {}", placement.ranks(),
+                            max_collective_ranks));
+  }
   check_names(query);
   Pricer pricer(network, placement);
   std::vector<AlgorithmChoice> choices;

@@ -54,7 +54,7 @@ struct AlgorithmChoice {
 };
 
 /// The choices by collective, then by size. A query with `bytes` gets one for each collective. A placement of
-/// fewer than two ranks is an Error.
+/// fewer than two ranks, or more than `max_collective_ranks`, is an Error.
 std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Placement& placement,
                                                const Calibration& calibration, const AlgorithmQuery& query);
 

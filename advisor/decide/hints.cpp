@@ -10,6 +10,9 @@
 namespace sadvise {
 namespace {
 
+/// The choice takes time in proportion to the ranks, and must leave most of the plugin's deadline to others.
+constexpr std::size_t max_hinted_ranks = 16384;
+
 bool is_default(const Rule& rule) { return rule.algorithm == default_algorithm; }
 
 Rule rule_at(const std::vector<Rule>& rules, std::uint64_t bytes) {
@@ -74,6 +77,9 @@ Hints choose_hints(const Network& network, const Placement& placement, const Cal
   if (request.libraries.empty())
     return {.reason = {"unknown_library", "the MPI library is not one that takes hints"}};
   if (placement.nodes().size() < 2) return {.reason = {"one_node", "the step runs on one node"}};
+
+  if (placement.ranks() > max_hinted_ranks)
+    return {.reason = {"too_many_ranks", fmt::format("the step has more than {} ranks", max_hinted_ranks)}};
 
   std::set<Library> openmpi;
   std::set<Library> mpich;

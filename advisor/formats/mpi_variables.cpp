@@ -1,6 +1,6 @@
 #include "advisor/formats/mpi_variables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -85,8 +85,9 @@ std::optional<std::string> find_collective_tuning(const TextFile& mca_file) {
     for (std::size_t index = 0; index + 1 < words.size(); ++index) {
       if (index > 0 && !words[index - 1].starts_with('-')) continue;
       const std::string& name = words[index];
-      if (is_tuning_parameter(name, words[index + 1]) || tunes_collectives(name, words[index + 1]))
-        return name;
+      const std::string value =
+          index > 0 ? words[index + 1] : fmt::format("{}", fmt::join(words.begin() + 1, words.end(), ""));
+      if (is_tuning_parameter(name, value) || tunes_collectives(name, value)) return name;
     }
   }
   return std::nullopt;

@@ -16,7 +16,7 @@ enum Column : std::size_t { collective, algorithm, nodes, tasks_per_node, bytes,
 constexpr std::array column_names{"collective", "algorithm", "nodes",        "tasks_per_node",
                                   "bytes",      "seconds",   "segment_bytes"};
 
-constexpr double max_ranks = 1U << 20U;
+constexpr double max_ranks = max_collective_ranks;
 constexpr double max_bytes = std::uint64_t{1} << 50U;
 constexpr double max_segment_bytes = 1U << 30U;
 

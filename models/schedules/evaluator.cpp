@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/schedules/algorithms.hpp"
 #include "models/schedules/openmpi.hpp"
 #include "models/schedules/pricer.hpp"
 #include "models/schedules/shapes.hpp"
@@ -13,6 +14,7 @@ Schedule schedule_of(const PatternTraffic& traffic, Rank ranks) {
   const Call call{ranks, static_cast<double>(traffic.bytes)};
   if (traffic.pattern == Pattern::ring) return {{shapes::ring, call.bytes}};
   if (traffic.pattern == Pattern::halo3d) return {{shapes::halo, call.bytes}};
+  if (traffic.pattern == Pattern::alltoall) return alltoall::linear(call);
   return openmpi::default_schedule(parse_named<Collective>(name_of(traffic.pattern)), call);
 }
 

@@ -10,8 +10,8 @@
 
 namespace sadvise {
 
-/// The time of `traffic`, once, on `placement`. A collective runs the algorithm that Open MPI picks by
-/// itself.
+/// The time of `traffic`, once, on `placement`. In an alltoall each rank sends straight to every other; the
+/// other collectives run the algorithm that Open MPI picks by itself.
 Estimate predict_seconds(const Network& network, const Placement& placement, const Traffic& traffic,
                          BackgroundLoad background = {});
 

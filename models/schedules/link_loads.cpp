@@ -15,23 +15,14 @@ void add_latency(Estimate& sum, const Link& link, double share) {
   sum.uncertainty += share * link.latency_seconds.uncertainty;
 }
 
-/// The switches from the top down to `leaf`, always by way of a switch's first parent.
-std::vector<SwitchId> lineage_of(const Cluster& cluster, SwitchId leaf) {
-  std::vector<SwitchId> lineage{leaf};
-  while (!cluster.switches()[lineage.back()].uplinks.empty()) {
-    SwitchId parent = cluster.switches().size();
-    for (const LinkId up : cluster.switches()[lineage.back()].uplinks)
-      parent = std::min(parent, cluster.links()[up].to.index);
-    lineage.push_back(parent);
-  }
-  std::ranges::reverse(lineage);
-  return lineage;
+bool routes_as_tree(const Network& network) {
+  return dynamic_cast<const TreeRouting*>(network.routing.get()) != nullptr;
 }
 
 }  // namespace
 
 LinkLoads::LinkLoads(const Network& network, const Placement& placement)
-    : network_(network), on_link_(network.cluster.links().size()) {
+    : network_(network), paths_(1), on_path_(1), on_link_(network.cluster.links().size()) {
   const Cluster& cluster = network.cluster;
   std::unordered_map<NodeId, std::uint32_t> host_of_node(placement.ranks());
   host_of_rank_.reserve(placement.ranks());
@@ -47,6 +38,7 @@ LinkLoads::LinkLoads(const Network& network, const Placement& placement)
   for (std::uint32_t index = 0; index < hosts_.size(); ++index) {
     Host& host = hosts_[index];
     const std::vector<LinkId>& uplinks = cluster.nodes()[host.node].uplinks;
+    host.uplinks = uplinks;
     leaves.clear();
     for (const LinkId up : uplinks) {
       leaves.push_back(cluster.links()[up].to.index);
@@ -60,41 +52,65 @@ LinkLoads::LinkLoads(const Network& network, const Placement& placement)
     site.pairs_inside_hosts += static_cast<double>(host.ranks) * host.ranks;
   }
   sent_by_host_ = received_by_host_ = SparseSums(hosts_.size());
+
+  leaves.clear();
+  for (const Site& site : sites_) leaves.push_back(cluster.leaf_of(hosts_[site.host].node));
+  lineages_ = Lineages(cluster, leaves);
+  const bool single_homed =
+      std::ranges::all_of(hosts_, [](const Host& host) { return host.uplinks.size() == 1; });
+  if (single_homed && lineages_.is_regular() && routes_as_tree(network))
+    way_by_site_and_depth_.resize(sites_.size() * lineages_.length());
 }
 
-std::uint32_t LinkLoads::path_between(const Host& from, const Host& to) {
-  const std::uint64_t sites = from.site * sites_.size() + to.site;
-  if (sites == last_sites_) return last_path_;
-  auto known = path_by_sites_.find(sites);
-  if (known == path_by_sites_.end()) {
-    const std::vector<Link>& links = network_.cluster.links();
-    Path path{path_links_.size(), path_links_.size()};
-    if (!network_.append_route(from.node, to.node, path_links_))
-      network_.route(from.node, to.node);  // throws
-    for (std::size_t index = path.begin; index < path_links_.size(); ++index) {
-      const LinkShare used = path_links_[index];
-      if (links[used.link].is_access()) continue;
-      add_latency(path.latency_seconds, links[used.link], used.share);
-      path_links_[path.end++] = used;
+LinkLoads::Way LinkLoads::look_up(const Host& from, const Host& to) {
+  route_.clear();
+  // `route` is slower, but says why it fails.
+  if (!network_.append_route(from.node, to.node, route_)) route_ = network_.route(from.node, to.node);
+  const auto keep_half = [&](bool upward) {
+    Path path{path_links_.size()};
+    for (const LinkShare& used : route_) {
+      const Link& link = network_.cluster.links()[used.link];
+      if (link.is_access() || (used.link == upward_link(cable_of(used.link))) != upward) continue;
+      add_latency(path.latency_seconds, link, used.share);
+      path_links_.push_back(used);
     }
-    path_links_.resize(path.end);
-    known = path_by_sites_.emplace(sites, paths_.size()).first;
+    path.end = path_links_.size();
     paths_.push_back(path);
     on_path_.grow();
+    return static_cast<std::uint32_t>(paths_.size() - 1);
+  };
+  return {keep_half(true), keep_half(false)};
+}
+
+LinkLoads::Way LinkLoads::way_between(const Host& from, const Host& to) {
+  if (way_by_site_and_depth_.empty()) {
+    Way& way = way_by_sites_[from.site * sites_.size() + to.site];
+    if (way.up == 0) way = look_up(from, to);
+    return way;
   }
-  last_sites_ = sites;
-  return last_path_ = known->second;
+  if (from.site == to.site) return {};
+  const std::size_t depth = lineages_.parting_depth(from.site, to.site);
+  std::uint32_t& up = way_by_site_and_depth_[from.site * lineages_.length() + depth].up;
+  std::uint32_t& down = way_by_site_and_depth_[to.site * lineages_.length() + depth].down;
+  if (up == 0 || down == 0) {
+    const Way way = look_up(from, to);
+    up = way.up;
+    down = way.down;
+  }
+  return {up, down};
 }
 
 void LinkLoads::add_between_switches(const Host& from, const Host& to, double size) {
-  const std::uint32_t path = path_between(from, to);
-  on_path_.add(path, size);
+  const Way way = way_between(from, to);
+  on_path_.add(way.up, size);
+  on_path_.add(way.down, size);
   const Estimate& out = from.access_latency_seconds;
-  const Estimate& across = paths_[path].latency_seconds;
+  const Estimate& up = paths_[way.up].latency_seconds;
+  const Estimate& down = paths_[way.down].latency_seconds;
   const Estimate& in = to.access_latency_seconds;
-  const double latency = out.value + across.value + in.value;
+  const double latency = out.value + up.value + down.value + in.value;
   if (latency > latency_seconds_.value)
-    latency_seconds_ = {latency, out.uncertainty + across.uncertainty + in.uncertainty};
+    latency_seconds_ = {latency, out.uncertainty + up.uncertainty + down.uncertainty + in.uncertainty};
 }
 
 void LinkLoads::add(Rank from, Rank to, double size) {
@@ -118,7 +134,7 @@ void LinkLoads::add_all_pairs(double size) {
     add_between_switches(hosts_[site.host], hosts_[site.other_host],
                          size * (site.ranks * site.ranks - site.pairs_inside_hosts));
   }
-  if (dynamic_cast<const TreeRouting*>(network_.routing.get()) != nullptr) return add_pairs_of_tree(size);
+  if (routes_as_tree(network_)) return add_pairs_of_tree(size);
   for (const Site& from : sites_) {
     for (const Site& to : sites_) {
       if (&from != &to)
@@ -130,28 +146,21 @@ void LinkLoads::add_all_pairs(double size) {
 // Traffic that turns at one switch loads a tree's links according to how much each site sends and receives,
 // whoever its partners are. So a few pairs with the right totals stand in for all of them.
 void LinkLoads::add_pairs_of_tree(double size) {
-  std::vector<std::vector<SwitchId>> lineages;
-  std::size_t longest = 0;
-  for (const Site& site : sites_) {
-    lineages.push_back(lineage_of(network_.cluster, network_.cluster.leaf_of(hosts_[site.host].node)));
-    lineages.back().push_back(network_.cluster.switches().size() + lineages.size());  // the site itself
-    longest = std::max(longest, lineages.back().size());
-  }
-  for (std::vector<SwitchId>& lineage : lineages) lineage.resize(longest, lineage.back());
   std::vector<std::uint32_t> order(sites_.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(
-      order, {}, [&](std::uint32_t site) -> const auto& { return lineages[site]; });
+  std::ranges::sort(order, [&](std::uint32_t one, std::uint32_t other) {
+    return std::ranges::lexicographical_compare(lineages_.of(one), lineages_.of(other));
+  });
 
   // For each place in `order`, the ranks below its ancestor at the depth above, and where that group ends.
   std::vector<double> ranks_above(order.size(), host_of_rank_.size());
   std::vector<std::size_t> ends_above{order.size()};
   std::vector<double> amounts(order.size());
-  for (std::size_t depth = 0; depth < longest; ++depth) {
+  for (std::size_t depth = 0; depth < lineages_.length(); ++depth) {
     std::vector<std::size_t> ends;
     for (std::size_t begin = 0, end = 0; begin < order.size(); begin = end) {
       double ranks = 0;
-      for (; end < order.size() && lineages[order[end]][depth] == lineages[order[begin]][depth]; ++end)
+      for (; end < order.size() && lineages_.parting_depth(order[begin], order[end]) > depth; ++end)
         ranks += sites_[order[end]].ranks;
       for (std::size_t place = begin; place < end; ++place)
         amounts[place] =
@@ -190,20 +199,22 @@ void LinkLoads::add_pairs_across(std::span<const std::uint32_t> sites, std::span
 
 LinkLoads::Loads LinkLoads::take() {
   taken_.clear();
-  const std::vector<Node>& nodes = network_.cluster.nodes();
+  const auto put = [&](LinkId link, double size) {
+    LinkLoad& load = taken_.emplace_back();
+    load.link = link;
+    load.size = size;
+  };
   sent_by_host_.drain([&](std::uint32_t host, double size) {
-    const std::vector<LinkId>& uplinks = nodes[hosts_[host].node].uplinks;
-    for (const LinkId up : uplinks) taken_.push_back({up, size / uplinks.size()});
+    for (const LinkId up : hosts_[host].uplinks) put(up, size / hosts_[host].uplinks.size());
   });
   received_by_host_.drain([&](std::uint32_t host, double size) {
-    const std::vector<LinkId>& uplinks = nodes[hosts_[host].node].uplinks;
-    for (const LinkId up : uplinks) taken_.push_back({reverse_of(up), size / uplinks.size()});
+    for (const LinkId up : hosts_[host].uplinks) put(reverse_of(up), size / hosts_[host].uplinks.size());
   });
   on_path_.drain([&](std::uint32_t path, double size) {
     for (std::size_t index = paths_[path].begin; index < paths_[path].end; ++index)
       on_link_.add(path_links_[index].link, size * path_links_[index].share);
   });
-  on_link_.drain([&](LinkId link, double size) { taken_.push_back({link, size}); });
+  on_link_.drain(put);
   return {taken_, std::exchange(latency_seconds_, {})};
 }
 

@@ -7,6 +7,7 @@
 
 #include "models/core/placement.hpp"
 #include "models/network/network.hpp"
+#include "models/schedules/lineages.hpp"
 
 namespace sadvise {
 
@@ -52,8 +53,8 @@ struct LinkLoad {
   double size = 0;
 };
 
-/// Routes the traffic between a job's ranks into loads on links. Traffic is first summed per node and per
-/// pair of leaf switches, and the route of such a pair is looked up once. A node with several access links
+/// Routes the traffic between a job's ranks into loads on links. Traffic is summed per node and per path
+/// between switches before it meets a link, and each path is looked up once. A node with several access links
 /// spreads its traffic equally over them.
 class LinkLoads {
  public:
@@ -65,6 +66,7 @@ class LinkLoads {
     /// Hosts that hang on the same leaf switches share a site.
     std::uint32_t site = 0;
     Estimate access_latency_seconds;
+    std::span<const LinkId> uplinks;
   };
 
   struct Loads {
@@ -81,7 +83,8 @@ class LinkLoads {
 
   /// Two nodes that no switch joins are an Error.
   void add(Rank from, Rank to, double size);
-  /// `size` from every rank to every other. On a tree its work grows with the nodes, not with their pairs.
+  /// `size` from every rank to every other. With tree routing its work grows with the nodes, not with their
+  /// pairs, and the loads between switches are exact if the tree is regular.
   void add_all_pairs(double size);
 
   /// What was added since the last call.
@@ -97,14 +100,21 @@ class LinkLoads {
     double pairs_inside_hosts = 0;
   };
 
-  /// The links between the switches of two sites, as a range of `path_links_`.
+  /// Links between switches, as a range of `path_links_`.
   struct Path {
     std::size_t begin = 0;
     std::size_t end = 0;
     Estimate latency_seconds;
   };
 
-  std::uint32_t path_between(const Host& from, const Host& to);
+  /// A route in two halves. Path 0 is empty.
+  struct Way {
+    std::uint32_t up = 0;
+    std::uint32_t down = 0;
+  };
+
+  Way look_up(const Host& from, const Host& to);
+  Way way_between(const Host& from, const Host& to);
   void add_between_switches(const Host& from, const Host& to, double size);
   void add_pairs_of_tree(double size);
   void add_pairs_across(std::span<const std::uint32_t> sites, std::span<const double> amounts);
@@ -114,12 +124,13 @@ class LinkLoads {
   std::vector<std::uint32_t> host_of_rank_;
   std::vector<Site> sites_;
 
+  Lineages lineages_;
   std::vector<Path> paths_;
   Route path_links_;
-  std::unordered_map<std::uint64_t, std::uint32_t> path_by_sites_;
-  /// Neighbouring ranks mostly take the same path.
-  std::uint64_t last_sites_ = ~std::uint64_t{0};
-  std::uint32_t last_path_ = 0;
+  Route route_;
+  /// In a regular tree, each half depends only on its own site and on the depth at which the route turns.
+  std::vector<Way> way_by_site_and_depth_;
+  std::unordered_map<std::uint64_t, Way> way_by_sites_;
 
   SparseSums sent_by_host_;
   SparseSums received_by_host_;

@@ -157,6 +157,13 @@ Pricer::Rate Pricer::route_all_pairs(Pace pace) {
 
 Pricer::Rate Pricer::route_round(std::span<const Message> round, Pace pace) {
   Worst worst;
+  // Neighbouring ranks mostly send between the same two nodes, and are routed together.
+  const Message* first_of_batch = nullptr;
+  double batch_size = 0;
+  const auto route_batch = [&] {
+    if (first_of_batch != nullptr)
+      loads_.add(first_of_batch->from, first_of_batch->to, std::exchange(batch_size, 0));
+  };
   for (const Message& message : round) {
     Activity& from = activity_[message.from];
     Activity& to = activity_[message.to];
@@ -165,13 +172,19 @@ Pricer::Rate Pricer::route_round(std::span<const Message> round, Pace pace) {
     if (sender == receiver) {
       worst.copied = std::max(worst.copied, to.copied += message.size);
     } else {
-      loads_.add(message.from, message.to, message.size);
+      if (first_of_batch == nullptr || loads_.host_of(first_of_batch->from) != sender ||
+          loads_.host_of(first_of_batch->to) != receiver) {
+        route_batch();
+        first_of_batch = &message;
+      }
+      batch_size += message.size;
       worst.sender.include(delays_[sender], from.sends += message.sends, from.sent += message.size);
       worst.receiver.include(delays_[receiver], to.receives += message.sends, to.received += message.size);
       worst.largest_message = std::max(worst.largest_message, message.size);
     }
     worst.received = std::max(worst.received, to.received + to.copied);
   }
+  route_batch();
   for (const Message& message : round) activity_[message.from] = activity_[message.to] = {};
   return finish_round(worst, pace);
 }
@@ -183,7 +196,8 @@ Pricer::Rate Pricer::finish_round(const Worst& worst, Pace pace) {
     const double per_flow = 1 / worst.largest_message;
     for (const auto& [link, size] : loads.links) {
       const double slowdown = congestion_(size * per_flow, background_.empty() ? 0 : background_[link]);
-      keep_larger(slowest_link, slowdown * estimate_of(cluster_.links()[link].seconds_per_byte));
+      const Figure& per_byte = cluster_.links()[link].seconds_per_byte;
+      if (slowdown * per_byte.value > slowest_link.value) slowest_link = slowdown * estimate_of(per_byte);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 
 #include "models/schedules/halo_grid.hpp"
 
@@ -10,13 +11,13 @@ namespace sadvise::shapes {
 namespace {
 
 Messages hypercube_exchanges(const Hypercube& cube, double shrink) {
-  Messages messages;
-  messages.reserve(cube.corners * std::bit_width(cube.corners));
+  Messages messages(cube.corners * std::countr_zero(cube.corners));
   double size = 1;
   for (Rank distance = 1, round = 0; distance < cube.corners; distance *= 2, ++round) {
     size *= shrink;
     for (Rank corner = 0; corner < cube.corners; ++corner)
-      messages.push_back({cube.rank_of(corner), cube.rank_of(corner ^ distance), round, 1, size});
+      messages[round * cube.corners + corner] = {cube.rank_of(corner), cube.rank_of(corner ^ distance), round,
+                                                 1, size};
   }
   return messages;
 }
@@ -25,8 +26,12 @@ Messages hypercube_exchanges(const Hypercube& cube, double shrink) {
 
 void append_shift(Messages& messages, Rank ranks, Rank distance, double size, std::uint32_t sends) {
   const std::uint32_t round = messages.empty() ? 0 : messages.back().round + 1;
-  for (Rank from = 0, to = distance % ranks; from < ranks; ++from, to = to + 1 == ranks ? 0 : to + 1)
-    messages.push_back({from, to, round, sends, size});
+  messages.resize(messages.size() + ranks, {0, 0, round, sends, size});
+  const std::span<Message> shift = std::span(messages).last(ranks);
+  for (Rank from = 0, to = distance % ranks; from < ranks; ++from, to = to + 1 == ranks ? 0 : to + 1) {
+    shift[from].from = from;
+    shift[from].to = to;
+  }
 }
 
 Messages tree_of(Rank ranks, Rank (*parent_of)(Rank)) {

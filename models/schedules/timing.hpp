@@ -8,6 +8,9 @@
 
 namespace sadvise {
 
+/// Pricing more would take seconds and hundreds of megabytes.
+inline constexpr std::uint32_t max_collective_ranks = 1U << 18U;
+
 /// The measured time of one call of a collective.
 struct Timing {
   Library library = Library::openmpi_4_1;

@@ -14,6 +14,8 @@ bool openmpi_may_hint(const Algorithm& algorithm, Level level) {
   if (algorithm.name == "two_proc") return false;
   // 4.1 lays the received data out by the send type, which breaks a transposition even at `fast`.
   if (algorithm.name == "modified_bruck") return false;
+  // In place it still goes by the send count and type: 5.0.11 crashes, or leaves blocks out.
+  if (algorithm.name == "sparbit") return false;
   if (level == Level::fast) return true;
   switch (algorithm.collective) {
     case Collective::bcast:

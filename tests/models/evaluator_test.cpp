@@ -118,6 +118,26 @@ TEST(Evaluator, AllPairsSummedPerSwitchEqualsRoutingEachPair) {
   }
 }
 
+TEST(Evaluator, SharedHalvesOfRoutesEqualRoutingEachPair) {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 30; ++trial) {
+    Topology topology = uneven_fat_tree(random);
+    if (trial % 3 == 1) topology.cables.push_back({{false, 5}, 3});  // a leaf with a parent of another pod
+    if (trial % 3 == 2) topology.cables.push_back({{true, 0}, 9});   // a node on two leaves
+    const Network network = Network::from_topology(topology);
+    TrafficMatrix matrix{36};
+    std::vector<double> expected(network.cluster.links().size());
+    for (int count = 0; count < 100; ++count) {
+      const Transfer transfer{static_cast<Rank>(random() % 36), static_cast<Rank>(random() % 36),
+                              1.0 + random() % 100};
+      matrix.transfers.push_back(transfer);
+      for (const LinkShare& used : network.route(transfer.from, transfer.to))
+        expected[used.link] += used.share * transfer.bytes;
+    }
+    EXPECT_THAT(link_bytes(network, first_nodes(36), matrix), Pointwise(DoubleNear(1e-6), expected)) << trial;
+  }
+}
+
 TEST(Evaluator, AHaloSendsSixMessagesARank) {
   EXPECT_THAT(halo_grid(12), ElementsAre(3, 2, 2));
   EXPECT_THAT(halo_grid(256), ElementsAre(8, 8, 4));

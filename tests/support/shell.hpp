@@ -1,22 +1,24 @@
 #pragma once
 
-#include <array>
-#include <cstdio>
+#include <map>
 #include <string>
 
 #include "models/core/error.hpp"
 
 namespace sadvise::testing {
 
-/// What a shell command prints. Its failure is an Error.
-inline std::string output_of(const std::string& command) {
-  std::FILE* pipe = popen(command.c_str(), "r");
+struct Finished {
+  bool succeeded = false;
   std::string output;
-  std::array<char, 4096> buffer{};
-  while (pipe != nullptr && std::fgets(buffer.data(), buffer.size(), pipe) != nullptr)
-    output += buffer.data();
-  if (pipe == nullptr || pclose(pipe) != 0) throw Error("failed: " + command + "\n" + output);
-  return output;
-}
+};
+
+/// Runs a shell command with further environment variables, and keeps its standard output.
+Finished run_shell(const std::string& command, const std::map<std::string, std::string>& variables = {});
+
+/// What a shell command prints. Its failure is an Error.
+std::string output_of(const std::string& command);
+
+/// A path in the checkout.
+std::string source_path(const std::string& relative_path);
 
 }  // namespace sadvise::testing

@@ -1,0 +1,213 @@
+// Calibrates on some message sizes, and judges the choices for others by timing every rival.
+//
+// usage: collective_choice_bench simgrid PLATFORM HOSTS PROGRAM   sizes under 32 KiB, simulated
+//        collective_choice_bench lab PROGRAM                      large sizes, inside the lab
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <numeric>
+#include <sstream>
+
+#include "advisor/decide/algorithms.hpp"
+#include "advisor/decide/timing_plan.hpp"
+#include "advisor/formats/mpi_variables.hpp"
+#include "tests/support/clusters.hpp"
+#include "tests/support/shell.hpp"
+
+namespace sadvise {
+namespace {
+
+constexpr Library library = Library::openmpi_4_1;
+
+Placement first_nodes(std::size_t count) {
+  std::vector<NodeId> nodes(count);
+  std::iota(nodes.begin(), nodes.end(), 0);
+  return {nodes};
+}
+
+/// Fills in the seconds of timings that differ only in their size, by one run of time_calls.
+void time_sizes(std::string command, std::span<Timing> timings, const MpiVariables& variables) {
+  command += fmt::format(" {}", name_of(timings.front().collective));
+  for (const Timing& timing : timings) command += fmt::format(" {}", timing.bytes);
+  testing::Finished run = testing::run_shell(command, variables);
+  // On a busy machine, Open MPI now and then crashes while it makes its first TCP connections.
+  if (!run.succeeded) run = testing::run_shell(command, variables);
+  std::istringstream output(run.output);
+  for (Timing& timing : timings) {
+    if (!(output >> timing.seconds)) throw Error("cannot time a collective: this failed: " + command);
+  }
+}
+
+class Verdicts {
+ public:
+  /// `rivals` are all the timings of one case, the default's first.
+  void add(const AlgorithmChoice& choice, const std::vector<Timing>& rivals) {
+    const Timing& best = *std::ranges::min_element(rivals, {}, &Timing::seconds);
+    const Timing& got = *std::ranges::find_if(rivals, [&](const Timing& timing) {
+      return timing.algorithm == choice.algorithm && timing.segment_bytes == choice.segment_bytes;
+    });
+    const double usual = rivals.front().seconds;
+    near_best_ += got.seconds <= 1.1 * best.seconds ? 1 : 0;
+    slower_ += got.seconds > 1.1 * usual ? 1 : 0;
+    errors_.push_back(std::abs(choice.predicted_seconds.value / got.seconds - 1));
+    fmt::print(
+        "{:<14} {:>8} B  {:<22} {:>6}  predicted {:>9.3f} ms, took {:>9.3f}; default {:>9.3f}; best {:>9.3f} "
+        "({})\n",
+        name_of(got.collective), got.bytes, got.algorithm, got.segment_bytes,
+        1e3 * choice.predicted_seconds.value, 1e3 * got.seconds, 1e3 * usual, 1e3 * best.seconds,
+        best.algorithm);
+  }
+
+  void print() {
+    std::ranges::sort(errors_);
+    fmt::print(
+        "{} of {} choices within 10% of the best; {} over 10% slower than the default; median error "
+        "{:.0f}%\n",
+        near_best_, errors_.size(), slower_, 100 * errors_[errors_.size() / 2]);
+  }
+
+ private:
+  int near_best_ = 0;
+  int slower_ = 0;
+  std::vector<double> errors_;
+};
+
+/// SimGrid's names for those of Open MPI's algorithms that it has in unsegmented form.
+const std::map<Collective, std::map<std::string, std::string>> simgrid_names{
+    {Collective::bcast,
+     {{"basic_linear", "flattree"},
+      {"binomial", "binomial_tree"},
+      {"scatter_allgather", "scatter_rdb_allgather"},
+      {"scatter_allgather_ring", "scatter_LR_allgather"}}},
+    {Collective::allreduce, {{"recursive_doubling", "rdb"}, {"ring", "lr"}, {"rabenseifner", "rab_rdb"}}},
+    {Collective::allgather,
+     {{"bruck", "bruck"},
+      {"recursive_doubling", "rdb"},
+      {"ring", "ring"},
+      {"neighbor", "ompi_neighborexchange"}}},
+    {Collective::alltoall, {{"linear", "basic_linear"}, {"pairwise", "ring"}, {"modified_bruck", "bruck"}}},
+    {Collective::reduce_scatter,
+     {{"recursive_halving", "ompi_basic_recursivehalving"},
+      {"ring", "ompi_ring"},
+      {"butterfly", "ompi_butterfly"}}},
+    {Collective::gather, {{"basic_linear", "ompi_basic_linear"}, {"binomial", "ompi_binomial"}}},
+    {Collective::scatter,
+     {{"basic_linear", "ompi_basic_linear"},
+      {"binomial", "ompi_binomial"},
+      {"linear_nb", "ompi_linear_nb"}}}};
+
+/// The default's time is that of the algorithm that Open MPI would pick.
+void judge_in_simgrid(const std::string& platform, const std::string& hosts, const std::string& program) {
+  constexpr Rank ranks = 16;
+  const Network network = Network::from_topology(testing::two_level_tree({4, 4, 4, 4}),
+                                                 {.latency_us = 10, .node_mb_s = 1000, .uplink_mb_s = 1000});
+  std::map<std::pair<Collective, std::uint64_t>, std::vector<Timing>> cases;
+  for (const auto& [collective, names] : simgrid_names) {
+    for (const auto& [name, simgrid_name] : names) {
+      std::vector<Timing> timings;
+      for (std::uint64_t bytes = 256; bytes <= 32768; bytes *= 2)
+        timings.push_back({library, collective, name, ranks, 1, bytes});
+      time_sizes(fmt::format("smpirun -np {} -platform {} -hostfile {} --cfg=smpi/simulate-computation:no "
+                             "--cfg=smpi/host-speed:1Gf "
+                             "--cfg=smpi/wtime:0 --log=root.thres:error --cfg=smpi/{}:{} {}",
+                             ranks, platform, hosts, name_of(collective), simgrid_name, program),
+                 timings, {});
+      for (Timing& timing : timings) {
+        std::vector<Timing>& rivals = cases[{collective, timing.bytes}];
+        rivals.push_back(timing);
+        if (run_of(library, collective, nullptr, {ranks, 1.0 * timing.bytes}, ranks).algorithm->name != name)
+          continue;
+        timing.algorithm = default_algorithm;
+        rivals.insert(rivals.begin(), timing);
+      }
+    }
+  }
+
+  const auto is_shown = [](std::uint64_t bytes) { return bytes == 256 || bytes == 2048 || bytes == 32768; };
+  std::vector<Timing> shown;
+  for (const auto& [key, rivals] : cases) {
+    if (is_shown(key.second)) shown.insert(shown.end(), rivals.begin(), rivals.end());
+  }
+  const Calibration calibration(network, shown);
+  Verdicts verdicts;
+  for (const auto& [key, rivals] : cases) {
+    if (is_shown(key.second) || rivals.front().algorithm != default_algorithm) continue;
+    AlgorithmQuery query{library, Level::fast, key.first, key.second};
+    for (const Timing& rival : rivals) query.only.push_back(rival.algorithm);
+    AlgorithmChoice choice = choose_algorithms(network, first_nodes(ranks), calibration, query).front();
+    choice.segment_bytes = 0;  // SimGrid's are built in
+    verdicts.add(choice, rivals);
+  }
+  verdicts.print();
+}
+
+void judge_in_lab(const std::string& program) {
+  constexpr Rank ranks = 8;
+  const std::string command = "srun --quiet --kill-on-bad-exit -N8 -w 'n[01-08]' " + program;
+  const Network network = Network::from_topology(testing::two_level_tree({4, 4, 4}), testing::lab_defaults);
+  const auto timed = [&](Timing timing) {
+    time_sizes(command, {&timing, 1}, forcing_variables(timing));
+    return timing;
+  };
+
+  std::vector<Timing> plan =
+      plan_timings(network, first_nodes(ranks), {}, library, {.seconds = 60, .calls_per_case = 3});
+  const auto run_of_plan = [](const Timing& each) {
+    return std::tie(each.collective, each.algorithm, each.segment_bytes);
+  };
+  std::ranges::sort(plan, {}, run_of_plan);
+  for (auto begin = plan.begin(), end = begin; begin != plan.end(); begin = end) {
+    end = std::ranges::upper_bound(plan, run_of_plan(*begin), {}, run_of_plan);
+    time_sizes(command, {begin, end}, forcing_variables(*begin));
+  }
+  fmt::print("Calibrated on {} timings.\n", plan.size());
+  const Calibration calibration(network, plan);
+  const auto choose = [&](Level level, Collective collective, std::uint64_t bytes) {
+    return choose_algorithms(network, first_nodes(ranks), calibration, {library, level, collective, bytes})
+        .front();
+  };
+
+  for (const auto& [level, collective] :
+       {std::pair(Level::exact, Collective::allgather), std::pair(Level::fast, Collective::bcast)}) {
+    const AlgorithmChoice choice = choose(level, collective, 1U << 20U);
+    const double usual = timed({library, collective, "default", ranks, 1, choice.at_bytes}).seconds;
+    const double hinted =
+        timed({library, collective, choice.algorithm, ranks, 1, choice.at_bytes, 0, choice.segment_bytes})
+            .seconds;
+    fmt::print("1 MiB {} at {}: {:.1f} ms by default, {:.1f} ms with {}: {:.2f}x\n", name_of(collective),
+               name_of(level), 1e3 * usual, 1e3 * hinted, choice.algorithm, usual / hinted);
+  }
+
+  Verdicts verdicts;
+  for (const Collective collective : all_collectives) {
+    if (collective == Collective::barrier) continue;
+    const AlgorithmChoice choice = choose(Level::fast, collective, 2U << 20U);
+    std::vector<RunnerUp> rivals = choice.runners_up;
+    if (choice.algorithm != default_algorithm) rivals.push_back({choice.algorithm, choice.segment_bytes});
+    std::vector<Timing> timings{timed({library, collective, "default", ranks, 1, choice.at_bytes})};
+    for (const RunnerUp& rival : rivals)
+      timings.push_back(
+          timed({library, collective, rival.algorithm, ranks, 1, choice.at_bytes, 0, rival.segment_bytes}));
+    verdicts.add(choice, timings);
+  }
+  verdicts.print();
+}
+
+}  // namespace
+}  // namespace sadvise
+
+int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() == 4 && words[0] == "simgrid") {
+    sadvise::judge_in_simgrid(words[1], words[2], words[3]);
+  } else if (words.size() == 2 && words[0] == "lab") {
+    sadvise::judge_in_lab(words[1]);
+  } else {
+    fmt::print(stderr, "usage: collective_choice_bench simgrid PLATFORM HOSTS PROGRAM | lab PROGRAM\n");
+    return 2;
+  }
+}
