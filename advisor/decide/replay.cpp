@@ -57,10 +57,12 @@ void add_jobs(const History& history, ReplayInput& input) {
       const double longer = std::max(0.0, end - tenant.until);
       input.jobs[tenant.job].seconds += longer;
       input.jobs[tenant.job].limit += longer;
+      input.recorded_node_seconds += longer;
       tenant.until += longer;
       continue;
     }
     if (run.node_count == 1) tenants[nodes->front()] = {input.jobs.size(), end};
+    input.recorded_node_seconds += run.node_count * run.elapsed_seconds;
     const double limit =
         run.time_limit_seconds > 0 ? run.time_limit_seconds : assumed_limit * run.elapsed_seconds;
     input.jobs.push_back(
@@ -80,12 +82,10 @@ void set_load(ReplayInput& input, double load) {
     throw Error(fmt::format("cannot replay at a load of {}: it must be above 0 and at most 10", load));
   }
   if (input.jobs.empty()) return;
-  double node_seconds = 0;
-  for (const ReplayJob& job : input.jobs) node_seconds += job.nodes * job.seconds;
   const double first = input.jobs.front().submitted;
   const double span = input.jobs.back().submitted - first;
   if (span == 0) return;
-  const double stretch = node_seconds / (load * input.nodes_in_use() * span);
+  const double stretch = input.recorded_node_seconds / (load * input.nodes_in_use() * span);
   for (ReplayJob& job : input.jobs) job.submitted = (job.submitted - first) * stretch;
 }
 

@@ -20,15 +20,18 @@ struct ReplayFigures {
   /// Only a job that starts as it is submitted can be steered.
   std::size_t started_at_once = 0;
   std::size_t steered = 0;
-  /// The evaluator's time for an allreduce of 1 MiB, on average over the jobs of several nodes.
+  /// The evaluator's time for an allreduce of 1 MiB beside the running jobs, on average over the jobs of
+  /// several nodes.
   double communication_seconds = 0;
   /// The shares of the jobs, and of their node time, that had a suspect node.
   double exposed_jobs = 0;
   double exposed_node_time = 0;
   double mean_wait_seconds = 0;
   double node_hours = 0;
-  /// The share of node time in use, from the first submission to the last.
+  /// The share of node time in use, from the first submission to the last. It falls when jobs end sooner.
   double utilisation = 0;
+  /// The same, with each job counted at its time on sound nodes. It falls only when less work gets done.
+  double useful_utilisation = 0;
 };
 
 struct Replay {
@@ -40,7 +43,7 @@ struct Replay {
 
 struct ReplayOptions {
   ReplayPolicy policy{.placement = true};
-  /// Draws the submissions together or apart until they ask for this share of all node time.
+  /// Draws the submissions together or apart until their recorded times fill this share of all node time.
   std::optional<double> load;
 };
 

@@ -4,6 +4,7 @@
 #include <list>
 #include <map>
 
+#include "advisor/decide/background_load.hpp"
 #include "advisor/decide/best_fit.hpp"
 #include "advisor/decide/steering.hpp"
 
@@ -62,9 +63,10 @@ class Scheduler {
     figures_.exposed_jobs = share(figures_.exposed_jobs, figures_.jobs);
     figures_.exposed_node_time = share(figures_.exposed_node_time, figures_.node_hours);
     figures_.mean_wait_seconds = share(figures_.mean_wait_seconds, figures_.jobs);
-    figures_.utilisation =
-        share(figures_.utilisation,
-              input_.nodes_in_use() * (input_.jobs.back().submitted - input_.jobs.front().submitted));
+    const double capacity =
+        input_.nodes_in_use() * (input_.jobs.back().submitted - input_.jobs.front().submitted);
+    figures_.utilisation = share(figures_.utilisation, capacity);
+    figures_.useful_utilisation = share(figures_.useful_utilisation, capacity);
     return figures_;
   }
 
@@ -91,7 +93,9 @@ class Scheduler {
   void advance_to(double time) {
     while (!running_.empty() && running_.begin()->first <= time) {
       now_ = running_.begin()->first;
-      set_occupancy(running_.begin()->second.nodes, Occupancy::idle);
+      const std::vector<NodeId>& nodes = running_.begin()->second.nodes;
+      set_occupancy(nodes, Occupancy::idle);
+      std::erase_if(snapshot_.jobs, [&](const SlurmJob& job) { return job.key.id == nodes.front(); });
       running_.erase(running_.begin());
       schedule(nullptr);
     }
@@ -165,17 +169,14 @@ class Scheduler {
   void steer(const ReplayJob& job, std::vector<NodeId>& nodes) {
     // The planner opens no lease on nodes that a job waits for. Asking it only costs time.
     if (reservations_.contains(job.partition)) return;
-    snapshot_.jobs.clear();
-    for (const auto& [end, running] : running_) {
-      if (running.nodes.size() > 1)
-        snapshot_.jobs.push_back({.state = "RUNNING", .nodes = cluster_.names_of(running.nodes)});
-    }
+    const std::size_t running = snapshot_.jobs.size();
     for (const auto& [partition, reservation] : reservations_) {
       snapshot_.jobs.push_back(
           {.partitions = {std::to_string(partition)}, .state = "PENDING", .eligible = true});
     }
     const Request request{.nodes = job.nodes, .partitions = {std::to_string(job.partition)}};
     const Steering steering = plan_steering(input_.network, snapshot_, request, {}, steering_);
+    snapshot_.jobs.resize(running);
     if (steering.lease.empty()) return;
     nodes = steering.choice->advised.placement.nodes();
     ++figures_.steered;
@@ -187,8 +188,11 @@ class Scheduler {
     if (job.nodes > 1) {
       const double cost = communication_cost(input_.network, nodes);
       seconds *= 1 + job.sigma * (cost / job.usual_cost - 1);
-      figures_.communication_seconds += cost;
+      figures_.communication_seconds +=
+          communication_cost(input_.network, nodes, background_load(cluster_, snapshot_.jobs));
       ++communicating_jobs_;
+      snapshot_.jobs.push_back(
+          {.key = {.id = nodes.front()}, .state = "RUNNING", .nodes = cluster_.names_of(nodes)});
     }
     seconds = std::min(seconds, job.limit);
 
@@ -196,7 +200,9 @@ class Scheduler {
     ++figures_.jobs;
     figures_.node_hours += node_hours;
     figures_.mean_wait_seconds += now_ - job.submitted;
-    figures_.utilisation += job.nodes * std::clamp(input_.jobs.back().submitted - now_, 0.0, seconds);
+    const double counted = job.nodes * std::clamp(input_.jobs.back().submitted - now_, 0.0, seconds);
+    figures_.utilisation += counted;
+    if (seconds > 0) figures_.useful_utilisation += counted * job.seconds / seconds;
     if (std::ranges::any_of(nodes, [&](NodeId id) { return is_suspect(id); })) {
       ++figures_.exposed_jobs;
       figures_.exposed_node_time += node_hours;
@@ -209,7 +215,8 @@ class Scheduler {
   const Cluster& cluster_;
   ReplayPolicy policy_;
   SteeringPolicy steering_;
-  /// Its nodes are in the order of their ids.
+  /// Its nodes are in the order of their ids. Its jobs are those that run on several nodes, numbered by their
+  /// first.
   Snapshot snapshot_;
   /// Idle nodes, by partition.
   std::vector<std::size_t> free_;
@@ -225,8 +232,9 @@ class Scheduler {
 
 }  // namespace
 
-double communication_cost(const Network& network, const std::vector<NodeId>& nodes) {
-  return predict_seconds(network, Placement::blocks(nodes, 1), PatternTraffic{}).value;
+double communication_cost(const Network& network, const std::vector<NodeId>& nodes,
+                          BackgroundLoad background) {
+  return predict_seconds(network, Placement::blocks(nodes, 1), PatternTraffic{}, background).value;
 }
 
 ReplayFigures run_queue(const ReplayInput& input, const ReplayPolicy& policy) {

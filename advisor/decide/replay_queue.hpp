@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "advisor/decide/replay.hpp"
+#include "models/schedules/evaluator.hpp"
 
 namespace sadvise {
 
@@ -28,6 +29,7 @@ struct ReplayInput {
   std::size_t partitions = 0;
   /// In order of submission. Each fits its partition.
   std::vector<ReplayJob> jobs;
+  double recorded_node_seconds = 0;
   std::size_t left_out = 0;
 
   std::size_t nodes_in_use() const {
@@ -36,7 +38,8 @@ struct ReplayInput {
 };
 
 /// The evaluator's time for a job that says nothing about itself, with a task on each node.
-double communication_cost(const Network& network, const std::vector<NodeId>& nodes);
+double communication_cost(const Network& network, const std::vector<NodeId>& nodes,
+                          BackgroundLoad background = {});
 
 ReplayFigures run_queue(const ReplayInput& input, const ReplayPolicy& policy);
 

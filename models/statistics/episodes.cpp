@@ -22,6 +22,21 @@ double density(double deviation, double variance) {
   return 0.3796 / (std::sqrt(variance) * base * base * base);
 }
 
+/// Log prior chances, for a part with some number of runs.
+struct Prior {
+  explicit Prior(double runs)
+      : onset(std::log((1 - chance_from_start) / runs)), recovery(std::log((1 - chance_lasting) / runs)) {}
+
+  float onset;
+  float recovery;
+  float from_start = std::log(chance_from_start);
+  float lasting = std::log(chance_lasting);
+  float severity = -std::log(severities.size() - 1);
+};
+
+/// By value: GCC does not vectorise the references of std::max.
+float larger(float left, float right) { return left > right ? left : right; }
+
 class Search {
  public:
   Search(const std::vector<Evidence>& evidence, const Ragged& parts_of_run, const Ragged& runs_of_part)
@@ -35,6 +50,9 @@ class Search {
     for (std::uint32_t part = 0; part < runs_of_part.rows(); ++part)
       parts_in_use += !runs_of_part[part].empty();
     min_support_ = std::log(parts_in_use / false_alarm_bound);
+    for (std::size_t worst = 0; worst < severities.size(); ++worst) {
+      std::fill(counts_above_[worst].begin() + worst + 1, counts_above_[worst].end(), 1);
+    }
   }
 
   /// Takes the strongest episode first. Support only falls as others are taken, so old figures are upper
@@ -101,37 +119,56 @@ class Search {
     return runs_of_part_[episode.part].subspan(episode.begin, episode.end - episode.begin);
   }
 
-  /// Kadane's maximum subarray for each severity, with the prior's charges for an onset and for a recovery.
-  Episode best_episode(std::uint32_t part) {
+  /// Kadane's maximum subarray, with the prior's charges for an onset and for a recovery. This pass takes all
+  /// severities at once and has no branch, so that it vectorises: it is most of the time of a fit.
+  Episode best_episode(std::uint32_t part) const {
     const auto runs = runs_of_part_[part];
-    Episode best{.part = part, .support = -HUGE_VAL};
-    if (runs.empty()) return best;
-    const double onset = std::log((1 - chance_from_start) / runs.size());
-    const double recovery = std::log((1 - chance_lasting) / runs.size());
-    std::array<double, severities.size()> open{};
-    std::array<std::size_t, severities.size()> begin{};
-    open.fill(std::log(chance_from_start));
-    const auto offer = [&](std::uint8_t severity, std::size_t end, double log_prior) {
-      const double support = open[severity] + log_prior;
-      if (support > best.support) best = {part, begin[severity], end, severity, support};
-    };
+    if (runs.empty()) return {.part = part, .support = -HUGE_VAL};
+    const Prior prior(runs.size());
+    Evidence open;
+    open.fill(prior.from_start);
+    Evidence peak = open;
     for (std::size_t position = 0; position < runs.size(); ++position) {
-      if (position + 8 < runs.size()) __builtin_prefetch(&evidence_[runs[position + 8]]);
+      __builtin_prefetch(&evidence_[runs[std::min(position + 16, runs.size() - 1)]]);
       const Evidence& evidence = evidence_[runs[position]];
-      const std::uint8_t worst = worst_[runs[position]];
-      const double ending = position + 1 == runs.size() ? std::log(chance_lasting) : recovery;
-      for (std::size_t severity = worst + 1; severity < severities.size(); ++severity) {
-        const bool restart = open[severity] < onset;
-        begin[severity] = restart ? position : begin[severity];
-        open[severity] = std::max(open[severity], onset) + evidence[severity] - evidence[worst];
-        offer(severity, position + 1, ending);
+      const Evidence& counts = counts_above_[worst_[runs[position]]];
+      const float explained = evidence[worst_[runs[position]]];
+      for (std::size_t severity = 0; severity < severities.size(); ++severity) {
+        open[severity] =
+            larger(open[severity], prior.onset) + counts[severity] * (evidence[severity] - explained);
+        peak[severity] = larger(peak[severity], open[severity]);
       }
     }
+    Episode best{.part = part, .end = runs.size(), .support = -HUGE_VAL};
     for (std::size_t severity = 1; severity < severities.size(); ++severity) {
-      offer(severity, runs.size(), std::log(chance_lasting));
+      const double support =
+          prior.severity + larger(open[severity] + prior.lasting, peak[severity] + prior.recovery);
+      if (support <= best.support) continue;
+      best.support = support;
+      best.severity = severity;
     }
-    best.support -= std::log(severities.size() - 1);
+    if (best.support > 0) find_ends(best);
     return best;
+  }
+
+  /// The same recurrence for one severity, to learn where its maximum lies.
+  void find_ends(Episode& episode) const {
+    const auto runs = runs_of_part_[episode.part];
+    const Prior prior(runs.size());
+    float open = prior.from_start;
+    float best = -HUGE_VALF;
+    for (std::size_t position = 0, begin = 0; position < runs.size(); ++position) {
+      const Evidence& evidence = evidence_[runs[position]];
+      const std::uint8_t worst = worst_[runs[position]];
+      if (open < prior.onset) begin = position;
+      open = larger(open, prior.onset) +
+             counts_above_[worst][episode.severity] * (evidence[episode.severity] - evidence[worst]);
+      const float support = open + (position + 1 == runs.size() ? prior.lasting : prior.recovery);
+      if (support <= best) continue;
+      best = support;
+      episode.begin = begin;
+      episode.end = position + 1;
+    }
   }
 
   std::vector<std::uint32_t> parts_sharing(const Episode& episode, double share_of_runs) {
@@ -177,6 +214,8 @@ class Search {
   double min_support_ = 0;
   /// By run, the highest severity among the episodes that cover it.
   std::vector<std::uint8_t> worst_;
+  /// For each such severity, 1 for those above it and 0 for the rest.
+  std::array<Evidence, severities.size()> counts_above_{};
   std::vector<std::vector<Episode>> episodes_of_part_;
   Tally shared_runs_;
 };

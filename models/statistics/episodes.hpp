@@ -39,7 +39,8 @@ inline constexpr auto severities = std::to_array<Severity>({{0, 0},
                                                             {2.3, 0.85}});
 
 /// For each severity, how much better it explains a run than health does, as a log-likelihood ratio.
-using Evidence = std::array<float, severities.size()>;
+/// It fills one cache line.
+struct alignas(64) Evidence : std::array<float, severities.size()> {};
 
 Evidence evidence_of(const Cohort& cohort, const Outcome& outcome);
 

@@ -43,8 +43,8 @@ std::vector<double> ranks_of(std::span<const double> values) {
   std::ranges::sort(sorted);
   std::vector<double> ranks;
   for (const double value : values) {
-    const auto equal = std::ranges::equal_range(sorted, value);
-    ranks.push_back(equal.begin() - sorted.begin() + equal.size() / 2.0);
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
+    ranks.push_back((first - sorted.begin()) + (last - first) / 2.0);
   }
   return ranks;
 }

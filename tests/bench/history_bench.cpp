@@ -14,7 +14,7 @@ namespace {
 
 using testing::HistoryRecipe;
 
-constexpr std::uint64_t first_seed = 1;
+constexpr std::uint64_t first_seed = 1001;
 constexpr std::uint64_t clusters = 20;
 
 struct Score {

@@ -75,8 +75,11 @@ double measure(std::size_t rows) {
 }  // namespace sadvise
 
 int main() {
-  const double small = sadvise::measure(100'000);
+  // Small runs on both sides of the large one, so that a change in the machine's speed bears on both sizes.
+  double small = 0;
+  for (int round = 0; round < 3; ++round) small += sadvise::measure(100'000) / 6;
   const double large = sadvise::measure(1'000'000);
+  for (int round = 0; round < 3; ++round) small += sadvise::measure(100'000) / 6;
   fmt::print("A million rows take {:.1f} s of processor time, {:.1f} times as much as a tenth of them\n",
              large, large / small);
 }

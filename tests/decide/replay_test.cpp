@@ -57,7 +57,7 @@ TEST(Replay, AdviceAvoidsSuspectsAndKeepsUtilisationAtFullLoad) {
 
   const Replay busy = replay_history(history, network.get(), {.load = 0.95});
   EXPECT_GT(busy.best_fit.utilisation, 0.85);
-  EXPECT_NEAR(busy.advised.utilisation / busy.best_fit.utilisation, 1, 0.01);
+  EXPECT_GT(busy.advised.useful_utilisation / busy.best_fit.useful_utilisation, 0.99);
   EXPECT_LT(busy.advised.started_at_once, busy.advised.jobs);
 
   const Replay calm = replay_history(history, network.get(), {.load = 0.5});
