@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
+#include <ctime>
 #include <map>
 #include <numeric>
 #include <random>
@@ -137,7 +137,8 @@ TrafficMatrix halo_matrix(Rank ranks) {
 }
 
 void speed(const Topology& leonardo) {
-  fmt::print("Choosing and ordering nodes, half of them free and 1% slow; the least of 15 times, in ms\n");
+  fmt::print(
+      "Choosing and ordering nodes, half of them free and 1% slow; the least of 15 processor times, in ms\n");
   std::map<Pattern, double> first_milliseconds;
   for (const std::uint32_t copies : {1, 10}) {
     Network network = Network::from_topology(copies_of(leonardo, copies));
@@ -155,11 +156,9 @@ void speed(const Topology& leonardo) {
       query.traffic = PatternTraffic{pattern, (pattern == Pattern::alltoall ? 4 * copies : 1) << 20U};
       double least = HUGE_VAL;
       for (int repeat = 0; repeat < 15; ++repeat) {
-        const auto start = std::chrono::steady_clock::now();
+        const std::clock_t start = std::clock();
         advised = choose_nodes(network, query).advised.placement;
-        least = std::min(
-            least,
-            std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+        least = std::min(least, 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
       }
       fmt::print(" {} {:.1f} ({:.1f}x),", name_of(pattern), least,
                  least / first_milliseconds.try_emplace(pattern, least).first->second);

@@ -213,6 +213,6 @@ int main(int argc, char** argv) {
       "model", "uplinks", "faults", "allreduce", "alltoall", "halo3d", "all", "ceiling", "worst", "advised");
   for (const sadvise::Setup& setup : sadvise::setups) {
     sadvise::Judge judge(setup.model);
-    for (const bool faults : {false, true}) run(judge, setup, faults, argc > 1 ? std::stoul(argv[1]) : 1);
+    for (const bool faults : {false, true}) run(judge, setup, faults, argc > 1 ? std::stoul(argv[1]) : 101);
   }
 }
