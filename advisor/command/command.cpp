@@ -1,0 +1,34 @@
+#include "advisor/command/command.hpp"
+
+#include <fmt/core.h>
+
+namespace sadvise::command {
+
+Option::Parse into(std::string& target) {
+  return [&target](const std::string& text) { target = text; };
+}
+
+Option::Parse into(bool& flag) {
+  return [&flag](const std::string&) { flag = true; };
+}
+
+Option::Parse into(std::uint64_t& target) {
+  return [&target](const std::string& text) {
+    target = parse_count(text).value_or(0);
+    if (target == 0) throw Error(fmt::format("'{}' is not a whole number above 0", text));
+  };
+}
+
+std::uint64_t parse_bytes(const std::string& text) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const auto count = parse_count(text.substr(0, digits));
+  const std::string unit = lower_case(text.substr(digits));
+  unsigned shift = 0;
+  for (const std::string letter : {"", "k", "m", "g"}) {
+    if (count && (unit == letter || unit == letter + "ib") && *count <= (UINT64_MAX >> shift)) return *count << shift;
+    shift += 10;
+  }
+  throw Error(fmt::format("'{}' is not a size such as 4096, 64K or 1M", text));
+}
+
+}  // namespace sadvise::command

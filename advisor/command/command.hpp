@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/command/session.hpp"
+#include "models/core/names.hpp"
+
+namespace sadvise::command {
+
+/// An option, or a positional argument if its name has no dash.
+struct Option {
+  using Parse = std::function<void(const std::string&)>;
+
+  /// "-N,--nodelist"
+  std::string names;
+  /// What its value is called in the help. Empty for a flag.
+  std::string value_name;
+  std::string help;
+  /// Takes the value. An Error from it is a wrong call.
+  Parse parse;
+  bool required = false;
+  /// It takes all the arguments that follow `--`, one call each.
+  bool repeated = false;
+};
+
+/// One subcommand, apart from the library that parses the command line, which is slow to compile.
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual std::vector<Option> options() = 0;
+  virtual void run(Session& session) = 0;
+};
+
+struct Listing {
+  /// One word, or a group and a word, as in "import links".
+  std::string name;
+  std::string summary;
+  std::shared_ptr<Command> command;
+};
+
+/// In the order of the help.
+std::vector<Listing> all_commands();
+
+Option::Parse into(std::string& target);
+Option::Parse into(bool& flag);
+/// A whole number above 0.
+Option::Parse into(std::uint64_t& target);
+
+template <NamedEnum Enum>
+Option::Parse into(Enum& target) {
+  return [&target](const std::string& name) { target = parse_named<Enum>(lower_case(name)); };
+}
+
+template <class Value>
+Option::Parse into(std::optional<Value>& target) {
+  return [&target](const std::string& text) { into(target.emplace())(text); };
+}
+
+/// A number of bytes, with K, M or G for powers of 1024 as in Slurm.
+std::uint64_t parse_bytes(const std::string& text);
+
+}  // namespace sadvise::command

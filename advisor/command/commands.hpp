@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "advisor/command/command.hpp"
+
+
+
+namespace sadvise::command {
+
+std::shared_ptr<Command> status_command();
+std::shared_ptr<Command> probe_command();
+std::shared_ptr<Command> import_topology_command();
+std::shared_ptr<Command> import_links_command();
+std::shared_ptr<Command> import_timings_command();
+std::shared_ptr<Command> nodes_command();
+std::shared_ptr<Command> links_command();
+std::shared_ptr<Command> place_command();
+std::shared_ptr<Command> collectives_command();
+std::shared_ptr<Command> jobs_command();
+std::shared_ptr<Command> job_command();
+std::shared_ptr<Command> release_command();
+
+}  // namespace sadvise::command

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include "advisor/command/commands.hpp"
+#include "advisor/command/table.hpp"
+#include "advisor/protocol/network.hpp"
+
+namespace sadvise::command {
+namespace {
+
+std::string as_error(const protocol::Rate& rate) { return fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s); }
+
+Row row_of(const protocol::NodeRow& node) {
+  const protocol::Rate& rate = node.bandwidth;
+  const bool is_mapped = !node.leaf.empty();
+  const Figure& delay = node.fixed_delay_seconds;
+  return {node.name,
+          is_mapped ? node.leaf : unknown,
+          is_mapped ? as_number(rate.mb_s) : unknown,
+          is_mapped ? as_error(rate) : unknown,
+          delay.source == Source::configured ? unknown : as_number(delay.value * 1e6),
+          is_mapped ? std::string(name_of(rate.source)) : unknown,
+          as_age(rate.measured_at),
+          node.slowdown ? as_factor(node.slowdown->value) : unknown,
+          std::string(name_of(node.verdict))};
+}
+
+Row row_of(const protocol::LinkRow& link) {
+  const protocol::Rate& rate = link.bandwidth;
+  return {link.from,
+          link.to,
+          as_number(rate.mb_s),
+          as_error(rate),
+          as_number(link.latency_seconds.value * 1e6),
+          std::string(name_of(rate.source)),
+          as_age(rate.measured_at),
+          as_factor(link.slowdown)};
+}
+
+class Nodes final : public Command {
+  std::vector<Option> options() override { return {{"-N,--nodelist", "LIST", "Only these nodes", into(request_.nodelist)}}; }
+
+  void run(Session& session) override {
+    session.show(session.ask(request_), [&](const protocol::NodeList& list) {
+      std::vector<Row> rows;
+      for (const protocol::NodeRow& node : list.nodes) rows.push_back(row_of(node));
+      print_table(session, {"Node", "Switch", ">MB/s", ">Error", ">Delay/us", "Source", ">Age", ">Slowdown", "Verdict"}, rows);
+    });
+  }
+
+  protocol::ListNodes request_;
+};
+
+class Links final : public Command {
+  std::vector<Option> options() override { return {{"-a,--all", "", "The nodes' own links too", into(request_.all)}}; }
+
+  void run(Session& session) override {
+    session.show(session.ask(request_), [&](const protocol::LinkList& list) {
+      std::vector<Row> rows;
+      for (const protocol::LinkRow& link : list.links) rows.push_back(row_of(link));
+      print_table(session, {"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"}, rows);
+    });
+  }
+
+  protocol::ListLinks request_;
+};
+
+}  // namespace
+
+std::shared_ptr<Command> nodes_command() { return std::make_shared<Nodes>(); }
+std::shared_ptr<Command> links_command() { return std::make_shared<Links>(); }
+
+}  // namespace sadvise::command

@@ -1,0 +1,37 @@
+#include "advisor/command/session.hpp"
+
+#include <fmt/core.h>
+
+#include "advisor/command/table.hpp"
+#include "advisor/http/client.hpp"
+#include "advisor/service/service.hpp"
+#include "advisor/system/accounts.hpp"
+
+namespace sadvise::command {
+
+const Config& Session::config() {
+  if (!config_) config_ = load_config(config_path);
+  return *config_;
+}
+
+const protocol::Transport& Session::transport() {
+  constexpr http::Limits limits{std::chrono::minutes(5), std::size_t{2} << 30U};
+  if (transport_) return transport_;
+  if (!database_path.empty()) return transport_ = service::open_in_process(database_path, config());
+  try {
+    return transport_ = http::connect_to({config().host, config().port, find_account(config().user).user_id}, limits);
+  } catch (const Error& error) {
+    if (!config_) throw;
+    throw Error(fmt::format("cannot ask sadvised: {}. To work without the daemon, give --db FILE", error.what()));
+  }
+}
+
+void Session::show(const protocol::Done& done) const {
+  show(done, [](const protocol::Done& reply) {
+    for (const std::string& line : split_list(reply.summary, '\n')) print_line(line);
+  });
+}
+
+void Session::print_raw(const std::string& text) { fmt::print("{}\n", text); }
+
+}  // namespace sadvise::command

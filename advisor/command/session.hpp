@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/formats/config.hpp"
+#include "advisor/protocol/codec.hpp"
+
+namespace sadvise::command {
+
+/// A wrong call, which exits with 2.
+struct UsageError : Error {
+  using Error::Error;
+};
+
+/// The options that every command takes, and what they lead to.
+class Session {
+ public:
+  std::string database_path;
+  std::string config_path;
+  bool json = false;
+  bool no_header = false;
+  /// sacct's -P, and its -p, which also ends each row with a bar.
+  bool parsable = false;
+  bool parsable_with_end = false;
+
+  const Config& config();
+
+  /// Goes to the daemon, or with --db to the same handlers in this process.
+  template <class Request>
+  typename Request::Reply ask(const Request& request) {
+    return protocol::call(transport(), request);
+  }
+
+  /// Prints the reply as JSON, or else has `for_people` print it.
+  template <class Reply, class Print>
+  void show(const Reply& reply, Print for_people) const {
+    json ? print_raw(protocol::encode(reply, /*indented=*/true)) : for_people(reply);
+  }
+  void show(const protocol::Done& done) const;
+
+ private:
+  const protocol::Transport& transport();
+  static void print_raw(const std::string& text);
+
+  std::optional<Config> config_;
+  protocol::Transport transport_;
+};
+
+}  // namespace sadvise::command

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "advisor/slurm/controller.hpp"
+#include "models/network/topology.hpp"
+
+namespace sadvise::daemon {
+
+/// Reads slurmctld on one thread, and keeps its topology for another.
+class ClusterReader {
+ public:
+  Snapshot read();
+
+  /// Slurm's topology, once each time that it has changed.
+  std::optional<Topology> take_topology();
+
+ private:
+  slurm::Reader reader_;
+  std::vector<slurm::SwitchInfo> switches_;
+  std::mutex mutex_;
+  std::optional<Topology> topology_;
+};
+
+}  // namespace sadvise::daemon

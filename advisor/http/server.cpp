@@ -1,0 +1,166 @@
+#include "advisor/http/server.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <microhttpd.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <memory>
+#include <utility>
+
+#include "advisor/http/signature.hpp"
+#include "models/core/error.hpp"
+
+namespace sadvise::http {
+namespace {
+
+constexpr std::size_t max_user_body_bytes = std::size_t{1} << 20U;
+constexpr std::size_t max_admin_body_bytes = std::size_t{256} << 20U;
+constexpr unsigned max_connections = 900;
+constexpr unsigned idle_timeout_seconds = 10;
+
+/// A request whose credential is good, while its body arrives.
+struct Exchange {
+  Signed credential;
+  protocol::Caller caller;
+  std::string nonce;
+  std::size_t body_bytes = 0;
+  std::string body;
+};
+
+std::string header(MHD_Connection* connection, const char* name) {
+  const char* const value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value == nullptr ? "" : value;
+}
+
+/// Without an exchange there is nobody to sign for.
+MHD_Result reply(MHD_Connection* connection, const Exchange* exchange, unsigned status, std::string body) {
+  const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
+      MHD_create_response_from_buffer(body.size(), body.data(), MHD_RESPMEM_MUST_COPY), MHD_destroy_response);
+  if (!response) return MHD_NO;
+  MHD_add_response_header(response.get(), "Content-Type", "application/json");
+  if (exchange != nullptr) {
+    const std::string credential = sign(reply_statement(status, exchange->nonce, body), exchange->caller.user_id);
+    MHD_add_response_header(response.get(), credential_header, credential.c_str());
+  }
+  return MHD_queue_response(connection, status, response.get());
+}
+
+MHD_Result refuse(MHD_Connection* connection, const Exchange* exchange, unsigned status, const std::string& cause) {
+  return reply(connection, exchange, status, protocol::encode(protocol::Failure{cause}));
+}
+
+/// Decides on the headers alone, so that nobody unknown gets a body read.
+MHD_Result admit(MHD_Connection* connection, std::string_view method, void*& state) {
+  auto exchange = std::make_unique<Exchange>();
+  try {
+    const std::string credential = header(connection, credential_header);
+    if (credential.empty()) throw Error("the request is not signed");
+    exchange->credential = verify(credential);
+  } catch (const Error& error) {
+    return refuse(connection, nullptr, MHD_HTTP_UNAUTHORIZED, error.what());
+  }
+  const std::uint32_t user_id = exchange->credential.signer;
+  exchange->caller = {user_id, user_id == 0 || user_id == getuid()};
+  exchange->nonce = header(connection, nonce_header);
+  exchange->body_bytes = std::strtoull(header(connection, "Content-Length").c_str(), nullptr, 10);
+
+  if (method != "POST") return refuse(connection, exchange.get(), MHD_HTTP_METHOD_NOT_ALLOWED, "requests use POST");
+  const std::size_t limit = exchange->caller.is_admin ? max_admin_body_bytes : max_user_body_bytes;
+  if (exchange->body_bytes > limit) {
+    return refuse(connection, exchange.get(), MHD_HTTP_CONTENT_TOO_LARGE,
+                  fmt::format("the request is over the limit of {} MiB", limit >> 20U));
+  }
+  state = exchange.release();
+  return MHD_YES;
+}
+
+bool has_hung_up(MHD_Connection* connection) {
+  pollfd socket{MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, POLLRDHUP, 0};
+  return poll(&socket, 1, 0) > 0;
+}
+
+unsigned status_of(Fault fault) {
+  switch (fault) {
+    case Fault::bad_input:
+      return MHD_HTTP_BAD_REQUEST;
+    case Fault::not_found:
+      return MHD_HTTP_NOT_FOUND;
+    case Fault::forbidden:
+      return MHD_HTTP_FORBIDDEN;
+    default:
+      return MHD_HTTP_SERVICE_UNAVAILABLE;
+  }
+}
+
+MHD_Result answer(MHD_Connection* connection, const std::string& path, Exchange& exchange, const Server::Handler& handler) {
+  if (exchange.credential.statement != request_statement(path, exchange.nonce, exchange.body)) {
+    return refuse(connection, nullptr, MHD_HTTP_UNAUTHORIZED, "the request does not match its signature");
+  }
+  exchange.caller.is_waiting = !has_hung_up(connection);
+  try {
+    return reply(connection, &exchange, MHD_HTTP_OK, handler(path, exchange.body, exchange.caller));
+  } catch (const Error& error) {
+    return refuse(connection, &exchange, status_of(error.fault()), error.what());
+  } catch (const std::exception& error) {
+    return refuse(connection, &exchange, MHD_HTTP_INTERNAL_SERVER_ERROR, error.what());
+  }
+}
+
+/// Called once for the headers, once for each piece of the body, and once more at its end.
+MHD_Result on_request(void* handler, MHD_Connection* connection, const char* path, const char* method, const char*,
+                      const char* piece, std::size_t* piece_bytes, void** state) noexcept {
+  try {
+    if (*state == nullptr) return admit(connection, method, *state);
+    Exchange& exchange = *static_cast<Exchange*>(*state);
+    if (*piece_bytes == 0) return answer(connection, path, exchange, *static_cast<const Server::Handler*>(handler));
+    exchange.body.append(piece, std::exchange(*piece_bytes, 0));
+    return exchange.body.size() <= exchange.body_bytes ? MHD_YES : MHD_NO;  // a chunked body has no length to trust
+  } catch (const std::exception&) {
+    return MHD_NO;  // not even a refusal could be signed, so the connection is dropped
+  }
+}
+
+void on_completed(void*, MHD_Connection*, void** state, MHD_RequestTerminationCode) noexcept {
+  delete static_cast<Exchange*>(std::exchange(*state, nullptr));
+}
+
+}  // namespace
+
+Descriptor listen_on(const std::string& host, std::uint16_t port) {
+  const std::string action = fmt::format("listen on port {}", port);
+  const bool is_ipv6 = host.starts_with('[');
+  const bool is_loopback = host == "localhost" || host.starts_with("127.") || host == "[::1]";
+  Descriptor listener(socket(is_ipv6 ? AF_INET6 : AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), action);
+  const int yes = 1;
+  setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  const auto bind_to = [&](const auto& address) {
+    check_system(bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0, action);
+  };
+  if (is_ipv6) {
+    bind_to(sockaddr_in6{AF_INET6, htons(port), 0, is_loopback ? in6addr_loopback : in6addr_any});
+  } else {
+    bind_to(sockaddr_in{AF_INET, htons(port), {htonl(is_loopback ? INADDR_LOOPBACK : INADDR_ANY)}});
+  }
+  check_system(listen(listener.get(), SOMAXCONN) == 0, action);
+  return listener;
+}
+
+// A thread for each connection keeps a long import from standing in front of a job's request.
+Server::Server(const Descriptor& listener, Handler handler)
+    : handler_(std::move(handler)),
+      daemon_(MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr,
+                               nullptr, on_request, &handler_,                                         //
+                               MHD_OPTION_LISTEN_SOCKET, fcntl(listener.get(), F_DUPFD_CLOEXEC, 0),  //
+                               MHD_OPTION_CONNECTION_LIMIT, max_connections,                           //
+                               MHD_OPTION_CONNECTION_TIMEOUT, idle_timeout_seconds,                    //
+                               MHD_OPTION_NOTIFY_COMPLETED, on_completed, nullptr, MHD_OPTION_END)) {
+  check_system(daemon_ != nullptr, "start the HTTP server");
+}
+
+Server::~Server() { MHD_stop_daemon(daemon_); }
+
+}  // namespace sadvise::http

@@ -1,0 +1,17 @@
+#include "advisor/protocol/advice.hpp"
+
+#include "advisor/protocol/json.hpp"
+
+namespace sadvise::protocol {
+
+SADVISE_FIELDS(PlacementRow, nodes, predicted_seconds, uncertainty_seconds, leaves, suspects)
+SADVISE_MESSAGE(Placed, nodes, predicted_seconds, uncertainty_seconds, leaves, suspects, baseline, clear_gain)
+SADVISE_MESSAGE(Place, nodes, tasks_per_node, among, pattern, bytes, traffic, level)
+SADVISE_FIELDS(RunnerUpRow, algorithm, segment_bytes, predicted_seconds, uncertainty_seconds, timings)
+SADVISE_FIELDS(ChoiceRow, collective, min_bytes, algorithm, segment_bytes, at_bytes, predicted_seconds,
+               uncertainty_seconds, default_seconds, default_algorithm, reason, runners_up)
+SADVISE_MESSAGE(Choices, library, level, choices)
+SADVISE_MESSAGE(ChooseCollectives, nodelist, tasks_per_node, collective, bytes, only, level, library)
+SADVISE_MESSAGE(ImportTimings, file, library)
+
+}  // namespace sadvise::protocol

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/protocol/codec.hpp"
+#include "models/core/reason.hpp"
+#include "models/core/text_file.hpp"
+#include "models/core/wishes.hpp"
+#include "models/schedules/collective.hpp"
+
+namespace sadvise::protocol {
+
+struct PlacementRow {
+  /// One entry a rank, in rank order.
+  std::vector<std::string> nodes;
+  /// For the traffic, once.
+  double predicted_seconds = 0;
+  double uncertainty_seconds = 0;
+  std::size_t leaves = 0;
+  std::vector<std::string> suspects;
+};
+
+struct Placed : PlacementRow {
+  /// Slurm's best fit over the same candidates.
+  PlacementRow baseline;
+  /// A job would be steered for this gain.
+  bool clear_gain = false;
+};
+
+struct Place {
+  static constexpr const char* path = "/v1/place";
+  using Reply = Placed;
+
+  std::uint64_t nodes = 0;
+  std::uint64_t tasks_per_node = 1;
+  /// A hostlist. Empty means the whole cluster.
+  std::string among;
+  Pattern pattern = PatternTraffic{}.pattern;
+  std::uint64_t bytes = PatternTraffic{}.bytes;
+  /// A table of ranks by ranks, in place of the pattern.
+  std::optional<TextFile> traffic;
+  Level level = Level::exact;
+};
+
+struct RunnerUpRow {
+  std::string algorithm;
+  std::uint32_t segment_bytes = 0;
+  double predicted_seconds = 0;
+  double uncertainty_seconds = 0;
+  /// How many timings of it stand behind the prediction.
+  std::size_t timings = 0;
+};
+
+struct ChoiceRow {
+  Collective collective = Collective::bcast;
+  std::uint64_t min_bytes = 0;
+  std::string algorithm;
+  std::uint32_t segment_bytes = 0;
+  /// The size that the times are for.
+  std::uint64_t at_bytes = 0;
+  double predicted_seconds = 0;
+  double uncertainty_seconds = 0;
+  double default_seconds = 0;
+  /// What the library picks by itself.
+  std::string default_algorithm;
+  Reason reason;
+  std::vector<RunnerUpRow> runners_up;
+};
+
+struct Choices {
+  Library library = Library::openmpi_4_1;
+  Level level = Level::exact;
+  std::vector<ChoiceRow> choices;
+};
+
+struct ChooseCollectives {
+  static constexpr const char* path = "/v1/collectives";
+  using Reply = Choices;
+
+  /// A hostlist, in rank order.
+  std::string nodelist;
+  std::uint64_t tasks_per_node = 1;
+  std::optional<Collective> collective;
+  std::optional<std::uint64_t> bytes;
+  /// Algorithm names with commas between.
+  std::string only;
+  /// The site's own where these are absent.
+  std::optional<Level> level;
+  std::optional<Library> library;
+};
+
+struct ImportTimings {
+  static constexpr const char* path = "/v1/import/timings";
+  using Reply = Done;
+
+  TextFile file;
+  std::optional<Library> library;
+};
+
+}  // namespace sadvise::protocol

@@ -1,0 +1,21 @@
+#include "advisor/protocol/jobs.hpp"
+
+#include "advisor/protocol/json.hpp"
+
+namespace sadvise::protocol {
+
+SADVISE_MESSAGE(Status, version, mode, partitions, nodes, measured_nodes, suspect_nodes, jobs, topology,
+                slurm_reachable, can_set_weights, requests_from_jobs)
+SADVISE_MESSAGE(GetStatus, version)
+SADVISE_FIELDS(CandidateRow, nodes, predicted_seconds, uncertainty_seconds)
+SADVISE_FIELDS(DecisionRow, mode, words, request, action, baseline, advised)
+SADVISE_FIELDS(StepRow, id, program, nodes, tasks, elapsed_seconds, libraries, hints, hint_summary, variables, order,
+               ordered_nodes)
+SADVISE_MESSAGE(JobRow, id, name, user, partition, state, submitted_at, started_at, nodes, elapsed_seconds,
+                predicted_seconds, predicted_low_seconds, predicted_high_seconds, steered, hints, reason, reason_code,
+                decision, steps)
+SADVISE_MESSAGE(JobList, jobs)
+SADVISE_MESSAGE(ListJobs, ids, users, partitions, states, nodelist, since, until)
+SADVISE_MESSAGE(GetJob, id)
+
+}  // namespace sadvise::protocol

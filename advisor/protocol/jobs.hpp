@@ -1,0 +1,123 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/protocol/codec.hpp"
+#include "models/core/decision.hpp"
+
+namespace sadvise::protocol {
+
+struct Status {
+  std::string version;
+  Mode mode = Mode::shadow;
+  /// The partitions that have a mode of their own.
+  std::map<std::string, Mode> partitions;
+  std::size_t nodes = 0;
+  std::size_t measured_nodes = 0;
+  std::size_t suspect_nodes = 0;
+  std::size_t jobs = 0;
+  /// "imported" or "slurm".
+  std::optional<std::string> topology;
+  /// These are unknown without a daemon.
+  std::optional<bool> slurm_reachable;
+  std::optional<bool> can_set_weights;
+  std::optional<std::size_t> requests_from_jobs;
+};
+
+struct GetStatus {
+  static constexpr const char* path = "/v1/status";
+  using Reply = Status;
+
+  /// The caller's release.
+  std::string version;
+};
+
+struct CandidateRow {
+  std::vector<std::string> nodes;
+  /// For the assumed traffic, once; not the job's run time.
+  double predicted_seconds = 0;
+  double uncertainty_seconds = 0;
+};
+
+struct DecisionRow {
+  Mode mode = Mode::shadow;
+  std::string words;
+  std::string request;
+  Action action = Action::none;
+  std::optional<CandidateRow> baseline;
+  std::optional<CandidateRow> advised;
+};
+
+struct StepRow {
+  std::string id;
+  std::string program;
+  std::string nodes;
+  std::uint32_t tasks = 0;
+  std::optional<double> elapsed_seconds;
+  std::vector<std::string> libraries;
+  Advice hints;
+  /// What the hints are, or would have been.
+  std::vector<std::string> hint_summary;
+  /// NAME=VALUE
+  std::vector<std::string> variables;
+  Advice order;
+  std::string ordered_nodes;
+};
+
+struct JobRow {
+  std::string id;
+  std::string name;
+  std::string user;
+  std::string partition;
+  std::string state;
+  UnixTime submitted_at = 0;
+  std::optional<UnixTime> started_at;
+  std::vector<std::string> nodes;
+  std::optional<double> elapsed_seconds;
+  /// The run time that history foretold, and its 90% interval.
+  std::optional<double> predicted_seconds;
+  std::optional<double> predicted_low_seconds;
+  std::optional<double> predicted_high_seconds;
+  /// It really got the advised nodes.
+  bool steered = false;
+  /// The hints that any of its steps was offered.
+  std::vector<std::string> hints;
+  /// Why its nodes were or were not chosen.
+  std::string reason;
+  std::string reason_code;
+  std::optional<DecisionRow> decision;
+  std::vector<StepRow> steps;
+};
+
+struct JobList {
+  std::vector<JobRow> jobs;
+};
+
+/// Each filter is a list with commas, and an empty one lets all pass.
+struct ListJobs {
+  static constexpr const char* path = "/v1/jobs";
+  using Reply = JobList;
+
+  std::string ids;
+  std::string users;
+  std::string partitions;
+  std::string states;
+  /// A hostlist.
+  std::string nodelist;
+  /// Jobs that waited or ran at some time in between.
+  std::optional<UnixTime> since;
+  std::optional<UnixTime> until;
+};
+
+/// The newest run with this id.
+struct GetJob {
+  static constexpr const char* path = "/v1/job";
+  using Reply = JobRow;
+
+  std::string id;
+};
+
+}  // namespace sadvise::protocol

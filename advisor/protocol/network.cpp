@@ -1,0 +1,92 @@
+#include "advisor/protocol/network.hpp"
+
+#include "advisor/protocol/json.hpp"
+
+namespace sadvise {
+
+SADVISE_FIELDS(Endpoint, is_node, index)
+SADVISE_FIELDS(Cable, lower, upper)
+SADVISE_FIELDS(Topology, nodes, switches, cables)
+SADVISE_FIELDS(Experiment, kind, nodes)
+SADVISE_FIELDS(Observation, experiment, bytes, seconds)
+SADVISE_FIELDS(Figure, value, uncertainty, source, measured_at)
+
+}  // namespace sadvise
+
+namespace sadvise::protocol {
+namespace {
+
+// Scripts read these rows most, so their main figures are plain keys of the row.
+
+void put_rate(nlohmann::json& row, const Rate& rate) {
+  row["bandwidth_mb_s"] = rate.mb_s;
+  row["bandwidth_uncertainty_mb_s"] = rate.uncertainty_mb_s;
+  row["source"] = rate.source;
+  row["measured_at"] = rate.measured_at;
+}
+
+template <class Value>
+void take(const nlohmann::json& row, const char* key, Value& value) {
+  value = row.value(key, Value{});
+}
+
+void take_rate(const nlohmann::json& row, Rate& rate) {
+  take(row, "bandwidth_mb_s", rate.mb_s);
+  take(row, "bandwidth_uncertainty_mb_s", rate.uncertainty_mb_s);
+  take(row, "source", rate.source);
+  take(row, "measured_at", rate.measured_at);
+}
+
+}  // namespace
+
+void to_json(nlohmann::json& row, const NodeRow& node) {
+  row["name"] = node.name;
+  row["switch"] = node.leaf.empty() ? nlohmann::json() : nlohmann::json(node.leaf);
+  put_rate(row, node.bandwidth);
+  if (node.leaf.empty()) row["bandwidth_mb_s"] = row["bandwidth_uncertainty_mb_s"] = row["source"] = nullptr;
+  row["fixed_delay_seconds"] = node.fixed_delay_seconds;
+  row["seconds_per_byte"] = node.seconds_per_byte;
+  row["slowdown"] = node.slowdown ? nlohmann::json(node.slowdown->value) : nlohmann::json();
+  row["slowdown_uncertainty"] = node.slowdown ? nlohmann::json(node.slowdown->uncertainty) : nlohmann::json();
+  row["verdict"] = node.verdict;
+}
+
+void from_json(const nlohmann::json& row, NodeRow& node) {
+  take(row, "name", node.name);
+  if (!row.at("switch").is_null()) {
+    take(row, "switch", node.leaf);
+    take_rate(row, node.bandwidth);
+  }
+  take(row, "fixed_delay_seconds", node.fixed_delay_seconds);
+  take(row, "seconds_per_byte", node.seconds_per_byte);
+  if (!row.at("slowdown").is_null()) node.slowdown = Estimate{row.at("slowdown"), row.at("slowdown_uncertainty")};
+  take(row, "verdict", node.verdict);
+}
+
+void to_json(nlohmann::json& row, const LinkRow& link) {
+  row["from"] = link.from;
+  row["to"] = link.to;
+  put_rate(row, link.bandwidth);
+  row["latency_seconds"] = link.latency_seconds;
+  row["slowdown"] = link.slowdown;
+}
+
+void from_json(const nlohmann::json& row, LinkRow& link) {
+  take(row, "from", link.from);
+  take(row, "to", link.to);
+  take_rate(row, link.bandwidth);
+  take(row, "latency_seconds", link.latency_seconds);
+  take(row, "slowdown", link.slowdown);
+}
+
+SADVISE_MESSAGE(ImportTopology, topology)
+SADVISE_MESSAGE(ImportLinks, file)
+SADVISE_MESSAGE(ProbePlan, nodes, rounds)
+SADVISE_MESSAGE(PlanProbe, nodelist, partition)
+SADVISE_MESSAGE(StoreProbe, observations)
+SADVISE_MESSAGE(NodeList, nodes)
+SADVISE_MESSAGE(ListNodes, nodelist)
+SADVISE_MESSAGE(LinkList, links)
+SADVISE_MESSAGE(ListLinks, all)
+
+}  // namespace sadvise::protocol

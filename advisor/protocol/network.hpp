@@ -1,0 +1,106 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/protocol/codec.hpp"
+#include "models/core/text_file.hpp"
+#include "models/network/cluster.hpp"
+#include "models/network/probe_plan.hpp"
+
+namespace sadvise::protocol {
+
+struct ImportTopology {
+  static constexpr const char* path = "/v1/import/topology";
+  using Reply = Done;
+
+  /// Already read, since its file may include others.
+  Topology topology;
+};
+
+struct ImportLinks {
+  static constexpr const char* path = "/v1/import/links";
+  using Reply = Done;
+
+  TextFile file;
+};
+
+struct ProbePlan {
+  std::vector<std::string> nodes;
+  std::vector<ProbeRound> rounds;
+};
+
+struct PlanProbe {
+  static constexpr const char* path = "/v1/probe/plan";
+  using Reply = ProbePlan;
+
+  /// A hostlist. Empty means the partition's idle nodes.
+  std::string nodelist;
+  /// Empty means the default one.
+  std::string partition;
+};
+
+struct StoreProbe {
+  static constexpr const char* path = "/v1/probe/store";
+  using Reply = Done;
+
+  std::vector<Observation> observations;
+};
+
+/// A rate with its evidence. MB = 10^6 bytes.
+struct Rate {
+  double mb_s = 0;
+  double uncertainty_mb_s = 0;
+  Source source = Source::configured;
+  std::optional<UnixTime> measured_at;
+};
+
+struct NodeRow {
+  std::string name;
+  /// "switch" in JSON.
+  std::string leaf;
+  /// What it reaches with a typical peer.
+  Rate bandwidth;
+  /// LMO's C and t.
+  Figure fixed_delay_seconds;
+  Figure seconds_per_byte;
+  std::optional<Estimate> slowdown;
+  Verdict verdict = Verdict::unknown;
+};
+
+struct NodeList {
+  std::vector<NodeRow> nodes;
+};
+
+struct ListNodes {
+  static constexpr const char* path = "/v1/nodes";
+  using Reply = NodeList;
+
+  /// A hostlist. Empty means all.
+  std::string nodelist;
+};
+
+/// A cable, from its lower end to its upper.
+struct LinkRow {
+  std::string from;
+  std::string to;
+  Rate bandwidth;
+  Figure latency_seconds;
+  /// How much longer a byte takes than on the usual link of its level; 1 is none.
+  std::optional<double> slowdown;
+};
+
+struct LinkList {
+  std::vector<LinkRow> links;
+};
+
+struct ListLinks {
+  static constexpr const char* path = "/v1/links";
+  using Reply = LinkList;
+
+  /// The access links too, and not only those between switches.
+  bool all = false;
+};
+
+}  // namespace sadvise::protocol

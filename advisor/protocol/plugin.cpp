@@ -1,0 +1,15 @@
+#include "advisor/protocol/plugin.hpp"
+
+#include "advisor/protocol/json.hpp"
+
+namespace sadvise::protocol {
+
+SADVISE_MESSAGE(Submitted, token, summary)
+SADVISE_MESSAGE(Submit, options, words, host, session)
+SADVISE_FIELDS(Step, job, token, words, partition, account, allocation, program, libraries, no_hints)
+SADVISE_FIELDS(MpichHint, collective, algorithm)
+SADVISE_MESSAGE(Launched, rules_digest, mpich, summary)
+SADVISE_MESSAGE(Launch, step, number, nodes, tasks)
+SADVISE_MESSAGE(FinishStep, job, number, elapsed_seconds)
+
+}  // namespace sadvise::protocol

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/protocol/codec.hpp"
+#include "models/core/reason.hpp"
+#include "models/schedules/collective.hpp"
+
+// What the plugin asks on a job's behalf. `words` lists the user's sources of --advise words, weakest first.
+
+namespace sadvise::protocol {
+
+struct Submitted {
+  std::string token;
+  /// For `verbose`.
+  std::string summary;
+};
+
+struct Submit {
+  static constexpr const char* path = "/v1/submit";
+  using Reply = Submitted;
+
+  /// Slurm's options by their long names. Only those that bear on the choice of nodes have their values.
+  std::map<std::string, std::string> options;
+  std::vector<std::string> words;
+  /// Slurm records these two with the job, which is how it is recognised before it starts.
+  std::string host;
+  std::uint32_t session = 0;
+};
+
+/// A step as the user's environment describes it. Nothing is recorded unless Slurm confirms that the job is theirs.
+struct Step {
+  std::uint32_t job = 0;
+  /// From the job's submission, if that was answered.
+  std::string token;
+  std::vector<std::string> words;
+  std::string partition;
+  std::string account;
+  /// The job's nodes, as a hostlist.
+  std::string allocation;
+  std::string program;
+  /// The MPI libraries that it may be using.
+  std::vector<Library> libraries;
+  /// Why it must get no hints, as far as the job's side can tell.
+  std::optional<Reason> no_hints;
+};
+
+struct MpichHint {
+  Collective collective = Collective::bcast;
+  std::string algorithm;
+};
+
+/// Holds no variable and no path: the helper builds those itself, from what it can check.
+struct Launched {
+  /// The SHA-256 that names Open MPI's rules file in the hints directory.
+  std::optional<std::string> rules_digest;
+  std::vector<MpichHint> mpich;
+  std::string summary;
+};
+
+struct Launch {
+  static constexpr const char* path = "/v1/launch";
+  using Reply = Launched;
+
+  Step step;
+  /// Absent for a batch script.
+  std::optional<std::uint32_t> number;
+  std::uint32_t nodes = 0;
+  std::uint32_t tasks = 0;
+};
+
+struct FinishStep {
+  static constexpr const char* path = "/v1/finish";
+  using Reply = Done;
+
+  std::uint32_t job = 0;
+  std::uint32_t number = 0;
+  double elapsed_seconds = 0;
+};
+
+}  // namespace sadvise::protocol

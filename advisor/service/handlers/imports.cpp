@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include <ctime>
+
+#include "advisor/formats/links_csv.hpp"
+#include "advisor/formats/timings_file.hpp"
+#include "advisor/protocol/advice.hpp"
+#include "advisor/protocol/network.hpp"
+#include "advisor/service/handlers.hpp"
+#include "advisor/service/treatment.hpp"
+
+namespace sadvise::service {
+
+template <>
+protocol::Done handle(const protocol::ImportTopology& request, const Context& context) {
+  const Topology& topology = request.topology;
+  // What is stored must load, or the daemon could not start again.
+  Network::from_topology(topology);
+  db::replace_topology(context.database, db::TopologyOrigin::imported, topology);
+  context.knowledge.refit();
+  return {fmt::format("Imported {} nodes and {} switches.", topology.nodes.size(), topology.switches.size())};
+}
+
+template <>
+protocol::Done handle(const protocol::ImportLinks& request, const Context& context) {
+  const Survey survey{Source::imported, std::time(nullptr),
+                      read_links(request.file, context.knowledge.model()->require_network())};
+  db::add_survey(context.database, survey);
+  context.knowledge.refit();
+  return {fmt::format("Imported {} pairs.", survey.observations.size() / 2)};
+}
+
+template <>
+protocol::Done handle(const protocol::ImportTimings& request, const Context& context) {
+  const Library library = library_for(request.library, context.config);
+  const std::vector<Timing> timings = read_timings(request.file, library);
+  db::add_timings(context.database, timings, std::time(nullptr));
+  context.knowledge.refit();
+  return {fmt::format("Imported {} timings of {}.", timings.size(), name_of(library))};
+}
+
+}  // namespace sadvise::service

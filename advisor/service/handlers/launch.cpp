@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <ctime>
+
+#include "advisor/decide/hints.hpp"
+#include "advisor/formats/mpi_variables.hpp"
+#include "advisor/formats/rules_name.hpp"
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/openmpi_rules.hpp"
+#include "advisor/formats/words.hpp"
+#include "advisor/protocol/plugin.hpp"
+#include "advisor/service/handlers.hpp"
+#include "advisor/service/limits.hpp"
+#include "advisor/service/live/live.hpp"
+#include "advisor/service/treatment.hpp"
+
+namespace sadvise::service {
+namespace {
+
+/// The plugin is not told which nodes a step has, so for one on part of its allocation slurmctld must say.
+std::vector<std::string> nodes_of(const protocol::Launch& launch, const Context& context) {
+  if (count_hostlist(launch.step.allocation) == launch.nodes) return expand_hostlist(launch.step.allocation);
+  const auto view = context.live->monitor.fresh(context.config.deadline / 3);
+  const SlurmJob* const job = view ? view->find_job(launch.step.job) : nullptr;
+  if (job == nullptr) return {};
+  const auto step = std::ranges::find(job->steps, launch.number, &SlurmStep::id);
+  return step == job->steps.end() ? std::vector<std::string>{} : step->nodes;
+}
+
+/// Consecutive ranks share a node, and the first nodes take what does not divide evenly.
+Placement in_blocks(const std::vector<NodeId>& nodes, std::size_t tasks) {
+  Placement placement;
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    const std::size_t own = tasks / nodes.size() + (index < tasks % nodes.size() ? 1 : 0);
+    placement.node_of_rank.insert(placement.node_of_rank.end(), own, nodes[index]);
+  }
+  return placement;
+}
+
+Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& nodes, const Treatment& treatment,
+                const Context& context) {
+  const auto none = [](Reason reason) { return Hints{.reason = std::move(reason)}; };
+  if (treatment.left_alone) return none(*treatment.left_alone);
+  if (!treatment.policy.hints) return none({"hints_off", "the site has turned hints off"});
+  if (launch.step.no_hints) return none(*launch.step.no_hints);
+  if (!context.caller.is_waiting) return none({"too_late", "the step did not wait for the answer"});
+  if (nodes.empty()) return none({"nodes_unknown", "slurmctld did not say in time which nodes the step has"});
+
+  const auto model = context.knowledge.model();
+  const Network& network = model->require_network();
+  const Placement placement = in_blocks(network.cluster.ids_of(nodes), launch.tasks);
+  return choose_hints(network, placement, model->calibration,
+                      {treatment.wishes.level, launch.step.libraries, context.live->hints_directory.has_value()});
+}
+
+/// Fills in the record's part on hints, and returns what the step is to be given.
+protocol::Launched offer(const Hints& hints, const Treatment& treatment, StepRecord& record, const Context& context) {
+  record.hints = {hints.empty() ? Action::none : treatment.action(), hints.reason};
+  for (const Hint& hint : hints.openmpi) record.hint_summary += hint.summary + '\n';
+  for (const Hint& hint : hints.mpich) record.hint_summary += hint.summary + " (MPICH)\n";
+  if (record.hints.action != Action::offered) return {};
+
+  protocol::Launched reply;
+  MpiVariables variables = mpich_variables(hints.mpich);
+  if (!hints.openmpi.empty()) {
+    reply.rules_digest = context.live->hints_directory.value().publish(openmpi_rules_file(hints.openmpi, record.tasks));
+    variables.merge(openmpi_variables(context.config.hints_directory.value() / rules_file_name(*reply.rules_digest)));
+  }
+  for (const Hint& hint : hints.mpich) reply.mpich.push_back({hint.collective, hint.rules.front().algorithm});
+  for (const auto& [name, value] : variables) record.variables += fmt::format("{}={}\n", name, value);
+  return reply;
+}
+
+}  // namespace
+
+template <>
+protocol::Launched handle(const protocol::Launch& request, const Context& context) {
+  Live& live = *context.live;
+  const protocol::Step& step = request.step;
+  check_shape(request.nodes, request.tasks);
+  const Ledger::Source source{step.job, context.caller.user_id};
+  if (!step.token.empty()) {
+    live.submissions.confirm(step.token, Clock::now());
+    live.weights.close_lease_of(step.token);
+    live.ledger.note_token(source, step.token.substr(0, max_name_length), /*is_guess=*/false);
+  }
+
+  const Treatment treatment = treatment_of(
+      {step.token.empty() ? std::to_string(step.job) : step.token, step.partition, step.account}, step.words, context);
+  const std::vector<std::string> nodes = nodes_of(request, context);
+  StepRecord record{.id = request.number ? std::to_string(*request.number) : "batch",
+                    .launched_at = std::time(nullptr),
+                    .nodes = compress_hostlist(nodes),
+                    .tasks = request.tasks,
+                    .program = step.program.substr(0, max_name_length),
+                    .words = write_words(treatment.wishes)};
+  for (const Library library : step.libraries) record.libraries.append(name_of(library)).append(",");
+
+  protocol::Launched reply;
+  try {
+    reply = offer(hints_for(request, nodes, treatment, context), treatment, record, context);
+  } catch (const Error& error) {
+    record.hints = {Action::none, {"hints_failed", error.what()}};
+  }
+  reply.summary = describe(record.hints, "hints", fmt::format("[{}]", fmt::join(split_list(record.hint_summary, '\n'), "; ")));
+  live.ledger.note_step(source, std::move(record));
+  return reply;
+}
+
+template <>
+protocol::Done handle(const protocol::FinishStep& request, const Context& context) {
+  if (request.elapsed_seconds < 0) throw Error("cannot record the step: its time is negative");
+  context.live->ledger.note_step_end({request.job, context.caller.user_id}, std::to_string(request.number), request.elapsed_seconds);
+  return {};
+}
+
+}  // namespace sadvise::service

@@ -1,0 +1,49 @@
+#include <numeric>
+#include <set>
+
+#include "advisor/decide/node_choice.hpp"
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/traffic_file.hpp"
+#include "advisor/protocol/advice.hpp"
+#include "advisor/service/handlers.hpp"
+#include "advisor/service/limits.hpp"
+
+namespace sadvise::service {
+namespace {
+
+protocol::PlacementRow row_of(const Cluster& cluster, const PricedPlacement& priced) {
+  protocol::PlacementRow row{cluster.names_of(priced.placement.node_of_rank), priced.seconds.value, priced.seconds.uncertainty};
+  std::set<SwitchId> leaves;
+  for (const NodeId id : priced.placement.nodes()) {
+    leaves.insert(cluster.leaf_of(id));
+    if (cluster.nodes()[id].verdict == Verdict::suspect) row.suspects.push_back(cluster.nodes()[id].name);
+  }
+  row.leaves = leaves.size();
+  return row;
+}
+
+}  // namespace
+
+template <>
+protocol::Placed handle(const protocol::Place& request, const Context& context) {
+  check_even_shape(request.nodes, request.tasks_per_node);
+  check_size(request.bytes);
+  const auto model = context.knowledge.model();
+  const Network& network = model->require_network();
+
+  NodeQuery query{.nodes = request.nodes,
+                  .tasks_per_node = request.tasks_per_node,
+                  .candidates = network.cluster.ids_of(expand_hostlist(request.among)),
+                  .traffic = PatternTraffic{request.pattern, request.bytes},
+                  .reorder = request.level};
+  if (request.among.empty()) {
+    query.candidates.resize(network.cluster.nodes().size());
+    std::iota(query.candidates.begin(), query.candidates.end(), 0);
+  }
+  if (request.traffic) query.traffic = read_traffic(*request.traffic);
+
+  const NodeChoice choice = choose_nodes(network, query);
+  return {row_of(network.cluster, choice.advised), row_of(network.cluster, choice.baseline), choice.clear_gain};
+}
+
+}  // namespace sadvise::service

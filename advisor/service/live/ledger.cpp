@@ -1,0 +1,117 @@
+#include "advisor/service/live/ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/system/accounts.hpp"
+
+namespace sadvise::service {
+namespace {
+
+/// Bounds memory while the database or the controller is away. Notes past it are lost; their jobs are not.
+constexpr std::size_t max_notes = 100'000;
+constexpr std::chrono::minutes max_wait_for_job{2};
+
+JobRecord record_of(const SlurmJob& job) {
+  JobRecord record{.cluster = job.key.cluster,
+                   .id = job.printed_id,
+                   .submitted_at = job.key.submitted_at,
+                   .restarts = job.key.restarts,
+                   .name = job.name,
+                   .user = user_name(job.user_id),
+                   .account = job.account,
+                   .partition = fmt::format("{}", fmt::join(job.partitions, ",")),
+                   .state = job.state,
+                   .started_at = job.started_at,
+                   .time_limit_seconds = job.time_limit_seconds,
+                   .nodes = compress_hostlist(job.nodes),
+                   .node_count = job.node_count,
+                   .tasks = job.tasks};
+  if (job.started_at && job.ended_at) record.elapsed_seconds = static_cast<double>(*job.ended_at - *job.started_at);
+  return record;
+}
+
+}  // namespace
+
+void Ledger::add(Note note) {
+  const std::scoped_lock lock(mutex_);
+  if (notes_.size() < max_notes) notes_.push_back(std::move(note));
+}
+
+void Ledger::note_decision(Decision decision) {
+  add({std::nullopt, [decision = std::move(decision)](db::Database& database, db::JobRow) { db::add_decision(database, decision); }});
+}
+
+void Ledger::note_token(Source source, std::string token, bool is_guess) {
+  add({source, [=, token = std::move(token)](db::Database& database, db::JobRow job) {
+         db::link_decision(database, job, token, source.user_id, is_guess);
+       }});
+}
+
+void Ledger::note_step(Source source, StepRecord step) {
+  add({source, [step = std::move(step)](db::Database& database, db::JobRow job) { db::save_step(database, job, step); }});
+}
+
+void Ledger::note_step_end(Source source, std::string step_id, double elapsed_seconds) {
+  add({source, [=, step_id = std::move(step_id)](db::Database& database, db::JobRow job) {
+         db::finish_step(database, job, step_id, elapsed_seconds);
+       }});
+}
+
+std::size_t Ledger::write_jobs(db::Database& database, const Snapshot& snapshot, WrittenJobs& written) const {
+  std::size_t ended = 0;
+  std::unordered_set<db::JobRow> rows;
+  for (const SlurmJob& job : snapshot.jobs) {
+    if (job.printed_id.empty()) continue;
+    Written now{0, job.user_id, job.ended_at.has_value(), {job.key.submitted_at, job.key.restarts, job.printed_id, job.state}};
+    if (written_ && written_->contains(job.key.id) && written_->at(job.key.id).mark == now.mark) {
+      now.row = written_->at(job.key.id).row;
+    } else {
+      now.row = db::save_job(database, record_of(job));
+      if (job.ended_at) ++ended;
+    }
+    rows.insert(now.row);
+    written.emplace(job.key.id, std::move(now));
+  }
+
+  const auto is_lost = [&](db::JobRow row) { return !rows.contains(row); };
+  const bool may_have_missed_an_end = !written_ || std::ranges::any_of(*written_, [&](const auto& entry) {
+    return !entry.second.has_ended && is_lost(entry.second.row);
+  });
+  if (may_have_missed_an_end && !snapshot.jobs_hidden) db::close_lost_jobs(database, snapshot.cluster, is_lost);
+  return ended;
+}
+
+std::size_t Ledger::write(db::Database& database, const Snapshot& snapshot, Clock::time_point now) {
+  std::vector<Note> notes;
+  {
+    const std::scoped_lock lock(mutex_);
+    notes = notes_;
+  }
+  std::size_t ended = 0;
+  WrittenJobs written;
+  std::vector<Note> waiting;
+  database.write([&](SQLite::Database&) {
+    ended = write_jobs(database, snapshot, written);
+    for (Note& note : notes) {
+      if (!note.source) {
+        note.write(database, 0);
+      } else if (const auto job = written.find(note.source->job); job != written.end()) {
+        if (job->second.user_id == note.source->user_id) note.write(database, job->second.row);
+      } else if (now - note.made_at < max_wait_for_job) {
+        waiting.push_back(std::move(note));
+      }
+    }
+  });
+  written_ = std::move(written);
+
+  const std::scoped_lock lock(mutex_);
+  std::move(notes_.begin() + std::ssize(notes), notes_.end(), std::back_inserter(waiting));
+  notes_ = std::move(waiting);
+  return ended;
+}
+
+}  // namespace sadvise::service

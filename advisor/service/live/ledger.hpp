@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include "advisor/service/live/allowance.hpp"
+#include "db/job_queries.hpp"
+#include "models/core/snapshot.hpp"
+
+namespace sadvise::service {
+
+/// Takes what happens to jobs and writes it to the database in batches, so that no job waits for a disk.
+/// A note on a job waits until a snapshot shows that job, and is dropped unless it came from the job's owner.
+class Ledger {
+ public:
+  struct Source {
+    std::uint32_t job = 0;
+    std::uint32_t user_id = 0;
+  };
+
+  void note_decision(Decision decision);
+  void note_token(Source source, std::string token, bool is_guess);
+  void note_step(Source source, StepRecord step);
+  void note_step_end(Source source, std::string step_id, double elapsed_seconds);
+
+  /// Writes the notes, and the jobs that have changed, in one transaction. If that fails, they are kept for the
+  /// next call. Returns how many jobs have ended since the last. For one thread.
+  std::size_t write(db::Database& database, const Snapshot& snapshot, Clock::time_point now);
+
+ private:
+  struct Note {
+    /// Absent for a decision, which comes before its job.
+    std::optional<Source> source;
+    std::function<void(db::Database&, db::JobRow)> write;
+    Clock::time_point made_at = Clock::now();
+  };
+
+  /// What was last written of a run.
+  struct Written {
+    db::JobRow row = 0;
+    std::uint32_t user_id = 0;
+    bool has_ended = false;
+    std::tuple<UnixTime, std::uint32_t, std::string, std::string> mark;
+  };
+  using WrittenJobs = std::map<std::uint32_t, Written>;
+
+  void add(Note note);
+  std::size_t write_jobs(db::Database& database, const Snapshot& snapshot, WrittenJobs& written) const;
+
+  std::mutex mutex_;
+  std::vector<Note> notes_;
+  std::optional<WrittenJobs> written_;
+};
+
+}  // namespace sadvise::service

@@ -1,0 +1,30 @@
+#include "advisor/service/live/live.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <utility>
+
+namespace sadvise::service {
+
+Live::Live(std::function<Snapshot()> read_snapshot, SetWeights set_weights, std::optional<HintsDirectory> rules_files)
+    : weights(std::move(set_weights), submissions),
+      hints_directory(std::move(rules_files)),
+      read_snapshot_(std::move(read_snapshot)),
+      monitor([this](Clock::time_point begun_at) { return observe(begun_at); }) {}
+
+std::optional<Snapshot> Live::observe(Clock::time_point begun_at) {
+  try {
+    Snapshot snapshot = read_snapshot_();
+    if (std::exchange(unreachable_, false)) spdlog::info("slurmctld answers again");
+    weights.restore_site_weights(snapshot, begun_at);
+    const std::vector<Submissions::Match> matches = submissions.match(snapshot, begun_at);
+    for (const auto& [token, job] : matches) ledger.note_token({job->key.id, job->user_id}, token, /*is_guess=*/true);
+    weights.review_lease(snapshot, matches, Clock::now());
+    return snapshot;
+  } catch (const std::exception& error) {
+    if (!std::exchange(unreachable_, true)) spdlog::warn("{}; no job is steered until that works again", error.what());
+    return std::nullopt;
+  }
+}
+
+}  // namespace sadvise::service

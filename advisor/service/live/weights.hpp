@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/service/live/submissions.hpp"
+#include "models/core/reason.hpp"
+#include "models/core/weight_change.hpp"
+
+namespace sadvise::service {
+
+/// Has the privileged child replace the lease or the tier by these changes. A failure is an Error.
+using SetWeights = std::function<void(WeightSet, const std::vector<WeightChange>&)>;
+
+/// The weights that are ours at the moment. It keeps a lease from other jobs: one is open at a time, any other
+/// submission closes it, and none opens while another job is on its way to the controller.
+class Weights {
+ public:
+  /// `set` is empty if the daemon has no privileged child.
+  Weights(SetWeights set, const Submissions& submissions) : set_(std::move(set)), submissions_(submissions) {}
+
+  bool can_be_set() const { return static_cast<bool>(set_); }
+
+  /// Why a lease planned on the snapshot begun at `planned_on` could catch another job.
+  std::optional<Reason> bystander(const std::string& token, Clock::time_point planned_on) const;
+
+  /// Opens the lease, or says why not.
+  std::optional<Reason> open_lease(const std::string& token, const std::vector<WeightChange>& changes,
+                                   Clock::time_point planned_on, Clock::time_point now);
+
+  /// Closes whatever lease is open. A submission must arrive in Submissions first, and call this before its answer.
+  void close_any_lease();
+  void close_lease_of(const std::string& token);
+
+  /// Closes the lease if its job has started, if another job now waits, or if its time is up.
+  void review_lease(const Snapshot& snapshot, const std::vector<Submissions::Match>& matches, Clock::time_point now);
+
+  /// Takes our changes out of a snapshot that began at `begun_at`, which leaves the site's weights.
+  void restore_site_weights(Snapshot& snapshot, Clock::time_point begun_at);
+
+ private:
+  struct Lease {
+    std::string token;
+    std::optional<std::uint32_t> job;
+    Clock::time_point opened_at;
+  };
+
+  /// A change that a snapshot may show.
+  struct Written {
+    WeightChange change;
+    std::optional<Clock::time_point> undone_at;
+  };
+
+  void close_locked();
+
+  SetWeights set_;
+  const Submissions& submissions_;
+  std::mutex mutex_;
+  std::optional<Lease> lease_;
+  std::vector<Written> written_;
+  /// Each lease takes slurmctld's write locks twice.
+  Allowance leases_{20, std::chrono::seconds(1)};
+};
+
+}  // namespace sadvise::service

@@ -1,0 +1,155 @@
+#include "advisor/slurm/controller.hpp"
+
+#include <fmt/format.h>
+#include <slurm/slurm_errno.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <ctime>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+
+#include "advisor/slurm/convert.hpp"
+#include "models/core/error.hpp"
+
+namespace sadvise::slurm {
+namespace {
+
+/// This ends the process if there is no slurm.conf, so it waits for the first real use.
+void initialise() {
+  static std::once_flag once;
+  std::call_once(once, [] { slurm_init(nullptr); });
+}
+
+[[noreturn]] void fail(std::string_view action) {
+  const int cause = errno;
+  throw Error(fmt::format("cannot {}: {}", action, slurm_strerror(cause)), Fault::unavailable);
+}
+
+/// One of slurmctld's tables, which it sends again only if it has changed.
+template <class Message, void (*Free)(Message*)>
+class Table {
+ public:
+  /// Returns whether it had changed. `load` takes the time of the copy at hand, and where to put a newer one.
+  template <class Load>
+  bool refresh(std::string_view name, Load load) {
+    Message* fresh = nullptr;
+    if (load(message_ ? message_->last_update : 0, &fresh) == SLURM_SUCCESS) {
+      message_.reset(fresh);
+      return true;
+    }
+    if (errno != SLURM_NO_CHANGE_IN_DATA) fail(fmt::format("read {} from slurmctld", name));
+    return false;
+  }
+
+  const Message& operator*() const { return *message_; }
+  const Message* operator->() const { return message_.get(); }
+
+ private:
+  std::unique_ptr<Message, void (*)(Message*)> message_{nullptr, Free};
+};
+
+using NodeTable = Table<node_info_msg_t, slurm_free_node_info_msg>;
+
+bool refresh(NodeTable& nodes) {
+  return nodes.refresh("the nodes", [](time_t since, auto** out) { return slurm_load_node(since, out, SHOW_ALL | SHOW_DETAIL); });
+}
+
+std::vector<SwitchInfo> load_switches() {
+  topo_info_response_msg_t* loaded = nullptr;
+  if (slurm_load_topo(&loaded) != SLURM_SUCCESS) fail("read the topology from slurmctld");
+  const std::unique_ptr<topo_info_response_msg_t, decltype(&slurm_free_topo_info_msg)> owner(loaded, slurm_free_topo_info_msg);
+  std::vector<SwitchInfo> switches;
+  for (const topo_info_t& each : std::span(loaded->topo_array, loaded->record_count)) {
+    switches.push_back({text(each.name), each.level == 0 ? text(each.nodes) : "", text(each.switches)});
+  }
+  return switches;
+}
+
+}  // namespace
+
+struct Reader::Tables {
+  Table<slurm_conf_t, slurm_free_ctl_conf> configuration;
+  NodeTable nodes;
+  Table<partition_info_msg_t, slurm_free_partition_info_msg> partitions;
+  Table<job_info_msg_t, slurm_free_job_info_msg> jobs;
+  Table<job_step_info_response_msg_t, slurm_free_job_step_info_response_msg> steps;
+  std::optional<std::vector<SwitchInfo>> switches;
+  bool saw_other_users = false;
+
+  void refresh_all() {
+    if (configuration.refresh("the configuration", slurm_load_ctl_conf)) switches.reset();
+    if (!switches) switches = load_switches();
+    partitions.refresh("the partitions", [](time_t since, auto** out) { return slurm_load_partitions(since, out, SHOW_ALL); });
+    // Jobs before nodes: a job that starts in between then shows as waiting, and never its nodes as free.
+    jobs.refresh("the jobs", [](time_t since, auto** out) { return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL); });
+    steps.refresh("the steps", [](time_t since, auto** out) {
+      return slurm_get_job_steps(since, NO_VAL, NO_VAL, out, SHOW_ALL | SHOW_LOCAL);
+    });
+    refresh(nodes);
+    slurm_populate_node_partitions(const_cast<node_info_msg_t*>(&*nodes), const_cast<partition_info_msg_t*>(&*partitions));
+  }
+};
+
+Reader::Reader() : tables_(std::make_unique<Tables>()) { initialise(); }
+Reader::~Reader() = default;
+
+Snapshot Reader::snapshot() {
+  Tables& tables = *tables_;
+  tables.refresh_all();
+  const slurm_conf_t& configuration = *tables.configuration;
+  Snapshot snapshot{.cluster = text(configuration.cluster_name),
+                    .slurm_version = text(configuration.version),
+                    .topology_plugin = text(configuration.topology_plugin),
+                    .memory_is_allocated = (configuration.select_type_param & CR_MEMORY) != 0,
+                    .packs_nodes = (configuration.select_type_param & CR_PACK_NODES) != 0,
+                    .has_accounting = text(configuration.accounting_storage_type).ends_with("slurmdbd"),
+.taken_at = std::time(nullptr)};
+
+  for (const node_info_t& node : std::span(tables.nodes->node_array, tables.nodes->record_count)) {
+    if (node.name != nullptr) snapshot.nodes.push_back(convert(node));
+  }
+  for (const auto& partition : std::span(tables.partitions->partition_array, tables.partitions->record_count)) {
+    snapshot.partitions.push_back(convert(partition, configuration));
+  }
+  std::unordered_map<std::uint32_t, std::vector<SlurmStep>> steps_of_job;
+  for (const job_step_info_t& step : std::span(tables.steps->job_steps, tables.steps->job_step_count)) {
+    if (step.step_id.step_id > SLURM_MAX_NORMAL_STEP_ID) continue;
+    steps_of_job[step.step_id.job_id].push_back({step.step_id.step_id, host_names(step.nodes)});
+  }
+  for (const slurm_job_info_t& job : std::span(tables.jobs->job_array, tables.jobs->record_count)) {
+    snapshot.jobs.push_back(convert(job, snapshot.cluster));
+    if (auto steps = steps_of_job.extract(job.job_id)) snapshot.jobs.back().steps = std::move(steps.mapped());
+    if (job.user_id != getuid()) tables.saw_other_users = true;
+  }
+  // Slurm does not say whether we are one of its operators; only another user's job proves it.
+  snapshot.jobs_hidden = (configuration.private_data & PRIVATE_DATA_JOBS) != 0 && getuid() != 0 && !tables.saw_other_users;
+  return snapshot;
+}
+
+const std::vector<SwitchInfo>& Reader::switches() const { return tables_->switches.value(); }
+
+std::map<std::string, std::uint32_t> load_weights() {
+  initialise();
+  NodeTable nodes;
+  refresh(nodes);
+  std::map<std::string, std::uint32_t> weights;
+  for (const node_info_t& node : std::span(nodes->node_array, nodes->record_count)) {
+    if (node.name != nullptr) weights.emplace(node.name, node.weight);
+  }
+  return weights;
+}
+
+void set_weight(const std::vector<std::string>& nodes, std::uint32_t weight) {
+  initialise();
+  std::string names = fmt::format("{}", fmt::join(nodes, ","));
+  update_node_msg_t update;
+  slurm_init_update_node_msg(&update);
+  update.node_names = names.data();
+  update.weight = weight;
+  if (slurm_update_node(&update) != SLURM_SUCCESS) fail(fmt::format("set the weight of {:.100}", names));
+}
+
+}  // namespace sadvise::slurm

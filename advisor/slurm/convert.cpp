@@ -1,0 +1,126 @@
+#include "advisor/slurm/convert.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <sstream>
+
+namespace sadvise::slurm {
+namespace {
+
+std::vector<std::string> comma_list(const char* list) {
+  std::vector<std::string> items;
+  std::istringstream stream(text(list));
+  for (std::string item; std::getline(stream, item, ',');) items.push_back(item);
+  return items;
+}
+
+/// Slurm writes "none" and "no limit" as the two highest numbers.
+std::optional<std::uint32_t> if_set(std::uint32_t value) {
+  return value == 0 || value >= NO_VAL ? std::nullopt : std::optional(value);
+}
+
+Occupancy occupancy_of(const node_info_t& node, std::uint32_t allocated_cpus) {
+  constexpr std::uint32_t harmless_flags = NODE_STATE_COMPLETING | NODE_STATE_CLOUD | NODE_STATE_DYNAMIC_NORM;
+  if ((node.node_state & NODE_STATE_FLAGS & ~harmless_flags) != 0) return Occupancy::unavailable;
+  switch (node.node_state & NODE_STATE_BASE) {
+    case NODE_STATE_IDLE:
+      return (node.node_state & NODE_STATE_COMPLETING) != 0 ? Occupancy::completing : Occupancy::idle;
+    case NODE_STATE_ALLOCATED:
+    case NODE_STATE_MIXED:
+      return allocated_cpus > 0 && allocated_cpus < node.cpus_efctv ? Occupancy::shared : Occupancy::full;
+    default:
+      return Occupancy::unavailable;
+  }
+}
+
+/// Any reason not known to keep a job from starting counts as waiting for nodes: that errs toward leaving it room.
+bool is_eligible(const slurm_job_info_t& job) {
+  constexpr std::array blocked{WAIT_DEPENDENCY, WAIT_DEP_INVALID, WAIT_HELD,      WAIT_HELD_USER,       WAIT_TIME,
+                               WAIT_PART_DOWN,  WAIT_PART_INACTIVE, WAIT_PART_NODE_LIMIT, WAIT_PART_TIME_LIMIT};
+  return job.priority != 0 && std::ranges::count(blocked, job.state_reason) == 0;
+}
+
+std::string id_as_in_sacct(const slurm_job_info_t& job) {
+  if (job.array_job_id != 0 && job.array_task_id != NO_VAL) {
+    return std::to_string(job.array_job_id) + '_' + std::to_string(job.array_task_id);
+  }
+  if (job.het_job_id != 0) return std::to_string(job.het_job_id) + '+' + std::to_string(job.het_job_offset);
+  return job.array_job_id != 0 ? "" : std::to_string(job.job_id);
+}
+
+}  // namespace
+
+std::vector<std::string> host_names(const char* hostlist) {
+  std::vector<std::string> names;
+  auto* const list = slurm_hostlist_create(hostlist);
+  if (list == nullptr) return names;
+  while (char* const name = slurm_hostlist_shift(list)) {
+    names.emplace_back(name);
+    std::free(name);
+  }
+  slurm_hostlist_destroy(list);
+  return names;
+}
+
+SlurmNode convert(const node_info_t& node) {
+  std::uint16_t allocated_cpus = 0;
+  std::uint64_t allocated_memory_mb = 0;
+  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED, &allocated_cpus);
+  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC, NODE_STATE_ALLOCATED, &allocated_memory_mb);
+  return {.name = text(node.name),
+          .occupancy = occupancy_of(node, allocated_cpus),
+          .weight = node.weight,
+          .cpus = node.cpus_efctv,
+          .threads_per_core = node.threads,
+          .memory_mb = node.real_memory - std::min(node.mem_spec_limit, node.real_memory),
+          .features = comma_list(node.features_act),
+          .gres = text(node.gres),
+          .partitions = comma_list(node.partitions),
+          .allocated_cpus = allocated_cpus,
+          .allocated_memory_mb = allocated_memory_mb,
+          .allocated_gres = text(node.gres_used)};
+}
+
+SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& configuration) {
+  SlurmPartition result{
+      .name = text(partition.name),
+      .is_default = (partition.flags & PART_FLAG_DEFAULT) != 0,
+      .up = partition.state_up == PARTITION_UP,
+      .least_loaded_first = (partition.flags & PART_FLAG_LLN) != 0 || (configuration.select_type_param & CR_LLN) != 0,
+      .max_nodes = if_set(partition.max_nodes)};
+  const bool has_own = (partition.def_mem_per_cpu & ~MEM_PER_CPU) != 0;
+  const std::uint64_t memory = has_own ? partition.def_mem_per_cpu : configuration.def_mem_per_cpu;
+  if (const std::uint64_t mb = memory & ~MEM_PER_CPU; mb != 0) {
+    ((memory & MEM_PER_CPU) != 0 ? result.default_memory_per_cpu_mb : result.default_memory_per_node_mb) = mb;
+  }
+  return result;
+}
+
+SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
+  constexpr std::array states{"PENDING", "RUNNING", "SUSPENDED", "COMPLETED", "CANCELLED", "FAILED", "TIMEOUT", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY"};
+  static_assert(states.size() == JOB_END);
+  const std::uint32_t state = job.job_state & JOB_STATE_BASE;
+  // Until a job starts or ends, these fields hold Slurm's guess. One cancelled in the queue has times but no nodes.
+  const bool started = state != JOB_PENDING && !text(job.nodes).empty();
+  const auto time_limit_minutes = if_set(job.time_limit);
+  return {.key = {cluster, job.job_id, job.submit_time, job.restart_cnt},
+          .printed_id = id_as_in_sacct(job),
+          .name = text(job.name),
+          .user_id = job.user_id,
+          .account = text(job.account),
+          .partitions = comma_list(job.partition),
+          .state = state < states.size() ? states[state] : "UNKNOWN",
+          .eligible = state == JOB_PENDING && is_eligible(job),
+          .wants_switches = job.req_switch != 0,
+          .node_count = std::max(job.num_nodes, started ? 0 : if_set(job.max_nodes).value_or(0)),
+          .tasks = if_set(job.num_tasks),
+          .time_limit_seconds = time_limit_minutes ? std::optional(std::int64_t{60} * *time_limit_minutes) : std::nullopt,
+          .submit_host = text(job.alloc_node),
+          .submit_session = job.alloc_sid,
+          .started_at = started ? std::optional(job.start_time) : std::nullopt,
+          .ended_at = state > JOB_SUSPENDED ? std::optional(job.end_time) : std::nullopt,
+          .nodes = started ? host_names(job.nodes) : std::vector<std::string>{}};
+}
+
+}  // namespace sadvise::slurm

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <slurm/slurm.h>
+
+#include <string>
+#include <vector>
+
+#include "models/core/snapshot.hpp"
+
+// From libslurm's structures to ours. What differs between Slurm's releases belongs here.
+
+namespace sadvise::slurm {
+
+inline std::string text(const char* maybe_null) { return maybe_null == nullptr ? "" : maybe_null; }
+
+std::vector<std::string> host_names(const char* hostlist);
+
+SlurmNode convert(const node_info_t& node);
+SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& configuration);
+SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster);
+
+}  // namespace sadvise::slurm

@@ -1,0 +1,46 @@
+#include "advisor/system/child.hpp"
+
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+namespace sadvise {
+
+Child::Child(const std::vector<std::string>& command) {
+  const std::string action = "start " + command.at(0);
+  std::array<int, 2> ends{};
+  check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, action);
+  channel_.emplace(ends[0], action);
+  const Descriptor theirs(ends[1], action);
+
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, theirs.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, theirs.get(), STDOUT_FILENO);
+  const int cause = posix_spawnp(&process_, arguments[0], &files, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&files);
+  errno = cause;
+  check_system(cause == 0, action);
+}
+
+void Child::end_input() { shutdown(channel_->get(), SHUT_WR); }
+
+bool Child::wait() {
+  if (channel_) {
+    channel_.reset();
+    int status = 0;
+    succeeded_ = TEMP_FAILURE_RETRY(waitpid(process_, &status, 0)) == process_ && status == 0;
+  }
+  return succeeded_;
+}
+
+}  // namespace sadvise

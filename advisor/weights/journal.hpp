@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "advisor/system/descriptor.hpp"
+#include "models/core/weight_change.hpp"
+
+namespace sadvise {
+
+/// The two calls to slurmctld that the journal makes.
+struct WeightControl {
+  std::function<std::map<std::string, std::uint32_t>()> load;
+  std::function<void(const std::vector<std::string>& nodes, std::uint32_t weight)> set;
+};
+
+/// Changes node weights so that they can always be put back: a change is on disk before it is made.
+/// All its state is in the file, under a lock, so the daemon's child and `sadvise release` can both use it.
+class WeightJournal {
+ public:
+  /// Whoever can write the file can have weights set, so one that is not the caller's alone is an Error.
+  WeightJournal(const std::filesystem::path& path, WeightControl control);
+
+  /// Undoes what stands, then makes all the changes. It is an Error, and nothing is changed, if a node does not
+  /// have its site weight.
+  void apply(const std::vector<WeightChange>& changes);
+
+  /// Puts back each weight that still has our value; any other is the site's. Returns the nodes put back.
+  std::vector<std::string> undo();
+
+ private:
+  std::vector<std::string> undo_locked();
+
+  std::string name_;
+  Descriptor file_;
+  WeightControl control_;
+};
+
+/// "NODE:SITE_WEIGHT:WEIGHT" for each, with blanks between: the journal's content, and the child's input.
+std::string write_changes(const std::vector<WeightChange>& changes);
+/// Anything but a change by exactly one is an Error.
+std::vector<WeightChange> read_changes(const std::string& line);
+
+}  // namespace sadvise

@@ -1,0 +1,97 @@
+// sadvise-weights: the only part that runs with privileges. sadvised starts it and gives it one order a line:
+//   lease CHANGES   lower these weights for at most lease_duration; with no changes, end the lease
+//   tier CHANGES    make this the standing tier
+// It answers each with "ok" or the cause of the failure. At the end of its input it puts every weight back.
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <functional>
+#include <iostream>
+#include <thread>
+
+#include "advisor/weights/journals.hpp"
+
+namespace sadvise {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr std::chrono::seconds retry_interval{1};
+
+/// Returns the cause of a failure, or nothing.
+std::optional<std::string> attempt(const std::function<void()>& action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    std::cerr << "sadvise-weights: " << error.what() << '\n';
+    return error.what();
+  }
+}
+
+class Keeper {
+ public:
+  explicit Keeper(const std::filesystem::path& database) : journals_(database) {}
+
+  void serve() {
+    Descriptor parent(STDIN_FILENO, "listen to sadvised");
+    // A predecessor may have been killed with weights changed.
+    for (bool leftovers = true;;) {
+      if (leftovers) leftovers = attempt([&] { journals_.undo(); }).has_value();
+      if (lease_end_ && Clock::now() >= *lease_end_ && !attempt([&] { journals_.lease.undo(); })) lease_end_.reset();
+
+      // The lease ends here and not in the parent, which may be frozen.
+      pollfd input{parent.get(), POLLIN, 0};
+      constexpr int tick_ms = 100;
+      if (poll(&input, 1, leftovers || lease_end_ ? tick_ms : -1) <= 0) continue;
+      const auto order = parent.read_line();
+      if (!order) return;
+      const auto failure = leftovers ? "older weights are not yet put back" : attempt([&] { obey(*order); });
+      if (attempt([&] { parent.write_all(failure.value_or("ok") + '\n', "answer sadvised"); })) return;
+    }
+  }
+
+  /// Whatever still fails stays in the journals, for the next start or `sadvise release`.
+  bool put_all_back() {
+    constexpr int tries = 5;
+    for (int tried = 0; tried < tries; ++tried) {
+      if (!attempt([&] { journals_.undo(); })) return true;
+      std::this_thread::sleep_for(retry_interval);
+    }
+    return false;
+  }
+
+ private:
+  void obey(const std::string& order) {
+    const std::string verb = order.substr(0, order.find(' '));
+    const std::vector<WeightChange> changes = read_changes(order.substr(verb.size()));
+    if (parse_named<WeightSet>(verb) == WeightSet::tier) return journals_.tier.apply(changes);
+    lease_end_ = Clock::now();  // so that a lease that fails halfway is undone at once
+    journals_.lease.apply(changes);
+    lease_end_ = changes.empty() ? std::nullopt : std::optional(Clock::now() + lease_duration);
+  }
+
+  WeightJournals journals_;
+  std::optional<Clock::time_point> lease_end_;
+};
+
+}  // namespace
+}  // namespace sadvise
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    std::cerr << "sadvise-weights is started by sadvised\n";
+    return 2;
+  }
+  // A signal to the whole service must not end us before the weights are back.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGTSTP}) std::signal(signal, SIG_IGN);
+  bool all_back = false;
+  sadvise::attempt([&] {
+    sadvise::Keeper keeper(argv[1]);
+    keeper.serve();
+    all_back = keeper.put_all_back();
+  });
+  return all_back ? 0 : 1;
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+namespace SQLite {
+class Database;
+}
+
+namespace sadvise::db {
+
+/// One connection to a SQLite file, which any thread may use. The typed queries are in the headers beside this one.
+class Database {
+ public:
+  /// Creates the file if need be, and brings it to the newest schema. ":memory:" is a database that is never saved.
+  explicit Database(const std::filesystem::path& path);
+  ~Database();
+
+  using Work = std::function<void(SQLite::Database&)>;
+
+  /// Runs `work` alone on the connection. SQLite's failures become Errors that name the file.
+  void read(const Work& work);
+
+  /// As read, and all or nothing. A write inside another is part of the outer one.
+  void write(const Work& work);
+
+ private:
+  std::string name_;
+  std::recursive_mutex mutex_;
+  std::unique_ptr<SQLite::Database> connection_;
+};
+
+}  // namespace sadvise::db

@@ -1,0 +1,175 @@
+#include "db/job_queries.hpp"
+
+#include "db/connection.hpp"
+
+namespace sadvise::db {
+namespace {
+
+template <class Whole, class Part>
+std::optional<Part> part_of(const std::optional<Whole>& whole, Part Whole::*part) {
+  return whole ? std::optional((*whole).*part) : std::nullopt;
+}
+
+std::optional<Candidate> read_candidate(Query& row) {
+  Candidate candidate;
+  row.read(candidate.nodes, candidate.seconds.value, candidate.seconds.uncertainty);
+  return candidate.nodes.empty() ? std::nullopt : std::optional(candidate);
+}
+
+Decision read_decision(Query& row) {
+  Decision decision;
+  row.next(decision.token, decision.decided_at, decision.user_id, decision.mode, decision.words,
+           decision.request, decision.advice.action, decision.advice.reason.code,
+           decision.advice.reason.text);
+  decision.baseline = read_candidate(row);
+  decision.advised = read_candidate(row);
+  return decision;
+}
+
+std::vector<StepRecord> read_steps(Query& rows) {
+  std::vector<StepRecord> steps;
+  for (StepRecord step;
+       rows.next(step.id, step.launched_at, step.nodes, step.tasks, step.program, step.words, step.libraries,
+                 step.hints.action, step.hints.reason.code, step.hints.reason.text, step.hint_summary,
+                 step.variables, step.order.action, step.order.reason.code, step.order.reason.text,
+                 step.ordered_nodes, step.elapsed_seconds);) {
+    steps.push_back(step);
+  }
+  return steps;
+}
+
+const std::string job_columns =
+    "cluster, id, submitted_at, restarts, name, user, account, partition, state, started_at, "
+    "elapsed_seconds, "
+    "time_limit_seconds, nodes, node_count, tasks, predicted_seconds, predicted_low_seconds, "
+    "predicted_high_seconds";
+const std::string decision_columns =
+    "token, decided_at, user_id, mode, words, request, action, reason_code, reason, baseline_nodes, "
+    "baseline_seconds, "
+    "baseline_uncertainty, advised_nodes, advised_seconds, advised_uncertainty";
+const std::string step_columns =
+    "id, launched_at, nodes, tasks, program, words, libraries, hints_action, hints_reason_code, "
+    "hints_reason, "
+    "hint_summary, variables, order_action, order_reason_code, order_reason, ordered_nodes, elapsed_seconds";
+
+}  // namespace
+
+JobRow save_job(Database& database, const JobRecord& job) {
+  using Prediction = JobRecord::Prediction;
+  JobRow row = 0;
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "INSERT INTO jobs (" + job_columns + R"sql()
+      VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)
+      ON CONFLICT DO UPDATE SET
+        name = ?5, user = ?6, account = ?7, partition = ?8, state = ?9, started_at = ?10, elapsed_seconds = ?11,
+        time_limit_seconds = ?12, nodes = ?13, node_count = ?14, tasks = ?15,
+        predicted_seconds = coalesce(predicted_seconds, ?16),
+        predicted_low_seconds = coalesce(predicted_low_seconds, ?17),
+        predicted_high_seconds = coalesce(predicted_high_seconds, ?18)
+      RETURNING job)sql")
+        .with(job.cluster, job.id, job.submitted_at, job.restarts, job.name, job.user, job.account,
+              job.partition, job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds,
+              job.nodes, job.node_count, job.tasks, part_of(job.prediction, &Prediction::seconds),
+              part_of(job.prediction, &Prediction::low_seconds),
+              part_of(job.prediction, &Prediction::high_seconds))
+        .next(row);
+  });
+  return row;
+}
+
+void close_lost_jobs(Database& database, const std::string& cluster,
+                     const std::function<bool(JobRow)>& is_lost) {
+  database.write([&](SQLite::Database& connection) {
+    Query open(connection,
+               "SELECT job FROM jobs WHERE cluster = ? AND state IN ('PENDING', 'RUNNING', 'SUSPENDED')");
+    Query close(connection, "UPDATE jobs SET state = 'UNKNOWN' WHERE job = ?");
+    open.with(cluster);
+    for (JobRow job = 0; open.next(job);) {
+      if (is_lost(job)) close.with(job).run();
+    }
+  });
+}
+
+void add_decision(Database& database, const Decision& decision) {
+  const auto baseline_seconds = part_of(decision.baseline, &Candidate::seconds);
+  const auto advised_seconds = part_of(decision.advised, &Candidate::seconds);
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "INSERT INTO decisions (" + decision_columns +
+                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+        .with(decision.token, decision.decided_at, decision.user_id, decision.mode, decision.words,
+              decision.request, decision.advice.action, decision.advice.reason.code,
+              decision.advice.reason.text, part_of(decision.baseline, &Candidate::nodes),
+              part_of(baseline_seconds, &Estimate::value), part_of(baseline_seconds, &Estimate::uncertainty),
+              part_of(decision.advised, &Candidate::nodes), part_of(advised_seconds, &Estimate::value),
+              part_of(advised_seconds, &Estimate::uncertainty))
+        .run();
+  });
+}
+
+void link_decision(Database& database, JobRow job, const std::string& token, std::uint32_t user_id,
+                   bool is_guess) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, R"sql(
+      UPDATE jobs SET decision = decisions.decision FROM decisions
+      WHERE job = ? AND token = ? AND user_id = ? AND (jobs.decision IS NULL OR NOT ?))sql")
+        .with(job, token, user_id, is_guess)
+        .run();
+  });
+}
+
+void save_step(Database& database, JobRow job, const StepRecord& step) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "REPLACE INTO steps (job, " + step_columns +
+                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+        .with(job, step.id, step.launched_at, step.nodes, step.tasks, step.program, step.words,
+              step.libraries, step.hints.action, step.hints.reason.code, step.hints.reason.text,
+              step.hint_summary, step.variables, step.order.action, step.order.reason.code,
+              step.order.reason.text, step.ordered_nodes, step.elapsed_seconds)
+        .run();
+  });
+}
+
+void finish_step(Database& database, JobRow job, const std::string& step_id, double elapsed_seconds) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "UPDATE steps SET elapsed_seconds = ? WHERE job = ? AND id = ?")
+        .with(elapsed_seconds, job, step_id)
+        .run();
+  });
+}
+
+std::size_t count_jobs(Database& database) {
+  std::size_t count = 0;
+  database.read(
+      [&](SQLite::Database& connection) { Query(connection, "SELECT count(*) FROM jobs").next(count); });
+  return count;
+}
+
+void for_each_job(Database& database, const std::optional<std::string>& id,
+                  const std::function<void(JobRecord&&)>& visit) {
+  database.read([&](SQLite::Database& connection) {
+    // The ranges stand for "starts with ID_" and "starts with ID+", in a form that uses the index.
+    const std::string filter =
+        "WHERE id = ?1 OR id BETWEEN ?1 || '_' AND ?1 || '`' OR id BETWEEN ?1 || '+' AND ?1 || ','";
+    Query jobs(connection, "SELECT job, decision, " + job_columns + " FROM jobs " + (id ? filter : "") +
+                               " ORDER BY submitted_at, job");
+    if (id) jobs.with(*id);
+    Query decisions(connection, "SELECT " + decision_columns + " FROM decisions WHERE decision = ?");
+    Query steps(connection, "SELECT " + step_columns + " FROM steps WHERE job = ? ORDER BY rowid");
+
+    JobRow row = 0;
+    for (std::int64_t decision = 0; jobs.next(row, decision);) {
+      JobRecord job;
+      JobRecord::Prediction prediction;
+      jobs.read(job.cluster, job.id, job.submitted_at, job.restarts, job.name, job.user, job.account,
+                job.partition, job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds,
+                job.nodes, job.node_count, job.tasks, prediction.seconds, prediction.low_seconds,
+                prediction.high_seconds);
+      if (prediction.seconds > 0) job.prediction = prediction;
+      if (decision != 0) job.decision = read_decision(decisions.with(decision));
+      job.steps = read_steps(steps.with(row));
+      visit(std::move(job));
+    }
+  });
+}
+
+}  // namespace sadvise::db

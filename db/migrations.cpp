@@ -1,0 +1,40 @@
+#include "db/migrations.hpp"
+
+#include <fmt/core.h>
+
+#include "db/connection.hpp"
+#include "models/core/error.hpp"
+
+namespace sadvise::db {
+namespace {
+
+/// "SADV"
+constexpr int application_id = 0x53414456;
+
+std::size_t checked_version(SQLite::Database& database, std::size_t newest) {
+  const std::size_t version = database.execAndGet("PRAGMA user_version").getUInt();
+  const bool is_empty = database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() == 0;
+  if (!is_empty && database.execAndGet("PRAGMA application_id").getInt() != application_id) {
+    throw Error("it belongs to another program");
+  }
+  if (version > newest) {
+    throw Error(fmt::format("it has schema {}, and this release of sadvise knows schemas up to {}", version, newest));
+  }
+  return version;
+}
+
+}  // namespace
+
+void migrate(SQLite::Database& database, std::span<const char* const> scripts) {
+  while (checked_version(database, scripts.size()) < scripts.size()) {
+    Transaction transaction(database);
+    // Asked again under the lock, since another process may have got there first.
+    const std::size_t version = checked_version(database, scripts.size());
+    if (version == scripts.size()) return;
+    database.exec(scripts[version]);
+    database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, version + 1));
+    transaction.commit();
+  }
+}
+
+}  // namespace sadvise::db

@@ -1,0 +1,115 @@
+#include "db/network_queries.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "db/connection.hpp"
+
+namespace sadvise::db {
+namespace {
+
+std::string joined(const std::vector<std::string>& names) { return fmt::format("{}", fmt::join(names, ",")); }
+
+std::vector<std::string> split(const std::string& names) {
+  std::vector<std::string> pieces;
+  std::istringstream stream(names);
+  for (std::string name; std::getline(stream, name, ',');) pieces.push_back(name);
+  return pieces;
+}
+
+}  // namespace
+
+void replace_topology(Database& database, TopologyOrigin origin, const Topology& topology) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "DELETE FROM vertices WHERE origin = ?").with(origin).run();
+    Query(connection, "DELETE FROM cables WHERE origin = ?").with(origin).run();
+    Query add_vertex(connection, "INSERT INTO vertices VALUES (?, ?, ?, ?)");
+    for (const bool is_node : {true, false}) {
+      std::size_t position = 0;
+      for (const std::string& name : is_node ? topology.nodes : topology.switches) {
+        add_vertex.with(origin, is_node, position++, name).run();
+      }
+    }
+    Query add_cable(connection, "INSERT INTO cables VALUES (?, ?, ?, ?, ?)");
+    std::size_t position = 0;
+    for (const Cable& cable : topology.cables) {
+      add_cable.with(origin, position++, cable.lower.is_node, cable.lower.index, cable.upper).run();
+    }
+  });
+}
+
+std::optional<Topology> load_topology(Database& database, TopologyOrigin origin) {
+  Topology topology;
+  database.read([&](SQLite::Database& connection) {
+    Query vertices(connection, "SELECT is_node, name FROM vertices WHERE origin = ? ORDER BY is_node, position");
+    vertices.with(origin);
+    bool is_node = false;
+    for (std::string name; vertices.next(is_node, name);) (is_node ? topology.nodes : topology.switches).push_back(name);
+
+    Query cables(connection, "SELECT lower_is_node, lower, upper FROM cables WHERE origin = ? ORDER BY position");
+    cables.with(origin);
+    for (Cable cable; cables.next(cable.lower.is_node, cable.lower.index, cable.upper);) topology.cables.push_back(cable);
+  });
+  if (topology.nodes.empty()) return std::nullopt;
+  return topology;
+}
+
+void add_survey(Database& database, const Survey& survey) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "INSERT INTO surveys (source, taken_at) VALUES (?, ?)").with(survey.source, survey.taken_at).run();
+    const std::int64_t id = connection.getLastInsertRowid();
+    Query add(connection, "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?)");
+    for (const auto& [experiment, bytes, seconds] : survey.observations) {
+      add.with(id, experiment.kind, joined(experiment.nodes), bytes, seconds.value, seconds.uncertainty).run();
+    }
+  });
+}
+
+std::vector<Survey> load_surveys(Database& database) {
+  std::vector<Survey> surveys;
+  database.read([&](SQLite::Database& connection) {
+    Query all(connection, "SELECT survey, source, taken_at FROM surveys ORDER BY survey");
+    Query rows(connection, "SELECT kind, nodes, bytes, seconds, uncertainty FROM observations WHERE survey = ?");
+    std::int64_t id = 0;
+    for (Survey survey; all.next(id, survey.source, survey.taken_at); survey = {}) {
+      rows.with(id);
+      std::string nodes;
+      for (Observation row; rows.next(row.experiment.kind, nodes, row.bytes, row.seconds.value, row.seconds.uncertainty);) {
+        row.experiment.nodes = split(nodes);
+        survey.observations.push_back(row);
+      }
+      surveys.push_back(std::move(survey));
+    }
+  });
+  return surveys;
+}
+
+void add_timings(Database& database, const std::vector<Timing>& timings, UnixTime taken_at) {
+  database.write([&](SQLite::Database& connection) {
+    Query add(connection, "REPLACE INTO timings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    for (const Timing& timing : timings) {
+      add.with(timing.library, timing.collective, timing.algorithm, timing.segment_bytes, timing.nodes,
+               timing.tasks_per_node, timing.bytes, joined(timing.node_names), timing.seconds, taken_at)
+          .run();
+    }
+  });
+}
+
+std::vector<Timing> load_timings(Database& database) {
+  std::vector<Timing> timings;
+  database.read([&](SQLite::Database& connection) {
+    Query rows(connection,
+               "SELECT library, collective, algorithm, segment_bytes, nodes, tasks_per_node, bytes, node_names, seconds "
+               "FROM timings ORDER BY taken_at");
+    std::string names;
+    for (Timing row; rows.next(row.library, row.collective, row.algorithm, row.segment_bytes, row.nodes,
+                               row.tasks_per_node, row.bytes, names, row.seconds);) {
+      row.node_names = split(names);
+      timings.push_back(row);
+    }
+  });
+  return timings;
+}
+
+}  // namespace sadvise::db

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "db/database.hpp"
+#include "models/network/observation.hpp"
+#include "models/network/topology.hpp"
+#include "models/schedules/timing.hpp"
+
+namespace sadvise::db {
+
+enum class TopologyOrigin { imported, slurm };
+constexpr auto names_of(TopologyOrigin) { return std::array{"imported", "slurm"}; }
+
+void replace_topology(Database& database, TopologyOrigin origin, const Topology& topology);
+std::optional<Topology> load_topology(Database& database, TopologyOrigin origin);
+
+void add_survey(Database& database, const Survey& survey);
+/// Oldest first.
+std::vector<Survey> load_surveys(Database& database);
+
+/// A timing replaces an older one of the same case.
+void add_timings(Database& database, const std::vector<Timing>& timings, UnixTime taken_at);
+/// Oldest first.
+std::vector<Timing> load_timings(Database& database);
+
+}  // namespace sadvise::db

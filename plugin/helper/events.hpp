@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "advisor/formats/config.hpp"
+#include "advisor/protocol/codec.hpp"
+#include "plugin/helper/facts.hpp"
+
+namespace sadvise::helper {
+
+struct Response {
+  /// For the plugin: "token TOKEN", or "set NAME=VALUE".
+  std::vector<std::string> lines;
+  /// For the user, with `verbose`.
+  std::string summary;
+};
+
+/// Asks the daemon about the event in `facts`. Only what the helper can check itself is passed on.
+Response respond(const Facts& facts, const Config& config, const protocol::Transport& daemon);
+
+}  // namespace sadvise::helper

@@ -1,0 +1,54 @@
+#include "plugin/helper/facts.hpp"
+
+#include <algorithm>
+
+#include "advisor/formats/text.hpp"
+
+namespace sadvise::helper {
+namespace {
+
+std::pair<std::string, std::string> key_and_value(std::string_view record) {
+  const std::string_view key = record.substr(0, record.find('='));
+  return {std::string(key), std::string(record.substr(std::min(key.size() + 1, record.size())))};
+}
+
+}  // namespace
+
+Facts::Facts(std::string_view records) {
+  for (std::size_t end = 0; (end = records.find('\0')) != std::string_view::npos; records.remove_prefix(end + 1)) {
+    auto [key, value] = key_and_value(records.substr(0, end));
+    if (key == "option") {
+      options_.insert(key_and_value(value));
+    } else if (key == "variable") {
+      variables_.insert(key_and_value(value));
+    } else {
+      values_[key].push_back(std::move(value));
+    }
+  }
+}
+
+std::vector<std::string> Facts::all(const std::string& key) const {
+  const auto found = values_.find(key);
+  return found == values_.end() ? std::vector<std::string>{} : found->second;
+}
+
+const std::string& Facts::text(const std::string& key) const {
+  const auto found = values_.find(key);
+  if (found == values_.end()) throw Error("the plugin did not give the helper its " + key);
+  return found->second.front();
+}
+
+std::uint64_t Facts::number(const std::string& key) const { return parse_count(text(key)).value(); }
+
+std::string Facts::variable(const std::string& name) const {
+  const auto found = variables_.find(name);
+  return found == variables_.end() ? "" : found->second;
+}
+
+std::vector<std::string> Facts::words() const {
+  std::vector<std::string> sources = all("words");
+  if (variables_.contains("SADVISE")) sources.insert(sources.begin(), variable("SADVISE"));
+  return sources;
+}
+
+}  // namespace sadvise::helper

@@ -1,0 +1,78 @@
+// sadvise-ask: the plugin's helper. It takes the plugin's facts on standard input and answers in lines:
+//   budget MILLISECONDS   first: how long it will take at most
+//   say TEXT              for the user
+//   done                  last: without it, nothing but `say` counts
+// and those of events.hpp. Libraries, name look-ups and waits all live here, so that none can take srun down.
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <future>
+#include <iostream>
+#include <iterator>
+
+#include "advisor/formats/words.hpp"
+#include "advisor/http/client.hpp"
+#include "advisor/system/accounts.hpp"
+#include "plugin/helper/events.hpp"
+
+namespace sadvise::helper {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr std::size_t max_reply_bytes = std::size_t{4} << 20U;
+
+void print_line(std::string_view line) { std::cout << printable(line) << std::endl; }
+
+/// A mistyped word is told even without `verbose`. The daemon then leaves the job alone, since it may mean "off".
+bool is_verbose(const Facts& facts, const Config& config, bool is_first_question) {
+  Wishes wishes = read_words(config.policy.advise);
+  try {
+    for (const std::string& source : facts.words()) wishes = read_words(source, wishes);
+  } catch (const Error& error) {
+    if (is_first_question) print_line(fmt::format("say no advice: {}", error.what()));
+    return false;
+  }
+  return wishes.verbose;
+}
+
+void answer(const Facts& facts) {
+  const Config config = load_config(facts.text("config"));
+  if (config.off_everywhere()) return;
+  const Clock::time_point deadline = Clock::time_point(std::chrono::nanoseconds(facts.number("counted_from_ns"))) + config.deadline;
+  const auto budget = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+  print_line(fmt::format("budget {}", budget.count()));
+  const bool verbose = is_verbose(facts, config, facts.text("event") == "submit" || facts.options().contains("jobid"));
+
+  // libcurl's timeout bounds neither a name look-up nor MUNGE, so the work runs beside a thread that only waits.
+  auto response = std::async(std::launch::async, [&] {
+    const http::Daemon daemon{config.host, config.port, find_account(config.user).user_id};
+    return respond(facts, config, http::connect_to(daemon, {config.deadline * 2, max_reply_bytes}));
+  });
+  if (response.wait_until(deadline) == std::future_status::timeout) {
+    if (verbose) print_line(fmt::format("say no advice: there was no answer within {} ms", config.deadline.count()));
+    std::_Exit(EXIT_FAILURE);
+  }
+  try {
+    const Response result = response.get();
+    for (const std::string& line : result.lines) print_line(line);
+    if (verbose && !result.summary.empty()) print_line("say " + result.summary);
+    print_line("done");
+  } catch (const Error& error) {
+    if (verbose) print_line(fmt::format("say no advice: {}", error.what()));
+  }
+}
+
+}  // namespace
+}  // namespace sadvise::helper
+
+int main() {
+  using namespace sadvise::helper;
+  try {
+    answer(Facts(std::string(std::istreambuf_iterator<char>(std::cin), {})));
+  } catch (const std::exception& error) {
+    std::cerr << "sadvise-ask: " << error.what() << '\n';
+  }
+  std::_Exit(EXIT_SUCCESS);  // the job is waiting, and the libraries' clean-up serves nobody
+}

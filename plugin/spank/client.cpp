@@ -1,0 +1,149 @@
+#include "plugin/spank/client.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "plugin/spank/inherited.hpp"
+#include "plugin/spank/session.hpp"
+#include "plugin/spank/slurm_options.hpp"
+
+namespace sadvise::plugin {
+namespace {
+
+constexpr const char* token_name = "SADVISE_TOKEN";
+/// Under this name Slurm hands a job-control variable to the job.
+constexpr const char* token_variable = "SLURM_SPANK_SADVISE_TOKEN";
+
+struct RunningStep {
+  std::uint32_t job = 0;
+  std::uint32_t number = 0;
+  pid_t srun = 0;
+  Clock::time_point launched_at;
+};
+
+struct Client {
+  /// Absent if this process is to be left alone.
+  std::optional<Options> options;
+  int components = 0;
+  bool has_asked = false;
+  std::optional<RunningStep> step;
+};
+
+Client& client() {
+  static auto* const only = new Client;
+  return *only;
+}
+
+std::vector<std::string> command_line() {
+  std::vector<std::string> words(1);
+  const int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+  std::array<char, 4096> block{};
+  for (ssize_t count = 0; (count = read(file, block.data(), block.size())) > 0;) {
+    for (const char letter : std::string_view(block.data(), count)) {
+      letter == '\0' ? void(words.emplace_back()) : words.back().push_back(letter);
+    }
+  }
+  close(file);
+  return words;
+}
+
+/// mpirun starts its daemons with srun, and then gives the ranks its own environment. Hints on that step would
+/// reach some ranks and not others.
+bool is_launcher_daemon(std::string_view word) {
+  const std::string_view name = word.substr(word.rfind('/') + 1);
+  return name == "orted" || name == "prted" || name == "hydra_pmi_proxy" || name == "hydra_bstrap_proxy";
+}
+
+bool is_one_node(const Options& options) {
+  if (const auto nodes = options.find("nodes"); nodes != options.end()) return nodes->second == "1";
+  if (const auto tasks = options.find("ntasks"); tasks != options.end()) return tasks->second == "1";
+  return !options.contains("nodefile") && !options.contains("gpus") &&
+         (!options.contains("nodelist") || options.at("nodelist").find_first_of(",[/") == std::string::npos);
+}
+
+Facts facts_with(const Options& options) {
+  Facts facts;
+  for (const auto& [name, value] : options) facts.add("option", std::string(name).append("=").append(value));
+  facts.add_all("variable", environ);
+  return facts;
+}
+
+void announce_job(spank_t spank, Client& self) {
+  // A job submitted from inside another must not pass for it.
+  spank_job_control_unsetenv(spank, token_name);
+  unsetenv(token_variable);
+  // A later component is asked about in any case: that closes a lease made for the first.
+  if (is_one_node(*self.options) && !self.has_asked) return;
+
+  self.has_asked = true;
+  Facts facts = facts_with(*self.options);
+  facts.add("session", getsid(0));
+  const auto answer = session().ask("submit", std::move(facts));
+  for (const std::string& token : answer ? answer->all("token") : std::vector<std::string>{}) {
+    spank_job_control_setenv(spank, token_name, token.c_str(), 1);
+    setenv(token_variable, token.c_str(), 1);
+  }
+}
+
+}  // namespace
+
+void on_options_read(spank_t spank) {
+  const bool is_srun = spank_context() == S_CTX_LOCAL;
+  const std::vector<std::string> words = command_line();
+  if (is_srun && std::ranges::any_of(words, is_launcher_daemon)) return;
+  drop_inherited_hints();
+
+  Client& self = client();
+  self.options = options_set();
+  if (!self.options) return;
+  if (++self.components > 1 || std::ranges::count(words, ":") > 0) self.options->try_emplace("het-job");
+  if (!is_srun || !self.options->contains("jobid")) announce_job(spank, self);
+  if (!is_srun) session().print_messages();
+}
+
+void on_step_launch(spank_t spank) {
+  Client& self = client();
+  RunningStep step{.srun = getpid()};
+  std::uint32_t nodes = 0;
+  std::uint32_t tasks = 0;
+  int argc = 0;
+  char** argv = nullptr;
+  const bool is_known = spank_get_item(spank, S_JOB_ID, &step.job) == ESPANK_SUCCESS &&
+                        spank_get_item(spank, S_JOB_STEPID, &step.number) == ESPANK_SUCCESS &&
+                        spank_get_item(spank, S_JOB_NNODES, &nodes) == ESPANK_SUCCESS &&
+                        spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &tasks) == ESPANK_SUCCESS &&
+                        spank_get_item(spank, S_JOB_ARGV, &argc, &argv) == ESPANK_SUCCESS;
+  if (self.options && is_known && nodes > 1 && argc > 0) {
+    Facts facts = facts_with(*self.options);
+    facts.add("job", step.job);
+    facts.add("step", step.number);
+    facts.add("nodes", nodes);
+    facts.add("tasks", tasks);
+    for (int index = 0; index < argc; ++index) facts.add("argument", argv[index]);
+    if (const auto answer = session().ask("launch", std::move(facts))) {
+      for (const std::string& setting : answer->all("set")) {
+        const std::size_t equals = setting.find('=');
+        setenv(setting.substr(0, equals).c_str(), setting.substr(equals + 1).c_str(), 0);
+      }
+      step.launched_at = Clock::now();
+      self.step = step;
+    }
+  }
+  session().print_messages();
+}
+
+void on_client_exit() {
+  const std::optional<RunningStep> step = std::exchange(client().step, std::nullopt);
+  if (!step || step->srun != getpid()) return;
+  Facts facts;
+  facts.add("job", step->job);
+  facts.add("step", step->number);
+  facts.add("elapsed_ns", std::chrono::nanoseconds(Clock::now() - step->launched_at).count());
+  session().ask("finish", std::move(facts));
+}
+
+}  // namespace sadvise::plugin

@@ -1,0 +1,48 @@
+#include "plugin/spank/inherited.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sadvise::plugin {
+namespace {
+
+/// With each variable NAME, the helper sets SADVISE_SET_NAME to the same value.
+constexpr std::string_view mark = "SADVISE_SET_";
+
+constexpr std::string_view tuned_prefix = "OMPI_MCA_coll_tuned_";
+constexpr const char* tuned_gate = "OMPI_MCA_coll_tuned_use_dynamic_rules";
+
+std::vector<std::string> names_starting(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (text.starts_with(prefix)) names.emplace_back(text.substr(0, text.find('=')));
+  }
+  return names;
+}
+
+}  // namespace
+
+void drop_inherited_hints() {
+  bool gate_is_ours = false;
+  for (const std::string& marker : names_starting(mark)) {
+    const std::string name = marker.substr(mark.size());
+    const char* const present = std::getenv(name.c_str());
+    const char* const ours = std::getenv(marker.c_str());
+    const bool unchanged = present != nullptr && ours != nullptr && std::string_view(present) == ours;
+    if (unchanged && name == tuned_gate) {
+      gate_is_ours = true;
+    } else if (unchanged) {
+      unsetenv(name.c_str());
+    }
+    unsetenv(marker.c_str());
+  }
+  // A script with tuning of its own sets the gate to the very value that we did, and needs it.
+  if (gate_is_ours && names_starting(tuned_prefix).size() == 1) unsetenv(tuned_gate);
+}
+
+}  // namespace sadvise::plugin

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "plugin/spank/helper_process.hpp"
+
+namespace sadvise::plugin {
+
+/// What the helper is told: KEY=VALUE records, each ended by a zero byte. A key may repeat.
+class Facts {
+ public:
+  void add(std::string_view key, std::string_view value);
+  void add(std::string_view key, std::uint64_t value) { add(key, std::to_string(value)); }
+  /// Each string of an array that ends with a null, such as an environment.
+  void add_all(std::string_view key, char* const* values);
+
+  const std::string& records() const { return records_; }
+
+ private:
+  std::string records_;
+};
+
+/// What the helper said: lines of a word and the rest.
+struct Answer {
+  std::vector<std::pair<std::string, std::string>> lines;
+
+  /// The rest of each line that starts with `word`.
+  std::vector<std::string> all(std::string_view word) const;
+};
+
+/// This process's dealings with the advisor. All its questions share one deadline, and after one that fails no
+/// other is asked, so a process never loses more than that.
+class Session {
+ public:
+  void set_config(std::string path) { config_ = std::move(path); }
+  void add_words(const char* words) { words_.emplace_back(words == nullptr ? "" : words); }
+
+  /// Nothing unless the helper gave a whole answer in time.
+  std::optional<Answer> ask(std::string_view event, Facts facts);
+
+  /// Prints, as one line, what the helper has had to tell the user so far.
+  void print_messages();
+
+ private:
+  std::string config_;
+  std::vector<std::string> words_;
+  Clock::duration spent_{};
+  bool failed_ = false;
+  std::string messages_;
+};
+
+/// It is never destroyed, since Slurm calls hooks from atexit.
+Session& session();
+
+}  // namespace sadvise::plugin

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace sadvise::plugin {
+
+/// By long name.
+using Options = std::map<std::string, std::string, std::less<>>;
+
+/// The options that the user set for this srun, sbatch or salloc, wherever they came from.
+///
+/// SPANK has no call for this. The three programs export their options and libslurm its accessors, in every
+/// release from 22.05 to 26.05, but nothing promises that; where a symbol is missing, there is no result.
+std::optional<Options> options_set();
+
+}  // namespace sadvise::plugin

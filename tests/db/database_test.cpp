@@ -1,0 +1,97 @@
+#include <SQLiteCpp/Database.h>
+#include <gmock/gmock.h>
+
+#include "db/job_queries.hpp"
+#include "db/migrations.hpp"
+#include "db/network_queries.hpp"
+#include "tests/support/clusters.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace sadvise::db {
+namespace {
+
+using testing::error_of;
+using ::testing::HasSubstr;
+
+std::vector<JobRecord> jobs_in(Database& database, const std::optional<std::string>& id = std::nullopt) {
+  std::vector<JobRecord> jobs;
+  for_each_job(database, id, [&](JobRecord&& job) { jobs.push_back(std::move(job)); });
+  return jobs;
+}
+
+TEST(Migrations, RunOnlyTheMissingScriptsAndKeepTheData) {
+  const std::vector scripts{"CREATE TABLE t (a); INSERT INTO t VALUES (7)", "ALTER TABLE t ADD b DEFAULT 8",
+                            "DELETE FROM t; this is not SQL"};
+  SQLite::Database database(":memory:", SQLite::OPEN_READWRITE);
+  migrate(database, std::span(scripts).first(1));
+  EXPECT_THROW(migrate(database, scripts), SQLite::Exception);
+  EXPECT_EQ(database.execAndGet("PRAGMA user_version").getInt(), 2);
+  EXPECT_EQ(database.execAndGet("SELECT a + b FROM t").getInt(), 15);
+  EXPECT_THAT(error_of([&] { migrate(database, std::span(scripts).first(1)); }),
+              HasSubstr("it has schema 2"));
+}
+
+TEST(Database, RefusesFilesThatAreNotItsOwn) {
+  const testing::ScratchFolder folder;
+  SQLite::Database(folder / "other.db", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
+      .exec("CREATE TABLE theirs (a)");
+  EXPECT_THAT(error_of([&] { Database(folder / "other.db"); }),
+              HasSubstr("other.db: it belongs to another program"));
+  const auto text = folder.write("notes.txt", "These notes are no database, and are longer than its header.");
+  EXPECT_THAT(error_of([&] { Database{text}; }), HasSubstr("notes.txt: file is not a database"));
+}
+
+TEST(Database, UndoesAllOfAWriteThatFails) {
+  Database database(":memory:");
+  const Topology first = testing::two_level_tree({2, 3});
+  replace_topology(database, TopologyOrigin::imported, first);
+  EXPECT_THROW(database.write([&](SQLite::Database&) {
+    replace_topology(database, TopologyOrigin::imported, testing::two_level_tree({1}));
+    throw Error("halfway");
+  }),
+               Error);
+  EXPECT_EQ(load_topology(database, TopologyOrigin::imported), first);
+  EXPECT_EQ(load_topology(database, TopologyOrigin::slurm), std::nullopt);
+}
+
+TEST(Jobs, AreKeptOnceForEachRunAndFoundByTheirArray) {
+  Database database(":memory:");
+  JobRecord job{.cluster = "c",
+                .id = "12_3",
+                .submitted_at = 100,
+                .name = "'; DROP TABLE jobs; --",
+                .state = "RUNNING"};
+  const JobRow row = save_job(database, job);
+  job.state = "COMPLETED";
+  EXPECT_EQ(save_job(database, job), row);
+  job.restarts = 1;
+  EXPECT_NE(save_job(database, job), row);
+  job.id = "123";
+  save_job(database, job);
+
+  const std::vector<JobRecord> runs = jobs_in(database, "12");
+  ASSERT_EQ(runs.size(), 2);
+  EXPECT_EQ(runs[0].state, "COMPLETED");
+  EXPECT_EQ(runs[0].name, job.name);
+}
+
+TEST(Jobs, TakeOnlyTheirOwnersDecisionsAndPreferATokenToAGuess) {
+  Database database(":memory:");
+  const JobRow row = save_job(database, {.id = "1"});
+  add_decision(database, {.token = "guessed", .user_id = 5});
+  add_decision(database, {.token = "true", .user_id = 5, .advised = Candidate{"n[1-2]", {2, 1}}});
+  add_decision(database, {.token = "foreign", .user_id = 6});
+  link_decision(database, row, "guessed", 5, /*is_guess=*/true);
+  link_decision(database, row, "true", 5, /*is_guess=*/false);
+  link_decision(database, row, "guessed", 5, /*is_guess=*/true);
+  link_decision(database, row, "foreign", 5, /*is_guess=*/false);
+
+  const Decision decision = jobs_in(database).at(0).decision.value();
+  EXPECT_EQ(decision.token, "true");
+  EXPECT_FALSE(decision.baseline);
+  EXPECT_EQ(decision.advised.value().seconds, (Estimate{2, 1}));
+}
+
+}  // namespace
+}  // namespace sadvise::db
