@@ -107,6 +107,8 @@ struct Snapshot {
   bool memory_is_allocated = false;
   /// SelectTypeParameters has CR_Pack_Nodes.
   bool packs_nodes = false;
+  /// Users have accounts, and so a default one, which only slurmdbd knows.
+  bool has_accounting = false;
   /// PrivateData may be hiding other users' jobs from us.
   bool jobs_hidden = false;
   UnixTime taken_at = 0;

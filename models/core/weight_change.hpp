@@ -4,10 +4,17 @@
 #include <cstdint>
 #include <string>
 
+#include "models/core/names.hpp"
+
 namespace sadvise {
 
-/// The longest that a lease stands. sbatch's job may wait batch_sched_delay, 3 s by default, for its first try.
+/// The longest that a lease stands. sbatch's job may wait batch_sched_delay, 3 s by default, for its first
+/// try.
 inline constexpr std::chrono::seconds lease_duration{5};
+
+/// The two kinds of change: lighter nodes for one job that is starting, and heavier suspects for all.
+enum class WeightSet { lease, tier };
+constexpr auto names_of(WeightSet) { return std::array{"lease", "tier"}; }
 
 struct WeightChange {
   std::string node;

@@ -20,9 +20,20 @@ std::string type_from_name(const std::string& name) {
   return name.substr(0, name.find_first_of("0123456789"));
 }
 
+void check_references(const Topology& topology) {
+  if (topology.nodes.empty()) throw Error("cannot model the topology: it has no nodes");
+  for (const auto& [lower, upper] : topology.cables) {
+    if (lower.index >= (lower.is_node ? topology.nodes : topology.switches).size() ||
+        upper >= topology.switches.size()) {
+      throw Error("cannot model the topology: a cable ends nowhere");
+    }
+  }
+}
+
 }  // namespace
 
 Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
+  check_references(topology);
   std::vector<std::uint32_t> table_order(topology.nodes.size());
   std::iota(table_order.begin(), table_order.end(), 0);
   std::ranges::sort(table_order, [&](auto left, auto right) {
