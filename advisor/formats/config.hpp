@@ -46,7 +46,6 @@ struct Config {
 
   const Policy& policy_for(const std::string& partition) const;
   bool off_everywhere() const;
-  std::filesystem::path weight_journal() const { return database.string() + ".weights"; }
 };
 
 /// An unknown key or a bad value is an Error with its line.

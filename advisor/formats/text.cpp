@@ -79,6 +79,18 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
+    // U+0080 to U+009F are controls too, and take two bytes in UTF-8.
+    const bool is_wide_control = byte(at) == 0xC2 && at + 1 < text.size() && (byte(at + 1) & 0xE0U) == 0x80;
+    safe += is_wide_control || std::iscntrl(byte(at)) != 0 ? '?' : text[at];
+    if (is_wide_control) ++at;
+  }
+  return safe;
+}
+
 std::vector<std::string> split_list(std::string_view text, char separator) {
   std::vector<std::string> pieces;
   while (!text.empty()) {

@@ -9,14 +9,9 @@
 #include <vector>
 
 #include "models/core/error.hpp"
+#include "models/core/text_file.hpp"
 
 namespace sadvise {
-
-/// A file's content, with the name to give in messages.
-struct TextFile {
-  std::string name;
-  std::string content;
-};
 
 inline constexpr std::size_t max_file_bytes = std::size_t{64} << 20U;
 
@@ -37,6 +32,9 @@ Error error_at(const TextFile& file, std::size_t line, std::string_view cause);
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
+/// With a `?` for each control character, so that text from elsewhere cannot steer a terminal or break a
+/// line.
+std::string printable(std::string_view text);
 /// The trimmed pieces between separators, without the empty ones.
 std::vector<std::string> split_list(std::string_view text, char separator = ',');
 

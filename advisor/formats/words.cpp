@@ -8,18 +8,20 @@ namespace sadvise {
 
 Wishes read_words(std::string_view words, Wishes wishes) {
   constexpr std::size_t max_tag_length = 64;
+  bool says_off = false;
   for (const std::string& word : split_list(words)) {
     const std::size_t equals = word.find('=');
     const std::string key = lower_case(word.substr(0, equals == std::string::npos ? equals : equals + 1));
     const std::string value = word.substr(key.size());
     if (key == "off") {
-      wishes.off = true;
+      wishes.off = says_off = true;
     } else if (key == "verbose") {
       wishes.verbose = true;
     } else if (key == "mpi") {
       wishes.mpi = true;
     } else if (const auto level = find_named<Level>(key)) {
       wishes.level = *level;
+      wishes.off = says_off;
     } else if (key == "pattern=") {
       wishes.pattern = parse_named<Pattern>(lower_case(value));
     } else if (key == "tag=") {

@@ -1,0 +1,52 @@
+# sadvise's configuration; see sadvise.yaml(5). Every key is optional, and the values shown are the defaults
+# unless a comment says otherwise. The daemon, the plugin and the command must all read the same settings.
+
+# Where sadvised listens. Give the name of its host, so that login and compute nodes can reach it.
+server: localhost:6830
+
+# The daemon's account. Replies that anyone else has signed are ignored.
+user: sadvise
+
+# On a local disk of the daemon's host. The journals of changed weights are kept beside it.
+database: /var/lib/sadvise/sadvise.db
+
+# For Open MPI's rules files; unset, Open MPI gets no hints. It must be the same folder on EVERY node:
+# ranks that cannot see a file that others see will hang.
+#hints_directory: /shared/sadvise
+
+# off, shadow (decide and record, change nothing) or apply.
+mode: shadow
+
+# What apply may do.
+placement: true       # lower the weights of better nodes while a job starts
+suspect_tier: false   # keep suspect nodes one weight heavier, which every job feels
+rank_order: true
+hints: true
+
+# The words that a job has unless its user gives others.
+advise: exact
+
+# A partition can override mode, those four switches and advise.
+#partitions:
+#  debug: {mode: apply}
+
+# The share of jobs that apply leaves alone, so that the benefit can be measured.
+control_percent: 10
+
+# The most that one srun, sbatch or salloc waits for advice, in all.
+deadline_ms: 250
+
+# Their jobs are never changed.
+exclude_users: []
+exclude_accounts: []
+
+# One or a list of openmpi-4.1, openmpi-5.0, mpich-4.0 and mpich-5.0. List any other library that the site has too:
+# it gets no hints, and neither does a step that may be using it.
+mpi: openmpi-4.1
+
+# Which library an environment module loads, for programs behind a wrapper.
+#mpi_modules:
+#  openmpi/4.1.6: openmpi-4.1
+
+# Stands in for the network until it is measured. MB = 10^6 bytes.
+network: {latency_us: 2, node_mb_s: 12500, uplink_mb_s: 50000}
