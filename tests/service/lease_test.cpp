@@ -1,0 +1,118 @@
+#include <gmock/gmock.h>
+
+#include "advisor/service/live/ledger.hpp"
+#include "advisor/service/live/weights.hpp"
+
+namespace sadvise::service {
+namespace {
+
+using namespace std::chrono_literals;
+
+SlurmJob job_of(std::uint32_t id, std::uint32_t user_id, const std::string& state) {
+  return {.key = {"c", id, 1000},
+          .printed_id = std::to_string(id),
+          .user_id = user_id,
+          .state = state,
+          .eligible = state == "PENDING",
+          .node_count = 2,
+          .submit_host = "login"};
+}
+
+class Lease : public ::testing::Test {
+ protected:
+  void submit(const std::string& token, std::uint32_t user_id) {
+    submissions.arrive({token, user_id, "login.example.org"}, now);
+    weights.close_any_lease();
+    submissions.answer(token);
+  }
+
+  void observe(std::vector<SlurmJob> jobs) {
+    const Snapshot snapshot{.taken_at = 1000, .jobs = std::move(jobs)};
+    weights.review_lease(snapshot, submissions.match(snapshot, now += 10ms), now);
+  }
+
+  std::string open(const std::string& token, Clock::duration snapshot_age = 0s) {
+    return weights.open_lease(token, {{"n1", 5, 4}}, now - snapshot_age, now).value_or(Reason{"opened"}).code;
+  }
+
+  Clock::time_point now = Clock::now();
+  bool lowered = false;
+  Submissions submissions;
+  Weights weights{[this](WeightSet, const std::vector<WeightChange>& changes) { lowered = !changes.empty(); },
+                  submissions};
+};
+
+TEST_F(Lease, StandsWhileItsJobWaitsAndClosesWhenItStarts) {
+  submit("a", 1);
+  EXPECT_EQ(open("a"), "opened");
+  observe({job_of(7, 1, "PENDING")});
+  EXPECT_TRUE(lowered);
+  observe({job_of(7, 1, "RUNNING")});
+  EXPECT_FALSE(lowered);
+}
+
+TEST_F(Lease, ClosesForAnotherSubmissionAnotherWaitingJobOrItsTime) {
+  const std::function<void()> ends[] = {[&] { submit("b", 2); }, [&] { observe({job_of(8, 2, "PENDING")}); },
+                                        [&] {
+                                          now += lease_duration;
+                                          observe({});
+                                        }};
+  for (const auto& end : ends) {
+    now += 10s;
+    EXPECT_EQ(open("a"), "opened");
+    end();
+    EXPECT_FALSE(lowered);
+  }
+}
+
+TEST_F(Lease, DoesNotOpenUntilEveryOtherJobIsInItsSnapshot) {
+  submit("early", 2);
+  submit("a", 1);
+  EXPECT_EQ(open("a"), "other_submission");
+  observe({job_of(7, 2, "RUNNING")});
+  EXPECT_EQ(open("a", /*snapshot_age=*/5ms), "other_submission");
+  EXPECT_EQ(open("a"), "opened");
+}
+
+TEST_F(Lease, IsCappedInRate) {
+  int opened = 0;
+  while (opened < 1000 && open("a") == "opened") ++opened;
+  EXPECT_EQ(opened, 20);
+  now += 1s;
+  EXPECT_EQ(open("a"), "opened");
+}
+
+TEST_F(Lease, IsTakenOutOfSnapshotsButTheSitesChangeIsNot) {
+  open("a");
+  Snapshot snapshot{.nodes = {{.name = "n1", .weight = 4}, {.name = "n2", .weight = 4}}};
+  weights.restore_site_weights(snapshot, now);
+  EXPECT_EQ(snapshot.nodes[0].weight, 5);
+  EXPECT_EQ(snapshot.nodes[1].weight, 4);
+
+  weights.close_any_lease();
+  snapshot.nodes[0].weight = 4;
+  weights.restore_site_weights(snapshot, now + 1h);
+  EXPECT_EQ(snapshot.nodes[0].weight, 4);
+}
+
+TEST(Ledger, KeepsNotesUntilTheirJobShowsAndTakesNoneFromStrangers) {
+  db::Database database(":memory:");
+  Ledger ledger;
+  const auto write = [&](std::vector<SlurmJob> jobs) {
+    ledger.write(database, {.cluster = "c", .jobs = std::move(jobs)}, Clock::now());
+    JobRecord stored;
+    db::for_each_job(database, "7", [&](JobRecord&& job) { stored = std::move(job); });
+    return stored;
+  };
+  ledger.note_step({7, 1}, {.id = "0"});
+  ledger.note_step({7, 2}, {.id = "1"});
+  write({});
+  ledger.note_step_end({7, 1}, "0", 2.5);
+  const JobRecord running = write({job_of(7, 1, "RUNNING")});
+  ASSERT_EQ(running.steps.size(), 1);
+  EXPECT_EQ(running.steps[0].elapsed_seconds, 2.5);
+  EXPECT_EQ(write({}).state, "UNKNOWN");
+}
+
+}  // namespace
+}  // namespace sadvise::service
