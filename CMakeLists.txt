@@ -23,13 +23,45 @@ endif()
 
 include(cmake/parts.cmake)
 
-find_package(fmt REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(MPI REQUIRED COMPONENTS C)
+include(cmake/dependencies.cmake)
 
+# A part sees the headers of those that it USES, and no others.
 sadvise_part(models models)
+sadvise_part(system advisor/system USES sadvise_models PRIVATELY OpenSSL::Crypto)
+sadvise_part(db db USES sadvise_models PRIVATELY SQLiteCpp SQLite::SQLite3)
 sadvise_part(decide advisor/decide USES sadvise_models)
 sadvise_part(formats advisor/formats USES sadvise_models PRIVATELY yaml-cpp)
+sadvise_part(protocol advisor/protocol USES sadvise_models PRIVATELY nlohmann_json::nlohmann_json)
+sadvise_part(slurm advisor/slurm USES sadvise_models PRIVATELY Slurm::Library)
+sadvise_part(weights advisor/weights USES sadvise_formats sadvise_system PRIVATELY sadvise_slurm)
+sadvise_part(http advisor/http USES sadvise_protocol sadvise_system
+             PRIVATELY CURL::libcurl PkgConfig::microhttpd PkgConfig::munge)
+sadvise_part(service advisor/service USES sadvise_db sadvise_decide sadvise_formats sadvise_protocol sadvise_system
+             PRIVATELY spdlog::spdlog)
+sadvise_part(daemon advisor/daemon USES sadvise_http sadvise_service sadvise_slurm sadvise_weights spdlog::spdlog)
+sadvise_part(command advisor/command USES sadvise_http sadvise_service sadvise_weights)
+sadvise_part(probe advisor/probe USES sadvise_formats PRIVATELY MPI::MPI_C)
+sadvise_part(helper plugin/helper USES sadvise_formats sadvise_http)
+
+# Only formulas and searches gain from full optimisation; the rest builds much faster without.
+foreach(part command daemon protocol)
+  target_compile_options(sadvise_${part} PRIVATE -O1)
+endforeach()
+foreach(part command daemon service)
+  target_compile_definitions(sadvise_${part} PUBLIC SADVISE_VERSION="${PROJECT_VERSION}")
+endforeach()
+target_compile_definitions(sadvise_probe PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+
+# The parts find each other by these paths, so they do not follow GNUInstallDirs.
+sadvise_program(sadvise advisor/command bin sadvise_command CLI11::CLI11)
+sadvise_program(sadvised advisor/daemon sbin sadvise_daemon)
+sadvise_program(sadvise-weights advisor/weights libexec/sadvise sadvise_weights)
+sadvise_program(sadvise-probe advisor/probe libexec/sadvise sadvise_probe MPI::MPI_C)
+sadvise_program(sadvise-ask plugin/helper libexec/sadvise sadvise_helper)
+target_compile_options(sadvise PRIVATE -O0)
+
+add_subdirectory(advisor/api)
+add_subdirectory(plugin/spank)
 
 if(BUILD_TESTING)
   enable_testing()

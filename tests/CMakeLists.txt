@@ -23,5 +23,16 @@ sadvise_tests(decide sadvise_decide sadvise_formats)
 sadvise_tests(formats sadvise_formats)
 sadvise_tests(mpi sadvise_formats)
 
+sadvise_tests(db sadvise_db SQLiteCpp)
+sadvise_tests(weights sadvise_weights)
+sadvise_tests(service sadvise_service)
+
+file(GLOB suites CONFIGURE_DEPENDS command/*.bats)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM name)
+  add_test(NAME command.${name} COMMAND bats --print-output-on-failure "${suite}")
+  set_tests_properties(command.${name} PROPERTIES LABELS command ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR}")
+endforeach()
+
 add_subdirectory(lab)
 add_subdirectory(bench)

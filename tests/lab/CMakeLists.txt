@@ -19,3 +19,6 @@ foreach(suite IN LISTS suites)
                                     bats --timing --print-output-on-failure "${suite}")
   set_tests_properties(lab.${name} PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
+
+add_custom_target(demo_parts)
+add_dependencies(demo_parts sadvise sadvised sadvise-weights sadvise-probe sadvise-ask sadvise_spank lab_collective)

@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+# Jobs run as plain Slurm would run them, whatever becomes of the daemon.
+
+bats_require_minimum_version 1.5.0
+load suite
+
+setup() { cd "$LAB/work" || return; }
+teardown() {
+  stop_daemon
+  clear_cluster
+}
+
+# All three clients work, get Slurm's own nodes, and say nothing.
+expect_plain_jobs() {
+  run --separate-stderr -0 srun -N4 env
+  [[ $output == *SLURMD_NODENAME=n02* && $output != *OMPI_MCA_coll* && -z ${stderr:-} ]]
+  clear_cluster
+  [[ $(salloc --quiet -N4 srun printenv SLURMD_NODENAME 2>&1 | sort | xargs) == "n01 n02 n03 n04" ]]
+  clear_cluster
+  sbatch --quiet --wait -N4 --output=plain.out --wrap 'srun printenv SLURMD_NODENAME'
+  [[ $(sort plain.out | xargs) == "n01 n02 n03 n04" ]]
+}
+
+# answer_with COMMAND...: stands on the daemon's port, and gives each caller what COMMAND prints.
+answer_with() {
+  "$@" >reply
+  # shellcheck disable=SC2016  # for the inner shell
+  setsid bash -c 'while true; do nc -N -l 6830 <reply >>asked; done' 3>&- >/dev/null 2>&1 &
+  impostor=$!
+  wait_until 5 nc -z head 6830
+}
+
+@test "with no daemon" {
+  configure_sadvise
+  expect_plain_jobs
+  run -1 sadvise status
+}
+
+@test "with a frozen daemon, which opens no lease for those jobs when it thaws" {
+  start_with_slow_node
+  configure_sadvise "deadline_ms: 250"
+  kill -STOP "$(daemon_pid)"
+  expect_plain_jobs
+  clear_cluster
+  run -0 srun -N4 --advise=verbose true
+  [[ $output == "srun: sadvise: no advice: there was no answer within 250 ms" ]]
+  updates=$(grep -c weight "$LAB/log/slurmctld.log" || true)
+  kill -CONT "$(daemon_pid)"
+  expect_record "$(newest_job)" '.state == "COMPLETED"'
+  [[ $(grep -c weight "$LAB/log/slurmctld.log") == "$updates" ]]
+}
+
+@test "with nonsense on the port, or a reply that another user signed" {
+  configure_sadvise "deadline_ms: 3000"
+  answer_with head -c 100000 /dev/urandom
+  expect_plain_jobs
+  grep -q 'POST /v1/submit' asked
+  clear_cluster
+
+  body='{"token":"00","summary":"trust me"}'
+  printf 'HTTP/1.1 200 OK\r\nSadvise-Credential: %s\r\nContent-Length: %d\r\n\r\n%s' \
+    "$(as_member munge --string=forged)" "${#body}" "$body" >reply
+  nc -z head 6830
+  run -0 srun -N4 --advise=verbose true
+  kill -- "-$impostor"
+  [[ $output == *"no advice"*"signed by uid 61002"* ]]
+}
+
+@test "with a broken configuration, and with a helper that hangs or is gone" {
+  echo "mode: [" >"$SADVISE_CONF"
+  [[ $(nodes_of -N4 2>&1) == "n01 n02 n03 n04" ]]
+  configure_sadvise
+  helper=$LAB/prefix/libexec/sadvise/sadvise-ask
+  mv "$helper" helper.saved
+  clear_cluster
+  [[ $(nodes_of -N4 2>&1) == "n01 n02 n03 n04" ]]
+  printf '#!/bin/sh\nexec /bin/sleep 1000\n' >"$helper" && chmod +x "$helper"
+  clear_cluster
+  hung=$(nodes_of -N4 2>&1)
+  mv helper.saved "$helper"
+  [[ $hung == "n01 n02 n03 n04" ]]
+}
+
+@test "a daemon killed during a lease leaves no weight changed" {
+  start_with_slow_node
+  open_lease
+  kill -KILL "$(daemon_pid)"
+  wait_until 2 weights_are 1
+}
+
+@test "a lease ends by itself while the daemon is frozen" {
+  start_with_slow_node
+  open_lease
+  kill -STOP "$(daemon_pid)"
+  wait_until 7 weights_are 1
+}
+
+# Kills the privileged child first, so that nobody is left to undo the lease.
+crash_during_lease() {
+  start_with_slow_node
+  open_lease
+  kill -STOP "$(daemon_pid)"
+  kill -KILL "$(pgrep --parent "$(daemon_pid)")" "$(daemon_pid)"
+  stop_daemon
+  weights_are "0 1"
+}
+
+@test "with its child killed too, a restart puts the weights back" {
+  crash_during_lease
+  start_daemon
+  wait_until 3 weights_are 1
+}
+
+@test "and so does release, which keeps a weight that the admin has set meanwhile" {
+  crash_during_lease
+  scontrol update NodeName=n05 Weight=7
+  run -0 sadvise release
+  [[ $output == "Put back the weights of n[06-08]." ]]
+  weights_are "1 7"
+  scontrol update NodeName=n05 Weight=1
+}
+
+@test "an unsigned request is refused, and a second daemon does not start" {
+  start_with_slow_node
+  [[ $(curl --silent --noproxy '*' --output /dev/null --write-out '%{http_code}' --data '{}' head:6830/v1/jobs) == 401 ]]
+  run -1 sadvised --config "$SADVISE_CONF"
+  [[ $output == *"cannot listen on port 6830"* ]]
+}

@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# What the suites share, beyond lab.bash.
+
+# shellcheck source=lab.bash
+source "$(dirname "${BASH_SOURCE[0]}")/lab.bash"
+
+# tell_rates [NODE=MB_S...]: gives the daemon the lab's rates as a file, which is quicker than a probe.
+tell_rates() {
+  printf '%s\n' "$@" | awk -F= -v usual="$((LAB_NODE_MBIT / 8))" -v nodes="$(sinfo --noheader --Node --format=%N | xargs)" '
+    { rate[$1] = $2 }
+    END {
+      print "source,destination,latency_us,bandwidth_mb_s"
+      count = split(nodes, name, " ")
+      for (i = 1; i <= count; ++i) for (j = i + 1; j <= count; ++j) {
+        a = name[i] in rate ? rate[name[i]] : usual
+        b = name[j] in rate ? rate[name[j]] : usual
+        print name[i] "," name[j] ",50," (a < b ? a : b)
+      }
+    }' | sadvise import links - >/dev/null
+}
+
+# The prelude of most suites: a daemon that knows n02 to be slow, which Slurm's best fit gives to the first job.
+# A loaded test machine must not pass for a daemon that is late, so the deadline is long unless a test sets it.
+start_with_slow_node() {
+  restart_daemon "$@" "deadline_ms: 3000" "network: {uplink_mb_s: $((LAB_UPLINK_MBIT / 8))}"
+  tell_rates n02=6
+}
+
+# Ends the test's jobs, so that the next starts on an idle cluster.
+clear_cluster() {
+  squeue --noheader --format=%A | xargs -r scancel
+  wait_until 30 all_nodes_idle
+}
+
+weights() { sinfo --noheader --Node --format=%w | sort -u | xargs; }
+weights_are() { [[ $(weights) == "$1" ]]; }
+
+# nodes_of SRUN_OPTION...: the nodes that such a job gets.
+nodes_of() { srun "$@" printenv SLURMD_NODENAME | sort -u | xargs; }
+
+newest_job() { squeue --noheader --states=all --format=%A | sort -n | tail -n 1; }
+
+# job_has ID JQ_CONDITION
+job_has() { sadvise job "$1" --json | jq --exit-status "$2"; }
+
+# expect_record ID JQ_CONDITION: within the 10 s that an outcome may take.
+expect_record() {
+  wait_until 10 job_has "$@" || {
+    sadvise job "$1" --json
+    return 1
+  }
+}
+
+requests() { sadvise status --json | jq .requests_from_jobs; }
+
+# Opens a lease that stays open: a job that Slurm rejects has been answered, and never starts.
+open_lease() {
+  local attempt
+  for attempt in {1..50}; do
+    srun -N4 --gid=none true 2>/dev/null || true
+    weights_are "0 1" && return
+    sleep 0.2
+  done
+  echo "no lease opened in $attempt attempts" >&2
+  return 1
+}
