@@ -136,9 +136,10 @@ double default_spread_of(const std::vector<Sample>& samples) {
 /// Each case once, newest first, by the median of its three newest timings.
 std::vector<Sample> without_repeats(const std::vector<Sample>& samples) {
   std::map<std::pair<decltype(samples.front().case_key()), bool>, std::vector<Sample>> repeats;
-  for (auto sample = samples.rbegin(); sample != samples.rend(); ++sample) {
-    std::vector<Sample>& newest = repeats[{sample->case_key(), sample->is_default()}];
-    if (newest.size() < 3) newest.push_back(*sample);
+  for (const Sample& sample : samples) {
+    std::vector<Sample>& newest = repeats[{sample.case_key(), sample.is_default()}];
+    if (newest.size() == 3) newest.erase(newest.begin());
+    newest.push_back(sample);
   }
   std::vector<Sample> distinct;
   for (auto& [key, newest] : repeats) {

@@ -27,9 +27,9 @@ struct Installation {
   std::string launcher;
 };
 
-void PrintTo(const Installation& installation, std::ostream* out) {
-  *out << name_of(installation.library);
-}  // NOLINT
+std::ostream& operator<<(std::ostream& out, const Installation& installation) {
+  return out << name_of(installation.library);
+}
 
 std::vector<Installation> installations(const Installation& debian, Library newer,
                                         const char* prefix_variable) {
