@@ -4,8 +4,6 @@
 
 #include "advisor/command/command.hpp"
 
-
-
 namespace sadvise::command {
 
 std::shared_ptr<Command> status_command();
@@ -17,6 +15,7 @@ std::shared_ptr<Command> nodes_command();
 std::shared_ptr<Command> links_command();
 std::shared_ptr<Command> place_command();
 std::shared_ptr<Command> collectives_command();
+std::shared_ptr<Command> env_command();
 std::shared_ptr<Command> jobs_command();
 std::shared_ptr<Command> job_command();
 std::shared_ptr<Command> release_command();

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "advisor/formats/config.hpp"
+
 namespace sadvise::command {
 
 /// A run of sadvise-probe through srun, alone on its nodes and without advice.
@@ -15,8 +17,18 @@ struct ProbeJob {
   std::vector<std::string> arguments;
   std::string input;
 
+  std::string program = installed_path("libexec/sadvise/sadvise-probe");
+
+  using TakeLine = std::function<void(const std::string&)>;
+
   /// Waits for it, and hands over each line that it prints. A job that fails is an Error.
-  void run(const std::function<void(const std::string&)>& take_line) const;
+  void run(const TakeLine& take_line) const;
+
+  /// The same, but `input` is a bash script, which runs in the allocation and starts the steps itself.
+  void run_script(std::uint32_t tasks_per_node, const TakeLine& take_line) const;
+
+  /// The start of a step's command in that script, up to sadvise-probe's own arguments.
+  std::string step_command() const;
 };
 
 }  // namespace sadvise::command

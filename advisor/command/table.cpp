@@ -39,7 +39,8 @@ void print_table(const Session& session, Row headings, const std::vector<Row>& r
   std::vector<std::size_t> widths(headings.size());
   for (const Row& row : all) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      if (width_of(row[column]) <= max_aligned_width) widths[column] = std::max(widths[column], width_of(row[column]));
+      if (width_of(row[column]) <= max_aligned_width)
+        widths[column] = std::max(widths[column], width_of(row[column]));
     }
   }
   for (const Row& row : all) {
@@ -56,6 +57,12 @@ void print_line(const std::string& text) { fmt::print("{}\n", printable(text)); 
 
 void print_field(const std::string& label, const std::string& text) {
   print_line(fmt::format("{:<12} {}", label.empty() ? "" : label + ':', text));
+}
+
+std::string quoted_for_shell(const std::string& text) {
+  std::string quoted = "'";
+  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
 }
 
 std::string as_number(std::optional<double> value) {
@@ -76,7 +83,8 @@ std::string as_duration(std::optional<double> seconds) {
 }
 
 std::string as_duration(double seconds, double uncertainty_seconds) {
-  return fmt::format("{} ± {:.0f}%", as_duration(seconds), seconds > 0 ? 100 * uncertainty_seconds / seconds : 0);
+  return fmt::format("{} ± {:.0f}%", as_duration(seconds),
+                     seconds > 0 ? 100 * uncertainty_seconds / seconds : 0);
 }
 
 std::string as_size(std::uint64_t bytes) {
@@ -91,7 +99,9 @@ std::string as_size(std::uint64_t bytes) {
 
 std::string as_factor(std::optional<double> factor) { return factor ? as_number(factor) + 'x' : unknown; }
 
-std::string as_time(std::optional<UnixTime> time) { return time ? fmt::format("{:%FT%T}", fmt::localtime(*time)) : unknown; }
+std::string as_time(std::optional<UnixTime> time) {
+  return time ? fmt::format("{:%FT%T}", fmt::localtime(*time)) : unknown;
+}
 
 std::string as_age(std::optional<UnixTime> time) {
   if (!time) return unknown;

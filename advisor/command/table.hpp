@@ -14,13 +14,15 @@ namespace sadvise::command {
 
 using Row = std::vector<std::string>;
 
-/// Aligned, or with bars between if the session asks for that. A heading that starts with '>' aligns its column
-/// to the right. Nothing is ever cut short.
+/// Aligned, or with bars between if the session asks for that. A heading that starts with '>' aligns its
+/// column to the right. Nothing is ever cut short.
 void print_table(const Session& session, Row headings, const std::vector<Row>& rows);
 
 void print_line(const std::string& text);
 /// "Label:      text"
 void print_field(const std::string& label, const std::string& text);
+
+std::string quoted_for_shell(const std::string& text);
 
 /// Stands for whatever is not known.
 inline const std::string unknown = "-";

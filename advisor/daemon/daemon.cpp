@@ -8,6 +8,7 @@
 #include "advisor/daemon/privileges.hpp"
 #include "advisor/http/server.hpp"
 #include "advisor/service/live/live.hpp"
+#include "advisor/service/live/tier.hpp"
 #include "advisor/service/service.hpp"
 
 namespace sadvise::daemon {
@@ -20,7 +21,7 @@ class Daemon {
         database_(config.database),
         knowledge_(config, database_),
         live_([this] { return reader_.read(); }, std::move(set_weights),
-              config.hints_directory ? std::optional<service::HintsDirectory>(*config.hints_directory) : std::nullopt) {
+              service::HintsDirectory::open(config.hints_directory)) {
     // So that the first request finds a snapshot and a model, if Slurm is there.
     live_.monitor.await_first_reading(std::chrono::seconds(2));
     keep_books();
@@ -40,7 +41,10 @@ class Daemon {
         unsaved_topology_.reset();
         knowledge_.refit();
       }
-      if (const auto view = live_.monitor.latest()) live_.ledger.write(database_, view->snapshot, service::Clock::now());
+      if (const auto view = live_.monitor.latest()) {
+        live_.ledger.write(database_, view->snapshot, service::Clock::now());
+        service::review_tier(*view, *knowledge_.model(), config_, live_.weights);
+      }
       last_failure_.clear();
     } catch (const std::exception& error) {
       if (last_failure_ != error.what()) spdlog::error("{}; trying again", error.what());
@@ -76,7 +80,8 @@ void run(const Config& config) {
   Daemon daemon(config, std::move(set_weights));
   {
     const http::Server server(listener, [&](const auto&... request) { return daemon.answer(request...); });
-    spdlog::info("sadvised {} listens on port {} as {}, in mode {}", SADVISE_VERSION, config.port, config.user, name_of(config.policy.mode));
+    spdlog::info("sadvised {} listens on port {} as {}, in mode {}", SADVISE_VERSION, config.port,
+                 config.user, name_of(config.policy.mode));
     constexpr timespec interval{.tv_sec = 0, .tv_nsec = 250'000'000};
     while (sigtimedwait(&stop_signals, nullptr, &interval) < 0) daemon.keep_books();
   }

@@ -1,4 +1,4 @@
-// sadvise-probe: the MPI program that `sadvise probe` runs through Slurm. Its plan comes on standard input.
+// sadvise-probe: the MPI program that `sadvise probe` runs through Slurm.
 
 #include <mpi.h>
 
@@ -6,16 +6,22 @@
 #include <string_view>
 
 #include "advisor/formats/probe_lines.hpp"
+#include "advisor/probe/collective_probe.hpp"
 #include "advisor/probe/network_probe.hpp"
 #include "models/core/error.hpp"
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   try {
-    const std::string_view task = argc == 2 ? argv[1] : "";
-    if (task != "network") throw sadvise::Error("usage: sadvise-probe network <PLAN");
+    const std::string_view task = argc > 1 ? argv[1] : "";
     const sadvise::probe::World world;
-    sadvise::probe::probe_network(world, sadvise::read_probe_plan(world.shared_input()));
+    if (task == "network") {
+      sadvise::probe::probe_network(world, sadvise::read_probe_plan(world.shared_input()));
+    } else if (task == "collective") {
+      sadvise::probe::probe_collective(world, {argv + 2, argv + argc});
+    } else {
+      throw sadvise::Error("there is no such task; start the program through sadvise probe");
+    }
   } catch (const std::exception& error) {
     std::cerr << "sadvise-probe: " << error.what() << '\n';
     MPI_Abort(MPI_COMM_WORLD, 1);

@@ -25,6 +25,13 @@ constexpr double stream_seconds = 0.25;
 
 enum Tag { data_tag, stop_tag, reply_tag, start_tag, result_tag };
 
+/// The lower quartile, with the standard error of the median: whatever disturbs a transfer only makes it
+/// longer.
+Estimate undisturbed(std::vector<double> seconds) {
+  std::ranges::sort(seconds);
+  return {seconds[(seconds.size() - 1) / 4], robust_center(seconds).uncertainty};
+}
+
 class Prober {
  public:
   explicit Prober(const World& world) : world_(world), buffer_(max_stream_bytes) {}
@@ -56,7 +63,9 @@ class Prober {
 
  private:
   static void signal(int peer, Tag tag) { MPI_Send(nullptr, 0, MPI_BYTE, peer, tag, MPI_COMM_WORLD); }
-  static void await(int peer, Tag tag) { MPI_Recv(nullptr, 0, MPI_BYTE, peer, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE); }
+  static void await(int peer, Tag tag) {
+    MPI_Recv(nullptr, 0, MPI_BYTE, peer, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  }
 
   void answer(int initiator) {
     while (true) {
@@ -86,15 +95,18 @@ class Prober {
       seconds.push_back(exchange(peers, bytes));
       if (seconds.size() < least_repeats) continue;
       const Estimate average = mean(seconds);
-      const double half_width = student_t(0.95, static_cast<double>(seconds.size() - 1)) * average.uncertainty;
-      if (half_width <= wanted_precision * average.value || seconds.size() == most_repeats || MPI_Wtime() > give_up) {
-        return robust_center(seconds);
+      const double half_width =
+          student_t(0.95, static_cast<double>(seconds.size() - 1)) * average.uncertainty;
+      if (half_width <= wanted_precision * average.value || seconds.size() == most_repeats ||
+          MPI_Wtime() > give_up) {
+        return undisturbed(seconds);
       }
     }
   }
 
-  /// Sends for stream_seconds, and returns the bytes that arrived. A message doubles until it takes long enough for
-  /// the wait for its reply not to count; it stays short beside the whole, so that all pairs end together.
+  /// Sends for stream_seconds, and returns the bytes that arrived. A message doubles until it takes long
+  /// enough for the wait for its reply not to count; it stays short beside the whole, so that all pairs end
+  /// together.
   double stream(int receiver) {
     constexpr double message_seconds = stream_seconds / 100;
     const double end = MPI_Wtime() + stream_seconds;
@@ -136,7 +148,7 @@ class Prober {
       seconds.push_back((MPI_Wtime() - start) * loaded_bytes / total_bytes);
     }
     signal(ranks[1], stop_tag);
-    return robust_center(seconds);
+    return undisturbed(seconds);
   }
 
   const World& world_;
@@ -151,7 +163,8 @@ void probe_network(const World& world, const std::vector<ProbeRound>& rounds) {
     std::string lines;
     wait_for_all();
     for (const Experiment& experiment : round) {
-      for (const Observation& observation : prober.run(experiment)) lines += write_observation(observation) + '\n';
+      for (const Observation& observation : prober.run(experiment))
+        lines += write_observation(observation) + '\n';
     }
     if (world.rank() == 0) lines.append(probe_progress_line).append("\n");
     wait_for_all();

@@ -12,6 +12,8 @@ SADVISE_FIELDS(ChoiceRow, collective, min_bytes, algorithm, segment_bytes, at_by
                uncertainty_seconds, default_seconds, default_algorithm, reason, runners_up)
 SADVISE_MESSAGE(Choices, library, level, choices)
 SADVISE_MESSAGE(ChooseCollectives, nodelist, tasks_per_node, collective, bytes, only, level, library)
+SADVISE_MESSAGE(Environment, variables, hints, reason)
+SADVISE_MESSAGE(GetEnvironment, nodelist, tasks_per_node, level, library)
 SADVISE_MESSAGE(ImportTimings, file, library)
 
 }  // namespace sadvise::protocol

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -87,6 +88,24 @@ struct ChooseCollectives {
   /// Algorithm names with commas between.
   std::string only;
   /// The site's own where these are absent.
+  std::optional<Level> level;
+  std::optional<Library> library;
+};
+
+struct Environment {
+  std::map<std::string, std::string> variables;
+  /// A line for each hint.
+  std::vector<std::string> hints;
+  std::string reason;
+};
+
+/// The hints for a step on these nodes, with their rules file written.
+struct GetEnvironment {
+  static constexpr const char* path = "/v1/environment";
+  using Reply = Environment;
+
+  std::string nodelist;
+  std::uint64_t tasks_per_node = 1;
   std::optional<Level> level;
   std::optional<Library> library;
 };

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "advisor/protocol/codec.hpp"
-#include "models/core/reason.hpp"
+#include "models/core/decision.hpp"
 #include "models/schedules/collective.hpp"
 
 // What the plugin asks on a job's behalf. `words` lists the user's sources of --advise words, weakest first.
@@ -31,7 +31,8 @@ struct Submit {
   std::uint32_t session = 0;
 };
 
-/// A step as the user's environment describes it. Nothing is recorded unless Slurm confirms that the job is theirs.
+/// A step as the user's environment describes it. Nothing is recorded unless Slurm confirms that the job is
+/// theirs.
 struct Step {
   std::uint32_t job = 0;
   /// From the job's submission, if that was answered.
@@ -42,10 +43,28 @@ struct Step {
   /// The job's nodes, as a hostlist.
   std::string allocation;
   std::string program;
+  bool links_mpi = false;
   /// The MPI libraries that it may be using.
   std::vector<Library> libraries;
   /// Why it must get no hints, as far as the job's side can tell.
   std::optional<Reason> no_hints;
+};
+
+struct Ordered {
+  Advice advice;
+  /// A hostlist with an entry for each rank.
+  std::string nodes;
+};
+
+/// Asked by an srun inside an allocation, before Slurm lays its step out. Its Launch brings the answer back.
+struct Order {
+  static constexpr const char* path = "/v1/order";
+  using Reply = Ordered;
+
+  Step step;
+  std::map<std::string, std::string> options;
+  /// SLURM_JOB_CPUS_PER_NODE
+  std::string cpus_per_node;
 };
 
 struct MpichHint {
@@ -70,6 +89,7 @@ struct Launch {
   std::optional<std::uint32_t> number;
   std::uint32_t nodes = 0;
   std::uint32_t tasks = 0;
+  std::optional<Ordered> order;
 };
 
 struct FinishStep {

@@ -9,6 +9,7 @@
 #include "advisor/protocol/jobs.hpp"
 #include "advisor/protocol/network.hpp"
 #include "advisor/protocol/plugin.hpp"
+#include "advisor/protocol/timings.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/live/live.hpp"
 
@@ -37,6 +38,7 @@ constexpr Entry entry(Access access) {
 
 constexpr std::array table{
     entry<protocol::Submit>(Access::job),
+    entry<protocol::Order>(Access::job),
     entry<protocol::Launch>(Access::job),
     entry<protocol::FinishStep>(Access::job),
 
@@ -45,6 +47,7 @@ constexpr std::array table{
     entry<protocol::ListLinks>(Access::anyone),
     entry<protocol::Place>(Access::anyone),
     entry<protocol::ChooseCollectives>(Access::anyone),
+    entry<protocol::GetEnvironment>(Access::anyone),
     entry<protocol::ListJobs>(Access::anyone),
     entry<protocol::GetJob>(Access::anyone),
 
@@ -53,6 +56,8 @@ constexpr std::array table{
     entry<protocol::ImportTimings>(Access::admin),
     entry<protocol::PlanProbe>(Access::admin),
     entry<protocol::StoreProbe>(Access::admin),
+    entry<protocol::PlanTimings>(Access::admin),
+    entry<protocol::StoreTimings>(Access::admin),
 };
 
 const Entry* find_entry(const std::string& path, bool in_daemon) {
@@ -62,7 +67,8 @@ const Entry* find_entry(const std::string& path, bool in_daemon) {
 }
 
 struct LocalFile {
-  LocalFile(const std::filesystem::path& path, Config settings) : config(std::move(settings)), database(path), knowledge(config, database) {}
+  LocalFile(const std::filesystem::path& path, Config settings)
+      : config(std::move(settings)), database(path), knowledge(config, database) {}
 
   const Config config;
   db::Database database;
@@ -72,11 +78,13 @@ struct LocalFile {
 }  // namespace
 
 protocol::Transport open_in_process(const std::filesystem::path& database, Config config) {
-  return [database, config = std::move(config), file = std::shared_ptr<LocalFile>()](const std::string& path, const std::string& body) mutable {
+  return [database, config = std::move(config), file = std::shared_ptr<LocalFile>()](
+             const std::string& path, const std::string& body) mutable {
     if (!file) {
       const bool may_create = find_entry(path, /*in_daemon=*/false)->access == Access::admin;
       if (!may_create && !std::filesystem::exists(database)) {
-        throw Error(fmt::format("there is no database {}; `sadvise import` makes one", database.string()), Fault::not_found);
+        throw Error(fmt::format("there is no database {}; `sadvise import` makes one", database.string()),
+                    Fault::not_found);
       }
       file = std::make_shared<LocalFile>(database, config);
     }
@@ -87,7 +95,8 @@ protocol::Transport open_in_process(const std::filesystem::path& database, Confi
 std::string dispatch(const std::string& path, const std::string& body, const Context& context) {
   const Entry* const found = find_entry(path, context.live != nullptr);
   if (found->access == Access::admin && !context.caller.is_admin) {
-    throw Error(fmt::format("only root and {} may change what sadvise knows", context.config.user), Fault::forbidden);
+    throw Error(fmt::format("only root and {} may change what sadvise knows", context.config.user),
+                Fault::forbidden);
   }
   if (found->access == Access::job) ++context.live->requests_from_jobs;
   return found->answer(body, context);

@@ -18,11 +18,13 @@ double percentile_of(const std::string& lot) {
 
 std::optional<Reason> exclusion_of(const JobIdentity& job, const Context& context) {
   const Config& config = context.config;
-  if (!config.exclude_users.empty() && std::ranges::count(config.exclude_users, user_name(context.caller.user_id)) > 0) {
+  if (!config.exclude_users.empty() &&
+      std::ranges::count(config.exclude_users, user_name(context.caller.user_id)) > 0) {
     return Reason{"excluded_user", "the site leaves this user's jobs alone"};
   }
   if (config.exclude_accounts.empty()) return std::nullopt;
-  if (!job.account) return Reason{"account_unknown", "the job's account is not known yet, and may be an excluded one"};
+  if (!job.account)
+    return Reason{"account_unknown", "the job's account is not known yet, and may be an excluded one"};
   if (std::ranges::count(config.exclude_accounts, lower_case(*job.account), lower_case) > 0) {
     return Reason{"excluded_account", "the site leaves this account's jobs alone"};
   }
@@ -36,7 +38,8 @@ Action Treatment::action() const {
   return in_control_group ? Action::control : Action::offered;
 }
 
-Treatment treatment_of(const JobIdentity& job, const std::vector<std::string>& words, const Context& context) {
+Treatment treatment_of(const JobIdentity& job, const std::vector<std::string>& words,
+                       const Context& context) {
   Treatment treatment{.policy = context.config.policy_for(job.partition),
                       .left_alone = exclusion_of(job, context),
                       .in_control_group = percentile_of(job.lot) < context.config.control_percent};
@@ -47,8 +50,15 @@ Treatment treatment_of(const JobIdentity& job, const std::vector<std::string>& w
   } catch (const Error& error) {
     treatment.left_alone = {"bad_words", error.what()};
   }
-  if (treatment.policy.mode == Mode::off) treatment.left_alone = {"mode_off", "the job's partition is in mode off"};
+  if (treatment.policy.mode == Mode::off)
+    treatment.left_alone = {"mode_off", "the job's partition is in mode off"};
   return treatment;
+}
+
+Treatment treatment_of(const protocol::Step& step, const Context& context) {
+  return treatment_of(
+      {step.token.empty() ? std::to_string(step.job) : step.token, step.partition, step.account}, step.words,
+      context);
 }
 
 std::string describe(const Advice& advice, const std::string& subject, const std::string& what) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "advisor/protocol/plugin.hpp"
 #include "advisor/service/context.hpp"
 #include "models/core/wishes.hpp"
 #include "models/schedules/collective.hpp"
@@ -31,6 +32,8 @@ struct JobIdentity {
 };
 
 Treatment treatment_of(const JobIdentity& job, const std::vector<std::string>& words, const Context& context);
+
+Treatment treatment_of(const protocol::Step& step, const Context& context);
 
 /// A clause for `verbose`, such as "nodes would be n[1-4], but the mode is shadow".
 std::string describe(const Advice& advice, const std::string& subject, const std::string& what);

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 
+#include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/mpi_variables.hpp"
 #include "advisor/formats/rules_name.hpp"
 #include "advisor/formats/slurm_options.hpp"
@@ -16,12 +18,55 @@
 namespace sadvise::helper {
 namespace {
 
+/// Values that do not bear on a decision may be private: paths, comments, a script given with --wrap.
+SlurmOptions shareable_options(const Facts& facts) {
+  SlurmOptions options;
+  for (const auto& [name, value] : facts.options())
+    options[name] = needs_value(name) || name == "account" ? value : "";
+  return options;
+}
+
+/// Every node keeps an equal share of the ranks, and rank 0 stays where programs look for it.
+bool is_order_of(std::vector<std::string> ranks, const std::vector<std::string>& nodes) {
+  if (nodes.empty() || ranks.size() < nodes.size() || ranks.front() != nodes.front()) return false;
+  std::vector<std::string> shares;
+  for (std::size_t each = 0; each < ranks.size() / nodes.size(); ++each)
+    shares.insert(shares.end(), nodes.begin(), nodes.end());
+  std::ranges::sort(ranks);
+  std::ranges::sort(shares);
+  return ranks == shares;
+}
+
+Response order(const Facts& facts, const Config& config, const protocol::Transport& daemon) {
+  const protocol::Order request{describe_step(facts, config), shareable_options(facts),
+                                facts.variable("SLURM_JOB_CPUS_PER_NODE")};
+  const protocol::Ordered reply = protocol::call(daemon, request);
+  Response response{{"memo " + protocol::encode(reply)}};
+  if (reply.advice.action != Action::offered) return response;
+  const std::vector<std::string> ranks = expand_hostlist(reply.nodes);
+  if (!is_order_of(ranks, expand_hostlist(request.step.allocation)))
+    throw Error("the daemon's order does not fit the allocation");
+  response.lines.push_back(fmt::format("tasks {}", ranks.size()));
+  response.lines.push_back("order " + compress_hostlist(ranks));
+  return response;
+}
+
+/// The answer to this step's question about its order, as far as the plugin could act on it.
+std::optional<protocol::Ordered> order_taken(const Facts& facts) {
+  if (facts.all("memo").empty()) return std::nullopt;
+  const auto ordered = protocol::decode<protocol::Ordered>(facts.text("memo"));
+  if (ordered.advice.action != Action::offered || facts.number("reordered") == 1) return ordered;
+  return protocol::Ordered{
+      {Action::none, {"layout_uncertain", "srun has another number of tasks than was expected"}}};
+}
+
 Response submit(const Facts& facts, const protocol::Transport& daemon) {
   std::array<char, HOST_NAME_MAX + 1> host{};
   gethostname(host.data(), HOST_NAME_MAX);
-  protocol::Submit request{.words = facts.words(), .host = host.data(), .session = static_cast<std::uint32_t>(facts.number("session"))};
-  // Other values may be private: paths, comments, a script given with --wrap.
-  for (const auto& [name, value] : facts.options()) request.options[name] = needs_value(name) || name == "account" ? value : "";
+  protocol::Submit request{.options = shareable_options(facts),
+                           .words = facts.words(),
+                           .host = host.data(),
+                           .session = static_cast<std::uint32_t>(facts.number("session"))};
 
   const protocol::Submitted reply = protocol::call(daemon, request);
   if (reply.token.empty() || reply.token.find_first_not_of("0123456789abcdef") != std::string::npos) {
@@ -66,10 +111,15 @@ Response respond(const Facts& facts, const Config& config, const protocol::Trans
   const std::string& event = facts.text("event");
   const auto count = [&](const std::string& key) { return static_cast<std::uint32_t>(facts.number(key)); };
   if (event == "submit") return submit(facts, daemon);
-  if (event == "launch") return launch({describe_step(facts, config), count("step"), count("nodes"), count("tasks")}, config, daemon);
+  if (event == "order") return order(facts, config, daemon);
+  if (event == "launch")
+    return launch(
+        {describe_step(facts, config), count("step"), count("nodes"), count("tasks"), order_taken(facts)},
+        config, daemon);
   if (event == "batch") return launch(describe_batch_script(facts, config), config, daemon);
   if (event != "finish") throw Error("the helper does not know the event " + event);
-  protocol::call(daemon, protocol::FinishStep{count("job"), count("step"), static_cast<double>(facts.number("elapsed_ns")) * 1e-9});
+  protocol::call(daemon, protocol::FinishStep{count("job"), count("step"),
+                                              static_cast<double>(facts.number("elapsed_ns")) * 1e-9});
   return {};
 }
 

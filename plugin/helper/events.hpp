@@ -10,7 +10,8 @@
 namespace sadvise::helper {
 
 struct Response {
-  /// For the plugin: "token TOKEN", or "set NAME=VALUE".
+  /// For the plugin: "token TOKEN", "set NAME=VALUE", "tasks COUNT" with "order HOSTLIST", or "memo TEXT",
+  /// which it hands back at the launch.
   std::vector<std::string> lines;
   /// For the user, with `verbose`.
   std::string summary;

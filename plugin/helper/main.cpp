@@ -25,7 +25,8 @@ constexpr std::size_t max_reply_bytes = std::size_t{4} << 20U;
 
 void print_line(std::string_view line) { std::cout << printable(line) << std::endl; }
 
-/// A mistyped word is told even without `verbose`. The daemon then leaves the job alone, since it may mean "off".
+/// A mistyped word is told even without `verbose`. The daemon then leaves the job alone, since it may mean
+/// "off".
 bool is_verbose(const Facts& facts, const Config& config, bool is_first_question) {
   Wishes wishes = read_words(config.policy.advise);
   try {
@@ -40,18 +41,21 @@ bool is_verbose(const Facts& facts, const Config& config, bool is_first_question
 void answer(const Facts& facts) {
   const Config config = load_config(facts.text("config"));
   if (config.off_everywhere()) return;
-  const Clock::time_point deadline = Clock::time_point(std::chrono::nanoseconds(facts.number("counted_from_ns"))) + config.deadline;
+  const Clock::time_point deadline =
+      Clock::time_point(std::chrono::nanoseconds(facts.number("counted_from_ns"))) + config.deadline;
   const auto budget = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
   print_line(fmt::format("budget {}", budget.count()));
-  const bool verbose = is_verbose(facts, config, facts.text("event") == "submit" || facts.options().contains("jobid"));
+  const bool verbose = is_verbose(facts, config, facts.number("question") == 0);
 
-  // libcurl's timeout bounds neither a name look-up nor MUNGE, so the work runs beside a thread that only waits.
+  // libcurl's timeout bounds neither a name look-up nor MUNGE, so the work runs beside a thread that only
+  // waits.
   auto response = std::async(std::launch::async, [&] {
     const http::Daemon daemon{config.host, config.port, find_account(config.user).user_id};
     return respond(facts, config, http::connect_to(daemon, {config.deadline * 2, max_reply_bytes}));
   });
   if (response.wait_until(deadline) == std::future_status::timeout) {
-    if (verbose) print_line(fmt::format("say no advice: there was no answer within {} ms", config.deadline.count()));
+    if (verbose)
+      print_line(fmt::format("say no advice: there was no answer within {} ms", config.deadline.count()));
     std::_Exit(EXIT_FAILURE);
   }
   try {

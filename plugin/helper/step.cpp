@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/mpi_variables.hpp"
+#include "plugin/helper/own_tuning.hpp"
 
 namespace sadvise::helper {
 namespace {
@@ -11,20 +13,36 @@ namespace {
 /// Ranks that differ in their hints pick different algorithms, and hang.
 std::optional<Reason> delivery_obstacle(const Facts& facts) {
   const auto& options = facts.options();
-  if (options.contains("het-job") || options.contains("multi-prog") || facts.variables().contains("SLURM_HET_SIZE")) {
+  if (options.contains("het-job") || options.contains("multi-prog") ||
+      facts.variables().contains("SLURM_HET_SIZE")) {
     return Reason{"mixed_step", "the step's ranks may not all get the same environment"};
   }
-  if (const auto exported = options.find("export"); exported != options.end() && !lower_case(exported->second + ',').starts_with("all,")) {
+  if (const auto exported = options.find("export");
+      exported != options.end() && !lower_case(exported->second + ',').starts_with("all,")) {
     return Reason{"not_exported", "--export keeps variables from the tasks"};
   }
   return std::nullopt;
 }
 
-std::optional<Reason> own_tuning(const Facts& facts) {
-  for (const auto& [name, value] : facts.variables()) {
-    if (tunes_collectives(name, value)) return Reason{"own_tuning", fmt::format("the job sets {:.100} itself", name)};
+/// The libraries that the site maps the job's loaded modules to, by full name or else by the name before the
+/// slash.
+std::vector<std::string> libraries_of_modules(const Facts& facts, const Config& config) {
+  std::vector<std::string> names;
+  for (const std::string& module : split_list(facts.variable("LOADEDMODULES"), ':')) {
+    auto found = config.mpi_modules.find(module);
+    if (found == config.mpi_modules.end())
+      found = config.mpi_modules.find(module.substr(0, module.find('/')));
+    if (found != config.mpi_modules.end()) names.push_back(found->second);
   }
-  return std::nullopt;
+  return names;
+}
+
+/// A batch script may yet load any module, so for it those that are loaded now say nothing.
+std::vector<std::string> possible_libraries(const std::optional<LinkedMpi>& mpi, const Facts& facts,
+                                            const Config& config) {
+  if (mpi) return {mpi->library ? std::string(name_of(*mpi->library)) : mpi->file.filename().string()};
+  const std::vector<std::string> mapped = libraries_of_modules(facts, config);
+  return mapped.empty() || facts.text("event") == "batch" ? config.mpi : mapped;
 }
 
 /// From SLURM_TASKS_PER_NODE, such as "4(x3),2".
@@ -32,7 +50,8 @@ std::uint64_t count_tasks(const std::string& tasks_per_node) {
   std::uint64_t tasks = 0;
   for (const std::string& group : split_list(tasks_per_node)) {
     const std::size_t times = group.find("(x");
-    const std::string repeats = times == std::string::npos ? "1" : group.substr(times + 2, group.size() - times - 3);
+    const std::string repeats =
+        times == std::string::npos ? "1" : group.substr(times + 2, group.size() - times - 3);
     tasks += parse_count(group.substr(0, times)).value_or(0) * parse_count(repeats).value_or(0);
   }
   return tasks;
@@ -41,6 +60,8 @@ std::uint64_t count_tasks(const std::string& tasks_per_node) {
 }  // namespace
 
 protocol::Step describe_step(const Facts& facts, const Config& config) {
+  const std::filesystem::path program = find_program(facts.text("argument"), facts);
+  const std::optional<LinkedMpi> mpi = linked_mpi(program, facts);
   protocol::Step step{.job = static_cast<std::uint32_t>(facts.number("job")),
                       .token = facts.variable("SLURM_SPANK_SADVISE_TOKEN"),
                       .words = facts.words(),
@@ -48,15 +69,19 @@ protocol::Step describe_step(const Facts& facts, const Config& config) {
                       .account = facts.variable("SLURM_JOB_ACCOUNT"),
                       .allocation = facts.variable("SLURM_JOB_NODELIST"),
                       .program = std::filesystem::path(facts.text("argument")).filename(),
+                      .links_mpi = mpi.has_value(),
                       .no_hints = delivery_obstacle(facts)};
-  if (!step.no_hints) step.no_hints = own_tuning(facts);
-  for (const std::string& name : config.mpi) {
-    if (const auto library = find_named<Library>(name)) {
+  for (const std::string& name : possible_libraries(mpi, facts, config)) {
+    const auto library = find_named<Library>(name);
+    if (library && std::ranges::count(config.mpi, name) > 0) {
       step.libraries.push_back(*library);
     } else if (!step.no_hints) {
-      step.no_hints = {"unknown_library", fmt::format("the step may be using {}, which gets no hints", name)};
+      step.no_hints = {"unknown_library",
+                       fmt::format("the step {} {}, which {}", mpi ? "links" : "may be using", name,
+                                   library ? "the site does not list" : "gets no hints")};
     }
   }
+  if (!step.no_hints) step.no_hints = find_own_tuning(facts, program, mpi);
   return step;
 }
 

@@ -30,6 +30,9 @@ struct Client {
   std::optional<Options> options;
   int components = 0;
   bool has_asked = false;
+  /// What the helper wants back at the launch.
+  std::vector<std::string> memos;
+  bool reordered = false;
   std::optional<RunningStep> step;
 };
 
@@ -48,11 +51,12 @@ std::vector<std::string> command_line() {
     }
   }
   close(file);
+  words.pop_back();
   return words;
 }
 
-/// mpirun starts its daemons with srun, and then gives the ranks its own environment. Hints on that step would
-/// reach some ranks and not others.
+/// mpirun starts its daemons with srun, and then gives the ranks its own environment. Hints on that step
+/// would reach some ranks and not others.
 bool is_launcher_daemon(std::string_view word) {
   const std::string_view name = word.substr(word.rfind('/') + 1);
   return name == "orted" || name == "prted" || name == "hydra_pmi_proxy" || name == "hydra_bstrap_proxy";
@@ -89,6 +93,23 @@ void announce_job(spank_t spank, Client& self) {
   }
 }
 
+/// No hook lies between this one and Slurm's layout of the step.
+void ask_for_order(const std::vector<std::string>& words, Client& self) {
+  // srun has just read its options with getopt, which stopped at the program.
+  const auto program = static_cast<std::size_t>(optind);
+  const auto nodes = self.options->find("nodes");
+  if (nodes == self.options->end() || nodes->second == "1" || program >= words.size()) return;
+
+  Facts facts = facts_with(*self.options);
+  facts.add("job", self.options->at("jobid"));
+  for (std::size_t index = program; index < words.size(); ++index) facts.add("argument", words[index]);
+  const auto answer = session().ask("order", std::move(facts));
+  if (!answer) return;
+  self.memos = answer->all("memo");
+  const std::vector<std::string> order = answer->all("order");
+  self.reordered = !order.empty() && set_rank_order(order.front(), answer->all("tasks").at(0));
+}
+
 }  // namespace
 
 void on_options_read(spank_t spank) {
@@ -101,7 +122,11 @@ void on_options_read(spank_t spank) {
   self.options = options_set();
   if (!self.options) return;
   if (++self.components > 1 || std::ranges::count(words, ":") > 0) self.options->try_emplace("het-job");
-  if (!is_srun || !self.options->contains("jobid")) announce_job(spank, self);
+  if (!is_srun || !self.options->contains("jobid")) {
+    announce_job(spank, self);
+  } else if (!self.options->contains("het-job")) {
+    ask_for_order(words, self);
+  }
   if (!is_srun) session().print_messages();
 }
 
@@ -123,6 +148,8 @@ void on_step_launch(spank_t spank) {
     facts.add("step", step.number);
     facts.add("nodes", nodes);
     facts.add("tasks", tasks);
+    facts.add("reordered", self.reordered ? 1 : 0);
+    for (const std::string& memo : self.memos) facts.add("memo", memo);
     for (int index = 0; index < argc; ++index) facts.add("argument", argv[index]);
     if (const auto answer = session().ask("launch", std::move(facts))) {
       for (const std::string& setting : answer->all("set")) {

@@ -9,7 +9,8 @@ namespace {
 
 Answer parse(std::string_view output) {
   Answer answer;
-  for (std::size_t end = 0; (end = output.find('\n')) != std::string_view::npos; output.remove_prefix(end + 1)) {
+  for (std::size_t end = 0; (end = output.find('\n')) != std::string_view::npos;
+       output.remove_prefix(end + 1)) {
     const std::string_view line = output.substr(0, end);
     const std::string_view word = line.substr(0, line.find(' '));
     answer.lines.emplace_back(word, line.substr(std::min(word.size() + 1, line.size())));
@@ -19,7 +20,9 @@ Answer parse(std::string_view output) {
 
 }  // namespace
 
-void Facts::add(std::string_view key, std::string_view value) { records_.append(key).append("=").append(value) += '\0'; }
+void Facts::add(std::string_view key, std::string_view value) {
+  records_.append(key).append("=").append(value) += '\0';
+}
 
 void Facts::add_all(std::string_view key, char* const* values) {
   for (; values != nullptr && *values != nullptr; ++values) add(key, *values);
@@ -37,6 +40,7 @@ std::optional<Answer> Session::ask(std::string_view event, Facts facts) {
   if (failed_) return std::nullopt;
   const Clock::time_point started_at = Clock::now();
   facts.add("event", event);
+  facts.add("question", questions_++);
   facts.add("config", config_);
   // Both processes read the same monotonic clock, so the helper's own start counts too.
   facts.add("counted_from_ns", std::chrono::nanoseconds((started_at - spent_).time_since_epoch()).count());
@@ -44,7 +48,8 @@ std::optional<Answer> Session::ask(std::string_view event, Facts facts) {
 
   const Answer answer = parse(run_helper(facts.records()).value_or(""));
   spent_ += Clock::now() - started_at;
-  for (const std::string& message : answer.all("say")) messages_.append(messages_.empty() ? "" : "; ").append(message);
+  for (const std::string& message : answer.all("say"))
+    messages_.append(messages_.empty() ? "" : "; ").append(message);
   failed_ = answer.all("done").empty();
   return failed_ ? std::nullopt : std::optional(answer);
 }

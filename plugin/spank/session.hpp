@@ -32,8 +32,8 @@ struct Answer {
   std::vector<std::string> all(std::string_view word) const;
 };
 
-/// This process's dealings with the advisor. All its questions share one deadline, and after one that fails no
-/// other is asked, so a process never loses more than that.
+/// This process's dealings with the advisor. All its questions share one deadline, and after one that fails
+/// no other is asked, so a process never loses more than that.
 class Session {
  public:
   void set_config(std::string path) { config_ = std::move(path); }
@@ -49,6 +49,7 @@ class Session {
   std::string config_;
   std::vector<std::string> words_;
   Clock::duration spent_{};
+  std::uint64_t questions_ = 0;
   bool failed_ = false;
   std::string messages_;
 };

@@ -32,10 +32,27 @@ std::optional<Options> options_set() {
   }
   // Slurm reads these without marking an option as set.
   if (has_variable("SLURM_HOSTFILE")) options.try_emplace("nodelist");
-  if (has_variable("SLURM_REQ_SWITCH") || has_variable("SBATCH_REQ_SWITCH") || has_variable("SALLOC_REQ_SWITCH")) {
+  if (has_variable("SLURM_REQ_SWITCH") || has_variable("SBATCH_REQ_SWITCH") ||
+      has_variable("SALLOC_REQ_SWITCH")) {
     options.try_emplace("switches");
   }
   return options;
+}
+
+bool set_rank_order(const std::string& hostlist, const std::string& tasks) {
+  auto* const all = find_symbol<void>("opt");
+  auto* const get = find_symbol<char*(void*, const char*)>("slurm_option_get");
+  auto* const set = find_symbol<int(void*, const char*, const char*, bool)>("slurm_option_set");
+  auto* const release = find_symbol<void(char**)>("slurm_xfree");
+  if (all == nullptr || get == nullptr || set == nullptr || release == nullptr) return false;
+
+  char* present = get(all, "ntasks");
+  const bool fits = present != nullptr && tasks == present;
+  release(&present);
+  // Setting the count keeps srun from deriving another one later.
+  return fits && set(all, "ntasks", tasks.c_str(), false) == 0 &&
+         set(all, "nodelist", hostlist.c_str(), false) == 0 &&
+         set(all, "distribution", "arbitrary", false) == 0;
 }
 
 }  // namespace sadvise::plugin

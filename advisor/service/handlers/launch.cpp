@@ -1,14 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ctime>
 
-#include "advisor/decide/hints.hpp"
-#include "advisor/formats/mpi_variables.hpp"
-#include "advisor/formats/rules_name.hpp"
 #include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/openmpi_rules.hpp"
 #include "advisor/formats/words.hpp"
 #include "advisor/protocol/plugin.hpp"
+#include "advisor/service/delivery.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/limits.hpp"
 #include "advisor/service/live/live.hpp"
@@ -37,8 +35,8 @@ Placement in_blocks(const std::vector<NodeId>& nodes, std::size_t tasks) {
   return placement;
 }
 
-Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& nodes, const Treatment& treatment,
-                const Context& context) {
+Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& nodes,
+                const Treatment& treatment, const Context& context) {
   const auto none = [](Reason reason) { return Hints{.reason = std::move(reason)}; };
   if (treatment.left_alone) return none(*treatment.left_alone);
   if (!treatment.policy.hints) return none({"hints_off", "the site has turned hints off"});
@@ -48,27 +46,42 @@ Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& 
 
   const auto model = context.knowledge.model();
   const Network& network = model->require_network();
-  const Placement placement = in_blocks(network.cluster.ids_of(nodes), launch.tasks);
-  return choose_hints(network, placement, model->calibration,
-                      {treatment.wishes.level, launch.step.libraries, context.live->hints_directory.has_value()});
+  const bool is_reordered = launch.order && launch.order->advice.action == Action::offered;
+  const Placement placement = is_reordered
+                                  ? Placement{network.cluster.ids_of(expand_hostlist(launch.order->nodes))}
+                                  : in_blocks(network.cluster.ids_of(nodes), launch.tasks);
+  if (placement.ranks() != launch.tasks) throw Error("the order has another number of ranks than the step");
+  return choose_hints(
+      network, placement, model->calibration,
+      {treatment.wishes.level, launch.step.libraries, context.live->hints_directory.has_value()});
 }
 
 /// Fills in the record's part on hints, and returns what the step is to be given.
-protocol::Launched offer(const Hints& hints, const Treatment& treatment, StepRecord& record, const Context& context) {
+protocol::Launched offer(const Hints& hints, const Treatment& treatment, StepRecord& record,
+                         const Context& context) {
   record.hints = {hints.empty() ? Action::none : treatment.action(), hints.reason};
-  for (const Hint& hint : hints.openmpi) record.hint_summary += hint.summary + '\n';
-  for (const Hint& hint : hints.mpich) record.hint_summary += hint.summary + " (MPICH)\n";
+  record.hint_summary = fmt::format("{}", fmt::join(summary_of(hints), "\n"));
   if (record.hints.action != Action::offered) return {};
 
-  protocol::Launched reply;
-  MpiVariables variables = mpich_variables(hints.mpich);
-  if (!hints.openmpi.empty()) {
-    reply.rules_digest = context.live->hints_directory.value().publish(openmpi_rules_file(hints.openmpi, record.tasks));
-    variables.merge(openmpi_variables(context.config.hints_directory.value() / rules_file_name(*reply.rules_digest)));
-  }
+  const Delivery delivery = deliver(hints, record.tasks, context.live->hints_directory);
+  for (const auto& [name, value] : delivery.variables)
+    record.variables += fmt::format("{}={}\n", name, value);
+  protocol::Launched reply{delivery.rules_digest};
   for (const Hint& hint : hints.mpich) reply.mpich.push_back({hint.collective, hint.rules.front().algorithm});
-  for (const auto& [name, value] : variables) record.variables += fmt::format("{}={}\n", name, value);
   return reply;
+}
+
+void record_order(const protocol::Launch& launch, StepRecord& record) {
+  if (!launch.number) {
+    record.order.reason = {"mpirun", "mpirun places its ranks itself"};
+  } else if (!launch.order) {
+    record.order.reason = {"own_allocation", "only an srun inside an allocation can be reordered"};
+  } else {
+    std::vector<std::string> nodes = expand_hostlist(launch.order->nodes);
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    record.order = launch.order->advice;
+    record.ordered_nodes = compress_hostlist(nodes);
+  }
 }
 
 }  // namespace
@@ -85,8 +98,7 @@ protocol::Launched handle(const protocol::Launch& request, const Context& contex
     live.ledger.note_token(source, step.token.substr(0, max_name_length), /*is_guess=*/false);
   }
 
-  const Treatment treatment = treatment_of(
-      {step.token.empty() ? std::to_string(step.job) : step.token, step.partition, step.account}, step.words, context);
+  const Treatment treatment = treatment_of(step, context);
   const std::vector<std::string> nodes = nodes_of(request, context);
   StepRecord record{.id = request.number ? std::to_string(*request.number) : "batch",
                     .launched_at = std::time(nullptr),
@@ -96,13 +108,18 @@ protocol::Launched handle(const protocol::Launch& request, const Context& contex
                     .words = write_words(treatment.wishes)};
   for (const Library library : step.libraries) record.libraries.append(name_of(library)).append(",");
 
+  record_order(request, record);
+
   protocol::Launched reply;
   try {
     reply = offer(hints_for(request, nodes, treatment, context), treatment, record, context);
   } catch (const Error& error) {
     record.hints = {Action::none, {"hints_failed", error.what()}};
   }
-  reply.summary = describe(record.hints, "hints", fmt::format("[{}]", fmt::join(split_list(record.hint_summary, '\n'), "; ")));
+  reply.summary = describe(record.hints, "hints",
+                           fmt::format("[{}]", fmt::join(split_list(record.hint_summary, '\n'), "; ")));
+  if (request.order)
+    reply.summary = describe(record.order, "order", record.ordered_nodes) + "; " + reply.summary;
   live.ledger.note_step(source, std::move(record));
   return reply;
 }
@@ -110,7 +127,8 @@ protocol::Launched handle(const protocol::Launch& request, const Context& contex
 template <>
 protocol::Done handle(const protocol::FinishStep& request, const Context& context) {
   if (request.elapsed_seconds < 0) throw Error("cannot record the step: its time is negative");
-  context.live->ledger.note_step_end({request.job, context.caller.user_id}, std::to_string(request.number), request.elapsed_seconds);
+  context.live->ledger.note_step_end({request.job, context.caller.user_id}, std::to_string(request.number),
+                                     request.elapsed_seconds);
   return {};
 }
 

@@ -29,8 +29,10 @@ Candidate candidate_of(const Cluster& cluster, const PricedPlacement& priced) {
 }
 
 /// In shadow we want to know what would be done if all that is in shadow were in apply.
-SteeringPolicy steering_policy(const Config& config, const Snapshot& snapshot, Mode mode) {
+SteeringPolicy steering_policy(const Config& config, const Snapshot& snapshot, Mode mode,
+                               const Weights& weights) {
   SteeringPolicy policy;
+  for (const WeightChange& change : weights.tier()) policy.demoted_nodes.insert(change.node);
   for (const SlurmPartition& partition : snapshot.partitions) {
     const Policy& own = config.policy_for(partition.name);
     if (own.placement && own.mode >= mode) policy.changeable_partitions.insert(partition.name);
@@ -38,11 +40,22 @@ SteeringPolicy steering_policy(const Config& config, const Snapshot& snapshot, M
   return policy;
 }
 
+/// Weight outranks topology, so the tier would keep a --switches job waiting, and cut a node range short.
+bool is_harmed_by_tier(const SlurmOptions& options) {
+  const auto nodes = options.find("nodes");
+  return options.contains("switches") ||
+         (nodes != options.end() && nodes->second.find('-') != std::string::npos);
+}
+
 /// Decides on one submission, and opens its lease.
 class Steerer {
  public:
   Steerer(const protocol::Submit& submit, const Context& context, Decision& decision)
-      : submit_(submit), request_(read_request(submit.options)), context_(context), live_(*context.live), decision_(decision) {}
+      : submit_(submit),
+        request_(read_request(submit.options)),
+        context_(context),
+        live_(*context.live),
+        decision_(decision) {}
 
   Advice advise() {
     const auto cached = live_.monitor.latest();
@@ -50,9 +63,11 @@ class Steerer {
     decision_.mode = treatment.policy.mode;
     decision_.words = write_words(treatment.wishes);
     if (treatment.left_alone) return {Action::none, *treatment.left_alone};
-    if (!treatment.policy.placement) return {Action::none, {"placement_off", "the site has turned placement off"}};
+    if (!treatment.policy.placement)
+      return {Action::none, {"placement_off", "the site has turned placement off"}};
     if (request_.left_to_slurm) return {Action::none, *request_.left_to_slurm};
-    if (!context_.caller.is_waiting) return {Action::none, {"too_late", "the job did not wait for the answer"}};
+    if (!context_.caller.is_waiting)
+      return {Action::none, {"too_late", "the job did not wait for the answer"}};
 
     const auto model = context_.knowledge.model();
     const auto view = live_.monitor.fresh(context_.config.deadline / 3);
@@ -66,7 +81,8 @@ class Steerer {
  private:
   JobIdentity identity(const View* view) const {
     JobIdentity job{decision_.token};
-    const SlurmPartition* const partition = view == nullptr ? nullptr : partition_of(view->snapshot, request_);
+    const SlurmPartition* const partition =
+        view == nullptr ? nullptr : partition_of(view->snapshot, request_);
     if (partition != nullptr) job.partition = partition->name;
     if (const auto account = submit_.options.find("account"); account != submit_.options.end()) {
       job.account = account->second;
@@ -79,8 +95,9 @@ class Steerer {
   }
 
   Advice steer(const Network& network, const View& view, const Treatment& treatment) {
-    const Steering steering = plan_steering(network, view.snapshot, request_, treatment.wishes,
-                                            steering_policy(context_.config, view.snapshot, treatment.policy.mode));
+    const Steering steering =
+        plan_steering(network, view.snapshot, request_, treatment.wishes,
+                      steering_policy(context_.config, view.snapshot, treatment.policy.mode, live_.weights));
     if (steering.choice) {
       decision_.baseline = candidate_of(network.cluster, steering.choice->baseline);
       decision_.advised = candidate_of(network.cluster, steering.choice->advised);
@@ -88,10 +105,12 @@ class Steerer {
     if (steering.lease.empty()) return {Action::none, steering.reason};
 
     // Before the control group is split off, so that both groups hold only jobs that could have been steered.
-    if (const auto crowded = live_.weights.bystander(decision_.token, view.begun_at)) return {Action::none, *crowded};
+    if (const auto crowded = live_.weights.bystander(decision_.token, view.begun_at))
+      return {Action::none, *crowded};
     if (treatment.action() == Action::offered) {
       const Clock::time_point now = Clock::now();
-      if (const auto refusal = live_.weights.open_lease(decision_.token, steering.lease, view.begun_at, now)) {
+      if (const auto refusal =
+              live_.weights.open_lease(decision_.token, steering.lease, view.begun_at, now)) {
         return {Action::none, *refusal};
       }
       live_.monitor.watch_closely(now + lease_duration);
@@ -117,15 +136,18 @@ protocol::Submitted handle(const protocol::Submit& request, const Context& conte
                     .request = as_command_line(request.options)};
   const bool makes_a_job = !request.options.contains("test-only");
   if (makes_a_job) {
-    live.submissions.arrive({decision.token, decision.user_id, request.host.substr(0, max_name_length), request.session,
-                             request.options.contains("account")},
+    live.submissions.arrive({decision.token, decision.user_id, request.host.substr(0, max_name_length),
+                             request.session, request.options.contains("account")},
                             Clock::now());
   }
   live.weights.close_any_lease();
+  if (is_harmed_by_tier(request.options)) live.weights.lift_tier(Clock::now());
   decision.advice = Steerer(request, context, decision).advise();
 
-  protocol::Submitted reply{decision.token, describe(decision.advice, "nodes", decision.advised ? decision.advised->nodes : "")};
-  if (decision.advice.action != Action::none) reply.summary += fmt::format(" ({})", decision.advice.reason.text);
+  protocol::Submitted reply{
+      decision.token, describe(decision.advice, "nodes", decision.advised ? decision.advised->nodes : "")};
+  if (decision.advice.action != Action::none)
+    reply.summary += fmt::format(" ({})", decision.advice.reason.text);
   if (makes_a_job) live.ledger.note_decision(std::move(decision));
   live.submissions.answer(reply.token);
   return reply;

@@ -14,7 +14,9 @@
 namespace sadvise::service {
 
 HintsDirectory::HintsDirectory(const std::filesystem::path& path)
-    : path_(path), folder_(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), "open the hints directory " + path.string()) {
+    : path_(path),
+      folder_(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+              "open the hints directory " + path.string()) {
   struct stat status {};
   check_system(fstat(folder_.get(), &status) == 0, "examine " + path.string());
   // In a sticky folder others can add files but not replace ours, and publish trusts only its own.
@@ -27,11 +29,14 @@ std::string HintsDirectory::publish(const std::string& content) const {
   std::string digest = sha256(content);
   const std::string name = rules_file_name(digest);
   struct stat status {};
-  if (fstatat(folder_.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 && status.st_uid == geteuid()) return digest;
+  if (fstatat(folder_.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 && status.st_uid == geteuid())
+    return digest;
 
   const std::string action = "write " + (path_ / name).string();
   const std::string draft = "." + random_token();
-  const Descriptor file(openat(folder_.get(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0400), action);
+  const Descriptor file(
+      openat(folder_.get(), draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0400),
+      action);
   try {
     file.write_all(content, action);
     check_system(fchmod(file.get(), 0444) == 0 && fsync(file.get()) == 0, action);

@@ -7,9 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A job that has not reached slurmctld this long after its answer is taken to have been rejected.
-constexpr Clock::duration travel_time = 3s;
-/// It can still be recognised for this long, since snapshots of a large cluster are further apart.
+/// A job can still be recognised for this long, since snapshots of a large cluster are further apart.
 constexpr Clock::duration memory_time = 60s;
 constexpr std::size_t max_entries = 10'000;
 
@@ -24,7 +22,8 @@ bool could_be(const SlurmJob& job, const Submission& submission) {
 
 void Submissions::arrive(Submission submission, Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
-  while (!entries_.empty() && (entries_.size() >= max_entries || now - entries_.front().arrived_at > memory_time)) {
+  while (!entries_.empty() &&
+         (entries_.size() >= max_entries || now - entries_.front().arrived_at > memory_time)) {
     entries_.pop_front();
   }
   entries_.push_back({std::move(submission), now});
@@ -78,7 +77,7 @@ bool Submissions::is_another_unseen(const std::string& token, Clock::time_point 
   const std::scoped_lock lock(mutex_);
   return std::any_of(entries_.rbegin(), entries_.rend(), [&](const Entry& entry) {
     if (entry.submission.token == token) return false;
-    return entry.seen_at ? *entry.seen_at > begun_at : begun_at - entry.arrived_at < travel_time;
+    return entry.seen_at ? *entry.seen_at > begun_at : begun_at - entry.arrived_at < submission_travel_time;
   });
 }
 

@@ -13,6 +13,9 @@
 
 namespace sadvise::service {
 
+/// A job that has not reached slurmctld this long after its question is taken to have been rejected.
+inline constexpr std::chrono::seconds submission_travel_time{3};
+
 struct Submission {
   std::string token;
   std::uint32_t user_id = 0;
@@ -21,11 +24,11 @@ struct Submission {
   bool names_account = false;
 };
 
-/// Follows each submission from the plugin's question until its job shows in slurmctld. In between, the job is on
-/// its way and in no snapshot, and a lease opened then would catch it.
+/// Follows each submission from the plugin's question until its job shows in slurmctld. In between, the job
+/// is on its way and in no snapshot, and a lease opened then would catch it.
 ///
-/// slurmctld does not show a job's token, so a waiting job is recognised by its user, host and session. That is a
-/// guess among jobs submitted together; the token corrects it when the job starts.
+/// slurmctld does not show a job's token, so a waiting job is recognised by its user, host and session. That
+/// is a guess among jobs submitted together; the token corrects it when the job starts.
 class Submissions {
  public:
   void arrive(Submission submission, Clock::time_point now);

@@ -19,13 +19,12 @@ std::optional<Reason> Weights::open_lease(const std::string& token, const std::v
   // A submission that arrives after this check waits for the lock, and then closes the lease.
   const std::scoped_lock lock(mutex_);
   if (auto reason = bystander(token, planned_on)) return reason;
-  if (!leases_.take(now)) return Reason{"lease_rate", "too many jobs were steered in the last seconds"};
+  if (!changes_.take(now)) return Reason{"lease_rate", "too many jobs were steered in the last seconds"};
 
   close_locked();
   lease_ = Lease{token, std::nullopt, now};
-  for (const WeightChange& change : changes) written_.push_back({change});
   try {
-    set_(WeightSet::lease, changes);
+    write(WeightSet::lease, changes);
   } catch (const Error& error) {
     close_locked();
     return Reason{"lease_failed", error.what()};
@@ -33,17 +32,31 @@ std::optional<Reason> Weights::open_lease(const std::string& token, const std::v
   return std::nullopt;
 }
 
+void Weights::write(WeightSet set, const std::vector<WeightChange>& changes) {
+  // Entered first, since a call that fails may have made some of them.
+  const auto older = std::ssize(written_);
+  for (const WeightChange& change : changes) written_.push_back({set, change, Clock::time_point::max()});
+  set_(set, changes);
+  const Clock::time_point now = Clock::now();
+  for (auto each = written_.begin(); each != written_.end(); ++each) {
+    if (each - written_.begin() >= older) {
+      each->made_at = now;
+    } else if (each->set == set && !each->undone_at) {
+      each->undone_at = now;
+    }
+  }
+}
+
 void Weights::close_locked() {
   if (!lease_) return;
   try {
-    set_(WeightSet::lease, {});
+    write(WeightSet::lease, {});
   } catch (const Error& error) {
     // The lease stays open in our books, so that the next occasion tries again.
     spdlog::warn("cannot close the lease: {}", error.what());
     return;
   }
   lease_.reset();
-  for (Written& each : written_) each.undone_at = each.undone_at.value_or(Clock::now());
 }
 
 void Weights::close_any_lease() {
@@ -56,28 +69,67 @@ void Weights::close_lease_of(const std::string& token) {
   if (lease_ && lease_->token == token) close_locked();
 }
 
-void Weights::review_lease(const Snapshot& snapshot, const std::vector<Submissions::Match>& matches, Clock::time_point now) {
+void Weights::review_lease(const Snapshot& snapshot, const std::vector<Submissions::Match>& matches,
+                           Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
   if (!lease_) return;
   const auto own = std::ranges::find(matches, lease_->token, &Submissions::Match::token);
   if (own != matches.end()) lease_->job = own->job->key.id;
 
   // Slurm's times are whole seconds.
-  const UnixTime opened_at = snapshot.taken_at - std::chrono::ceil<std::chrono::seconds>(now - lease_->opened_at).count();
+  const UnixTime opened_at =
+      snapshot.taken_at - std::chrono::ceil<std::chrono::seconds>(now - lease_->opened_at).count();
   const bool has_served = std::ranges::any_of(snapshot.jobs, [&](const SlurmJob& job) {
     return job.key.id == lease_->job ? !job.pending() : job.eligible && job.key.submitted_at >= opened_at;
   });
   if (has_served || now - lease_->opened_at >= lease_duration) close_locked();
 }
 
+void Weights::keep_tier(const std::vector<WeightChange>& wanted, Clock::time_point planned_on) {
+  const std::scoped_lock lock(mutex_);
+  if (!set_ || planned_on < tier_lifted_until_ || (wanted == tier_ && !tier_in_doubt_)) return;
+  // It waits for an open lease, which was planned on the weights as they are.
+  if (lease_ || !changes_.take(Clock::now())) return;
+  tier_in_doubt_ = true;
+  write(WeightSet::tier, wanted);
+  tier_in_doubt_ = false;
+  tier_ = wanted;
+  spdlog::info("the suspect tier now holds {} nodes", tier_.size());
+}
+
+void Weights::lift_tier(Clock::time_point now) {
+  const std::scoped_lock lock(mutex_);
+  tier_lifted_until_ = now + submission_travel_time;
+  if (tier_.empty() && !tier_in_doubt_) return;
+  try {
+    write(WeightSet::tier, {});
+    tier_.clear();
+  } catch (const Error& error) {
+    spdlog::warn("cannot lift the suspect tier: {}", error.what());
+    tier_in_doubt_ = true;
+  }
+}
+
+std::vector<WeightChange> Weights::tier() const {
+  const std::scoped_lock lock(mutex_);
+  return tier_;
+}
+
 void Weights::restore_site_weights(Snapshot& snapshot, Clock::time_point begun_at) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(written_, [&](const Written& each) { return each.undone_at && *each.undone_at < begun_at; });
-  std::unordered_map<std::string_view, const WeightChange*> change_of;
-  for (const Written& each : written_) change_of[each.change.node] = &each.change;
-  for (SlurmNode& node : snapshot.nodes) {
-    const auto found = change_of.find(node.name);
-    if (found != change_of.end() && node.weight == found->second->weight) node.weight = found->second->site_weight;
+  if (written_.empty()) return;
+  std::unordered_map<std::string_view, std::pair<SlurmNode*, std::uint32_t>> shown;
+  for (SlurmNode& node : snapshot.nodes) shown.try_emplace(node.name, &node, node.weight);
+  for (const Written& each : written_) {
+    const auto found = shown.find(each.change.node);
+    if (found == shown.end()) continue;
+    const auto& [node, weight] = found->second;
+    if (weight == each.change.weight) {
+      node->weight = each.change.site_weight;
+    } else if (each.set == WeightSet::tier && !each.undone_at && each.made_at < begun_at) {
+      tier_in_doubt_ = true;
+    }
   }
 }
 

@@ -15,8 +15,8 @@ namespace sadvise::service {
 /// Has the privileged child replace the lease or the tier by these changes. A failure is an Error.
 using SetWeights = std::function<void(WeightSet, const std::vector<WeightChange>&)>;
 
-/// The weights that are ours at the moment. It keeps a lease from other jobs: one is open at a time, any other
-/// submission closes it, and none opens while another job is on its way to the controller.
+/// The weights that are ours at the moment. It keeps a lease from other jobs: one is open at a time, any
+/// other submission closes it, and none opens while another job is on its way to the controller.
 class Weights {
  public:
   /// `set` is empty if the daemon has no privileged child.
@@ -31,12 +31,23 @@ class Weights {
   std::optional<Reason> open_lease(const std::string& token, const std::vector<WeightChange>& changes,
                                    Clock::time_point planned_on, Clock::time_point now);
 
-  /// Closes whatever lease is open. A submission must arrive in Submissions first, and call this before its answer.
+  /// Closes whatever lease is open. A submission must arrive in Submissions first, and call this before its
+  /// answer.
   void close_any_lease();
   void close_lease_of(const std::string& token);
 
   /// Closes the lease if its job has started, if another job now waits, or if its time is up.
-  void review_lease(const Snapshot& snapshot, const std::vector<Submissions::Match>& matches, Clock::time_point now);
+  void review_lease(const Snapshot& snapshot, const std::vector<Submissions::Match>& matches,
+                    Clock::time_point now);
+
+  /// Makes this the standing tier, unless it is already. One planned on a snapshot that may lack the job for
+  /// which the tier was lifted is not set. A failure is an Error.
+  void keep_tier(const std::vector<WeightChange>& wanted, Clock::time_point planned_on);
+
+  /// Lifts the tier for a job that is about to be submitted, and that it would harm.
+  void lift_tier(Clock::time_point now);
+
+  std::vector<WeightChange> tier() const;
 
   /// Takes our changes out of a snapshot that began at `begun_at`, which leaves the site's weights.
   void restore_site_weights(Snapshot& snapshot, Clock::time_point begun_at);
@@ -50,19 +61,27 @@ class Weights {
 
   /// A change that a snapshot may show.
   struct Written {
+    WeightSet set;
     WeightChange change;
+    Clock::time_point made_at;
     std::optional<Clock::time_point> undone_at;
   };
 
+  /// Has the child make the changes, and keeps the books on them.
+  void write(WeightSet set, const std::vector<WeightChange>& changes);
   void close_locked();
 
   SetWeights set_;
   const Submissions& submissions_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::optional<Lease> lease_;
+  std::vector<WeightChange> tier_;
+  /// The controller may differ from tier_: a reconfigure has wiped it, or setting it failed halfway.
+  bool tier_in_doubt_ = false;
+  Clock::time_point tier_lifted_until_;
   std::vector<Written> written_;
-  /// Each lease takes slurmctld's write locks twice.
-  Allowance leases_{20, std::chrono::seconds(1)};
+  /// Each lease or change of the tier takes slurmctld's write locks twice.
+  Allowance changes_{20, std::chrono::seconds(1)};
 };
 
 }  // namespace sadvise::service

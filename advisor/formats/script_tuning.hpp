@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sadvise {
+
+/// The first setting of collective algorithms that a shell script or a command line appears to make: by an
+/// assignment, or by an option of mpirun. It reads words and does not run the shell, so it can miss one.
+std::optional<std::string> find_tuning_in_script(std::string_view script);
+
+}  // namespace sadvise

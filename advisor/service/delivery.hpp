@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "advisor/decide/hints.hpp"
+#include "advisor/formats/mpi_variables.hpp"
+#include "advisor/service/live/hints_directory.hpp"
+
+namespace sadvise::service {
+
+/// Hints in the form that reaches a job.
+struct Delivery {
+  std::optional<std::string> rules_digest;
+  MpiVariables variables;
+};
+
+/// Writes the rules file, if there are hints for Open MPI; there must then be a directory.
+Delivery deliver(const Hints& hints, Rank ranks, const std::optional<HintsDirectory>& directory);
+
+/// A line for each hint.
+std::vector<std::string> summary_of(const Hints& hints);
+
+}  // namespace sadvise::service

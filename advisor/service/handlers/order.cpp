@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "advisor/decide/background_load.hpp"
+#include "advisor/decide/rank_order.hpp"
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/slurm_options.hpp"
+#include "advisor/protocol/plugin.hpp"
+#include "advisor/service/handlers.hpp"
+#include "advisor/service/limits.hpp"
+#include "advisor/service/live/live.hpp"
+#include "advisor/service/treatment.hpp"
+
+namespace sadvise::service {
+namespace {
+
+/// The order is set through options that Slurm does not document, so it is used only where that has been run.
+bool is_tested_release(const std::string& slurm_version) { return slurm_version.starts_with("22.05."); }
+
+std::optional<Reason> obstacle_to(const protocol::Step& step, const Treatment& treatment) {
+  if (treatment.left_alone) return treatment.left_alone;
+  if (!treatment.policy.rank_order) return Reason{"order_off", "the site has turned rank order off"};
+  if (!step.links_mpi && !treatment.wishes.mpi && !treatment.wishes.pattern) {
+    return Reason{"not_mpi", "the program links no MPI library, and neither mpi nor pattern= was given"};
+  }
+  return std::nullopt;
+}
+
+/// A node list that does not fit its allocation is fatal to a step, so slurmctld must confirm the environment's.
+std::shared_ptr<const View> view_confirming(const protocol::Step& step, const Context& context) {
+  const std::vector<std::string> nodes = expand_hostlist(step.allocation);
+  const auto confirms = [&](const std::shared_ptr<const View>& view) {
+    const SlurmJob* const job = view ? view->find_job(step.job) : nullptr;
+    return job != nullptr && job->nodes == nodes;
+  };
+  auto view = context.live->monitor.latest();
+  if (!confirms(view)) view = context.live->monitor.fresh(context.config.deadline / 4);
+  return confirms(view) ? view : nullptr;
+}
+
+protocol::Ordered leave(Reason reason) { return {{Action::none, std::move(reason)}}; }
+
+protocol::Ordered order_for(const protocol::Order& request, const Treatment& treatment, const Context& context) {
+  const protocol::Step& step = request.step;
+  const auto view = view_confirming(step, context);
+  if (!view) return leave({"nodes_unknown", "slurmctld did not confirm the job's nodes in time"});
+  const Snapshot& snapshot = view->snapshot;
+  if (!is_tested_release(snapshot.slurm_version)) {
+    return leave({"untested_release", fmt::format("reordering has not been tested on Slurm {}", snapshot.slurm_version)});
+  }
+  const std::vector<std::string>& nodes = view->find_job(step.job)->nodes;
+  const auto layout = read_tasks_per_node(request.options, {static_cast<std::uint32_t>(nodes.size()), request.cpus_per_node, snapshot.packs_nodes});
+  if (const auto* const reason = std::get_if<Reason>(&layout)) return leave(*reason);
+  check_even_shape(nodes.size(), std::get<std::uint32_t>(layout));
+
+  const auto model = context.knowledge.model();
+  const Network& network = model->require_network();
+  const std::vector<double> load = background_load(network.cluster, snapshot.jobs, step.job);
+  OrderQuery query{Placement::blocks(network.cluster.ids_of(nodes), std::get<std::uint32_t>(layout)),
+                   PatternTraffic{treatment.wishes.pattern.value_or(PatternTraffic{}.pattern)}, treatment.wishes.level, load};
+  if (treatment.policy.hints && !step.no_hints && step.libraries.size() == 1 &&
+      (context.live->hints_directory || !is_openmpi(step.libraries.front()))) {
+    query.hinted_library = step.libraries.front();
+    query.calibration = &model->calibration;
+  }
+  const RankOrder order = choose_order(network, query);
+  if (!order.clear_gain) return leave(order.reason);
+  return {{treatment.action(), order.reason}, compress_hostlist(network.cluster.names_of(order.advised.placement.node_of_rank))};
+}
+
+}  // namespace
+
+template <>
+protocol::Ordered handle(const protocol::Order& request, const Context& context) {
+  const Treatment treatment = treatment_of(request.step, context);
+  if (const auto reason = obstacle_to(request.step, treatment)) return leave(*reason);
+  try {
+    return order_for(request, treatment, context);
+  } catch (const Error& error) {
+    return leave({"not_modelled", error.what()});
+  }
+}
+
+}  // namespace sadvise::service

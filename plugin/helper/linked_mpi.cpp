@@ -1,0 +1,76 @@
+#include "plugin/helper/linked_mpi.hpp"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "advisor/formats/text.hpp"
+#include "advisor/system/child.hpp"
+
+namespace sadvise::helper {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A release shows only in the minor number of the shared library: Open MPI 4.1 and 5.0 have one soname, and so
+/// have MPICH and all that derive from it.
+std::optional<Library> library_of(const std::string& file_name) {
+  constexpr std::pair<std::string_view, Library> releases[] = {
+      {"libmpi.so.40.30.", Library::openmpi_4_1}, {"libmpi.so.40.40.", Library::openmpi_5_0},
+      {"libmpi.so.12.2.", Library::mpich_4_0},    {"libmpich.so.12.2.", Library::mpich_4_0},
+      {"libmpi.so.12.6.", Library::mpich_5_0},    {"libmpich.so.12.6.", Library::mpich_5_0}};
+  for (const auto& [start, library] : releases) {
+    if (file_name.starts_with(start)) return library;
+  }
+  return std::nullopt;
+}
+
+/// What ldd does, but with our own loader, and not one that the program names.
+std::vector<fs::path> libraries_of(const fs::path& program, const Facts& facts) {
+  Dl_info loader{};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number
+  if (program.empty() || dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) == 0) return {};
+  Child listing({loader.dli_fname, "--library-path", facts.variable("LD_LIBRARY_PATH"), "--list", fs::absolute(program)});
+  std::vector<fs::path> libraries;
+  while (const auto line = listing.channel().read_line()) {
+    // "libmpi.so.40 => /usr/lib/libmpi.so.40 (0x...)"
+    const std::size_t start = line->find('/');
+    if (start != std::string::npos) libraries.emplace_back(line->substr(start, line->rfind(" (") - start));
+  }
+  return libraries;
+}
+
+bool is_named(const fs::path& library, std::string_view start) { return library.filename().string().starts_with(start); }
+
+}  // namespace
+
+fs::path find_program(const std::string& name, const Facts& facts) {
+  if (name.find('/') != std::string::npos) return name;
+  // srun tries the working directory too.
+  for (const std::string& folder : split_list(facts.variable("PATH") + ":.", ':')) {
+    fs::path candidate = fs::path(folder) / name;
+    std::error_code ignored;
+    if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate, ignored)) return candidate;
+  }
+  return {};
+}
+
+std::optional<LinkedMpi> linked_mpi(const fs::path& program, const Facts& facts) {
+  const std::vector<fs::path> libraries = libraries_of(program, facts);
+  const auto has_name = [&](std::string_view start) {
+    return std::ranges::find_if(libraries, [&](const fs::path& library) { return is_named(library, start); });
+  };
+  // The last finds vendors' own names, such as libmpi_cray; it comes last since language bindings are named so too.
+  for (const std::string_view start : {"libmpi.so", "libmpich.so", "libmpi_"}) {
+    const auto found = has_name(start);
+    if (found == libraries.end()) continue;
+    const fs::path file = fs::canonical(*found);
+    const bool has_hcoll = has_name("libhcoll.") != libraries.end() || fs::exists(file.parent_path() / "openmpi/mca_coll_hcoll.so");
+    return LinkedMpi{file, library_of(file.filename()), has_hcoll};
+  }
+  return std::nullopt;
+}
+
+}  // namespace sadvise::helper

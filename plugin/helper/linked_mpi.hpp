@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "models/schedules/collective.hpp"
+#include "plugin/helper/facts.hpp"
+
+namespace sadvise::helper {
+
+/// Where the job's PATH finds a program. Empty if it does not.
+std::filesystem::path find_program(const std::string& name, const Facts& facts);
+
+struct LinkedMpi {
+  /// The library's file, with links followed.
+  std::filesystem::path file;
+  /// Absent for one that gets no hints.
+  std::optional<Library> library;
+  /// NVIDIA's hcoll is built in or installed beside it, and takes the collectives unless it is switched off.
+  bool has_hcoll = false;
+};
+
+/// The MPI library that the dynamic loader would give a program in the job's environment. The program is not run.
+/// Nothing for a script, a static program, or one that loads MPI later or never.
+std::optional<LinkedMpi> linked_mpi(const std::filesystem::path& program, const Facts& facts);
+
+}  // namespace sadvise::helper
