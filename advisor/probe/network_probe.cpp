@@ -3,7 +3,9 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <chrono>
 #include <span>
+#include <thread>
 
 #include "advisor/formats/probe_lines.hpp"
 #include "models/statistics/sample.hpp"
@@ -25,11 +27,21 @@ constexpr double stream_seconds = 0.25;
 
 enum Tag { data_tag, stop_tag, reply_tag, start_tag, result_tag };
 
-/// The lower quartile, with the standard error of the median: whatever disturbs a transfer only makes it
-/// longer.
-Estimate undisturbed(std::vector<double> seconds) {
-  std::ranges::sort(seconds);
-  return {seconds[(seconds.size() - 1) / 4], robust_center(seconds).uncertainty};
+/// The fastest, with the standard error of the median: whatever disturbs a transfer only makes it longer.
+Estimate undisturbed(const std::vector<double>& seconds) {
+  return {std::ranges::min(seconds), robust_center(seconds).uncertainty};
+}
+
+/// Spins, as MPI does, only while a nap would show in the timing. Where nodes share processors, ranks that
+/// spin through a slow transfer hold up each other's.
+void complete(std::span<MPI_Request> requests, MPI_Status* statuses) {
+  constexpr double spin_seconds = 0.005;
+  const double start = MPI_Wtime();
+  for (int done = 0;
+       MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, statuses) == MPI_SUCCESS &&
+       done == 0;) {
+    if (MPI_Wtime() - start > spin_seconds) std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
 }
 
 class Prober {
@@ -70,7 +82,9 @@ class Prober {
   void answer(int initiator) {
     while (true) {
       MPI_Status status;
-      MPI_Recv(buffer_.data(), max_stream_bytes, MPI_BYTE, initiator, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
+      MPI_Request request = MPI_REQUEST_NULL;
+      MPI_Irecv(buffer_.data(), max_stream_bytes, MPI_BYTE, initiator, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
+      complete({&request, 1}, &status);
       if (status.MPI_TAG == stop_tag) return;
       signal(initiator, reply_tag);
     }
@@ -78,13 +92,14 @@ class Prober {
 
   /// Sends to every peer at once and waits for their replies; returns the seconds that took.
   double exchange(std::span<const int> peers, int bytes) {
-    std::vector<MPI_Request> sends(peers.size());
+    std::vector<MPI_Request> requests(2 * peers.size());
     const double start = MPI_Wtime();
     for (std::size_t index = 0; index < peers.size(); ++index) {
-      MPI_Isend(buffer_.data(), bytes, MPI_BYTE, peers[index], data_tag, MPI_COMM_WORLD, &sends[index]);
+      MPI_Isend(buffer_.data(), bytes, MPI_BYTE, peers[index], data_tag, MPI_COMM_WORLD,
+                &requests[2 * index]);
+      MPI_Irecv(nullptr, 0, MPI_BYTE, peers[index], reply_tag, MPI_COMM_WORLD, &requests[2 * index + 1]);
     }
-    MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE);
-    for (const int peer : peers) await(peer, reply_tag);
+    complete(requests, MPI_STATUSES_IGNORE);
     return MPI_Wtime() - start;
   }
 

@@ -6,9 +6,9 @@
 
 #include "models/statistics/sample.hpp"
 
-// A transfer runs at the pace of its slowest link. So each one proves all its links at least that fast, and the
-// links that were never seen to be faster are its suspects. A cable gets the blame when it is the only suspect that
-// all the transfers which it is suspected of have in common.
+// A transfer runs at the pace of its slowest link. So each one proves all its links at least that fast, and
+// the links that were never seen to be faster are its suspects. A cable gets the blame when it is the only
+// suspect that all the transfers which it is suspected of have in common.
 
 namespace sadvise {
 namespace {
@@ -30,9 +30,15 @@ double host_cost(const Cluster& cluster, NodeId from, NodeId to) {
   return cluster.nodes()[from].seconds_per_byte.value + cluster.nodes()[to].seconds_per_byte.value;
 }
 
+/// Of a pair's two directions, the slower counts if it is clearly slower; otherwise it is only the noisier.
+bool speaks_for_pair(double cost, double other_way) {
+  return cost > other_way * same_cost_factor || (cost < other_way && cost * same_cost_factor >= other_way);
+}
+
 class RateFit {
  public:
-  RateFit(Network& network, const SurveyIndex& survey) : network_(network), cluster_(network.cluster), survey_(survey) {}
+  RateFit(Network& network, const SurveyIndex& survey)
+      : network_(network), cluster_(network.cluster), survey_(survey) {}
 
   CostCeilings run() {
     add_round_trips();
@@ -48,14 +54,17 @@ class RateFit {
 
     for (const auto& [cable, ceiling] : ceilings_) {
       const Figure& older = cluster_.links()[upward_link(cable)].seconds_per_byte;
-      if (older.measured() && older.value > ceiling * same_cost_factor) set(cable, {ceiling, ceiling, Source::borrowed});
+      if (older.measured() && older.value > ceiling * same_cost_factor)
+        set(cable, {ceiling, ceiling, Source::borrowed});
     }
     return ceilings_;
   }
 
  private:
   bool is_access(CableId cable) const { return cluster_.links()[upward_link(cable)].is_access(); }
-  const Figure& figure_of(CableId cable) const { return cluster_.links()[upward_link(cable)].seconds_per_byte; }
+  const Figure& figure_of(CableId cable) const {
+    return cluster_.links()[upward_link(cable)].seconds_per_byte;
+  }
 
   void set(CableId cable, const Figure& figure) {
     cluster_.link(upward_link(cable)).seconds_per_byte = figure;
@@ -74,10 +83,11 @@ class RateFit {
     for (const auto& [nodes, timed] : survey_.round_trips) {
       const double whole = timed.seconds_per_byte();
       const auto back = survey_.round_trips.find({nodes[1], nodes[0]});
-      if (back != survey_.round_trips.end() && back->second.seconds_per_byte() > whole) continue;
+      if (back != survey_.round_trips.end() && speaks_for_pair(back->second.seconds_per_byte(), whole))
+        continue;
       constexpr double least_network_share = 0.1;
       Trial trial{{std::max(whole - host_cost(cluster_, nodes[0], nodes[1]), least_network_share * whole),
-                         timed.uncertainty.loaded_seconds / timed.bytes}};
+                   timed.uncertainty.loaded_seconds / timed.bytes}};
       for (const auto& [link, share] : network_.route(nodes[0], nodes[1])) {
         trial.share_of_cable[cable_of(link)] += share;
       }
@@ -101,7 +111,8 @@ class RateFit {
             slowest_access = std::max(slowest_access, share * usual_access_cost_);
           }
         }
-        unhindered_bytes_per_second += 1 / (slowest_access + host_cost(cluster_, nodes[sender], nodes[sender + 1]));
+        unhindered_bytes_per_second +=
+            1 / (slowest_access + host_cost(cluster_, nodes[sender], nodes[sender + 1]));
       }
       trial.explained = trial.cost.value * unhindered_bytes_per_second <= same_cost_factor;
       add(std::move(trial));
@@ -133,7 +144,8 @@ class RateFit {
     }
   }
 
-  /// What an earlier survey says for a cable's guilt: 2 if it was this slow, 0 if faster, 1 if there was none.
+  /// What an earlier survey says for a cable's guilt: 2 if it was this slow, 0 if faster, 1 if there was
+  /// none.
   int record_of(CableId cable) const {
     if (!figure_of(cable).measured()) return 1;
     return figure_of(cable).value * same_cost_factor >= ceilings_.at(cable) ? 2 : 0;
@@ -162,7 +174,8 @@ class RateFit {
     for (const CableId rival : rivals) {
       if (standing(rival) > standing(cable)) return std::nullopt;
       // Either could be the slow one. Both get the figure, which is right for their routes, and the doubt.
-      if (standing(rival) == standing(cable) && is_access(cable)) cost.uncertainty = cost.value - usual_access_cost_;
+      if (standing(rival) == standing(cable) && is_access(cable))
+        cost.uncertainty = cost.value - usual_access_cost_;
     }
     return survey_.figure(cost);
   }
@@ -194,6 +207,8 @@ class RateFit {
 
 }  // namespace
 
-CostCeilings fit_link_rates(Network& network, const SurveyIndex& survey) { return RateFit(network, survey).run(); }
+CostCeilings fit_link_rates(Network& network, const SurveyIndex& survey) {
+  return RateFit(network, survey).run();
+}
 
 }  // namespace sadvise

@@ -53,7 +53,8 @@ void answer(const Facts& facts) {
     const http::Daemon daemon{config.host, config.port, find_account(config.user).user_id};
     return respond(facts, config, http::connect_to(daemon, {config.deadline * 2, max_reply_bytes}));
   });
-  if (response.wait_until(deadline) == std::future_status::timeout) {
+  // A little early, so as to be gone before the plugin must kill it.
+  if (response.wait_until(deadline - config.deadline / 10) == std::future_status::timeout) {
     if (verbose)
       print_line(fmt::format("say no advice: there was no answer within {} ms", config.deadline.count()));
     std::_Exit(EXIT_FAILURE);

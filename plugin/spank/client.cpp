@@ -142,6 +142,11 @@ void on_step_launch(spank_t spank) {
                         spank_get_item(spank, S_JOB_NNODES, &nodes) == ESPANK_SUCCESS &&
                         spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &tasks) == ESPANK_SUCCESS &&
                         spank_get_item(spank, S_JOB_ARGV, &argc, &argv) == ESPANK_SUCCESS;
+  if (self.reordered) {
+    // srun has told the tasks "arbitrary", which would break an srun of theirs. This is what it says
+    // otherwise.
+    setenv("SLURM_DISTRIBUTION", tasks > nodes ? "block" : "cyclic", 1);
+  }
   if (self.options && is_known && nodes > 1 && argc > 0) {
     Facts facts = facts_with(*self.options);
     facts.add("job", step.job);

@@ -23,7 +23,7 @@ using namespace std::chrono_literals;
 /// Until the helper has read the configuration and told its budget.
 constexpr Clock::duration first_cap = 1s;
 constexpr Clock::duration highest_cap = 5s;
-constexpr Clock::duration grace = 25ms;
+constexpr Clock::duration time_to_die = 10ms;
 constexpr std::size_t max_output_bytes = std::size_t{16} << 20U;
 
 /// The plugin is PREFIX/lib/slurm/sadvise.so, or a link to that.
@@ -54,7 +54,8 @@ pid_t spawn(std::string path, int channel) {
 
   const std::array<char*, 2> arguments{path.data(), nullptr};
   pid_t process = 0;
-  const int failure = posix_spawn(&process, path.c_str(), &files, &attributes, arguments.data(), &arguments[1]);
+  const int failure =
+      posix_spawn(&process, path.c_str(), &files, &attributes, arguments.data(), &arguments[1]);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return failure == 0 ? process : 0;
@@ -76,7 +77,7 @@ class Helper {
   ~Helper() {
     if (channel_ >= 0) close(channel_);
     // One that is stuck in the kernel does not die at once, and is not waited for.
-    const Clock::time_point give_up = Clock::now() + grace;
+    const Clock::time_point give_up = Clock::now() + time_to_die;
     while (process_ != 0 && waitpid(process_, nullptr, WNOHANG) == 0 && Clock::now() < give_up) {
       kill(process_, SIGKILL);
       usleep(100);
@@ -86,7 +87,8 @@ class Helper {
   std::optional<std::string> converse(std::string_view input) {
     std::string output;
     std::array<char, 4096> block{};
-    while (process_ != 0 && output.size() < max_output_bytes && await(input.empty() ? POLLIN : POLLOUT, output)) {
+    while (process_ != 0 && output.size() < max_output_bytes &&
+           await(input.empty() ? POLLIN : POLLOUT, output)) {
       const bool sending = !input.empty();
       const ssize_t count = sending ? send(channel_, input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
                                     : recv(channel_, block.data(), block.size(), MSG_DONTWAIT);
@@ -111,7 +113,7 @@ class Helper {
     Clock::duration cap = first_cap;
     if (output.starts_with(budget_line)) {
       const std::chrono::milliseconds budget(std::strtol(&output[budget_line.size()], nullptr, 10));
-      cap = std::min<Clock::duration>(budget + grace, highest_cap);
+      cap = std::min<Clock::duration>(budget, highest_cap);
     }
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(started_at_ + cap - Clock::now());
     pollfd channel{channel_, event, 0};

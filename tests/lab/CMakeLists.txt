@@ -11,11 +11,15 @@ add_executable(lab_best_fit programs/best_fit.cpp)
 set_target_properties(lab_best_fit PROPERTIES OUTPUT_NAME best_fit RUNTIME_OUTPUT_DIRECTORY programs)
 target_link_libraries(lab_best_fit PRIVATE sadvise_decide sadvise_formats)
 
-# Each suite gets a cluster of its own. They run one at a time: the shaped links need the processors.
+# Each suite gets a cluster of its own, with the options on its line "# lab: ...".
+# They run one at a time: the shaped links need the processors.
 file(GLOB suites CONFIGURE_DEPENDS *.bats)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
-  add_test(NAME lab.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lab" --build "${PROJECT_BINARY_DIR}" --
+  file(STRINGS "${suite}" options REGEX "^# lab: " LIMIT_COUNT 1)
+  string(REPLACE "# lab: " "" options "${options}")
+  separate_arguments(options)
+  add_test(NAME lab.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lab" --build "${PROJECT_BINARY_DIR}" ${options} --
                                     bats --timing --print-output-on-failure "${suite}")
   set_tests_properties(lab.${name} PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()

@@ -17,8 +17,8 @@ expect_plain_jobs() {
   clear_cluster
   [[ $(salloc --quiet -N4 srun printenv SLURMD_NODENAME 2>&1 | sort | xargs) == "n01 n02 n03 n04" ]]
   clear_cluster
-  sbatch --quiet --wait -N4 --output=plain.out --wrap 'srun printenv SLURMD_NODENAME'
-  [[ $(sort plain.out | xargs) == "n01 n02 n03 n04" ]]
+  batch -N4 --wrap 'srun printenv SLURMD_NODENAME'
+  [[ $(sort out | xargs) == "n01 n02 n03 n04" ]]
 }
 
 # answer_with COMMAND...: stands on the daemon's port, and gives each caller what COMMAND prints.
@@ -44,10 +44,10 @@ answer_with() {
   clear_cluster
   run -0 srun -N4 --advise=verbose true
   [[ $output == "srun: sadvise: no advice: there was no answer within 250 ms" ]]
-  updates=$(grep -c weight "$LAB/log/slurmctld.log" || true)
+  updates=$(grep -c _update_node_weight "$LAB/log/slurmctld.log" || true)
   kill -CONT "$(daemon_pid)"
   expect_record "$(newest_job)" '.state == "COMPLETED"'
-  [[ $(grep -c weight "$LAB/log/slurmctld.log") == "$updates" ]]
+  [[ $(grep -c _update_node_weight "$LAB/log/slurmctld.log") == "$updates" ]]
 }
 
 @test "with nonsense on the port, or a reply that another user signed" {

@@ -12,6 +12,11 @@ wait_until() {
 
 all_nodes_idle() { [[ $(sinfo --noheader --format=%t | sort -u) == idle ]]; }
 
+# start_node NODE [COMMAND]: starts its slurmd, after COMMAND has run in the node's own mount namespace.
+start_node() {
+  nsenter --net="/run/netns/$1" unshare --uts ${2:+--mount} sh -c "hostname $1 && ${2:-true} && exec slurmd -N $1"
+}
+
 # A burst below the bucket's size passes unshaped, so only large messages feel the rate.
 shape() { tc "${@:3}" qdisc replace dev "$1" root tbf rate "$2mbit" burst 32kb latency 100ms; }
 

@@ -84,7 +84,7 @@ teardown() { clear_cluster; }
   before=$(requests)
   srun true
   srun -N1 -n4 true
-  sbatch --wait --quiet --output=/dev/null --wrap 'srun true'
+  batch --wrap 'srun true'
   [[ $(requests) == "$before" ]]
   expect_record "$(newest_job)" '.reason_code == "one_node"'
 }
@@ -110,12 +110,12 @@ teardown() { clear_cluster; }
 
 @test "shadow records the advice, and changes no weight and no variable" {
   start_with_slow_node "mode: shadow"
-  updates=$(grep -c 'weight' "$LAB/log/slurmctld.log")
+  updates=$(grep -c _update_node_weight "$LAB/log/slurmctld.log")
   run srun -N4 --advise=fast env
   [[ $output == *SLURMD_NODENAME=n02* && $output != *OMPI_MCA_coll* && $output != *SADVISE_SET* ]]
   expect_record "$(newest_job)" '.steered == false and .hints == [] and .decision.action == "shadow"
     and .steps[0].hints.action == "shadow" and .decision.advised.nodes == ["n05", "n06", "n07", "n08"]'
-  [[ $(grep -c 'weight' "$LAB/log/slurmctld.log") == "$updates" ]]
+  [[ $(grep -c _update_node_weight "$LAB/log/slurmctld.log") == "$updates" ]]
 }
 
 @test "a partition overrides the mode, and the control group is left alone" {

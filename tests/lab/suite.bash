@@ -38,6 +38,14 @@ weights_are() { [[ $(weights) == "$1" ]]; }
 # nodes_of SRUN_OPTION...: the nodes that such a job gets.
 nodes_of() { srun "$@" printenv SLURMD_NODENAME | sort -u | xargs; }
 
+queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
+
+# batch SBATCH_OPTION...: runs a job to its end, with its output in the file `out`. sbatch --wait is slow to notice.
+batch() {
+  sbatch --quiet --output=out "$@"
+  wait_until 60 queue_is_empty
+}
+
 newest_job() { squeue --noheader --states=all --format=%A | sort -n | tail -n 1; }
 
 # job_has ID JQ_CONDITION
@@ -53,13 +61,14 @@ expect_record() {
 
 requests() { sadvise status --json | jq .requests_from_jobs; }
 
-# Opens a lease that stays open: a job that Slurm rejects has been answered, and never starts.
+# Opens a lease that stays open, by a job that is answered and that Slurm then rejects for its long comment.
+# Such a job keeps the next lease from opening for three seconds.
 open_lease() {
   local attempt
-  for attempt in {1..50}; do
-    srun -N4 --gid=none true 2>/dev/null || true
+  for attempt in 1 2 3; do
+    srun -N4 --comment="$(printf '%2000s' x)" true 2>/dev/null || true
     weights_are "0 1" && return
-    sleep 0.2
+    sleep 3
   done
   echo "no lease opened in $attempt attempts" >&2
   return 1

@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# Hints on their way to real MPI programs.
+# shellcheck disable=SC2016  # the jobs' own shells expand their variables
+
+bats_require_minimum_version 1.5.0
+load suite
+
+setup_file() {
+  start_with_slow_node "placement: false" "mpi: [openmpi-4.1, mpich-4.0]"
+  tell_rates
+  mpicc.mpich -O1 "$BATS_TEST_DIRNAME/programs/collective.c" -o "$LAB/bin/collective-mpich"
+}
+teardown_file() { stop_daemon; }
+setup() {
+  mkdir "$LAB/work/$BATS_TEST_NUMBER" && cd "$LAB/work/$BATS_TEST_NUMBER" || return
+  export HOME=$PWD
+}
+teardown() { clear_cluster; }
+
+monitor() {
+  export OMPI_MCA_pml_monitoring_enable=2 OMPI_MCA_pml_monitoring_enable_output=3
+  export OMPI_MCA_pml_monitoring_filename=$PWD/monitor
+}
+
+# By Open MPI's own counters: the ranks to which rank $1 sent over 100 kB inside collectives.
+peers_of() { awk '$1 == "I" && $4 > 100000 { print $3 }' "monitor.$1.prof" | xargs; }
+messages_from() { awk '$1 == "I" && $4 > 100000 { sum += $6 } END { print sum }' "monitor.$1.prof"; }
+
+hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"$1\""; }
+
+@test "monitoring shows the hinted allgather at exact, in place of recursive doubling" {
+  monitor
+  srun -N8 --advise=off collective allgather 1048576 1
+  [[ $(peers_of 0) == "1 2 4" ]]
+  srun -N8 collective allgather 1048576 1
+  case $(sadvise collectives -N 'n[01-08]' --collective allgather --bytes 1M --json | jq -r '.choices[0].algorithm') in
+    ring) [[ $(peers_of 0) == 1 ]] ;;
+    neighbor) [[ $(peers_of 0) == "1 7" ]] ;;
+    *) false ;;
+  esac
+  expect_record "$(newest_job)" '.steps[0].libraries == ["openmpi-4.1"] and (.hints | any(startswith("allgather")))'
+}
+
+@test "and a segmented bcast at fast, under an unchanged mpirun whose own srun is left alone" {
+  monitor
+  batch -N8 --advise=fast --wrap 'mpirun collective bcast 1048576 1'
+  (($(peers_of 0 | wc -w) < 7 && $(messages_from 0) > 14))
+  expect_record "$(newest_job)" '.state == "COMPLETED" and [.steps[].id] == ["batch"]'
+}
+
+@test "a program with every known hazard gives the same bits at exact, also with two ranks a node" {
+  plain=$(srun -N4 -n8 --advise=off hazards)
+  [[ $(srun -N4 -n8 hazards) == "$plain" ]]
+  expect_record "$(newest_job)" '.hints != []'
+}
+
+@test "MPICH is told apart and gets only its own variables" {
+  srun -N4 --mpi=pmi2 --advise=fast collective-mpich bcast 65536 1
+  expect_record "$(newest_job)" '.steps[0] | .libraries == ["mpich-4.0"] and all(.variables[]; startswith("MPIR_CVAR_"))'
+}
+
+@test "the user's own tuning wins: in a variable, the script, or a parameter file" {
+  run -1 env OMPI_MCA_coll_tuned_bcast_algorithm=1 srun -N8 printenv OMPI_MCA_coll_tuned_dynamic_rules_filename
+  hints_were own_tuning
+  batch -N8 --wrap 'env; true mpirun --mca coll_tuned_bcast_algorithm 1 ./a.out'
+  [[ $(<out) != *rules* ]]
+  hints_were own_tuning
+  mkdir .openmpi && echo "coll_tuned_allgather_algorithm = 2" >.openmpi/mca-params.conf
+  [[ $(srun -N8 env) != *rules* ]]
+  hints_were own_tuning
+}
+
+@test "tuning that a script sets after it has started is kept whole for its steps" {
+  printf 'export OMPI_MCA_coll_tuned_%s\n' use_dynamic_rules=1 bcast_algorithm=1 >settings
+  batch -N8 --wrap '. ./settings; srun -r0 env | grep ^OMPI_MCA_coll | sort -u'
+  [[ $(<out) == $'OMPI_MCA_coll_tuned_bcast_algorithm=1\nOMPI_MCA_coll_tuned_use_dynamic_rules=1' ]]
+}
+
+@test "an inner srun with advice off, and a nested sbatch, carry none of the outer job's hints" {
+  batch -N8 --wrap 'env >outer; srun --advise=off env >inner; sbatch --quiet --output=nested --wrap env'
+  grep -q ^OMPI_MCA_coll_tuned_dynamic_rules_filename outer
+  [[ -s inner && -s nested ]]
+  run -1 grep -E 'coll_tuned|MPIR_CVAR|SADVISE_SET' inner nested
+}
+
+@test "all ranks go without under --export=NONE and in a heterogeneous step" {
+  [[ $(srun -N8 --export=NONE /usr/bin/env) != *rules* ]]
+  hints_were not_exported
+  run -0 srun -N4 --advise=fast env : -N4 env
+  [[ $output != *rules* ]]
+}
+
+@test "a container that cannot see the rules file runs the default on every rank" {
+  monitor
+  srun -N8 unshare --mount sh -c 'mount -t tmpfs hidden "$LAB/hints" && exec collective allgather 1048576 1'
+  [[ $(peers_of 0) == "1 2 4" ]]
+}
+
+@test "env prints a past job's hints, and the same for an allocation" {
+  used=$(srun -N8 printenv OMPI_MCA_coll_tuned_dynamic_rules_filename | sort -u)
+  hints_were hinted
+  eval "$(sadvise env --job "$(newest_job)")"
+  [[ ${OMPI_MCA_coll_tuned_dynamic_rules_filename:-} == "$used" ]]
+  clear_cluster
+  [[ $(salloc --quiet -N8 sadvise env) == *"='$used'"* ]]
+}
+
+@test "a library that the site does not list, or that is unknown behind a wrapper, gets no hints" {
+  configure_sadvise "deadline_ms: 3000" "mpi: [openmpi-4.1, intel-2021]" "mpi_modules: {openmpi: openmpi-4.1}"
+  srun -N2 --mpi=pmi2 collective-mpich bcast 8 1
+  hints_were unknown_library
+  [[ $(srun -N8 env) != *rules* ]]
+  hints_were unknown_library
+  [[ $(LOADEDMODULES=gcc/12:openmpi/4.1.6 srun -N8 env) == *rules* ]]
+  configure_sadvise "deadline_ms: 3000"
+}
+
+@test "a node without the plugin changes nothing for its rank" {
+  pid=$(<"$LAB/spool/n03.pid")
+  kill "$pid"
+  wait_until 10 is_gone "$pid"
+  start_node n03 "mount --bind /dev/null /etc/slurm/plugstack.conf" 3>&-
+  wait_until 10 srun -w n03 true
+  monitor
+  batch -N8 --advise=fast --wrap 'srun collective bcast 1048576 1 && mpirun collective allgather 65536 1'
+  [[ $(grep -c ' ms$' out) == 2 ]]
+  expect_record "$(newest_job)" '(.nodes | index("n03")) and all(.steps[]; .hints.action == "offered")'
+}
+
+@test "probe --collectives stores timings that the choice then cites" {
+  run -0 sadvise probe --collectives --nodelist 'n[05-08]' --budget 4
+  [[ $output =~ Timed\ [1-9][0-9]*\ cases\ of\ openmpi-4.1 ]]
+  sadvise collectives -N 'n[05-08]' --level fast --bytes 64K --json | jq -e 'any(.choices[].runners_up[]; .timings > 0)'
+}

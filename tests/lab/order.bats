@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# Rank order, on a cluster whose node names alternate between two switches.
+# lab: --leaves 2 --alternate --uplink-mbit 200
+# shellcheck disable=SC2016  # the jobs' own shells expand their variables
+
+bats_require_minimum_version 1.5.0
+load suite
+
+setup_file() {
+  start_with_slow_node
+  tell_rates
+}
+teardown_file() { stop_daemon; }
+setup() { cd "$LAB/work" || return; }
+teardown() { clear_cluster; }
+
+# in_allocation SALLOC_OPTIONS SCRIPT: `ranks SRUN_OPTION...` in it prints each rank's node.
+in_allocation() {
+  read -ra options <<<"$1"
+  salloc --quiet "${options[@]}" bash -ec '
+    ranks() { srun --label "$@" printenv SLURMD_NODENAME | sort -n | awk "{ print \$2 }" | xargs; }
+    '"$2"
+}
+
+slurms_order="n01 n02 n03 n04 n05 n06 n07 n08"
+
+# How often a ring through these nodes changes switch. Odd names are on one, and even names on the other.
+crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + $(i % NF + 1)) % 2; print count }'; }
+
+@test "a step is grouped by switch with rank 0 in place, and later steps are not affected" {
+  run -0 in_allocation -N8 'ranks --advise=pattern=ring; ranks'
+  [[ ${lines[0]} == n01* && $(crossings "${lines[0]}") == 2 && ${lines[1]} == "$slurms_order" ]]
+  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["reordered", "not_mpi"]'
+}
+
+@test "an MPI program is reordered unasked, and its sums stay the same bit for bit" {
+  run -0 in_allocation -N8 'srun --advise=off hazards; srun hazards'
+  [[ ${lines[0]} == "${lines[1]}" ]]
+  expect_record "$(newest_job)" '.steps[1].order.action == "offered"'
+}
+
+@test "with several ranks a node, whole nodes trade places" {
+  order=$(in_allocation "-N8 --ntasks-per-node=2" 'ranks --advise=pattern=ring')
+  [[ $(xargs -n 1 <<<"$order" | uniq -c | grep -c ' 2 n0') == 8 && $(crossings "$order") == 2 ]]
+}
+
+@test "the tasks' environment shows no trace, so a nested srun works" {
+  run -0 in_allocation -N8 'for words in off pattern=ring; do srun --advise=$words env | grep -E "DISTRIBUTION|NODELIST|CPU|TASKS" | sort -u | md5sum; done'
+  [[ ${lines[0]} == "${lines[1]}" ]]
+  run -0 in_allocation -N8 'srun --advise=pattern=ring sh -c "[ \$SLURM_PROCID != 0 ] || srun --overlap -N1 -n1 hostname"'
+  [[ $output == n0? ]]
+}
+
+@test "the user's own layout, and a step on part of the allocation, are left alone" {
+  run -0 in_allocation -N8 'export SADVISE=pattern=ring; ranks -m cyclic; ranks -N6 -n6; ranks -n9 --overcommit'
+  [[ ${lines[0]} == "$slurms_order" && ${lines[1]} == "n01 n02 n03 n04 n05 n06" && ${lines[2]} == "n01 $slurms_order" ]]
+  expect_record "$(newest_job)" '.steps | length == 3 and all(.order.action == "none")'
+}
+
+@test "shadow records the order and keeps Slurm's" {
+  start_with_slow_node "mode: shadow"
+  tell_rates
+  [[ $(in_allocation -N8 'ranks --advise=pattern=ring') == "$slurms_order" ]]
+  expect_record "$(newest_job)" '.steps[0] | .order.action == "shadow" and .ordered_nodes != ""'
+}
