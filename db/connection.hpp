@@ -16,7 +16,9 @@ namespace sadvise::db {
 /// Takes the write lock at once, so that it cannot be refused halfway. Rolls back unless it is committed.
 class Transaction {
  public:
-  explicit Transaction(SQLite::Database& database) : database_(database) { database_.exec("BEGIN IMMEDIATE"); }
+  explicit Transaction(SQLite::Database& database) : database_(database) {
+    database_.exec("BEGIN IMMEDIATE");
+  }
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction() {

@@ -12,9 +12,11 @@ namespace sadvise::db {
 Database::Database(const std::filesystem::path& path) : name_(path) {
   constexpr int busy_timeout_ms = 10'000;
   try {
-    connection_ = std::make_unique<SQLite::Database>(name_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, busy_timeout_ms);
+    connection_ = std::make_unique<SQLite::Database>(name_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
+                                                     busy_timeout_ms);
     migrate(*connection_, schema_scripts());
-    // The rollback journal is kept over WAL: there is one writer, and `--db` files often lie on network disks.
+    // The rollback journal is kept over WAL: there is one writer, and `--db` files often lie on network
+    // disks.
     connection_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536");
   } catch (const std::runtime_error& error) {
     throw Error(fmt::format("cannot open the database {}: {}", name_, error.what()), Fault::unavailable);

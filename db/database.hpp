@@ -11,10 +11,12 @@ class Database;
 
 namespace sadvise::db {
 
-/// One connection to a SQLite file, which any thread may use. The typed queries are in the headers beside this one.
+/// One connection to a SQLite file, which any thread may use. The typed queries are in the headers beside
+/// this one.
 class Database {
  public:
-  /// Creates the file if need be, and brings it to the newest schema. ":memory:" is a database that is never saved.
+  /// Creates the file if need be, and brings it to the newest schema. ":memory:" is a database that is never
+  /// saved.
   explicit Database(const std::filesystem::path& path);
   ~Database();
 

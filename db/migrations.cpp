@@ -18,7 +18,8 @@ std::size_t checked_version(SQLite::Database& database, std::size_t newest) {
     throw Error("it belongs to another program");
   }
   if (version > newest) {
-    throw Error(fmt::format("it has schema {}, and this release of sadvise knows schemas up to {}", version, newest));
+    throw Error(
+        fmt::format("it has schema {}, and this release of sadvise knows schemas up to {}", version, newest));
   }
   return version;
 }
@@ -32,7 +33,8 @@ void migrate(SQLite::Database& database, std::span<const char* const> scripts) {
     const std::size_t version = checked_version(database, scripts.size());
     if (version == scripts.size()) return;
     database.exec(scripts[version]);
-    database.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, version + 1));
+    database.exec(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, version + 1));
     transaction.commit();
   }
 }

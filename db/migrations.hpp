@@ -8,7 +8,8 @@ class Database;
 
 namespace sadvise::db {
 
-/// Script n takes a database from schema n to schema n + 1. A released script never changes; new ones are appended.
+/// Script n takes a database from schema n to schema n + 1. A released script never changes; new ones are
+/// appended.
 std::span<const char* const> schema_scripts();
 
 /// Runs the scripts that the database has not had, each in a transaction of its own. A database with a newer

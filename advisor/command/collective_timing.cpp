@@ -23,7 +23,9 @@ std::vector<Launch> launches_of(const std::vector<Timing>& timings) {
   std::vector<Launch> launches;
   for (std::size_t index = 0; index < timings.size(); ++index) {
     const Launch own{timings[index].collective, forcing_variables(timings[index])};
-    auto launch = std::ranges::find_if(launches, [&](const Launch& each) { return each.collective == own.collective && each.variables == own.variables; });
+    auto launch = std::ranges::find_if(launches, [&](const Launch& each) {
+      return each.collective == own.collective && each.variables == own.variables;
+    });
     if (launch == launches.end()) launch = launches.insert(launch, own);
     launch->cases += fmt::format(" {}:{}", index, timings[index].bytes);
   }
@@ -36,24 +38,28 @@ std::string script_for(const protocol::TimingSet& plan, std::uint64_t budget_sec
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;
     const std::string name(setting.substr(0, setting.find('=')));
-    if (tunes_collectives(name, setting.substr(std::min(name.size() + 1, setting.size())))) script += "unset " + quoted_for_shell(name) + '\n';
+    if (tunes_collectives(name, setting.substr(std::min(name.size() + 1, setting.size()))))
+      script += "unset " + quoted_for_shell(name) + '\n';
   }
   for (const Launch& launch : launches_of(plan.timings)) {
     script += fmt::format("((SECONDS < {})) || exit 0\n", budget_seconds);
     for (const auto& [name, value] : launch.variables) script += fmt::format("{}={} ", name, value);
-    script += fmt::format("{} collective {} {}{}\n", job.step_command(), name_of(plan.library), name_of(launch.collective), launch.cases);
+    script += fmt::format("{} collective {} {}{}\n", job.step_command(), name_of(plan.library),
+                          name_of(launch.collective), launch.cases);
   }
   return script;
 }
 
 }  // namespace
 
-protocol::TimingSet time_collectives(const protocol::TimingSet& plan, std::uint64_t budget_seconds, ProbeJob job) {
+protocol::TimingSet time_collectives(const protocol::TimingSet& plan, std::uint64_t budget_seconds,
+                                     ProbeJob job) {
   if (plan.timings.empty()) throw Error("no case is worth timing within that budget");
   job.nodes = plan.nodes;
   job.input = script_for(plan, budget_seconds, job);
 
-  ProgressBar progress(fmt::format("Timing up to {} cases on {} nodes", plan.timings.size(), plan.nodes.size()));
+  ProgressBar progress(
+      fmt::format("Timing up to {} cases on {} nodes", plan.timings.size(), plan.nodes.size()));
   protocol::TimingSet measured{plan.library, plan.nodes};
   job.run_script(plan.timings.front().tasks_per_node, [&](const std::string& line) {
     const std::vector<std::string> words = split_list(line, ' ');

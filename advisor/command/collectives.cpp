@@ -14,17 +14,20 @@ void print_choices(const Session& session, const protocol::Choices& reply) {
   for (const protocol::ChoiceRow& choice : reply.choices) {
     rows.push_back({std::string(name_of(choice.collective)), as_size(choice.min_bytes), choice.algorithm,
                     as_segment(choice.segment_bytes), as_size(choice.at_bytes),
-                    as_duration(choice.predicted_seconds, choice.uncertainty_seconds), as_duration(choice.default_seconds),
-                    choice.reason.text});
+                    as_duration(choice.predicted_seconds, choice.uncertainty_seconds),
+                    as_duration(choice.default_seconds), choice.reason.text});
   }
-  print_table(session, {"Collective", ">From", "Algorithm", ">Segment", ">At", ">Predicted", ">Default", "Evidence"}, rows);
+  print_table(session,
+              {"Collective", ">From", "Algorithm", ">Segment", ">At", ">Predicted", ">Default", "Evidence"},
+              rows);
 }
 
 void print_runners_up(const Session& session, const protocol::ChoiceRow& choice) {
   std::vector<Row> rows;
   for (const protocol::RunnerUpRow& other : choice.runners_up) {
     rows.push_back({other.algorithm + (other.algorithm == choice.default_algorithm ? " (the default's)" : ""),
-                    as_segment(other.segment_bytes), as_duration(other.predicted_seconds, other.uncertainty_seconds),
+                    as_segment(other.segment_bytes),
+                    as_duration(other.predicted_seconds, other.uncertainty_seconds),
                     std::to_string(other.timings)});
   }
   print_line("");

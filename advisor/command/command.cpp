@@ -25,7 +25,8 @@ std::uint64_t parse_bytes(const std::string& text) {
   const std::string unit = lower_case(text.substr(digits));
   unsigned shift = 0;
   for (const std::string letter : {"", "k", "m", "g"}) {
-    if (count && (unit == letter || unit == letter + "ib") && *count <= (UINT64_MAX >> shift)) return *count << shift;
+    if (count && (unit == letter || unit == letter + "ib") && *count <= (UINT64_MAX >> shift))
+      return *count << shift;
     shift += 10;
   }
   throw Error(fmt::format("'{}' is not a size such as 4096, 64K or 1M", text));

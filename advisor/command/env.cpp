@@ -19,7 +19,8 @@ std::string variable(const char* name) {
 void print(const protocol::Environment& environment) {
   if (environment.variables.empty()) print_line("# No hints: " + environment.reason);
   for (const std::string& hint : environment.hints) print_line("# " + hint);
-  for (const auto& [name, value] : environment.variables) print_line(fmt::format("export {}={}", name, quoted_for_shell(value)));
+  for (const auto& [name, value] : environment.variables)
+    print_line(fmt::format("export {}={}", name, quoted_for_shell(value)));
 }
 
 /// That of the step named after the dot, or else of the job's last step that had hints.
@@ -35,17 +36,19 @@ protocol::Environment environment_of(const protocol::JobRow& job, const std::str
   for (const std::string& setting : step->variables) {
     environment.variables[setting.substr(0, setting.find('='))] = setting.substr(setting.find('=') + 1);
   }
-  if (!environment.variables.empty()) environment = {environment.variables, step->hint_summary, step->hints.reason.text};
+  if (!environment.variables.empty())
+    environment = {environment.variables, step->hint_summary, step->hints.reason.text};
   return environment;
 }
 
 class Env final : public Command {
   std::vector<Option> options() override {
-    return {{"-j,--job,--from-job", "ID[.STEP]", "The hints that a past job got", into(job_)},
-            {"-N,--nodelist", "LIST", "The nodes, in rank order (this allocation's)", into(request_.nodelist)},
-            {"--tasks-per-node", "T", "Ranks on each (this allocation's, or 1)", into(tasks_per_node_)},
-            {"--level", "LEVEL", "exact or fast (the site's)", into(request_.level)},
-            {"--mpi", "LIBRARY", "The library (the site's first)", into(request_.library)}};
+    return {
+        {"-j,--job,--from-job", "ID[.STEP]", "The hints that a past job got", into(job_)},
+        {"-N,--nodelist", "LIST", "The nodes, in rank order (this allocation's)", into(request_.nodelist)},
+        {"--tasks-per-node", "T", "Ranks on each (this allocation's, or 1)", into(tasks_per_node_)},
+        {"--level", "LEVEL", "exact or fast (the site's)", into(request_.level)},
+        {"--mpi", "LIBRARY", "The library (the site's first)", into(request_.library)}};
   }
 
   void run(Session& session) override {

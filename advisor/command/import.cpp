@@ -8,7 +8,9 @@ namespace {
 
 class Import : public Command {
  protected:
-  std::vector<Option> options() override { return {{"file", "FILE", "The file, or - for standard input", into(path_), true}}; }
+  std::vector<Option> options() override {
+    return {{"file", "FILE", "The file, or - for standard input", into(path_), true}};
+  }
   TextFile file() const { return read_text_file(path_ == "-" ? "/dev/stdin" : path_); }
 
  private:
@@ -16,7 +18,9 @@ class Import : public Command {
 };
 
 class ImportTopology final : public Import {
-  void run(Session& session) override { session.show(session.ask(protocol::ImportTopology{read_topology(file())})); }
+  void run(Session& session) override {
+    session.show(session.ask(protocol::ImportTopology{read_topology(file())}));
+  }
 };
 
 class ImportLinks final : public Import {
@@ -29,7 +33,9 @@ class ImportTimings final : public Import {
     all.push_back({"--mpi", "LIBRARY", "The library that was timed (the site's first)", into(library_)});
     return all;
   }
-  void run(Session& session) override { session.show(session.ask(protocol::ImportTimings{file(), library_})); }
+  void run(Session& session) override {
+    session.show(session.ask(protocol::ImportTimings{file(), library_}));
+  }
 
   std::optional<Library> library_;
 };

@@ -65,7 +65,8 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : exit_wrong_call;
   }
   // From the end, since a command that has subcommands stands before them.
-  const auto chosen = std::find_if(listings.rbegin(), listings.rend(), [&](const Listing& each) { return apps.at(each.name)->parsed(); });
+  const auto chosen = std::find_if(listings.rbegin(), listings.rend(),
+                                   [&](const Listing& each) { return apps.at(each.name)->parsed(); });
   chosen->command->run(session);
   return std::fflush(stdout) == 0 ? 0 : exit_failure;
 }

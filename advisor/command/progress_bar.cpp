@@ -14,11 +14,14 @@ int marks_at(int percent) { return percent * width / 100; }
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::string label) : label_(std::move(label)), on_terminal_(isatty(STDERR_FILENO) != 0) {
+ProgressBar::ProgressBar(std::string label)
+    : label_(std::move(label)), on_terminal_(isatty(STDERR_FILENO) != 0) {
   fmt::print(stderr, "{} [", label_);
 }
 
-ProgressBar::~ProgressBar() { fmt::print(stderr, "{}\n", on_terminal_ ? "" : fmt::format("] {}%", percent_)); }
+ProgressBar::~ProgressBar() {
+  fmt::print(stderr, "{}\n", on_terminal_ ? "" : fmt::format("] {}%", percent_));
+}
 
 void ProgressBar::show(double done, double total) {
   const int percent = total > 0 ? std::clamp(static_cast<int>(100 * done / total), percent_, 100) : percent_;

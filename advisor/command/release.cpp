@@ -10,13 +10,16 @@ class Release final : public Command {
   std::vector<Option> options() override { return {}; }
 
   void run(Session& session) override {
-    const std::filesystem::path database = session.database_path.empty() ? session.config().database.string() : session.database_path;
+    const std::filesystem::path database =
+        session.database_path.empty() ? session.config().database.string() : session.database_path;
     if (!WeightJournals::exist(database)) {
-      return session.show(protocol::Done{"No weight was ever changed from here: " + database.string() + " has no journal."});
+      return session.show(
+          protocol::Done{"No weight was ever changed from here: " + database.string() + " has no journal."});
     }
     const std::vector<std::string> restored = WeightJournals(database).undo();
-    session.show(protocol::Done{restored.empty() ? "Every weight is the site's own."
-                                                 : "Put back the weights of " + compress_hostlist(restored) + "."});
+    session.show(protocol::Done{restored.empty()
+                                    ? "Every weight is the site's own."
+                                    : "Put back the weights of " + compress_hostlist(restored) + "."});
   }
 };
 

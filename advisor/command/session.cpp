@@ -19,10 +19,12 @@ const protocol::Transport& Session::transport() {
   if (transport_) return transport_;
   if (!database_path.empty()) return transport_ = service::open_in_process(database_path, config());
   try {
-    return transport_ = http::connect_to({config().host, config().port, find_account(config().user).user_id}, limits);
+    return transport_ =
+               http::connect_to({config().host, config().port, find_account(config().user).user_id}, limits);
   } catch (const Error& error) {
     if (!config_) throw;
-    throw Error(fmt::format("cannot ask sadvised: {}. To work without the daemon, give --db FILE", error.what()));
+    throw Error(
+        fmt::format("cannot ask sadvised: {}. To work without the daemon, give --db FILE", error.what()));
   }
 }
 

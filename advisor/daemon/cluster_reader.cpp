@@ -17,7 +17,8 @@ Snapshot ClusterReader::read() {
   if (switches != switches_) {
     std::vector<SwitchDeclaration> declarations;
     declarations.reserve(switches.size());
-    for (const auto& [name, nodes, children] : switches) declarations.push_back({"Slurm's topology", name, nodes, children});
+    for (const auto& [name, nodes, children] : switches)
+      declarations.push_back({"Slurm's topology", name, nodes, children});
     Topology topology = build_tree(declarations);
     switches_ = std::move(switches);
     const std::scoped_lock lock(mutex_);

@@ -18,14 +18,17 @@ namespace {
 /// A folder that exists is the admin's, and stays as it is.
 void make_folder(const std::filesystem::path& path, const Account& owner, mode_t mode) {
   if (!std::filesystem::create_directories(path)) return;
-  check_system(chmod(path.c_str(), mode) == 0 && (geteuid() != 0 || chown(path.c_str(), owner.user_id, owner.group_id) == 0),
+  check_system(chmod(path.c_str(), mode) == 0 &&
+                   (geteuid() != 0 || chown(path.c_str(), owner.user_id, owner.group_id) == 0),
                fmt::format("give {} to {}", path.string(), owner.name));
 }
 
 service::SetWeights start_weights_child(const Config& config) {
-  auto child = std::make_shared<Child>(std::vector<std::string>{installed_path("libexec/sadvise/sadvise-weights"), config.database});
+  auto child = std::make_shared<Child>(
+      std::vector<std::string>{installed_path("libexec/sadvise/sadvise-weights"), config.database});
   return [child](WeightSet set, const std::vector<WeightChange>& changes) {
-    child->channel().write_all(fmt::format("{} {}\n", name_of(set), write_changes(changes)), "reach sadvise-weights");
+    child->channel().write_all(fmt::format("{} {}\n", name_of(set), write_changes(changes)),
+                               "reach sadvise-weights");
     const std::string answer = child->channel().read_line().value_or("sadvise-weights has ended");
     if (answer != "ok") throw Error(answer, Fault::unavailable);
   };
@@ -36,7 +39,8 @@ service::SetWeights start_weights_child(const Config& config) {
 service::SetWeights start_child_and_drop_privileges(const Config& config) {
   const Account account = find_account(config.user);
   if (geteuid() != 0 && geteuid() != account.user_id) {
-    throw Error(fmt::format("cannot run as {}: the configuration's `user` is {}", user_name(geteuid()), account.name));
+    throw Error(fmt::format("cannot run as {}: the configuration's `user` is {}", user_name(geteuid()),
+                            account.name));
   }
   umask(022);
   make_folder(config.database.parent_path(), account, 0750);

@@ -31,7 +31,8 @@ std::vector<Observation> read_links(const TextFile& file, const Network& network
   for (const CsvRow& row : read_csv_table(file, {"source", "destination", "latency_us", "bandwidth_mb_s"})) {
     const std::vector<std::string> names{row.cells[0], row.cells[1]};
     if (names[0].empty() || names[1].empty()) throw error_at(file, row.line, "the row lacks a node's name");
-    if (names[0] == names[1]) throw error_at(file, row.line, fmt::format("{} is paired with itself", names[0]));
+    if (names[0] == names[1])
+      throw error_at(file, row.line, fmt::format("{} is paired with itself", names[0]));
     try {
       const std::vector<NodeId> nodes = network.cluster.ids_of(names);
       network.route(nodes[0], nodes[1]);
@@ -40,7 +41,8 @@ std::vector<Observation> read_links(const TextFile& file, const Network& network
     }
     const double latency_us = number_in(file, row, 2, "latency_us");
     const double bandwidth_mb_s = number_in(file, row, 3, "bandwidth_mb_s");
-    if (latency_us < 0 || latency_us > 1e7) throw error_at(file, row.line, "latency_us must be from 0 to 10^7");
+    if (latency_us < 0 || latency_us > 1e7)
+      throw error_at(file, row.line, "latency_us must be from 0 to 10^7");
     if (bandwidth_mb_s < 1e-3 || bandwidth_mb_s > 1e9) {
       throw error_at(file, row.line, "bandwidth_mb_s must be from 0.001 to 10^9");
     }

@@ -30,14 +30,17 @@ std::optional<std::string> find_tuning_in_script(std::string_view script) {
   for (std::size_t index = 0; index < words.size(); ++index) {
     const std::string& word = words[index];
     if (is_one_of(word, {"--tune", "-tune", "--am"})) return word;
-    if (is_one_of(word, {"--mca", "-mca", "--gmca", "-gmca"}) && tunes_collectives("OMPI_MCA_" + at(index + 1), at(index + 2))) {
+    if (is_one_of(word, {"--mca", "-mca", "--gmca", "-gmca"}) &&
+        tunes_collectives("OMPI_MCA_" + at(index + 1), at(index + 2))) {
       return at(index + 1);
     }
-    if (is_one_of(word, {"setenv", "-genv", "-env"}) && tunes_collectives(at(index + 1), at(index + 2))) return at(index + 1);
+    if (is_one_of(word, {"setenv", "-genv", "-env"}) && tunes_collectives(at(index + 1), at(index + 2)))
+      return at(index + 1);
     // A quote may have parted a value from its name, and --export has several with commas between.
     for (const std::string& part : split_list(word.ends_with('=') ? word + at(index + 1) : word)) {
       const std::size_t equals = part.find('=');
-      if (equals != std::string::npos && tunes_collectives(part.substr(0, equals), part.substr(equals + 1))) return part.substr(0, equals);
+      if (equals != std::string::npos && tunes_collectives(part.substr(0, equals), part.substr(equals + 1)))
+        return part.substr(0, equals);
     }
   }
   return std::nullopt;

@@ -27,8 +27,8 @@ std::size_t append_body(char* data, std::size_t, std::size_t size, void* target)
   return size;
 }
 
-Response post(const std::string& url, const std::string& credential, const std::string& nonce, const std::string& body,
-              const Limits& limits) {
+Response post(const std::string& url, const std::string& credential, const std::string& nonce,
+              const std::string& body, const Limits& limits) {
   constexpr std::chrono::milliseconds max_connect_time{5000};
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(curl_easy_init(), curl_easy_cleanup);
   CURL* const curl = owner.get();
@@ -45,7 +45,8 @@ Response post(const std::string& url, const std::string& credential, const std::
   curl_easy_setopt(curl, CURLOPT_PROXY, "");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(limits.time.count()));
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(std::min(limits.time, max_connect_time).count()));
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
+                   static_cast<long>(std::min(limits.time, max_connect_time).count()));
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.data());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
@@ -68,11 +69,14 @@ Response ask(const Daemon& daemon, const Limits& limits, const std::string& path
   Response response = post(fmt::format("http://{}:{}{}", daemon.host, daemon.port, path),
                            sign(request_statement(path, nonce, body), daemon.user_id), nonce, body, limits);
   if (response.credential.empty()) {
-    throw Error(fmt::format("the reply (HTTP {}) is not signed; do both sides have the same `user` and MUNGE key?", response.status));
+    throw Error(
+        fmt::format("the reply (HTTP {}) is not signed; do both sides have the same `user` and MUNGE key?",
+                    response.status));
   }
   const Signed reply = verify(response.credential);
   if (reply.signer != daemon.user_id) {
-    throw Error(fmt::format("the reply is signed by uid {}, and not by the daemon's {}", reply.signer, daemon.user_id));
+    throw Error(fmt::format("the reply is signed by uid {}, and not by the daemon's {}", reply.signer,
+                            daemon.user_id));
   }
   if (reply.statement != reply_statement(response.status, nonce, response.body)) {
     throw Error("the reply does not match its signature");
@@ -88,7 +92,8 @@ protocol::Transport connect_to(const Daemon& daemon, const Limits& limits) {
     try {
       response = ask(daemon, limits, path, body);
     } catch (const Error& error) {
-      throw Error(fmt::format("cannot ask sadvised at {}:{}: {}", daemon.host, daemon.port, error.what()), Fault::unavailable);
+      throw Error(fmt::format("cannot ask sadvised at {}:{}: {}", daemon.host, daemon.port, error.what()),
+                  Fault::unavailable);
     }
     if (response.status != 200) throw Error(protocol::decode<protocol::Failure>(response.body).error);
     return std::move(response.body);

@@ -43,13 +43,15 @@ MHD_Result reply(MHD_Connection* connection, const Exchange* exchange, unsigned 
   if (!response) return MHD_NO;
   MHD_add_response_header(response.get(), "Content-Type", "application/json");
   if (exchange != nullptr) {
-    const std::string credential = sign(reply_statement(status, exchange->nonce, body), exchange->caller.user_id);
+    const std::string credential =
+        sign(reply_statement(status, exchange->nonce, body), exchange->caller.user_id);
     MHD_add_response_header(response.get(), credential_header, credential.c_str());
   }
   return MHD_queue_response(connection, status, response.get());
 }
 
-MHD_Result refuse(MHD_Connection* connection, const Exchange* exchange, unsigned status, const std::string& cause) {
+MHD_Result refuse(MHD_Connection* connection, const Exchange* exchange, unsigned status,
+                  const std::string& cause) {
   return reply(connection, exchange, status, protocol::encode(protocol::Failure{cause}));
 }
 
@@ -68,7 +70,8 @@ MHD_Result admit(MHD_Connection* connection, std::string_view method, void*& sta
   exchange->nonce = header(connection, nonce_header);
   exchange->body_bytes = std::strtoull(header(connection, "Content-Length").c_str(), nullptr, 10);
 
-  if (method != "POST") return refuse(connection, exchange.get(), MHD_HTTP_METHOD_NOT_ALLOWED, "requests use POST");
+  if (method != "POST")
+    return refuse(connection, exchange.get(), MHD_HTTP_METHOD_NOT_ALLOWED, "requests use POST");
   const std::size_t limit = exchange->caller.is_admin ? max_admin_body_bytes : max_user_body_bytes;
   if (exchange->body_bytes > limit) {
     return refuse(connection, exchange.get(), MHD_HTTP_CONTENT_TOO_LARGE,
@@ -79,7 +82,8 @@ MHD_Result admit(MHD_Connection* connection, std::string_view method, void*& sta
 }
 
 bool has_hung_up(MHD_Connection* connection) {
-  pollfd socket{MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, POLLRDHUP, 0};
+  pollfd socket{MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, POLLRDHUP,
+                0};
   return poll(&socket, 1, 0) > 0;
 }
 
@@ -96,7 +100,8 @@ unsigned status_of(Fault fault) {
   }
 }
 
-MHD_Result answer(MHD_Connection* connection, const std::string& path, Exchange& exchange, const Server::Handler& handler) {
+MHD_Result answer(MHD_Connection* connection, const std::string& path, Exchange& exchange,
+                  const Server::Handler& handler) {
   if (exchange.credential.statement != request_statement(path, exchange.nonce, exchange.body)) {
     return refuse(connection, nullptr, MHD_HTTP_UNAUTHORIZED, "the request does not match its signature");
   }
@@ -111,14 +116,16 @@ MHD_Result answer(MHD_Connection* connection, const std::string& path, Exchange&
 }
 
 /// Called once for the headers, once for each piece of the body, and once more at its end.
-MHD_Result on_request(void* handler, MHD_Connection* connection, const char* path, const char* method, const char*,
-                      const char* piece, std::size_t* piece_bytes, void** state) noexcept {
+MHD_Result on_request(void* handler, MHD_Connection* connection, const char* path, const char* method,
+                      const char*, const char* piece, std::size_t* piece_bytes, void** state) noexcept {
   try {
     if (*state == nullptr) return admit(connection, method, *state);
     Exchange& exchange = *static_cast<Exchange*>(*state);
-    if (*piece_bytes == 0) return answer(connection, path, exchange, *static_cast<const Server::Handler*>(handler));
+    if (*piece_bytes == 0)
+      return answer(connection, path, exchange, *static_cast<const Server::Handler*>(handler));
     exchange.body.append(piece, std::exchange(*piece_bytes, 0));
-    return exchange.body.size() <= exchange.body_bytes ? MHD_YES : MHD_NO;  // a chunked body has no length to trust
+    return exchange.body.size() <= exchange.body_bytes ? MHD_YES
+                                                       : MHD_NO;  // a chunked body has no length to trust
   } catch (const std::exception&) {
     return MHD_NO;  // not even a refusal could be signed, so the connection is dropped
   }
@@ -134,11 +141,13 @@ Descriptor listen_on(const std::string& host, std::uint16_t port) {
   const std::string action = fmt::format("listen on port {}", port);
   const bool is_ipv6 = host.starts_with('[');
   const bool is_loopback = host == "localhost" || host.starts_with("127.") || host == "[::1]";
-  Descriptor listener(socket(is_ipv6 ? AF_INET6 : AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), action);
+  Descriptor listener(socket(is_ipv6 ? AF_INET6 : AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
+                      action);
   const int yes = 1;
   setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
   const auto bind_to = [&](const auto& address) {
-    check_system(bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0, action);
+    check_system(bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
+                 action);
   };
   if (is_ipv6) {
     bind_to(sockaddr_in6{AF_INET6, htons(port), 0, is_loopback ? in6addr_loopback : in6addr_any});
@@ -152,11 +161,11 @@ Descriptor listen_on(const std::string& host, std::uint16_t port) {
 // A thread for each connection keeps a long import from standing in front of a job's request.
 Server::Server(const Descriptor& listener, Handler handler)
     : handler_(std::move(handler)),
-      daemon_(MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr,
-                               nullptr, on_request, &handler_,                                         //
+      daemon_(MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0,
+                               nullptr, nullptr, on_request, &handler_,                              //
                                MHD_OPTION_LISTEN_SOCKET, fcntl(listener.get(), F_DUPFD_CLOEXEC, 0),  //
-                               MHD_OPTION_CONNECTION_LIMIT, max_connections,                           //
-                               MHD_OPTION_CONNECTION_TIMEOUT, idle_timeout_seconds,                    //
+                               MHD_OPTION_CONNECTION_LIMIT, max_connections,                         //
+                               MHD_OPTION_CONNECTION_TIMEOUT, idle_timeout_seconds,                  //
                                MHD_OPTION_NOTIFY_COMPLETED, on_completed, nullptr, MHD_OPTION_END)) {
   check_system(daemon_ != nullptr, "start the HTTP server");
 }

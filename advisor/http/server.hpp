@@ -18,7 +18,8 @@ Descriptor listen_on(const std::string& host, std::uint16_t port);
 class Server {
  public:
   /// Returns the reply's body. An Error becomes a failure with its message.
-  using Handler = std::function<std::string(const std::string& path, const std::string& body, const protocol::Caller&)>;
+  using Handler =
+      std::function<std::string(const std::string& path, const std::string& body, const protocol::Caller&)>;
 
   /// Root and the server's own account are the admins.
   Server(const Descriptor& listener, Handler handler);

@@ -25,9 +25,11 @@ std::string reply_statement(long status, std::string_view nonce, std::string_vie
 }
 
 std::string sign(const std::string& statement, std::uint32_t reader) {
-  const std::unique_ptr<munge_ctx, decltype(&munge_ctx_destroy)> context(munge_ctx_create(), munge_ctx_destroy);
+  const std::unique_ptr<munge_ctx, decltype(&munge_ctx_destroy)> context(munge_ctx_create(),
+                                                                         munge_ctx_destroy);
   char* credential = nullptr;
-  munge_err_t result = context ? munge_ctx_set(context.get(), MUNGE_OPT_UID_RESTRICTION, reader) : EMUNGE_NO_MEMORY;
+  munge_err_t result =
+      context ? munge_ctx_set(context.get(), MUNGE_OPT_UID_RESTRICTION, reader) : EMUNGE_NO_MEMORY;
   if (result == EMUNGE_SUCCESS) {
     result = munge_encode(&credential, context.get(), statement.data(), static_cast<int>(statement.size()));
   }

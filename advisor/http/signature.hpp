@@ -4,8 +4,9 @@
 #include <string>
 #include <string_view>
 
-// A MUNGE credential proves who made it, and nothing about the message that it comes with. So its payload states
-// the message: the direction, the path or status, a nonce that ties a reply to its request, and the body's digest.
+// A MUNGE credential proves who made it, and nothing about the message that it comes with. So its payload
+// states the message: the direction, the path or status, a nonce that ties a reply to its request, and the
+// body's digest.
 
 namespace sadvise::http {
 

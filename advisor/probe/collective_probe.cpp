@@ -25,7 +25,8 @@ std::string own_library() {
 }
 
 /// Both buffers have the size of the largest that a rank holds.
-void call(Collective collective, const std::vector<double>& in, std::vector<double>& out, const std::vector<int>& blocks) {
+void call(Collective collective, const std::vector<double>& in, std::vector<double>& out,
+          const std::vector<int>& blocks) {
   const int count = static_cast<int>(in.size());
   const int block = blocks.front();
   MPI_Comm world = MPI_COMM_WORLD;
@@ -74,7 +75,8 @@ double time_calls(Collective collective, std::uint64_t bytes) {
     call(collective, in, out, blocks);
     each = MPI_Wtime() - start;
   }
-  MPI_Allreduce(MPI_IN_PLACE, seconds.data(), static_cast<int>(seconds.size()), MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, seconds.data(), static_cast<int>(seconds.size()), MPI_DOUBLE, MPI_MAX,
+                MPI_COMM_WORLD);
   return std::ranges::min(seconds);
 }
 
@@ -83,7 +85,8 @@ double time_calls(Collective collective, std::uint64_t bytes) {
 void probe_collective(const World& world, std::span<char*> arguments) {
   if (arguments.size() < 2) throw Error("usage: sadvise-probe collective LIBRARY COLLECTIVE CASE:BYTES...");
   if (arguments[0] != own_library()) {
-    throw Error(fmt::format("cannot time {}: this program is built with {}; see --mpi and --program", arguments[0], own_library()));
+    throw Error(fmt::format("cannot time {}: this program is built with {}; see --mpi and --program",
+                            arguments[0], own_library()));
   }
   const auto collective = parse_named<Collective>(arguments[1]);
   for (const std::string_view argument : arguments.subspan(2)) {

@@ -40,11 +40,13 @@ World::World() {
 int World::rank_on(const std::string& node) const {
   const auto found = rank_of_node_.find(node);
   if (found != rank_of_node_.end()) return found->second;
-  throw Error(fmt::format("cannot probe {}: none of the {} ranks runs there; does srun need --mpi?", node, ranks_));
+  throw Error(
+      fmt::format("cannot probe {}: none of the {} ranks runs there; does srun need --mpi?", node, ranks_));
 }
 
 std::string World::shared_input() const {
-  return from_rank_zero(rank_ == 0 ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : std::string());
+  return from_rank_zero(rank_ == 0 ? std::string(std::istreambuf_iterator<char>(std::cin), {})
+                                   : std::string());
 }
 
 std::string World::gathered(const std::string& text) const {
@@ -54,7 +56,8 @@ std::string World::gathered(const std::string& text) const {
   std::vector<int> offsets(ranks_);
   std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
   std::string all(offsets.back() + sizes.back(), '\0');
-  MPI_Gatherv(text.data(), size, MPI_CHAR, all.data(), sizes.data(), offsets.data(), MPI_CHAR, 0, MPI_COMM_WORLD);
+  MPI_Gatherv(text.data(), size, MPI_CHAR, all.data(), sizes.data(), offsets.data(), MPI_CHAR, 0,
+              MPI_COMM_WORLD);
   return all;
 }
 

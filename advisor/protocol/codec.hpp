@@ -6,7 +6,8 @@
 #include <string_view>
 
 // Each request is a struct with a `path` and a `Reply` type. Both travel as JSON objects whose keys are their
-// fields. A missing key keeps its default and an unknown one is ignored, so releases can differ by added fields.
+// fields. A missing key keeps its default and an unknown one is ignored, so releases can differ by added
+// fields.
 
 namespace sadvise::protocol {
 

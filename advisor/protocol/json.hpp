@@ -4,9 +4,9 @@
 
 #include <optional>
 
-#include "models/core/text_file.hpp"
 #include "advisor/protocol/codec.hpp"
 #include "models/core/decision.hpp"
+#include "models/core/text_file.hpp"
 
 // The JSON library is slow to compile, so only this folder's sources include this header.
 
@@ -14,8 +14,8 @@
 #define SADVISE_FIELDS(Type, ...) NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Type, __VA_ARGS__)
 
 /// As SADVISE_FIELDS, for a struct that is sent whole.
-#define SADVISE_MESSAGE(Type, ...)                     \
-  SADVISE_FIELDS(Type, __VA_ARGS__)                    \
+#define SADVISE_MESSAGE(Type, ...)                      \
+  SADVISE_FIELDS(Type, __VA_ARGS__)                     \
   template std::string encode<Type>(const Type&, bool); \
   template Type decode<Type>(std::string_view);
 
@@ -30,7 +30,9 @@ struct nlohmann::adl_serializer<std::optional<Value>> {
 template <sadvise::NamedEnum Enum>
 struct nlohmann::adl_serializer<Enum> {
   static void to_json(json& out, Enum value) { out = sadvise::name_of(value); }
-  static void from_json(const json& in, Enum& value) { value = sadvise::parse_named<Enum>(in.get<std::string>()); }
+  static void from_json(const json& in, Enum& value) {
+    value = sadvise::parse_named<Enum>(in.get<std::string>());
+  }
 };
 
 namespace sadvise {

@@ -12,7 +12,8 @@ inline constexpr std::uint64_t max_ranks = 1U << 20U;
 inline constexpr std::uint64_t max_message_bytes = std::uint64_t{1} << 40U;
 
 inline void check_shape(std::uint64_t nodes, std::uint64_t ranks) {
-  if (nodes == 0 || ranks < nodes) throw Error("cannot advise: it takes at least one node, and one task on each");
+  if (nodes == 0 || ranks < nodes)
+    throw Error("cannot advise: it takes at least one node, and one task on each");
   if (ranks > max_ranks) throw Error("cannot advise on more than " + std::to_string(max_ranks) + " ranks");
 }
 

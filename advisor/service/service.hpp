@@ -10,8 +10,8 @@ namespace sadvise::service {
 /// Answers one request, by the one table of handlers: in the daemon, or in the command's own process.
 std::string dispatch(const std::string& path, const std::string& body, const Context& context);
 
-/// Serves the same table from a database file, with no daemon. The caller counts as an admin, since the file's
-/// permissions are what guards it. Only a request that changes something creates the file.
+/// Serves the same table from a database file, with no daemon. The caller counts as an admin, since the
+/// file's permissions are what guards it. Only a request that changes something creates the file.
 protocol::Transport open_in_process(const std::filesystem::path& database, Config config);
 
 }  // namespace sadvise::service

@@ -54,13 +54,16 @@ class Table {
 using NodeTable = Table<node_info_msg_t, slurm_free_node_info_msg>;
 
 bool refresh(NodeTable& nodes) {
-  return nodes.refresh("the nodes", [](time_t since, auto** out) { return slurm_load_node(since, out, SHOW_ALL | SHOW_DETAIL); });
+  return nodes.refresh("the nodes", [](time_t since, auto** out) {
+    return slurm_load_node(since, out, SHOW_ALL | SHOW_DETAIL);
+  });
 }
 
 std::vector<SwitchInfo> load_switches() {
   topo_info_response_msg_t* loaded = nullptr;
   if (slurm_load_topo(&loaded) != SLURM_SUCCESS) fail("read the topology from slurmctld");
-  const std::unique_ptr<topo_info_response_msg_t, decltype(&slurm_free_topo_info_msg)> owner(loaded, slurm_free_topo_info_msg);
+  const std::unique_ptr<topo_info_response_msg_t, decltype(&slurm_free_topo_info_msg)> owner(
+      loaded, slurm_free_topo_info_msg);
   std::vector<SwitchInfo> switches;
   for (const topo_info_t& each : std::span(loaded->topo_array, loaded->record_count)) {
     switches.push_back({text(each.name), each.level == 0 ? text(each.nodes) : "", text(each.switches)});
@@ -82,14 +85,17 @@ struct Reader::Tables {
   void refresh_all() {
     if (configuration.refresh("the configuration", slurm_load_ctl_conf)) switches.reset();
     if (!switches) switches = load_switches();
-    partitions.refresh("the partitions", [](time_t since, auto** out) { return slurm_load_partitions(since, out, SHOW_ALL); });
+    partitions.refresh("the partitions",
+                       [](time_t since, auto** out) { return slurm_load_partitions(since, out, SHOW_ALL); });
     // Jobs before nodes: a job that starts in between then shows as waiting, and never its nodes as free.
-    jobs.refresh("the jobs", [](time_t since, auto** out) { return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL); });
+    jobs.refresh("the jobs",
+                 [](time_t since, auto** out) { return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL); });
     steps.refresh("the steps", [](time_t since, auto** out) {
       return slurm_get_job_steps(since, NO_VAL, NO_VAL, out, SHOW_ALL | SHOW_LOCAL);
     });
     refresh(nodes);
-    slurm_populate_node_partitions(const_cast<node_info_msg_t*>(&*nodes), const_cast<partition_info_msg_t*>(&*partitions));
+    slurm_populate_node_partitions(const_cast<node_info_msg_t*>(&*nodes),
+                                   const_cast<partition_info_msg_t*>(&*partitions));
   }
 };
 
@@ -106,12 +112,13 @@ Snapshot Reader::snapshot() {
                     .memory_is_allocated = (configuration.select_type_param & CR_MEMORY) != 0,
                     .packs_nodes = (configuration.select_type_param & CR_PACK_NODES) != 0,
                     .has_accounting = text(configuration.accounting_storage_type).ends_with("slurmdbd"),
-.taken_at = std::time(nullptr)};
+                    .taken_at = std::time(nullptr)};
 
   for (const node_info_t& node : std::span(tables.nodes->node_array, tables.nodes->record_count)) {
     if (node.name != nullptr) snapshot.nodes.push_back(convert(node));
   }
-  for (const auto& partition : std::span(tables.partitions->partition_array, tables.partitions->record_count)) {
+  for (const auto& partition :
+       std::span(tables.partitions->partition_array, tables.partitions->record_count)) {
     snapshot.partitions.push_back(convert(partition, configuration));
   }
   std::unordered_map<std::uint32_t, std::vector<SlurmStep>> steps_of_job;
@@ -125,7 +132,8 @@ Snapshot Reader::snapshot() {
     if (job.user_id != getuid()) tables.saw_other_users = true;
   }
   // Slurm does not say whether we are one of its operators; only another user's job proves it.
-  snapshot.jobs_hidden = (configuration.private_data & PRIVATE_DATA_JOBS) != 0 && getuid() != 0 && !tables.saw_other_users;
+  snapshot.jobs_hidden =
+      (configuration.private_data & PRIVATE_DATA_JOBS) != 0 && getuid() != 0 && !tables.saw_other_users;
   return snapshot;
 }
 

@@ -34,10 +34,13 @@ Occupancy occupancy_of(const node_info_t& node, std::uint32_t allocated_cpus) {
   }
 }
 
-/// Any reason not known to keep a job from starting counts as waiting for nodes: that errs toward leaving it room.
+/// Any reason not known to keep a job from starting counts as waiting for nodes: that errs toward leaving it
+/// room.
 bool is_eligible(const slurm_job_info_t& job) {
-  constexpr std::array blocked{WAIT_DEPENDENCY, WAIT_DEP_INVALID, WAIT_HELD,      WAIT_HELD_USER,       WAIT_TIME,
-                               WAIT_PART_DOWN,  WAIT_PART_INACTIVE, WAIT_PART_NODE_LIMIT, WAIT_PART_TIME_LIMIT};
+  constexpr std::array blocked{
+      WAIT_DEPENDENCY,     WAIT_DEP_INVALID, WAIT_HELD,          WAIT_HELD_USER,
+      WAIT_TIME,           WAIT_PART_DOWN,   WAIT_PART_INACTIVE, WAIT_PART_NODE_LIMIT,
+      WAIT_PART_TIME_LIMIT};
   return job.priority != 0 && std::ranges::count(blocked, job.state_reason) == 0;
 }
 
@@ -66,8 +69,10 @@ std::vector<std::string> host_names(const char* hostlist) {
 SlurmNode convert(const node_info_t& node) {
   std::uint16_t allocated_cpus = 0;
   std::uint64_t allocated_memory_mb = 0;
-  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED, &allocated_cpus);
-  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC, NODE_STATE_ALLOCATED, &allocated_memory_mb);
+  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED,
+                            &allocated_cpus);
+  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC, NODE_STATE_ALLOCATED,
+                            &allocated_memory_mb);
   return {.name = text(node.name),
           .occupancy = occupancy_of(node, allocated_cpus),
           .weight = node.weight,
@@ -83,12 +88,12 @@ SlurmNode convert(const node_info_t& node) {
 }
 
 SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& configuration) {
-  SlurmPartition result{
-      .name = text(partition.name),
-      .is_default = (partition.flags & PART_FLAG_DEFAULT) != 0,
-      .up = partition.state_up == PARTITION_UP,
-      .least_loaded_first = (partition.flags & PART_FLAG_LLN) != 0 || (configuration.select_type_param & CR_LLN) != 0,
-      .max_nodes = if_set(partition.max_nodes)};
+  SlurmPartition result{.name = text(partition.name),
+                        .is_default = (partition.flags & PART_FLAG_DEFAULT) != 0,
+                        .up = partition.state_up == PARTITION_UP,
+                        .least_loaded_first = (partition.flags & PART_FLAG_LLN) != 0 ||
+                                              (configuration.select_type_param & CR_LLN) != 0,
+                        .max_nodes = if_set(partition.max_nodes)};
   const bool has_own = (partition.def_mem_per_cpu & ~MEM_PER_CPU) != 0;
   const std::uint64_t memory = has_own ? partition.def_mem_per_cpu : configuration.def_mem_per_cpu;
   if (const std::uint64_t mb = memory & ~MEM_PER_CPU; mb != 0) {
@@ -98,10 +103,12 @@ SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& co
 }
 
 SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
-  constexpr std::array states{"PENDING", "RUNNING", "SUSPENDED", "COMPLETED", "CANCELLED", "FAILED", "TIMEOUT", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE", "OUT_OF_MEMORY"};
+  constexpr std::array states{"PENDING", "RUNNING",   "SUSPENDED", "COMPLETED", "CANCELLED", "FAILED",
+                              "TIMEOUT", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE",  "OUT_OF_MEMORY"};
   static_assert(states.size() == JOB_END);
   const std::uint32_t state = job.job_state & JOB_STATE_BASE;
-  // Until a job starts or ends, these fields hold Slurm's guess. One cancelled in the queue has times but no nodes.
+  // Until a job starts or ends, these fields hold Slurm's guess. One cancelled in the queue has times but no
+  // nodes.
   const bool started = state != JOB_PENDING && !text(job.nodes).empty();
   const auto time_limit_minutes = if_set(job.time_limit);
   return {.key = {cluster, job.job_id, job.submit_time, job.restart_cnt},
@@ -115,7 +122,8 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .wants_switches = job.req_switch != 0,
           .node_count = std::max(job.num_nodes, started ? 0 : if_set(job.max_nodes).value_or(0)),
           .tasks = if_set(job.num_tasks),
-          .time_limit_seconds = time_limit_minutes ? std::optional(std::int64_t{60} * *time_limit_minutes) : std::nullopt,
+          .time_limit_seconds =
+              time_limit_minutes ? std::optional(std::int64_t{60} * *time_limit_minutes) : std::nullopt,
           .submit_host = text(job.alloc_node),
           .submit_session = job.alloc_sid,
           .started_at = started ? std::optional(job.start_time) : std::nullopt,

@@ -10,7 +10,8 @@
 
 namespace sadvise {
 
-/// A program whose standard input and output are one socket of ours. Writing to one that has ended raises SIGPIPE.
+/// A program whose standard input and output are one socket of ours. Writing to one that has ended raises
+/// SIGPIPE.
 class Child {
  public:
   /// `command[0]` is looked up on the PATH unless it has a slash.

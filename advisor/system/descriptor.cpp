@@ -14,7 +14,8 @@ namespace sadvise {
 
 void check_system(bool succeeded, std::string_view action) {
   if (succeeded) return;
-  throw Error(fmt::format("cannot {}: {}", action, std::generic_category().message(errno)), Fault::unavailable);
+  throw Error(fmt::format("cannot {}: {}", action, std::generic_category().message(errno)),
+              Fault::unavailable);
 }
 
 Descriptor::Descriptor(int descriptor, std::string_view action) : descriptor_(descriptor) {

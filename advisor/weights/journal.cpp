@@ -36,8 +36,10 @@ WeightJournal::WeightJournal(const std::filesystem::path& path, WeightControl co
       control_(std::move(control)) {
   struct stat status {};
   check_system(fstat(file_.get(), &status) == 0, "examine " + name_);
-  if (!S_ISREG(status.st_mode) || status.st_uid != geteuid() || status.st_nlink != 1 || (status.st_mode & 0022U) != 0) {
-    throw Error(fmt::format("cannot trust {}: it must be a plain file that only uid {} can write", name_, geteuid()));
+  if (!S_ISREG(status.st_mode) || status.st_uid != geteuid() || status.st_nlink != 1 ||
+      (status.st_mode & 0022U) != 0) {
+    throw Error(
+        fmt::format("cannot trust {}: it must be a plain file that only uid {} can write", name_, geteuid()));
   }
 }
 
@@ -51,7 +53,8 @@ void WeightJournal::apply(const std::vector<WeightChange>& changes) {
   for (const WeightChange& change : changes) {
     const auto found = present.find(change.node);
     if (found == present.end() || found->second != change.site_weight) {
-      throw Error(fmt::format("cannot change the weight of {}: it is no longer {}", change.node, change.site_weight));
+      throw Error(
+          fmt::format("cannot change the weight of {}: it is no longer {}", change.node, change.site_weight));
     }
     wanted[change.weight].push_back(change.node);
   }
@@ -89,7 +92,8 @@ std::vector<std::string> WeightJournal::undo_locked() {
 
 std::string write_changes(const std::vector<WeightChange>& changes) {
   std::string line;
-  for (const WeightChange& change : changes) line += fmt::format("{}:{}:{} ", change.node, change.site_weight, change.weight);
+  for (const WeightChange& change : changes)
+    line += fmt::format("{}:{}:{} ", change.node, change.site_weight, change.weight);
   return line;
 }
 

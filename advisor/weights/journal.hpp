@@ -25,8 +25,8 @@ class WeightJournal {
   /// Whoever can write the file can have weights set, so one that is not the caller's alone is an Error.
   WeightJournal(const std::filesystem::path& path, WeightControl control);
 
-  /// Undoes what stands, then makes all the changes. It is an Error, and nothing is changed, if a node does not
-  /// have its site weight.
+  /// Undoes what stands, then makes all the changes. It is an Error, and nothing is changed, if a node does
+  /// not have its site weight.
   void apply(const std::vector<WeightChange>& changes);
 
   /// Puts back each weight that still has our value; any other is the site's. Returns the nodes put back.

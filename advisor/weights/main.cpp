@@ -40,7 +40,8 @@ class Keeper {
     // A predecessor may have been killed with weights changed.
     for (bool leftovers = true;;) {
       if (leftovers) leftovers = attempt([&] { journals_.undo(); }).has_value();
-      if (lease_end_ && Clock::now() >= *lease_end_ && !attempt([&] { journals_.lease.undo(); })) lease_end_.reset();
+      if (lease_end_ && Clock::now() >= *lease_end_ && !attempt([&] { journals_.lease.undo(); }))
+        lease_end_.reset();
 
       // The lease ends here and not in the parent, which may be frozen.
       pollfd input{parent.get(), POLLIN, 0};

@@ -29,7 +29,8 @@ void borrow(const Peers& peers) {
     const double spread = center.uncertainty * std::sqrt(static_cast<double>(values.size()));
     for (Figure* figure : figures) {
       if (figure->measured()) continue;
-      *figure = {center.value, std::max(spread, least_relative_uncertainty * center.value), Source::borrowed, newest};
+      *figure = {center.value, std::max(spread, least_relative_uncertainty * center.value), Source::borrowed,
+                 newest};
     }
   }
 }
@@ -68,10 +69,12 @@ void borrow_link_figures(Cluster& cluster, const Cluster& configured, const Cost
   for (LinkId id = 0; id < cluster.links().size(); ++id) {
     Figure& cost = cluster.link(id).seconds_per_byte;
     const auto ceiling = ceilings.find(cable_of(id));
-    if (cost.measured() || ceiling == ceilings.end() || cost.value <= ceiling->second * same_cost_factor) continue;
+    if (cost.measured() || ceiling == ceilings.end() || cost.value <= ceiling->second * same_cost_factor)
+      continue;
     const Figure& assumed = configured.links()[id].seconds_per_byte;
     const bool keeps_assumed = assumed.value <= ceiling->second && !cluster.links()[id].is_access();
-    cost = keeps_assumed ? assumed : Figure{ceiling->second, ceiling->second / 4, Source::borrowed, cost.measured_at};
+    cost = keeps_assumed ? assumed
+                         : Figure{ceiling->second, ceiling->second / 4, Source::borrowed, cost.measured_at};
   }
 }
 

@@ -23,7 +23,8 @@ struct Experiment {
   std::vector<std::string> nodes;
 };
 
-/// A raw timing, taken at the first node. For a crossing it is the time in which all pairs together move `bytes`.
+/// A raw timing, taken at the first node. For a crossing it is the time in which all pairs together move
+/// `bytes`.
 struct Observation {
   Experiment experiment;
   std::uint64_t bytes = 0;

@@ -11,7 +11,8 @@ namespace {
 
 using Nodes = std::vector<NodeId>;
 
-/// Enough to fill an uplink that is as wide as this many adapters. A wider one is only known to be at least that.
+/// Enough to fill an uplink that is as wide as this many adapters. A wider one is only known to be at least
+/// that.
 constexpr std::size_t max_crossing_pairs = 16;
 
 /// Puts each experiment into the first round in which its cables are free.
@@ -54,7 +55,8 @@ std::vector<Nodes> neighbourhoods(const Cluster& cluster, Nodes nodes) {
   std::vector<Nodes> groups(1);
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     const bool both_sides_suffice = groups.back().size() >= 3 && nodes.size() - index >= 3;
-    if (both_sides_suffice && cluster.leaf_of(nodes[index]) != cluster.leaf_of(nodes[index - 1])) groups.emplace_back();
+    if (both_sides_suffice && cluster.leaf_of(nodes[index]) != cluster.leaf_of(nodes[index - 1]))
+      groups.emplace_back();
     groups.back().push_back(nodes[index]);
   }
   return groups;
@@ -106,7 +108,8 @@ std::vector<ProbeRound> plan_probe(const Network& network, std::vector<NodeId> n
       child = parent;
     }
   }
-  // Around a ring, every uplink carries traffic each way and meets two others, which tells whose fault a slow one is.
+  // Around a ring, every uplink carries traffic each way and meets two others, which tells whose fault a slow
+  // one is.
   for (const auto& [parent, branches] : branches_of) {
     const Nodes* previous = &branches.rbegin()->second;
     for (const auto& [child, below] : branches) {

@@ -4,7 +4,8 @@
 
 namespace sadvise {
 
-Delay initiator_delay(TwoSizes one_to_two, TwoSizes first_round_trip, TwoSizes second_round_trip, double bytes) {
+Delay initiator_delay(TwoSizes one_to_two, TwoSizes first_round_trip, TwoSizes second_round_trip,
+                      double bytes) {
   const double empty_excess =
       one_to_two.empty_seconds - std::max(first_round_trip.empty_seconds, second_round_trip.empty_seconds);
   const double loaded_excess =

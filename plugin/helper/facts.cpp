@@ -15,7 +15,8 @@ std::pair<std::string, std::string> key_and_value(std::string_view record) {
 }  // namespace
 
 Facts::Facts(std::string_view records) {
-  for (std::size_t end = 0; (end = records.find('\0')) != std::string_view::npos; records.remove_prefix(end + 1)) {
+  for (std::size_t end = 0; (end = records.find('\0')) != std::string_view::npos;
+       records.remove_prefix(end + 1)) {
     auto [key, value] = key_and_value(records.substr(0, end));
     if (key == "option") {
       options_.insert(key_and_value(value));

@@ -14,8 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A release shows only in the minor number of the shared library: Open MPI 4.1 and 5.0 have one soname, and so
-/// have MPICH and all that derive from it.
+/// A release shows only in the minor number of the shared library: Open MPI 4.1 and 5.0 have one soname, and
+/// so have MPICH and all that derive from it.
 std::optional<Library> library_of(const std::string& file_name) {
   constexpr std::pair<std::string_view, Library> releases[] = {
       {"libmpi.so.40.30.", Library::openmpi_4_1}, {"libmpi.so.40.40.", Library::openmpi_5_0},
@@ -32,7 +32,8 @@ std::vector<fs::path> libraries_of(const fs::path& program, const Facts& facts) 
   Dl_info loader{};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number
   if (program.empty() || dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) == 0) return {};
-  Child listing({loader.dli_fname, "--library-path", facts.variable("LD_LIBRARY_PATH"), "--list", fs::absolute(program)});
+  Child listing({loader.dli_fname, "--library-path", facts.variable("LD_LIBRARY_PATH"), "--list",
+                 fs::absolute(program)});
   std::vector<fs::path> libraries;
   while (const auto line = listing.channel().read_line()) {
     // "libmpi.so.40 => /usr/lib/libmpi.so.40 (0x...)"
@@ -42,7 +43,9 @@ std::vector<fs::path> libraries_of(const fs::path& program, const Facts& facts) 
   return libraries;
 }
 
-bool is_named(const fs::path& library, std::string_view start) { return library.filename().string().starts_with(start); }
+bool is_named(const fs::path& library, std::string_view start) {
+  return library.filename().string().starts_with(start);
+}
 
 }  // namespace
 
@@ -62,12 +65,14 @@ std::optional<LinkedMpi> linked_mpi(const fs::path& program, const Facts& facts)
   const auto has_name = [&](std::string_view start) {
     return std::ranges::find_if(libraries, [&](const fs::path& library) { return is_named(library, start); });
   };
-  // The last finds vendors' own names, such as libmpi_cray; it comes last since language bindings are named so too.
+  // The last finds vendors' own names, such as libmpi_cray; it comes last since language bindings are named
+  // so too.
   for (const std::string_view start : {"libmpi.so", "libmpich.so", "libmpi_"}) {
     const auto found = has_name(start);
     if (found == libraries.end()) continue;
     const fs::path file = fs::canonical(*found);
-    const bool has_hcoll = has_name("libhcoll.") != libraries.end() || fs::exists(file.parent_path() / "openmpi/mca_coll_hcoll.so");
+    const bool has_hcoll = has_name("libhcoll.") != libraries.end() ||
+                           fs::exists(file.parent_path() / "openmpi/mca_coll_hcoll.so");
     return LinkedMpi{file, library_of(file.filename()), has_hcoll};
   }
   return std::nullopt;

@@ -21,8 +21,8 @@ struct LinkedMpi {
   bool has_hcoll = false;
 };
 
-/// The MPI library that the dynamic loader would give a program in the job's environment. The program is not run.
-/// Nothing for a script, a static program, or one that loads MPI later or never.
+/// The MPI library that the dynamic loader would give a program in the job's environment. The program is not
+/// run. Nothing for a script, a static program, or one that loads MPI later or never.
 std::optional<LinkedMpi> linked_mpi(const std::filesystem::path& program, const Facts& facts);
 
 }  // namespace sadvise::helper

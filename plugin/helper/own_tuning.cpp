@@ -18,7 +18,8 @@ std::string start_of(const fs::path& path, std::size_t max_bytes = std::size_t{4
   std::error_code unreadable;
   const std::uintmax_t size = fs::file_size(path, unreadable);
   std::string content(unreadable ? 0 : std::min<std::uintmax_t>(size, max_bytes), '\0');
-  if (!content.empty() && !std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content))) return {};
+  if (!content.empty() && !std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content)))
+    return {};
   return content;
 }
 
@@ -40,24 +41,31 @@ std::vector<TextFile> parameter_files(const Facts& facts, const std::optional<Li
 }
 
 bool switches_hcoll_off(const Facts& facts, const std::vector<TextFile>& files) {
-  std::string settings = fmt::format("coll_hcoll_enable={}\ncoll={}\n", facts.variable("OMPI_MCA_coll_hcoll_enable"), facts.variable("OMPI_MCA_coll"));
+  std::string settings =
+      fmt::format("coll_hcoll_enable={}\ncoll={}\n", facts.variable("OMPI_MCA_coll_hcoll_enable"),
+                  facts.variable("OMPI_MCA_coll"));
   for (const TextFile& file : files) settings += file.content + '\n';
   std::erase(settings, ' ');
   return std::ranges::any_of(split_list(settings, '\n'), [](const std::string& line) {
-    return line == "coll_hcoll_enable=0" || (line.starts_with("coll=^") && line.find("hcoll") != std::string::npos);
+    return line == "coll_hcoll_enable=0" ||
+           (line.starts_with("coll=^") && line.find("hcoll") != std::string::npos);
   });
 }
 
-Reason tuned_by(std::string_view who, std::string_view setting) { return {"own_tuning", fmt::format("{:.200} sets {:.100}", who, setting)}; }
+Reason tuned_by(std::string_view who, std::string_view setting) {
+  return {"own_tuning", fmt::format("{:.200} sets {:.100}", who, setting)};
+}
 
 }  // namespace
 
-std::optional<Reason> find_own_tuning(const Facts& facts, const fs::path& program, const std::optional<LinkedMpi>& mpi) {
+std::optional<Reason> find_own_tuning(const Facts& facts, const fs::path& program,
+                                      const std::optional<LinkedMpi>& mpi) {
   for (const auto& [name, value] : facts.variables()) {
     if (tunes_collectives(name, value)) return tuned_by("the job's environment", name);
   }
   const auto exported = facts.options().find("export");
-  const std::string command = fmt::format("{} {}", exported == facts.options().end() ? "" : exported->second, fmt::join(facts.all("argument"), " "));
+  const std::string command = fmt::format("{} {}", exported == facts.options().end() ? "" : exported->second,
+                                          fmt::join(facts.all("argument"), " "));
   if (const auto setting = find_tuning_in_script(command)) return tuned_by("the command line", *setting);
   if (const auto setting = find_tuning_in_script(start_of(program, 2) == "#!" ? start_of(program) : "")) {
     return tuned_by("the job's script", *setting);

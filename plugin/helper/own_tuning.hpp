@@ -8,7 +8,9 @@
 namespace sadvise::helper {
 
 /// Whether somebody else already decides the job's collectives: its variables, its script or command line, a
-/// parameter file of the user's or the site's, or a vendor's component. On Open MPI 4.1 a rules file would beat them.
-std::optional<Reason> find_own_tuning(const Facts& facts, const std::filesystem::path& program, const std::optional<LinkedMpi>& mpi);
+/// parameter file of the user's or the site's, or a vendor's component. On Open MPI 4.1 a rules file would
+/// beat them.
+std::optional<Reason> find_own_tuning(const Facts& facts, const std::filesystem::path& program,
+                                      const std::optional<LinkedMpi>& mpi);
 
 }  // namespace sadvise::helper

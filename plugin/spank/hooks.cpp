@@ -1,4 +1,5 @@
-// The SPANK hooks. They run inside srun, sbatch, salloc and slurmstepd, so none may fail, throw or wait unbounded.
+// The SPANK hooks. They run inside srun, sbatch, salloc and slurmstepd, so none may fail, throw or wait
+// unbounded.
 
 #include <string_view>
 
@@ -26,12 +27,14 @@ int on_advise_option(int, const char* words, int) {
 void start(spank_t spank, int argc, char** argv) {
   constexpr std::string_view config_key = "config=";
   for (int index = 0; index < argc; ++index) {
-    if (std::string_view(argv[index]).starts_with(config_key)) session().set_config(argv[index] + config_key.size());
+    if (std::string_view(argv[index]).starts_with(config_key))
+      session().set_config(argv[index] + config_key.size());
   }
   static char name[] = "advise";
   static char argument[] = "WORDS";
   static char usage[] =
-      "Steer the placement advisor: off, verbose, exact, fast, mpi, tag=NAME, pattern=P, with commas between. "
+      "Steer the placement advisor: off, verbose, exact, fast, mpi, tag=NAME, pattern=P, with commas "
+      "between. "
       "See sadvise(7).";
   static spank_option option{name, argument, usage, 1, 0, on_advise_option};
   spank_option_register(spank, &option);

@@ -35,11 +35,13 @@ protocol::Choices handle(const protocol::ChooseCollectives& request, const Conte
   check_size(request.bytes.value_or(0));
   const auto model = context.knowledge.model();
   const Network& network = model->require_network();
-  const Placement placement = Placement::blocks(network.cluster.ids_of(expand_hostlist(request.nodelist)), request.tasks_per_node);
+  const Placement placement =
+      Placement::blocks(network.cluster.ids_of(expand_hostlist(request.nodelist)), request.tasks_per_node);
 
   protocol::Choices reply{library_for(request.library, context.config),
                           request.level.value_or(read_words(context.config.policy.advise).level)};
-  const AlgorithmQuery query{reply.library, reply.level, request.collective, request.bytes, split_list(request.only)};
+  const AlgorithmQuery query{reply.library, reply.level, request.collective, request.bytes,
+                             split_list(request.only)};
   for (const AlgorithmChoice& choice : choose_algorithms(network, placement, model->calibration, query)) {
     reply.choices.push_back(row_of(choice));
   }

@@ -13,7 +13,8 @@ protocol::Environment handle(const protocol::GetEnvironment& request, const Cont
   check_even_shape(count_hostlist(request.nodelist), request.tasks_per_node);
   const auto model = context.knowledge.model();
   const Network& network = model->require_network();
-  const Placement placement = Placement::blocks(network.cluster.ids_of(expand_hostlist(request.nodelist)), request.tasks_per_node);
+  const Placement placement =
+      Placement::blocks(network.cluster.ids_of(expand_hostlist(request.nodelist)), request.tasks_per_node);
 
   const auto directory = HintsDirectory::open(context.config.hints_directory);
   const Hints hints = choose_hints(network, placement, model->calibration,

@@ -12,7 +12,8 @@ namespace sadvise::service {
 namespace {
 
 protocol::PlacementRow row_of(const Cluster& cluster, const PricedPlacement& priced) {
-  protocol::PlacementRow row{cluster.names_of(priced.placement.node_of_rank), priced.seconds.value, priced.seconds.uncertainty};
+  protocol::PlacementRow row{cluster.names_of(priced.placement.node_of_rank), priced.seconds.value,
+                             priced.seconds.uncertainty};
   std::set<SwitchId> leaves;
   for (const NodeId id : priced.placement.nodes()) {
     leaves.insert(cluster.leaf_of(id));
@@ -43,7 +44,8 @@ protocol::Placed handle(const protocol::Place& request, const Context& context) 
   if (request.traffic) query.traffic = read_traffic(*request.traffic);
 
   const NodeChoice choice = choose_nodes(network, query);
-  return {row_of(network.cluster, choice.advised), row_of(network.cluster, choice.baseline), choice.clear_gain};
+  return {row_of(network.cluster, choice.advised), row_of(network.cluster, choice.baseline),
+          choice.clear_gain};
 }
 
 }  // namespace sadvise::service

@@ -6,7 +6,8 @@
 
 namespace sadvise::service {
 
-Live::Live(std::function<Snapshot()> read_snapshot, SetWeights set_weights, std::optional<HintsDirectory> rules_files)
+Live::Live(std::function<Snapshot()> read_snapshot, SetWeights set_weights,
+           std::optional<HintsDirectory> rules_files)
     : weights(std::move(set_weights), submissions),
       hints_directory(std::move(rules_files)),
       read_snapshot_(std::move(read_snapshot)),
@@ -18,11 +19,13 @@ std::optional<Snapshot> Live::observe(Clock::time_point begun_at) {
     if (std::exchange(unreachable_, false)) spdlog::info("slurmctld answers again");
     weights.restore_site_weights(snapshot, begun_at);
     const std::vector<Submissions::Match> matches = submissions.match(snapshot, begun_at);
-    for (const auto& [token, job] : matches) ledger.note_token({job->key.id, job->user_id}, token, /*is_guess=*/true);
+    for (const auto& [token, job] : matches)
+      ledger.note_token({job->key.id, job->user_id}, token, /*is_guess=*/true);
     weights.review_lease(snapshot, matches, Clock::now());
     return snapshot;
   } catch (const std::exception& error) {
-    if (!std::exchange(unreachable_, true)) spdlog::warn("{}; no job is steered until that works again", error.what());
+    if (!std::exchange(unreachable_, true))
+      spdlog::warn("{}; no job is steered until that works again", error.what());
     return std::nullopt;
   }
 }

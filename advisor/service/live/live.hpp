@@ -14,7 +14,8 @@ namespace sadvise::service {
 class Live {
  public:
   /// `read_snapshot` gives slurmctld's state, or throws. `set_weights` may be empty.
-  Live(std::function<Snapshot()> read_snapshot, SetWeights set_weights, std::optional<HintsDirectory> rules_files);
+  Live(std::function<Snapshot()> read_snapshot, SetWeights set_weights,
+       std::optional<HintsDirectory> rules_files);
 
   Submissions submissions;
   Weights weights;

@@ -21,10 +21,12 @@ const SlurmJob* View::find_job(std::uint32_t id) const {
   return found == snapshot.jobs.end() ? nullptr : &*found;
 }
 
-Monitor::Monitor(Read read) : read_(std::move(read)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+Monitor::Monitor(Read read)
+    : read_(std::move(read)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 Clock::duration Monitor::period() const {
-  return std::clamp(rest_factor * reading_time_, Clock::now() < watched_until_ ? close_period : usual_period, longest_period);
+  return std::clamp(rest_factor * reading_time_, Clock::now() < watched_until_ ? close_period : usual_period,
+                    longest_period);
 }
 
 std::shared_ptr<const View> Monitor::usable_view() const {

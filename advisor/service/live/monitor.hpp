@@ -19,7 +19,8 @@ struct View {
   const SlurmJob* find_job(std::uint32_t id) const;
 };
 
-/// The one reader of slurmctld. Requests use its cached view, so their number does not set the controller's load.
+/// The one reader of slurmctld. Requests use its cached view, so their number does not set the controller's
+/// load.
 class Monitor {
  public:
   /// `read` runs on a thread of its own. It gives nothing if the controller cannot be reached.
@@ -29,8 +30,8 @@ class Monitor {
   /// Null if the last reading failed or is overdue.
   std::shared_ptr<const View> latest() const;
 
-  /// Waits for a view that begins after now. Gives the latest instead if that would take longer than `patience`,
-  /// or if such wishes come too often.
+  /// Waits for a view that begins after now. Gives the latest instead if that would take longer than
+  /// `patience`, or if such wishes come too often.
   std::shared_ptr<const View> fresh(Clock::duration patience);
 
   void await_first_reading(Clock::duration patience);

@@ -12,7 +12,9 @@ void review_tier(const View& view, const Model& model, const Config& config, Wei
   }
   // A waiting --switches job that we cannot see could not have the tier lifted for it.
   const bool may_stand = model.network && !policy.changeable_partitions.empty() && !view.snapshot.jobs_hidden;
-  weights.keep_tier(may_stand ? plan_suspect_tier(model.network->cluster, view.snapshot, policy).demoted : std::vector<WeightChange>{}, view.begun_at);
+  weights.keep_tier(may_stand ? plan_suspect_tier(model.network->cluster, view.snapshot, policy).demoted
+                              : std::vector<WeightChange>{},
+                    view.begun_at);
 }
 
 }  // namespace sadvise::service
