@@ -62,6 +62,10 @@ target_compile_options(sadvise PRIVATE -O0)
 
 add_subdirectory(advisor/api)
 add_subdirectory(plugin/spank)
+add_subdirectory(man)
+
+# Installing enables nothing: these are samples to copy.
+install(DIRECTORY etc/ DESTINATION share/sadvise COMPONENT Manual)
 
 if(BUILD_TESTING)
   enable_testing()

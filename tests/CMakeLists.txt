@@ -11,11 +11,15 @@ function(sadvise_tests folder)
   if(NOT sources)
     return()
   endif()
+  set(label unit)
+  if(folder STREQUAL "mpi")
+    set(label mpi)  # these start real MPI programs, and take a while
+  endif()
   add_executable(${folder}_test ${sources})
   target_compile_options(${folder}_test PRIVATE -O0)
   target_link_libraries(${folder}_test PRIVATE ${ARGN} sadvise_test_support fmt::fmt GTest::gmock GTest::gtest_main
                                                rapidcheck)
-  gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit ENVIRONMENT "RC_PARAMS=seed=1")
+  gtest_discover_tests(${folder}_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${label} ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
 sadvise_tests(models sadvise_models)

@@ -6,10 +6,12 @@ set -euo pipefail
 # shellcheck source=lab.bash
 source "$(dirname "$0")/lab.bash"
 program=$(realpath "$(dirname "$0")/../lab/programs/collective.c")
+launcher=srun
 
 # measure LABEL LEVEL SRUN_ARGUMENT...
 measure() {
-  compare "$1, $2" "$(collective_ms srun --advise=off "${@:3}")" "$(collective_ms srun --advise="$2" "${@:3}")" ms
+  compare "$1, $2" "$(collective_ms "$launcher" --advise=off "${@:3}")" \
+    "$(collective_ms "$launcher" --advise="$2" "${@:3}")" ms
   expect_record "$(newest_job)" '.steps != []'
   sadvise job "$(newest_job)" --json |
     jq --raw-output --arg name "${*: -2:1}" '"    " + (first(.hints[] | select(startswith($name + ":"))) // "no hint")'
@@ -32,9 +34,8 @@ mpich() {
   echo "MPICH 4.0, which spins while it waits"
   prepare
   mpicc.mpich -O1 "$program" -o collective
-  export UCX_TLS=tcp,self UCX_NET_DEVICES=eth0
-  measure "allgather of 256 KiB on 8 nodes" exact --mpi=pmi2 -w 'n[01-08]' ./collective allgather 262144
-  measure "bcast of 1 MiB on 6 nodes" exact --mpi=pmi2 -w 'n[01-06]' ./collective bcast 1048576
+  launcher=mpich_srun
+  measure "bcast of 1 MiB on 6 nodes" exact -w 'n[01-06]' ./collective bcast 1048576
 }
 
 # openmpi5 PREFIX

@@ -54,9 +54,16 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
   expect_record "$(newest_job)" '.hints != []'
 }
 
-@test "MPICH is told apart and gets only its own variables" {
-  srun -N4 --mpi=pmi2 --advise=fast collective-mpich bcast 65536 1
-  expect_record "$(newest_job)" '.steps[0] | .libraries == ["mpich-4.0"] and all(.variables[]; startswith("MPIR_CVAR_"))'
+@test "MPICH is told apart, and its root sends less under the hinted bcast than down its own binomial tree" {
+  mb_sent_by_root() {
+    local before
+    before=$(ip -json -statistics link show n01 | jq '.[0].stats64.rx.bytes')
+    mpich_srun -N6 "$@" collective-mpich bcast 1000000 1 >/dev/null
+    ip -json -statistics link show n01 | jq "(.[0].stats64.rx.bytes - $before) / 1e6 | round"
+  }
+  [[ $(mb_sent_by_root --advise=off) == 3 && $(mb_sent_by_root) == 2 ]]
+  expect_record "$(newest_job)" '.steps[0] | .libraries == ["mpich-4.0"]
+    and .variables == ["MPIR_CVAR_BCAST_INTRA_ALGORITHM=scatter_ring_allgather"]'
 }
 
 @test "the user's own tuning wins: in a variable, the script, or a parameter file" {

@@ -46,6 +46,17 @@ batch() {
   wait_until 60 queue_is_empty
 }
 
+# mpich_srun SRUN_ARGUMENT...: runs an MPICH program over the shaped links, until its first line of output.
+# Over TCP, MPICH 4.0 often hangs in MPI_Finalize, with or without advice.
+mpich_srun() {
+  rm -f first_line
+  UCX_TLS=tcp,self UCX_NET_DEVICES=eth0 srun --mpi=pmi2 "$@" >first_line 2>/dev/null &
+  wait_until 60 test -s first_line
+  clear_cluster
+  wait $! || true
+  head -n 1 first_line
+}
+
 newest_job() { squeue --noheader --states=all --format=%A | sort -n | tail -n 1; }
 
 # job_has ID JQ_CONDITION

@@ -61,6 +61,7 @@ int main(int argc, char** argv) {
   qsort(seconds, repeats, sizeof(double), ascending);
   if (rank == 0) {
     printf("%s of %s bytes on %d ranks: %.1f ms\n", argv[1], argv[2], ranks, seconds[repeats / 2] * 1e3);
+    fflush(stdout);
   }
   free(seconds);
   free(output);

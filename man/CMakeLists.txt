@@ -1,0 +1,11 @@
+find_program(SCDOC scdoc REQUIRED)
+
+file(GLOB pages CONFIGURE_DEPENDS *.scd)
+foreach(source IN LISTS pages)
+  cmake_path(GET source STEM LAST_ONLY page)
+  string(REGEX MATCH "[0-9]$" section "${page}")
+  add_custom_command(OUTPUT ${page} COMMAND "${SCDOC}" < "${source}" > ${page} DEPENDS "${source}")
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${page}" DESTINATION share/man/man${section} COMPONENT Manual)
+  list(APPEND built ${page})
+endforeach()
+add_custom_target(manual ALL DEPENDS ${built})

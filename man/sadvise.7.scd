@@ -1,0 +1,97 @@
+sadvise(7)
+
+# NAME
+
+sadvise - advice on a Slurm job's nodes, rank order and MPI algorithms
+
+# SYNOPSIS
+
+*srun*|*sbatch*|*salloc* [*--advise*=_WORD_[,_WORD_...]] ...
+
+# DESCRIPTION
+
+Where a site has enabled sadvise, jobs are submitted as always. It can do three
+things for a job on several nodes:
+
+*Nodes*
+	If the job can start now, and other idle nodes clearly beat Slurm's own
+	choice, Slurm is made to prefer those.
+
+*Rank order*
+	An *srun* of an MPI program that spans its allocation can have its ranks
+	arranged to suit the switches. Rank 0 stays on the first node.
+
+*Hints*
+	The MPI library is told which algorithm to use for a collective, where its
+	own choice is clearly worse. They reach *srun*, and *mpirun* in a batch
+	script.
+
+Your own node list, exclusions, distribution, binding and MPI tuning always
+stay as you set them. If anything goes wrong, the job runs as plain Slurm would
+run it. Nothing is printed unless you ask, or mistype a word.
+
+*sadvise job* _ID_ tells what was decided for a job, and why.
+
+# WORDS
+
+The words come from the site, then from *SADVISE*, then from *--advise*. Those
+given to *sbatch* or *salloc* also hold for the job's steps.
+
+*off*
+	Leave the job alone. A step can turn advice on again with *exact* or *fast*.
+	A word that is not known counts as *off*.
+
+*exact*
+	The default. Only changes that keep every legal MPI program right, and the
+	results of its collectives the same bit for bit.
+
+*fast*
+	Also other algorithms for reductions, segmented messages, and ranks that move
+	between nodes. Sums can change in their last bits. Every operation must be
+	commutative, and all ranks of a call must use the same datatype; otherwise
+	results can be wrong, or the job can hang.
+
+*verbose*
+	Print one line with the advice.
+
+*pattern*=_P_
+	What the program mostly does: *allreduce* (assumed otherwise), *alltoall*,
+	*bcast*, *allgather*, *ring* or *halo3d*. The last is a periodic grid from
+	MPI_Dims_create, numbered by rows.
+
+*tag*=_NAME_
+	Name the workload. Runs with one tag and size are compared with each other.
+	Without a tag, the program and the job's name do that.
+
+*mpi*
+	Treat the program as an MPI program, although a wrapper hides its library.
+
+# WHEN THERE ARE NO HINTS
+
+All ranks get the same hints, or none does. A step gets none if:
+
+- it sets collective algorithms itself, in a variable, on its command line, in
+  its script, or in an MCA parameter file;
+- its library is not one that the site lists, or hcoll or UCC is in charge;
+- *--export* does not start with ALL;
+- it is heterogeneous, or uses *--multi-prog*.
+
+In a container that cannot see the site's hints directory, Open MPI uses its
+defaults. Do not let only some ranks of a step see that directory: they would
+choose different algorithms, and hang.
+
+Open MPI 4.1 lets a rules file win over a forced algorithm. If your tuning for
+*mpirun* comes from a file that the batch script only includes, use *off*.
+
+# ENVIRONMENT
+
+*SADVISE*
+	The words. Unlike *--advise*, it does no harm where the plugin is absent, so
+	prefer it in scripts.
+
+A job may see *SLURM_SPANK_SADVISE_TOKEN*, and *SADVISE_SET_*_NAME_ beside each
+variable that is a hint. They are for sadvise's own use.
+
+# SEE ALSO
+
+*sadvise*(1), *sadvise.yaml*(5), *sadvised*(8), *srun*(1)

@@ -1,0 +1,75 @@
+sadvised(8)
+
+# NAME
+
+sadvised - the daemon that advises Slurm jobs and records their outcomes
+
+# SYNOPSIS
+
+*sadvised* [*--config* _FILE_]
+
+# DESCRIPTION
+
+*sadvised* answers the SPANK plugin and *sadvise*(1), reads slurmctld about once
+a second, and is the one owner of the database. It stays in the foreground, logs
+to standard output, and stops on SIGTERM or SIGINT. It reads its configuration
+only at the start, from _FILE_, else as *sadvise*(1) does.
+
+It needs munged and slurm.conf on its host. Requests and replies are HTTP,
+signed with MUNGE but not encrypted. Root and the daemon's account are admins.
+Other users see only their own jobs, and can change nothing.
+
+# PRIVILEGES
+
+Started as root, it creates the folders of _database_ and _hints_directory_ if
+they are missing, starts *sadvise-weights*, and becomes _user_ for good.
+
+*sadvise-weights* keeps root, and does nothing but change node weights by one.
+It writes each change to a journal first. It undoes a lease after five seconds,
+and everything when the daemon ends, however that ends. If both were killed, the
+next start or *sadvise release* undoes what is left.
+
+Started as _user_, the daemon has no such child. All but the choice of nodes
+then works.
+
+With PrivateData=jobs, make _user_ a Slurm operator. Until the daemon has seen
+another user's job, it changes no weight.
+
+# THE PLUGIN
+
+Add this to plugstack.conf, on login and compute nodes:
+
+	optional _PREFIX_/lib/slurm/sadvise.so config=_FILE_
+
+_FILE_ must be readable by all users. The plugin only loads into the Slurm
+release that it was built for.
+
+# SIDE EFFECTS
+
+- A job on several nodes waits for advice, at most _deadline_ms_ for each
+  *srun*, *sbatch* or *salloc*, and once more before a batch script starts.
+- In _apply_, the weights of a starting job's nodes are one lower for up to five
+  seconds. Any other submission ends that before it is answered. One-node jobs,
+  clients without the plugin, and jobs that leave the queue just then can still
+  meet it, and may get those nodes.
+- With _suspect_tier_, suspect nodes are one heavier for all jobs. A queued node
+  range can get fewer nodes, and a job with *-n* alone can be spread wider.
+- An admin's own change of a weight is kept, unless it is to the very value that
+  sadvise has set.
+
+# FILES
+
+_database_.lease, _database_.tier
+	The journals of changed weights. Only root may write them.
+
+_hints_directory_/\*.rules
+	Open MPI's rules files, named by their content. Remove one only when no
+	running job can use it.
+
+# EXIT STATUS
+
+0 after a signal to stop, 1 if it cannot start, 2 for a wrong call.
+
+# SEE ALSO
+
+*sadvise*(1), *sadvise.yaml*(5), *sadvise*(7), *spank*(8)
