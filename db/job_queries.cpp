@@ -1,6 +1,7 @@
 #include "db/job_queries.hpp"
 
 #include "db/connection.hpp"
+#include "db/job_columns.hpp"
 
 namespace sadvise::db {
 namespace {
@@ -38,11 +39,6 @@ std::vector<StepRecord> read_steps(Query& rows) {
   return steps;
 }
 
-const std::string job_columns =
-    "cluster, id, submitted_at, restarts, name, user, account, partition, state, started_at, "
-    "elapsed_seconds, "
-    "time_limit_seconds, nodes, node_count, tasks, predicted_seconds, predicted_low_seconds, "
-    "predicted_high_seconds";
 const std::string decision_columns =
     "token, decided_at, user_id, mode, words, request, action, reason_code, reason, baseline_nodes, "
     "baseline_seconds, "
@@ -52,29 +48,62 @@ const std::string step_columns =
     "hints_reason, "
     "hint_summary, variables, order_action, order_reason_code, order_reason, ordered_nodes, elapsed_seconds";
 
+class JobReader {
+ public:
+  /// `condition` is SQL on the table of jobs.
+  JobReader(SQLite::Database& connection, const std::string& condition)
+      : jobs_(connection,
+              "SELECT job, decision, predicted_seconds, predicted_low_seconds, "
+              "predicted_high_seconds, tier_action, tier_reason_code, tier_reason, " +
+                  job_columns + " FROM jobs WHERE " + condition),
+        decisions_(connection, "SELECT " + decision_columns + " FROM decisions WHERE decision = ?"),
+        steps_(connection, "SELECT " + step_columns + " FROM steps WHERE job = ? ORDER BY rowid") {}
+
+  /// Appends the jobs that meet the condition with these parameters.
+  template <class... Values>
+  void read(std::vector<JobRecord>& jobs, const Values&... values) {
+    jobs_.with(values...);
+    for (JobRow row = 0; jobs_.next(row);) read_rest(jobs.emplace_back(JobRecord{.row = row}));
+  }
+
+ private:
+  void read_rest(JobRecord& job) {
+    std::int64_t decision = 0;
+    JobRecord::Prediction prediction;
+    std::optional<Action> tier_action;
+    Reason tier_reason;
+    jobs_.read(decision, prediction.seconds, prediction.low_seconds, prediction.high_seconds, tier_action,
+               tier_reason.code, tier_reason.text, job.cluster, job.id, job.submitted_at, job.restarts,
+               job.name, job.user, job.account, job.partition, job.state, job.started_at, job.elapsed_seconds,
+               job.time_limit_seconds, job.nodes, job.node_count, job.tasks, job.imported, job.raw_id,
+               job.cpus);
+    if (prediction.seconds > 0) job.prediction = prediction;
+    if (tier_action) job.tier = {*tier_action, std::move(tier_reason)};
+    if (decision != 0) job.decision = read_decision(decisions_.with(decision));
+    if (!job.imported) job.steps = read_steps(steps_.with(job.row));
+  }
+
+  Query jobs_;
+  Query decisions_;
+  Query steps_;
+};
+
 }  // namespace
 
-JobRow save_job(Database& database, const JobRecord& job) {
+void note_start(Database& database, const JobRecord& job) {
   using Prediction = JobRecord::Prediction;
-  JobRow row = 0;
+  const Advice tier = job.tier.value();
   database.write([&](SQLite::Database& connection) {
-    Query(connection, "INSERT INTO jobs (" + job_columns + R"sql()
-      VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)
-      ON CONFLICT DO UPDATE SET
-        name = ?5, user = ?6, account = ?7, partition = ?8, state = ?9, started_at = ?10, elapsed_seconds = ?11,
-        time_limit_seconds = ?12, nodes = ?13, node_count = ?14, tasks = ?15,
-        predicted_seconds = coalesce(predicted_seconds, ?16),
-        predicted_low_seconds = coalesce(predicted_low_seconds, ?17),
-        predicted_high_seconds = coalesce(predicted_high_seconds, ?18)
-      RETURNING job)sql")
-        .with(job.cluster, job.id, job.submitted_at, job.restarts, job.name, job.user, job.account,
-              job.partition, job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds,
-              job.nodes, job.node_count, job.tasks, part_of(job.prediction, &Prediction::seconds),
+    Query(connection, R"sql(
+      UPDATE jobs SET predicted_seconds = ?, predicted_low_seconds = ?, predicted_high_seconds = ?,
+        tier_action = ?, tier_reason_code = ?, tier_reason = ?
+      WHERE job = ? AND tier_action IS NULL AND NOT imported)sql")
+        .with(part_of(job.prediction, &Prediction::seconds),
               part_of(job.prediction, &Prediction::low_seconds),
-              part_of(job.prediction, &Prediction::high_seconds))
-        .next(row);
+              part_of(job.prediction, &Prediction::high_seconds), tier.action, tier.reason.code,
+              tier.reason.text, job.row)
+        .run();
   });
-  return row;
 }
 
 void close_lost_jobs(Database& database, const std::string& cluster,
@@ -146,30 +175,29 @@ std::size_t count_jobs(Database& database) {
 
 void for_each_job(Database& database, const std::optional<std::string>& id,
                   const std::function<void(JobRecord&&)>& visit) {
-  database.read([&](SQLite::Database& connection) {
-    // The ranges stand for "starts with ID_" and "starts with ID+", in a form that uses the index.
-    const std::string filter =
-        "WHERE id = ?1 OR id BETWEEN ?1 || '_' AND ?1 || '`' OR id BETWEEN ?1 || '+' AND ?1 || ','";
-    Query jobs(connection, "SELECT job, decision, " + job_columns + " FROM jobs " + (id ? filter : "") +
-                               " ORDER BY submitted_at, job");
-    if (id) jobs.with(*id);
-    Query decisions(connection, "SELECT " + decision_columns + " FROM decisions WHERE decision = ?");
-    Query steps(connection, "SELECT " + step_columns + " FROM steps WHERE job = ? ORDER BY rowid");
+  constexpr std::size_t page_rows = 2000;
+  // The ranges stand for "starts with ID_" and "starts with ID+", in a form that uses the index.
+  const std::string of_id =
+      "id = ?1 OR id BETWEEN ?1 || '_' AND ?1 || '`' OR id BETWEEN ?1 || '+' AND ?1 || ',' ORDER BY +job";
+  std::vector<JobRecord> page;
+  do {
+    const JobRow last = page.empty() ? 0 : page.back().row;
+    page.clear();
+    database.read([&](SQLite::Database& connection) {
+      if (id) return JobReader(connection, of_id).read(page, *id);
+      JobReader(connection, "job > ? ORDER BY job LIMIT ?").read(page, last, page_rows);
+    });
+    for (JobRecord& job : page) visit(std::move(job));
+  } while (!id && page.size() == page_rows);
+}
 
-    JobRow row = 0;
-    for (std::int64_t decision = 0; jobs.next(row, decision);) {
-      JobRecord job;
-      JobRecord::Prediction prediction;
-      jobs.read(job.cluster, job.id, job.submitted_at, job.restarts, job.name, job.user, job.account,
-                job.partition, job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds,
-                job.nodes, job.node_count, job.tasks, prediction.seconds, prediction.low_seconds,
-                prediction.high_seconds);
-      if (prediction.seconds > 0) job.prediction = prediction;
-      if (decision != 0) job.decision = read_decision(decisions.with(decision));
-      job.steps = read_steps(steps.with(row));
-      visit(std::move(job));
-    }
+std::vector<JobRecord> load_jobs(Database& database, const std::vector<JobRow>& rows) {
+  std::vector<JobRecord> jobs;
+  database.read([&](SQLite::Database& connection) {
+    JobReader reader(connection, "job = ?");
+    for (const JobRow row : rows) reader.read(jobs, row);
   });
+  return jobs;
 }
 
 }  // namespace sadvise::db

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "db/database.hpp"
 #include "models/core/records.hpp"
@@ -12,23 +13,44 @@ namespace sadvise::db {
 /// A job's key inside one database.
 using JobRow = std::int64_t;
 
-/// Adds the run or brings it up to date. Its first prediction stays; its decision and steps are saved apart.
+/// Adds the run or brings it up to date. Its start, its decision and its steps are noted apart.
 JobRow save_job(Database& database, const JobRecord& job);
 
+/// Keeps the job's prediction and tier, unless its start was noted before or it was imported: a prediction
+/// must not come from a history that already holds the job.
+void note_start(Database& database, const JobRecord& job);
+
+struct ImportCounts {
+  std::size_t added = 0;
+  /// Known runs whose end the daemon had missed.
+  std::size_t completed = 0;
+  std::size_t known = 0;
+};
+
+/// Adds the ended runs that are new. A run is known by its id and its start, since not every dump has the
+/// cluster, the submit time or the restarts.
+ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs);
+
 /// Marks as UNKNOWN the cluster's waiting and running jobs for which `is_lost` holds: their end was missed.
-void close_lost_jobs(Database& database, const std::string& cluster, const std::function<bool(JobRow)>& is_lost);
+void close_lost_jobs(Database& database, const std::string& cluster,
+                     const std::function<bool(JobRow)>& is_lost);
 
 void add_decision(Database& database, const Decision& decision);
 
 /// Ties a job to the decision with this token, if that was made for this user. A guess never replaces a tie.
-void link_decision(Database& database, JobRow job, const std::string& token, std::uint32_t user_id, bool is_guess);
+void link_decision(Database& database, JobRow job, const std::string& token, std::uint32_t user_id,
+                   bool is_guess);
 
 void save_step(Database& database, JobRow job, const StepRecord& step);
 void finish_step(Database& database, JobRow job, const std::string& step_id, double elapsed_seconds);
 
 std::size_t count_jobs(Database& database);
 
-/// Visits whole records in the order of their submission: all, or the runs of one id. An array's id gives its tasks.
-void for_each_job(Database& database, const std::optional<std::string>& id, const std::function<void(JobRecord&&)>& visit);
+/// Visits whole records in the order in which they were stored: all, or the runs of one id. An array's id
+/// gives its tasks. The database is locked for one page of them at a time, and not while they are visited.
+void for_each_job(Database& database, const std::optional<std::string>& id,
+                  const std::function<void(JobRecord&&)>& visit);
+
+std::vector<JobRecord> load_jobs(Database& database, const std::vector<JobRow>& rows);
 
 }  // namespace sadvise::db

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "db/connection.hpp"
@@ -16,6 +17,22 @@ std::vector<std::string> split(const std::string& names) {
   std::istringstream stream(names);
   for (std::string name; std::getline(stream, name, ',');) pieces.push_back(name);
   return pieces;
+}
+
+/// By node, one column of node_resets.
+using ResetMarks = std::map<std::string, std::int64_t>;
+
+ResetMarks read_resets(SQLite::Database& connection, const std::string& column) {
+  ResetMarks marks;
+  Query rows(connection, "SELECT node, " + column + " FROM node_resets");
+  std::string node;
+  for (std::int64_t mark = 0; rows.next(node, mark);) marks.emplace(node, mark);
+  return marks;
+}
+
+bool is_forgotten(const std::vector<std::string>& nodes, std::int64_t mark, const ResetMarks& resets) {
+  return std::ranges::any_of(
+      nodes, [&](const std::string& node) { return resets.contains(node) && mark <= resets.at(node); });
 }
 
 }  // namespace
@@ -42,14 +59,18 @@ void replace_topology(Database& database, TopologyOrigin origin, const Topology&
 std::optional<Topology> load_topology(Database& database, TopologyOrigin origin) {
   Topology topology;
   database.read([&](SQLite::Database& connection) {
-    Query vertices(connection, "SELECT is_node, name FROM vertices WHERE origin = ? ORDER BY is_node, position");
+    Query vertices(connection,
+                   "SELECT is_node, name FROM vertices WHERE origin = ? ORDER BY is_node, position");
     vertices.with(origin);
     bool is_node = false;
-    for (std::string name; vertices.next(is_node, name);) (is_node ? topology.nodes : topology.switches).push_back(name);
+    for (std::string name; vertices.next(is_node, name);)
+      (is_node ? topology.nodes : topology.switches).push_back(name);
 
-    Query cables(connection, "SELECT lower_is_node, lower, upper FROM cables WHERE origin = ? ORDER BY position");
+    Query cables(connection,
+                 "SELECT lower_is_node, lower, upper FROM cables WHERE origin = ? ORDER BY position");
     cables.with(origin);
-    for (Cable cable; cables.next(cable.lower.is_node, cable.lower.index, cable.upper);) topology.cables.push_back(cable);
+    for (Cable cable; cables.next(cable.lower.is_node, cable.lower.index, cable.upper);)
+      topology.cables.push_back(cable);
   });
   if (topology.nodes.empty()) return std::nullopt;
   return topology;
@@ -57,11 +78,14 @@ std::optional<Topology> load_topology(Database& database, TopologyOrigin origin)
 
 void add_survey(Database& database, const Survey& survey) {
   database.write([&](SQLite::Database& connection) {
-    Query(connection, "INSERT INTO surveys (source, taken_at) VALUES (?, ?)").with(survey.source, survey.taken_at).run();
+    Query(connection, "INSERT INTO surveys (source, taken_at) VALUES (?, ?)")
+        .with(survey.source, survey.taken_at)
+        .run();
     const std::int64_t id = connection.getLastInsertRowid();
     Query add(connection, "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?)");
     for (const auto& [experiment, bytes, seconds] : survey.observations) {
-      add.with(id, experiment.kind, joined(experiment.nodes), bytes, seconds.value, seconds.uncertainty).run();
+      add.with(id, experiment.kind, joined(experiment.nodes), bytes, seconds.value, seconds.uncertainty)
+          .run();
     }
   });
 }
@@ -70,14 +94,17 @@ std::vector<Survey> load_surveys(Database& database) {
   std::vector<Survey> surveys;
   database.read([&](SQLite::Database& connection) {
     Query all(connection, "SELECT survey, source, taken_at FROM surveys ORDER BY survey");
-    Query rows(connection, "SELECT kind, nodes, bytes, seconds, uncertainty FROM observations WHERE survey = ?");
+    Query rows(connection,
+               "SELECT kind, nodes, bytes, seconds, uncertainty FROM observations WHERE survey = ?");
+    const ResetMarks resets = read_resets(connection, "last_survey");
     std::int64_t id = 0;
     for (Survey survey; all.next(id, survey.source, survey.taken_at); survey = {}) {
       rows.with(id);
       std::string nodes;
-      for (Observation row; rows.next(row.experiment.kind, nodes, row.bytes, row.seconds.value, row.seconds.uncertainty);) {
+      for (Observation row;
+           rows.next(row.experiment.kind, nodes, row.bytes, row.seconds.value, row.seconds.uncertainty);) {
         row.experiment.nodes = split(nodes);
-        survey.observations.push_back(row);
+        if (!is_forgotten(row.experiment.nodes, id, resets)) survey.observations.push_back(row);
       }
       surveys.push_back(std::move(survey));
     }
@@ -100,16 +127,32 @@ std::vector<Timing> load_timings(Database& database) {
   std::vector<Timing> timings;
   database.read([&](SQLite::Database& connection) {
     Query rows(connection,
-               "SELECT library, collective, algorithm, segment_bytes, nodes, tasks_per_node, bytes, node_names, seconds "
-               "FROM timings ORDER BY taken_at");
+               "SELECT library, collective, algorithm, segment_bytes, nodes, tasks_per_node, bytes, "
+               "node_names, seconds, "
+               "taken_at FROM timings ORDER BY taken_at");
+    const ResetMarks resets = read_resets(connection, "reset_at");
     std::string names;
+    UnixTime taken_at = 0;
     for (Timing row; rows.next(row.library, row.collective, row.algorithm, row.segment_bytes, row.nodes,
-                               row.tasks_per_node, row.bytes, names, row.seconds);) {
+                               row.tasks_per_node, row.bytes, names, row.seconds, taken_at);) {
       row.node_names = split(names);
-      timings.push_back(row);
+      if (!is_forgotten(row.node_names, taken_at, resets)) timings.push_back(row);
     }
   });
   return timings;
+}
+
+void reset_nodes(Database& database, const std::vector<std::string>& nodes, UnixTime now) {
+  database.write([&](SQLite::Database& connection) {
+    Query reset(connection, "REPLACE INTO node_resets SELECT ?, ?, coalesce(max(survey), 0) FROM surveys");
+    for (const std::string& node : nodes) reset.with(node, now).run();
+  });
+}
+
+std::map<std::string, UnixTime> load_resets(Database& database) {
+  ResetMarks resets;
+  database.read([&](SQLite::Database& connection) { resets = read_resets(connection, "reset_at"); });
+  return resets;
 }
 
 }  // namespace sadvise::db

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -17,12 +18,16 @@ void replace_topology(Database& database, TopologyOrigin origin, const Topology&
 std::optional<Topology> load_topology(Database& database, TopologyOrigin origin);
 
 void add_survey(Database& database, const Survey& survey);
-/// Oldest first.
+/// Oldest first, without what was observed of a node before its reset.
 std::vector<Survey> load_surveys(Database& database);
 
 /// A timing replaces an older one of the same case.
 void add_timings(Database& database, const std::vector<Timing>& timings, UnixTime taken_at);
-/// Oldest first.
+/// Oldest first, without those taken on a node before its reset.
 std::vector<Timing> load_timings(Database& database);
+
+void reset_nodes(Database& database, const std::vector<std::string>& nodes, UnixTime now);
+/// By node, the time of its latest reset.
+std::map<std::string, UnixTime> load_resets(Database& database);
 
 }  // namespace sadvise::db

@@ -55,6 +55,12 @@ CREATE TABLE timings (
   PRIMARY KEY (library, collective, algorithm, segment_bytes, nodes, tasks_per_node, bytes, node_names)
 ) WITHOUT ROWID;
 
+CREATE TABLE node_resets (
+  node        TEXT PRIMARY KEY,
+  reset_at    INTEGER NOT NULL,
+  last_survey INTEGER NOT NULL  -- the newest that no longer counts for the node
+) WITHOUT ROWID;
+
 CREATE TABLE decisions (
   decision             INTEGER PRIMARY KEY,
   token                TEXT NOT NULL UNIQUE,
@@ -95,8 +101,15 @@ CREATE TABLE jobs (
   predicted_low_seconds  REAL,
   predicted_high_seconds REAL,
   decision               INTEGER REFERENCES decisions ON DELETE SET NULL,  -- an array's tasks share one
+  tier_action            TEXT,  -- null unless the daemon saw the job start
+  tier_reason_code       TEXT,
+  tier_reason            TEXT,
+  imported               INTEGER NOT NULL,
+  raw_id                 INTEGER,  -- null where it is the same as id
+  cpus                   INTEGER,
   UNIQUE (id, cluster, submitted_at, restarts)
 );
+CREATE INDEX jobs_by_raw_id ON jobs (raw_id) WHERE raw_id IS NOT NULL;
 
 CREATE TABLE steps (
   job               INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,

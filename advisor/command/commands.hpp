@@ -18,6 +18,16 @@ std::shared_ptr<Command> collectives_command();
 std::shared_ptr<Command> env_command();
 std::shared_ptr<Command> jobs_command();
 std::shared_ptr<Command> job_command();
+std::shared_ptr<Command> import_jobs_command();
+std::shared_ptr<Command> node_command();
+std::shared_ptr<Command> node_reset_command();
+std::shared_ptr<Command> report_variability_command();
+std::shared_ptr<Command> report_accuracy_command();
+std::shared_ptr<Command> report_regressions_command();
+std::shared_ptr<Command> report_benefit_command();
+std::shared_ptr<Command> report_coverage_command();
+std::shared_ptr<Command> replay_command();
+std::shared_ptr<Command> sensitivity_command();
 std::shared_ptr<Command> release_command();
 
 }  // namespace sadvise::command

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include "advisor/command/commands.hpp"
+#include "advisor/command/figures.hpp"
 #include "advisor/command/table.hpp"
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/protocol/jobs.hpp"
+#include "advisor/protocol/reports.hpp"
 
 namespace sadvise::command {
 namespace {
@@ -29,8 +31,8 @@ void print_candidate(const std::string& label, const std::optional<protocol::Can
 
 void print_step(const protocol::StepRow& step) {
   print_field("Step " + step.id,
-              fmt::format("{}, {} tasks on {}{}", step.program.empty() ? "the script's mpirun" : step.program, step.tasks,
-                          step.nodes.empty() ? "part of the allocation" : step.nodes,
+              fmt::format("{}, {} tasks on {}{}", step.program.empty() ? "the script's mpirun" : step.program,
+                          step.tasks, step.nodes.empty() ? "part of the allocation" : step.nodes,
                           step.elapsed_seconds ? ", measured " + as_duration(step.elapsed_seconds) : ""));
   if (!step.order.reason.code.empty()) print_field("  Order", describe(step.order));
   if (!step.ordered_nodes.empty()) print_field("", step.ordered_nodes);
@@ -38,28 +40,78 @@ void print_step(const protocol::StepRow& step) {
   for (const std::string& hint : step.hint_summary) print_field("", hint);
 }
 
+std::string describe_prediction(const protocol::JobRow& job) {
+  if (!job.predicted_seconds)
+    return job.suspect_tier ? "not predicted, for lack of like runs" : "not predicted";
+  return fmt::format("predicted {} (90%: {} to {})", as_duration(job.predicted_seconds),
+                     as_duration(job.predicted_low_seconds), as_duration(job.predicted_high_seconds));
+}
+
 void print(const protocol::JobRow& job) {
-  print_field("Job " + job.id, fmt::format("{}, of {} in {}, {}", job.name, job.user, job.partition, job.state));
-  if (job.started_at) print_field("Ran on", fmt::format("{} from {}", compress_hostlist(job.nodes), as_time(job.started_at)));
-  const std::string predicted =
-      job.predicted_seconds ? fmt::format("predicted {} (90%: {} to {})", as_duration(job.predicted_seconds),
-                                          as_duration(job.predicted_low_seconds), as_duration(job.predicted_high_seconds))
-                            : "not predicted, for lack of like runs";
-  if (job.elapsed_seconds) print_field("Run time", fmt::format("measured {}, {}", as_duration(job.elapsed_seconds), predicted));
-  if (job.decision) print_field("Request", fmt::format("{} ({}, mode {})", job.decision->request, job.decision->words, name_of(job.decision->mode)));
+  print_field("Job " + job.id,
+              fmt::format("{}, of {} in {}, {}", job.name, job.user, job.partition, job.state));
+  if (job.started_at)
+    print_field("Ran on", fmt::format("{} from {}", compress_hostlist(job.nodes), as_time(job.started_at)));
+  const std::string predicted = describe_prediction(job);
+  if (job.elapsed_seconds) {
+    print_field("Run time", fmt::format("measured {}, {}", as_duration(job.elapsed_seconds), predicted));
+  } else if (job.started_at) {
+    print_field("Run time", predicted);
+  }
+  if (job.decision)
+    print_field("Request", fmt::format("{} ({}, mode {})", job.decision->request, job.decision->words,
+                                       name_of(job.decision->mode)));
   print_field("Nodes", fmt::format("{}: {}", job.steered ? "steered" : "not steered", job.reason));
   if (job.decision) {
     print_candidate("  Best fit", job.decision->baseline);
     print_candidate("  Advised", job.decision->advised);
   }
+  if (job.suspect_tier && job.suspect_tier->action != Action::none)
+    print_field("Tier", job.suspect_tier->reason.text);
   for (const protocol::StepRow& step : job.steps) print_step(step);
 }
 
-class Job final : public Command {
-  std::vector<Option> options() override { return {{"id", "ID", "Such as 123 or 123_4", into(request_.id), true}}; }
-  void run(Session& session) override { session.show(session.ask(request_), print); }
+std::string describe_place(const Footprint& footprint, const std::vector<std::string>& slow_nodes) {
+  const std::string slow =
+      slow_nodes.empty() ? "no slow node" : "slow at the time: " + compress_hostlist(slow_nodes);
+  if (footprint.leaf_switches == 0) return slow;
+  return fmt::format("{}; leaf switches {}, mean hops {:.1f}, other jobs on its uplink {:.1f}", slow,
+                     footprint.leaf_switches, footprint.hops, footprint.sharing);
+}
 
-  protocol::GetJob request_;
+void print_comparison(const protocol::JobComparison& reply) {
+  constexpr std::array causes{"the difference is within the usual noise", "slow nodes or switches",
+                              "the network: hops, or links shared with other jobs", "the job itself",
+                              "unknown: a run did not complete, or has too few like it"};
+  const Comparison& parts = reply.comparison;
+  print_field("Job " + reply.id, fmt::format("{}, {}", as_duration(reply.elapsed_seconds),
+                                             describe_place(parts.footprint, parts.slow_nodes)));
+  print_field("Job " + reply.other_id,
+              fmt::format("{}, {}", as_duration(reply.other_elapsed_seconds),
+                          describe_place(parts.other_footprint, parts.other_slow_nodes)));
+  print_field("Ratio",
+              as_factor(parts.ratio) + (parts.same_workload ? "" : ", but they are different workloads"));
+  if (parts.cause != Cause::unknown) {
+    print_field("  Hardware", as_factor(parts.hardware_factor));
+    print_field("  Network", as_factor(parts.network_factor));
+    print_field("  The job", as_factors(parts.own_factor));
+  }
+  print_field("Cause", causes.at(static_cast<std::size_t>(parts.cause)));
+}
+
+class Job final : public Command {
+  std::vector<Option> options() override {
+    return {{"id", "ID", "Such as 123 or 123_4", into(id_), true},
+            {"--compare", "ID", "Explain why it took longer, or less long, than this job", into(other_id_)}};
+  }
+
+  void run(Session& session) override {
+    if (other_id_) return session.show(session.ask(protocol::CompareJobs{id_, *other_id_}), print_comparison);
+    session.show(session.ask(protocol::GetJob{id_}), print);
+  }
+
+  std::string id_;
+  std::optional<std::string> other_id_;
 };
 
 }  // namespace

@@ -1,13 +1,16 @@
 #include <fmt/core.h>
 
 #include "advisor/command/commands.hpp"
+#include "advisor/command/figures.hpp"
 #include "advisor/command/table.hpp"
 #include "advisor/protocol/network.hpp"
 
 namespace sadvise::command {
 namespace {
 
-std::string as_error(const protocol::Rate& rate) { return fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s); }
+std::string as_error(const protocol::Rate& rate) {
+  return fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s);
+}
 
 Row row_of(const protocol::NodeRow& node) {
   const protocol::Rate& rate = node.bandwidth;
@@ -20,6 +23,7 @@ Row row_of(const protocol::NodeRow& node) {
           delay.source == Source::configured ? unknown : as_number(delay.value * 1e6),
           is_mapped ? std::string(name_of(rate.source)) : unknown,
           as_age(rate.measured_at),
+          std::to_string(node.runs),
           node.slowdown ? as_factor(node.slowdown->value) : unknown,
           std::string(name_of(node.verdict))};
 }
@@ -36,14 +40,33 @@ Row row_of(const protocol::LinkRow& link) {
           as_factor(link.slowdown)};
 }
 
+void print_switches(const Session& session, const std::vector<Health>& switches) {
+  if (switches.empty()) return;
+  std::vector<Row> rows;
+  for (const Health& each : switches) {
+    const bool is_slow = !each.spells.empty() && !each.spells.back().cleared_at;
+    rows.push_back({each.name, std::to_string(each.runs), as_factors(each.slowdown),
+                    is_slow ? as_time(each.spells.back().first_slow_at) : unknown,
+                    std::string(name_of(each.verdict))});
+  }
+  print_line("");
+  print_line("From the run times of jobs, with 90% intervals:");
+  print_table(session, {"Switch", ">Runs", "Slowdown", "SlowSince", "Verdict"}, rows);
+}
+
 class Nodes final : public Command {
-  std::vector<Option> options() override { return {{"-N,--nodelist", "LIST", "Only these nodes", into(request_.nodelist)}}; }
+  std::vector<Option> options() override {
+    return {{"-N,--nodelist", "LIST", "Only these nodes", into(request_.nodelist)}};
+  }
 
   void run(Session& session) override {
     session.show(session.ask(request_), [&](const protocol::NodeList& list) {
       std::vector<Row> rows;
       for (const protocol::NodeRow& node : list.nodes) rows.push_back(row_of(node));
-      print_table(session, {"Node", "Switch", ">MB/s", ">Error", ">Delay/us", "Source", ">Age", ">Slowdown", "Verdict"}, rows);
+      print_table(session,
+                  {"Node", "Switch", ">MB/s", ">Error", ">Delay/us", "Source", ">Age", ">Runs", ">Slowdown",
+                   "Verdict"},
+                  rows);
     });
   }
 
@@ -51,13 +74,18 @@ class Nodes final : public Command {
 };
 
 class Links final : public Command {
-  std::vector<Option> options() override { return {{"-a,--all", "", "The nodes' own links too", into(request_.all)}}; }
+  std::vector<Option> options() override {
+    return {{"-a,--all", "", "The nodes' own links too", into(request_.all)}};
+  }
 
   void run(Session& session) override {
     session.show(session.ask(request_), [&](const protocol::LinkList& list) {
       std::vector<Row> rows;
       for (const protocol::LinkRow& link : list.links) rows.push_back(row_of(link));
-      print_table(session, {"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"}, rows);
+      print_table(session, {"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"},
+                  rows);
+      if (!session.no_header && !session.parsable && !session.parsable_with_end)
+        print_switches(session, list.switches);
     });
   }
 

@@ -10,19 +10,26 @@ namespace {
 void print(const protocol::Status& status) {
   print_field("Release", status.version);
   print_field("Mode", std::string(name_of(status.mode)));
-  for (const auto& [partition, mode] : status.partitions) print_field("", fmt::format("{} in partition {}", name_of(mode), partition));
+  for (const auto& [partition, mode] : status.partitions)
+    print_field("", fmt::format("{} in partition {}", name_of(mode), partition));
   print_field("Topology", status.topology.value_or("none yet"));
-  print_field("Nodes", fmt::format("{}, of which {} measured and {} suspect", status.nodes, status.measured_nodes, status.suspect_nodes));
+  print_field("Nodes", fmt::format("{}, of which {} judged by probes or jobs, and {} suspect", status.nodes,
+                                   status.measured_nodes, status.suspect_nodes));
   print_field("Jobs", std::to_string(status.jobs));
   if (!status.slurm_reachable) return;
   print_field("Slurm", *status.slurm_reachable ? "answers" : "does not answer");
-  print_field("Weights", status.can_set_weights.value_or(false) ? "can be set" : "cannot be set: sadvised was not started as root");
-  print_field("Requests", fmt::format("{} from jobs since the daemon started", status.requests_from_jobs.value_or(0)));
+  print_field("Weights", status.can_set_weights.value_or(false)
+                             ? "can be set"
+                             : "cannot be set: sadvised was not started as root");
+  print_field("Requests",
+              fmt::format("{} from jobs since the daemon started", status.requests_from_jobs.value_or(0)));
 }
 
 class Status final : public Command {
   std::vector<Option> options() override { return {}; }
-  void run(Session& session) override { session.show(session.ask(protocol::GetStatus{SADVISE_VERSION}), print); }
+  void run(Session& session) override {
+    session.show(session.ask(protocol::GetStatus{SADVISE_VERSION}), print);
+  }
 };
 
 }  // namespace

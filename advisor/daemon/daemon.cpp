@@ -3,11 +3,14 @@
 #include <spdlog/spdlog.h>
 
 #include <csignal>
+#include <utility>
 
 #include "advisor/daemon/cluster_reader.hpp"
 #include "advisor/daemon/privileges.hpp"
 #include "advisor/http/server.hpp"
+#include "advisor/service/live/learner.hpp"
 #include "advisor/service/live/live.hpp"
+#include "advisor/service/live/starts.hpp"
 #include "advisor/service/live/tier.hpp"
 #include "advisor/service/service.hpp"
 
@@ -20,12 +23,16 @@ class Daemon {
       : config_(config),
         database_(config.database),
         knowledge_(config, database_),
+        learner_(knowledge_),
         live_([this] { return reader_.read(); }, std::move(set_weights),
               service::HintsDirectory::open(config.hints_directory)) {
-    // So that the first request finds a snapshot and a model, if Slurm is there.
+    // So that the first request finds a model, a snapshot if Slurm is there, and the lessons of a history
+    // unless it is long.
+    knowledge_.start_without_lessons();
+    last_network_ = knowledge_.model()->measured;
     live_.monitor.await_first_reading(std::chrono::seconds(2));
+    learner_.await_first_fit(std::chrono::seconds(1));
     keep_books();
-    knowledge_.model();
   }
 
   std::string answer(const std::string& path, const std::string& body, const protocol::Caller& caller) {
@@ -41,9 +48,11 @@ class Daemon {
         unsaved_topology_.reset();
         knowledge_.refit();
       }
+      const auto model = knowledge_.model();
+      if (std::exchange(last_network_, model->measured) != model->measured) learner_.wake();
       if (const auto view = live_.monitor.latest()) {
-        live_.ledger.write(database_, view->snapshot, service::Clock::now());
-        service::review_tier(*view, *knowledge_.model(), config_, live_.weights);
+        record_jobs(view->snapshot, *model);
+        service::review_tier(*view, *model, config_, live_.weights);
       }
       last_failure_.clear();
     } catch (const std::exception& error) {
@@ -53,9 +62,17 @@ class Daemon {
   }
 
  private:
+  void record_jobs(const Snapshot& snapshot, const service::Model& model) {
+    service::Starts starts(config_, model, snapshot, live_.weights.tier());
+    const auto on_start = [&](JobRecord& job) { starts.describe(job); };
+    if (live_.ledger.write(database_, snapshot, service::Clock::now(), on_start)) learner_.wake();
+  }
+
   const Config& config_;
   db::Database database_;
   service::Knowledge knowledge_;
+  service::Learner learner_;
+  std::shared_ptr<const Network> last_network_;
   ClusterReader reader_;
   std::optional<Topology> unsaved_topology_;
   std::string last_failure_;

@@ -18,6 +18,10 @@ std::string as_utf8(std::string_view bytes) {
   return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
 }
 
+bool is_endless(const SacctJob& job) {
+  return std::max(job.elapsed_seconds, job.time_limit_seconds.value_or(0)) > max_job_seconds;
+}
+
 class Reader {
  public:
   Reader(const std::string& file_name, const SacctHandler& handle) : file_name_(file_name), handle_(handle) {}
@@ -63,6 +67,9 @@ class Reader {
       text = repaired = as_utf8(text);
 
     SacctRow row = layout_->parse(text, times_);
+    if (const auto* job = std::get_if<SacctJob>(&row); job != nullptr && is_endless(*job)) {
+      row = BadRow{"its run time or its limit is over a hundred years"};
+    }
     if (auto* job = std::get_if<SacctJob>(&row)) {
       ++summary_.jobs;
       handle_(std::move(*job), bytes_read_);
@@ -110,19 +117,26 @@ class Reader {
 
 }  // namespace
 
-RunRecord run_record_of(SacctJob job, std::int64_t id) {
-  return {.id = id,
-          .workload = {.user = std::move(job.user),
-                       .name = std::move(job.name),
-                       .nodes = static_cast<std::uint32_t>(job.nodes.size()),
-                       .tasks = job.cpus.value_or(job.tasks.value_or(0))},
+JobRecord job_record_of(SacctJob job) {
+  const bool has_two_ids = job.raw_id && parse_count(job.id) != *job.raw_id;
+  return {.cluster = std::move(job.cluster),
+          .id = std::move(job.id),
+          .submitted_at = job.submitted_at.value_or(job.started_at),
+          .restarts = job.restarts.value_or(0),
+          .name = std::move(job.name),
+          .user = std::move(job.user),
+          .account = std::move(job.account),
           .partition = std::move(job.partition),
-          .nodes = std::move(job.nodes),
+          .state = std::move(job.state),
           .started_at = job.started_at,
           .elapsed_seconds = job.elapsed_seconds,
-          .wait_seconds = std::max<double>(0, job.started_at - job.submitted_at.value_or(job.started_at)),
           .time_limit_seconds = job.time_limit_seconds,
-          .ending = ending_of(job.state)};
+          .nodes = std::move(job.hostlist),
+          .node_count = static_cast<std::uint32_t>(job.nodes.size()),
+          .tasks = job.tasks,
+          .imported = true,
+          .raw_id = has_two_ids ? job.raw_id : std::nullopt,
+          .cpus = job.cpus};
 }
 
 const char* explanation_of(Skip skip) {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "models/core/names.hpp"
-#include "models/statistics/run_log.hpp"
+#include "models/core/records.hpp"
 
 namespace sadvise {
 
@@ -45,9 +45,8 @@ struct SacctJob {
   std::vector<std::string> nodes;
 };
 
-/// The job as the statistics take it, under the caller's `id`. Its shape is its CPUs, since sacct gives tasks
-/// only for steps.
-RunRecord run_record_of(SacctJob job, std::int64_t id);
+/// Without a Submit column, the job is taken not to have waited.
+JobRecord job_record_of(SacctJob job);
 
 enum class Skip { not_data, step, never_started, not_finished, bad };
 constexpr auto names_of(Skip) {

@@ -5,12 +5,17 @@
 #include <iostream>
 #include <string_view>
 
+#include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/probe_lines.hpp"
 #include "advisor/probe/collective_probe.hpp"
+#include "advisor/probe/emulated_job.hpp"
 #include "advisor/probe/network_probe.hpp"
+#include "advisor/probe/stopwatch.hpp"
 #include "models/core/error.hpp"
 
 int main(int argc, char** argv) {
+  // The timed program starts MPI itself.
+  if (argc > 2 && std::string_view(argv[1]) == "time") return sadvise::probe::time_command(argv + 2) ? 0 : 1;
   MPI_Init(&argc, &argv);
   try {
     const std::string_view task = argc > 1 ? argv[1] : "";
@@ -19,6 +24,10 @@ int main(int argc, char** argv) {
       sadvise::probe::probe_network(world, sadvise::read_probe_plan(world.shared_input()));
     } else if (task == "collective") {
       sadvise::probe::probe_collective(world, {argv + 2, argv + argc});
+    } else if (task == "emulate" && argc == 3) {
+      sadvise::probe::emulate_job(world, sadvise::expand_hostlist(argv[2]));
+    } else if (task == "exchange" && argc == 3) {
+      sadvise::probe::time_exchange(world, sadvise::expand_hostlist(argv[2]));
     } else {
       throw sadvise::Error("there is no such task; start the program through sadvise probe");
     }

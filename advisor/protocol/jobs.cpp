@@ -9,13 +9,22 @@ SADVISE_MESSAGE(Status, version, mode, partitions, nodes, measured_nodes, suspec
 SADVISE_MESSAGE(GetStatus, version)
 SADVISE_FIELDS(CandidateRow, nodes, predicted_seconds, uncertainty_seconds)
 SADVISE_FIELDS(DecisionRow, mode, words, request, action, baseline, advised)
-SADVISE_FIELDS(StepRow, id, program, nodes, tasks, elapsed_seconds, libraries, hints, hint_summary, variables, order,
-               ordered_nodes)
+SADVISE_FIELDS(StepRow, id, program, nodes, tasks, elapsed_seconds, libraries, hints, hint_summary, variables,
+               order, ordered_nodes)
 SADVISE_MESSAGE(JobRow, id, name, user, partition, state, submitted_at, started_at, nodes, elapsed_seconds,
-                predicted_seconds, predicted_low_seconds, predicted_high_seconds, steered, hints, reason, reason_code,
-                decision, steps)
+                predicted_seconds, predicted_low_seconds, predicted_high_seconds, steered, hints, reason,
+                reason_code, decision, steps, suspect_tier)
 SADVISE_MESSAGE(JobList, jobs)
 SADVISE_MESSAGE(ListJobs, ids, users, partitions, states, nodelist, since, until)
 SADVISE_MESSAGE(GetJob, id)
+SADVISE_MESSAGE(StoredJobs, added, completed, known)
+SADVISE_MESSAGE(ImportJobs, lines)
+SADVISE_MESSAGE(Learned, runs, workloads, suspects)
+SADVISE_MESSAGE(JobImport, rows, added, completed, known, skipped, problems, history)
+
+void to_json(nlohmann::json&, const Learn&) {}
+void from_json(const nlohmann::json&, Learn&) {}
+template std::string encode<Learn>(const Learn&, bool);
+template Learn decode<Learn>(std::string_view);
 
 }  // namespace sadvise::protocol

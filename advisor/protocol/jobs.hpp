@@ -90,6 +90,8 @@ struct JobRow {
   std::string reason_code;
   std::optional<DecisionRow> decision;
   std::vector<StepRow> steps;
+  /// Whether the suspect tier bore on its nodes. Absent unless the daemon saw it start.
+  std::optional<Advice> suspect_tier;
 };
 
 struct JobList {
@@ -118,6 +120,45 @@ struct GetJob {
   using Reply = JobRow;
 
   std::string id;
+};
+
+struct StoredJobs {
+  std::size_t added = 0;
+  /// Known runs whose end the daemon had missed.
+  std::size_t completed = 0;
+  std::size_t known = 0;
+};
+
+/// One batch of an import. Nothing is learned from it until Learn is asked for.
+struct ImportJobs {
+  static constexpr const char* path = "/v1/import/jobs";
+  using Reply = StoredJobs;
+
+  /// As append_job_line writes them.
+  std::string lines;
+};
+
+struct Learned {
+  std::size_t runs = 0;
+  /// Those with enough runs to be judged.
+  std::size_t workloads = 0;
+  std::vector<std::string> suspects;
+};
+
+struct Learn {
+  static constexpr const char* path = "/v1/learn";
+  using Reply = Learned;
+};
+
+/// What `import jobs` prints. `rows` is the sum of the stored and the skipped.
+struct JobImport {
+  std::size_t rows = 0;
+  std::size_t added = 0;
+  std::size_t completed = 0;
+  std::size_t known = 0;
+  std::map<std::string, std::size_t> skipped;
+  std::vector<std::string> problems;
+  Learned history;
 };
 
 }  // namespace sadvise::protocol

@@ -1,6 +1,6 @@
 #include "advisor/protocol/network.hpp"
 
-#include "advisor/protocol/json.hpp"
+#include "advisor/protocol/json_interval.hpp"
 
 namespace sadvise {
 
@@ -10,6 +10,8 @@ SADVISE_FIELDS(Topology, nodes, switches, cables)
 SADVISE_FIELDS(Experiment, kind, nodes)
 SADVISE_FIELDS(Observation, experiment, bytes, seconds)
 SADVISE_FIELDS(Figure, value, uncertainty, source, measured_at)
+SADVISE_FIELDS(SlowSpell, first_slow_at, last_good_at, cleared_at, slowdown, probability, alternatives)
+SADVISE_FIELDS(Health, name, verdict, runs, slowdown, spread, spells)
 
 }  // namespace sadvise
 
@@ -46,9 +48,11 @@ void to_json(nlohmann::json& row, const NodeRow& node) {
   if (node.leaf.empty()) row["bandwidth_mb_s"] = row["bandwidth_uncertainty_mb_s"] = row["source"] = nullptr;
   row["fixed_delay_seconds"] = node.fixed_delay_seconds;
   row["seconds_per_byte"] = node.seconds_per_byte;
+  if (node.leaf.empty()) row["fixed_delay_seconds"] = row["seconds_per_byte"] = nullptr;
   row["slowdown"] = node.slowdown ? nlohmann::json(node.slowdown->value) : nlohmann::json();
   row["slowdown_uncertainty"] = node.slowdown ? nlohmann::json(node.slowdown->uncertainty) : nlohmann::json();
   row["verdict"] = node.verdict;
+  row["runs"] = node.runs;
 }
 
 void from_json(const nlohmann::json& row, NodeRow& node) {
@@ -56,12 +60,35 @@ void from_json(const nlohmann::json& row, NodeRow& node) {
   if (!row.at("switch").is_null()) {
     take(row, "switch", node.leaf);
     take_rate(row, node.bandwidth);
+    take(row, "fixed_delay_seconds", node.fixed_delay_seconds);
+    take(row, "seconds_per_byte", node.seconds_per_byte);
   }
-  take(row, "fixed_delay_seconds", node.fixed_delay_seconds);
-  take(row, "seconds_per_byte", node.seconds_per_byte);
-  if (!row.at("slowdown").is_null()) node.slowdown = Estimate{row.at("slowdown"), row.at("slowdown_uncertainty")};
+  if (!row.at("slowdown").is_null())
+    node.slowdown = Estimate{row.at("slowdown"), row.at("slowdown_uncertainty")};
   take(row, "verdict", node.verdict);
+  take(row, "runs", node.runs);
 }
+
+void to_json(nlohmann::json& row, const NodeDetail& node) {
+  row = node.row;
+  row["avoided"] = node.avoided;
+  row["probe_slowdown"] = node.probe_slowdown;
+  row["probe_verdict"] = node.probe_verdict;
+  row["history"] = node.history;
+  row["reset_at"] = node.reset_at;
+}
+
+void from_json(const nlohmann::json& row, NodeDetail& node) {
+  row.get_to(node.row);
+  take(row, "avoided", node.avoided);
+  take(row, "probe_slowdown", node.probe_slowdown);
+  take(row, "probe_verdict", node.probe_verdict);
+  take(row, "history", node.history);
+  take(row, "reset_at", node.reset_at);
+}
+
+template std::string encode<NodeDetail>(const NodeDetail&, bool);
+template NodeDetail decode<NodeDetail>(std::string_view);
 
 void to_json(nlohmann::json& row, const LinkRow& link) {
   row["from"] = link.from;
@@ -86,7 +113,9 @@ SADVISE_MESSAGE(PlanProbe, nodelist, partition)
 SADVISE_MESSAGE(StoreProbe, observations)
 SADVISE_MESSAGE(NodeList, nodes)
 SADVISE_MESSAGE(ListNodes, nodelist)
-SADVISE_MESSAGE(LinkList, links)
+SADVISE_MESSAGE(GetNode, name)
+SADVISE_MESSAGE(ResetNodes, nodelist)
+SADVISE_MESSAGE(LinkList, links, switches)
 SADVISE_MESSAGE(ListLinks, all)
 
 }  // namespace sadvise::protocol

@@ -8,6 +8,7 @@
 #include "models/core/text_file.hpp"
 #include "models/network/cluster.hpp"
 #include "models/network/probe_plan.hpp"
+#include "models/statistics/attribution.hpp"
 
 namespace sadvise::protocol {
 
@@ -65,8 +66,38 @@ struct NodeRow {
   /// LMO's C and t.
   Figure fixed_delay_seconds;
   Figure seconds_per_byte;
+  /// From probes and history together.
   std::optional<Estimate> slowdown;
   Verdict verdict = Verdict::unknown;
+  /// The past runs behind those.
+  std::size_t runs = 0;
+};
+
+struct NodeDetail {
+  /// Its keys are the reply's own in JSON.
+  NodeRow row;
+  /// Placement keeps jobs off it where it can. That includes a node that only shares a blame.
+  bool avoided = false;
+  /// What measurements of its network say, and what past jobs say.
+  std::optional<double> probe_slowdown;
+  Verdict probe_verdict = Verdict::unknown;
+  std::optional<Health> history;
+  std::optional<UnixTime> reset_at;
+};
+
+struct GetNode {
+  static constexpr const char* path = "/v1/node";
+  using Reply = NodeDetail;
+
+  std::string name;
+};
+
+struct ResetNodes {
+  static constexpr const char* path = "/v1/node/reset";
+  using Reply = Done;
+
+  /// A hostlist.
+  std::string nodelist;
 };
 
 struct NodeList {
@@ -93,6 +124,8 @@ struct LinkRow {
 
 struct LinkList {
   std::vector<LinkRow> links;
+  /// The switches that past jobs say something about.
+  std::vector<Health> switches;
 };
 
 struct ListLinks {

@@ -1,28 +1,77 @@
 #include "advisor/service/knowledge.hpp"
 
+#include "advisor/service/outcome.hpp"
+#include "db/job_queries.hpp"
 #include "models/network/lmo.hpp"
 
 namespace sadvise::service {
 
 const Network& Model::require_network() const {
-  if (!network) throw Error("there is no topology yet; give one with `sadvise import topology FILE`", Fault::not_found);
+  if (!network)
+    throw Error("there is no topology yet; give one with `sadvise import topology FILE`", Fault::not_found);
   return *network;
 }
 
 std::shared_ptr<const Model> Knowledge::model() {
-  if (auto known = present()) return known;
-  const std::scoped_lock one_at_a_time(fitting_);
-  auto fitted = fit();
-  const std::scoped_lock lock(swapping_);
-  return model_ = std::move(fitted);
+  auto known = present();
+  return known ? known : learned_model();
+}
+
+std::shared_ptr<const Model> Knowledge::learned_model() {
+  if (!has_learned_) {
+    const std::scoped_lock one_at_a_time(learning_);
+    if (!has_learned_) learn();
+  }
+  return present();
 }
 
 void Knowledge::refit() {
   const std::scoped_lock one_at_a_time(fitting_);
-  if (!present()) return;
-  auto fitted = fit();
+  const auto last = present();
+  if (!last) return;
+  Model next = fit_network();
+  next.lessons = last->lessons;
+  publish(std::move(next));
+}
+
+void Knowledge::start_without_lessons() {
+  const std::scoped_lock one_at_a_time(fitting_);
+  if (!present()) publish(fit_network());
+}
+
+void Knowledge::relearn() {
+  const std::scoped_lock one_at_a_time(learning_);
+  learn();
+}
+
+void Knowledge::learn() {
+  start_without_lessons();
+  auto lessons = std::make_shared<Lessons>();
+  lessons->options = {present()->measured, db::load_resets(database_)};
+  RunLog log;
+  db::for_each_job(database_, std::nullopt, [&](JobRecord&& job) {
+    if (auto run = run_of(job)) log.add(std::move(*run));
+  });
+  lessons->history = fit_history(std::move(log), lessons->options);
+  lessons->withdrawn = find_regressions(lessons->history);
+
+  const std::scoped_lock one_at_a_time(fitting_);
+  Model next = *present();
+  next.lessons = std::move(lessons);
+  publish(std::move(next));
+  has_learned_ = true;
+}
+
+void Knowledge::publish(Model model) {
+  if (model.measured) {
+    Network marked = *model.measured;
+    mark_slow_nodes(model.history(), marked.cluster);
+    model.network = std::make_shared<const Network>(std::move(marked));
+  }
+  // Declared before the lock, so that the last model is freed after it.
+  auto next = std::make_shared<const Model>(std::move(model));
   const std::scoped_lock lock(swapping_);
-  model_.swap(fitted);
+  model_.swap(next);
 }
 
 std::shared_ptr<const Model> Knowledge::present() {
@@ -30,16 +79,16 @@ std::shared_ptr<const Model> Knowledge::present() {
   return model_;
 }
 
-std::shared_ptr<const Model> Knowledge::fit() const {
-  auto model = std::make_shared<Model>();
+Model Knowledge::fit_network() const {
+  Model model;
   for (const db::TopologyOrigin origin : {db::TopologyOrigin::imported, db::TopologyOrigin::slurm}) {
     const auto topology = db::load_topology(database_, origin);
     if (!topology) continue;
     Network network = Network::from_topology(*topology, config_.network);
     fit_lmo(network, db::load_surveys(database_));
-    model->origin = origin;
-    model->calibration = Calibration(network, db::load_timings(database_));
-    model->network = std::make_shared<const Network>(std::move(network));
+    model.origin = origin;
+    model.calibration = Calibration(network, db::load_timings(database_));
+    model.measured = std::make_shared<const Network>(std::move(network));
     break;
   }
   return model;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -7,18 +8,32 @@
 #include "advisor/decide/calibration.hpp"
 #include "advisor/formats/config.hpp"
 #include "db/network_queries.hpp"
+#include "models/statistics/reports.hpp"
 
 namespace sadvise::service {
 
+/// What past jobs have taught.
+struct Lessons {
+  History history;
+  HistoryOptions options;
+  /// They point into `history`.
+  std::vector<Regression> withdrawn;
+};
+
 /// Everything that advice rests on, as derived from the database at one moment. It never changes.
 struct Model {
-  /// Absent until there is a topology. An imported one wins over Slurm's own.
+  /// Absent until there is a topology. An imported one wins over Slurm's own. The nodes that history finds
+  /// slow are marked in it as suspect, also where they only share the blame.
   std::shared_ptr<const Network> network;
+  /// The same, by measurements alone.
+  std::shared_ptr<const Network> measured;
   db::TopologyOrigin origin = db::TopologyOrigin::slurm;
   Calibration calibration;
+  std::shared_ptr<const Lessons> lessons = std::make_shared<const Lessons>();
 
   /// Without a topology it is an Error that says how to get one.
   const Network& require_network() const;
+  const History& history() const { return lessons->history; }
 };
 
 /// Keeps the present Model. While the next is fitted, readers go on with the last.
@@ -29,17 +44,34 @@ class Knowledge {
   /// Fits on first use.
   std::shared_ptr<const Model> model();
 
-  /// To be called after the database has changed. Does nothing if no model was ever asked for.
+  /// As model, but where only the network is fitted so far, it waits for the history.
+  std::shared_ptr<const Model> learned_model();
+
+  /// Fits the network after its data has changed, and keeps the lessons, so it never waits for a long
+  /// history. Does nothing if no model was ever asked for.
   void refit();
 
+  /// Gives a first model without lessons, for a daemon that must answer before they are learned.
+  void start_without_lessons();
+
+  /// Fits the history afresh.
+  void relearn();
+
  private:
-  std::shared_ptr<const Model> fit() const;
+  Model fit_network() const;
+  /// The caller holds `learning_`.
+  void learn();
+  /// The caller holds `fitting_`.
+  void publish(Model model);
   std::shared_ptr<const Model> present();
 
   const Config& config_;
   db::Database& database_;
+  /// Taken in this order. The first is held for long, and the last only for a moment.
+  std::mutex learning_;
   std::mutex fitting_;
   std::mutex swapping_;
+  std::atomic<bool> has_learned_ = false;
   std::shared_ptr<const Model> model_;
 };
 

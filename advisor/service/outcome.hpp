@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/core/records.hpp"
+#include "models/statistics/run_log.hpp"
 
 namespace sadvise::service {
 
@@ -9,5 +10,18 @@ bool was_steered(const JobRecord& job);
 
 /// Why its nodes were or were not chosen, also where nobody asked.
 Reason placement_reason(const JobRecord& job);
+
+/// Slurm counts whole seconds, so a job that was one step of srun gets that step's finer time.
+std::optional<double> run_seconds(const JobRecord& job);
+
+/// The program plays no part, since sacct does not know it.
+WorkloadKey workload_of(const JobRecord& job);
+
+/// Nothing for a job that has not run and ended, and for sadvise's own.
+std::optional<RunRecord> run_of(const JobRecord& job);
+
+/// The names under which advice is put on trial.
+inline const std::string order_change = "rank order";
+std::string hint_change(std::string_view collective);
 
 }  // namespace sadvise::service

@@ -6,9 +6,11 @@
 #include <algorithm>
 
 #include "advisor/protocol/advice.hpp"
+#include "advisor/protocol/experiments.hpp"
 #include "advisor/protocol/jobs.hpp"
 #include "advisor/protocol/network.hpp"
 #include "advisor/protocol/plugin.hpp"
+#include "advisor/protocol/reports.hpp"
 #include "advisor/protocol/timings.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/live/live.hpp"
@@ -19,6 +21,8 @@ namespace {
 enum class Access {
   anyone,
   admin,
+  /// It changes nothing, but shows everyone's jobs.
+  admin_reading,
   /// Anyone's job, through the plugin. Only the daemon serves these.
   job
 };
@@ -50,10 +54,22 @@ constexpr std::array table{
     entry<protocol::GetEnvironment>(Access::anyone),
     entry<protocol::ListJobs>(Access::anyone),
     entry<protocol::GetJob>(Access::anyone),
+    entry<protocol::CompareJobs>(Access::anyone),
+    entry<protocol::GetNode>(Access::anyone),
+    entry<protocol::ReportVariability>(Access::anyone),
+    entry<protocol::ReportAccuracy>(Access::anyone),
+    entry<protocol::ReportRegressions>(Access::anyone),
+    entry<protocol::ReportBenefit>(Access::anyone),
+    entry<protocol::ReportCoverage>(Access::anyone),
+    entry<protocol::PlanLoad>(Access::anyone),
+    entry<protocol::RunReplay>(Access::admin_reading),
 
     entry<protocol::ImportTopology>(Access::admin),
     entry<protocol::ImportLinks>(Access::admin),
     entry<protocol::ImportTimings>(Access::admin),
+    entry<protocol::ImportJobs>(Access::admin),
+    entry<protocol::Learn>(Access::admin),
+    entry<protocol::ResetNodes>(Access::admin),
     entry<protocol::PlanProbe>(Access::admin),
     entry<protocol::StoreProbe>(Access::admin),
     entry<protocol::PlanTimings>(Access::admin),
@@ -96,6 +112,10 @@ std::string dispatch(const std::string& path, const std::string& body, const Con
   const Entry* const found = find_entry(path, context.live != nullptr);
   if (found->access == Access::admin && !context.caller.is_admin) {
     throw Error(fmt::format("only root and {} may change what sadvise knows", context.config.user),
+                Fault::forbidden);
+  }
+  if (found->access == Access::admin_reading && !context.caller.is_admin) {
+    throw Error(fmt::format("only root and {} may see everyone's jobs", context.config.user),
                 Fault::forbidden);
   }
   if (found->access == Access::job) ++context.live->requests_from_jobs;

@@ -63,6 +63,21 @@ struct JobRecord {
 
   std::optional<Decision> decision;
   std::vector<StepRecord> steps;
+  /// Whether the suspect tier bore on its nodes. Absent unless the daemon saw it start.
+  std::optional<Advice> tier;
+
+  /// Only sacct told of it.
+  bool imported = false;
+  /// Slurm's own number, where that is not `id`.
+  std::optional<std::uint32_t> raw_id;
+  std::optional<std::uint32_t> cpus;
+  /// Its key in the database that it was read from.
+  std::int64_t row = 0;
 };
+
+inline constexpr double max_job_seconds = 100 * 365.25 * 86400;
+
+/// The name of sadvise's own jobs, from which nothing is learned.
+inline constexpr const char* probe_job_name = "sadvise-probe";
 
 }  // namespace sadvise

@@ -53,11 +53,11 @@ Interval difference(const std::vector<Stratum>& strata, Weights weights, double 
 }
 
 /// Counts the arms, and returns the groups of like runs that hold both.
-std::vector<Stratum> stratify(const History& history, const TimeWindow& window, Benefit& benefit) {
+std::vector<Stratum> stratify(const History& history, const Selection& selection, Benefit& benefit) {
   std::map<std::pair<std::uint32_t, std::optional<std::uint32_t>>, Stratum> by_work;
   for (RunIndex index = 0; index < history.log().runs().size(); ++index) {
     const LoggedRun& run = history.log().runs()[index];
-    if (run.arm == Arm::not_eligible || !window.contains(run.started_at)) continue;
+    if (run.arm == Arm::not_eligible || !selection.admits(history.log(), run)) continue;
     ArmCounts& counts = run.arm == Arm::treated ? benefit.treated : benefit.control;
     ++counts.runs;
     if (run.ending == Ending::completed) {
@@ -81,9 +81,9 @@ std::vector<Stratum> stratify(const History& history, const TimeWindow& window, 
 
 }  // namespace
 
-Benefit measure_benefit(const History& history, const TimeWindow& window) {
+Benefit measure_benefit(const History& history, const Selection& selection) {
   Benefit benefit;
-  const std::vector<Stratum> strata = stratify(history, window, benefit);
+  const std::vector<Stratum> strata = stratify(history, selection, benefit);
   const std::size_t smaller_arm = std::min(benefit.treated.compared, benefit.control.compared);
   if (smaller_arm < min_runs_in_arm) return benefit;
 
@@ -105,7 +105,7 @@ Benefit measure_benefit(const History& history, const TimeWindow& window) {
   return benefit;
 }
 
-TierBenefit estimate_tier_benefit(const History& history, const TimeWindow& window) {
+TierBenefit estimate_tier_benefit(const History& history, const Selection& selection) {
   UnixTime first_fault = std::numeric_limits<UnixTime>::max();
   for (const Health& node : history.nodes()) {
     if (!node.spells.empty()) first_fault = std::min(first_fault, node.spells.front().first_slow_at);
@@ -115,7 +115,7 @@ TierBenefit estimate_tier_benefit(const History& history, const TimeWindow& wind
   for (RunIndex index = 0; index < history.log().runs().size(); ++index) {
     const LoggedRun& run = history.log().runs()[index];
     const Breakdown& breakdown = history.breakdowns()[index];
-    if (!breakdown.epoch || run.started_at < first_fault || !window.contains(run.started_at)) continue;
+    if (!breakdown.epoch || run.started_at < first_fault || !selection.admits(history.log(), run)) continue;
     (run.suspect_tier ? with : without).push_back(breakdown.hardware_effect);
   }
   const auto exposed = [](const std::vector<double>& effects) {

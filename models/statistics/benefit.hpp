@@ -32,16 +32,21 @@ struct Benefit {
   std::optional<Interval> added_wait_seconds;
 };
 
-/// Runs that started in [from, until).
-struct TimeWindow {
+/// The runs that started in [from, until), of one user or of all.
+struct Selection {
   std::optional<UnixTime> from;
   std::optional<UnixTime> until;
+  std::optional<std::string> user;
 
   bool contains(UnixTime time) const { return (!from || time >= *from) && (!until || time < *until); }
+  bool admits(const std::string& owner) const { return !user || *user == owner; }
+  bool admits(const RunLog& log, const LoggedRun& run) const {
+    return contains(run.started_at) && admits(log.workloads()[run.workload].user);
+  }
 };
 
 /// Compares within each workload. The intervals rest on the random choice of the control group alone.
-Benefit measure_benefit(const History& history, const TimeWindow& window = {});
+Benefit measure_benefit(const History& history, const Selection& selection = {});
 
 /// The suspect tier acts on every job, so it can only be compared with the time when it was off. That is an
 /// estimate through the fitted slowdowns, not a measurement.
@@ -56,6 +61,6 @@ struct TierBenefit {
   std::optional<Interval> run_time_ratio;
 };
 
-TierBenefit estimate_tier_benefit(const History& history, const TimeWindow& window = {});
+TierBenefit estimate_tier_benefit(const History& history, const Selection& selection = {});
 
 }  // namespace sadvise

@@ -47,7 +47,7 @@ std::map<std::uint32_t, std::vector<TrialRun>> runs_on_trial(const RunLog& log,
 History fit_history(RunLog log, const HistoryOptions& options) {
   History history;
   history.log_ = std::move(log);
-  history.log_.sort_by_start();
+  history.log_.settle();
   history.network_ = options.network;
   Sites sites = locate_runs(history.log_, options.network.get());
   Grouping grouping = group_runs(history.log_, sites);
@@ -101,7 +101,7 @@ const Health* History::find_node(const std::string& name) const {
 }
 
 const Workload* History::find_workload(const WorkloadKey& key) const {
-  const auto index = log_.workloads().find(key);
+  const auto index = log_.find_workload(key);
   if (!index) return nullptr;
   const auto found = std::ranges::lower_bound(workloads_, *index, {}, &Workload::index);
   return found != workloads_.end() && found->index == *index ? &*found : nullptr;

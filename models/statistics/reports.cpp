@@ -10,13 +10,13 @@ namespace sadvise {
 namespace {
 
 template <class Predict>
-Accuracy accuracy_of(const RunLog& log, const TimeWindow& window, Predict predict) {
+Accuracy accuracy_of(const RunLog& log, const Selection& selection, Predict predict) {
   Accuracy accuracy;
   std::vector<double> errors;
   std::vector<double> widths;
   double covered = 0;
   for (const LoggedRun& run : log.runs()) {
-    if (run.ending != Ending::completed || !window.contains(run.started_at)) continue;
+    if (run.ending != Ending::completed || !selection.admits(log, run)) continue;
     ++accuracy.runs;
     const std::optional<Interval> predicted = predict(run);
     if (!predicted || predicted->value <= 0) continue;
@@ -44,7 +44,7 @@ RunIndex find_run(const RunLog& log, std::int64_t id) {
 
 std::vector<std::string> slow_nodes_of(const History& history, const LoggedRun& run) {
   const auto covers = [&](const SlowSpell& spell) {
-    return TimeWindow{spell.first_slow_at, spell.cleared_at}.contains(run.started_at);
+    return Selection{spell.first_slow_at, spell.cleared_at}.contains(run.started_at);
   };
   std::vector<std::string> names;
   for (const std::uint32_t node : history.log().nodes_of(run)) {
@@ -77,21 +77,27 @@ std::vector<Regression> find_regressions(const History& history) {
   return regressions;
 }
 
-Accuracy recorded_accuracy(const History& history, const TimeWindow& window) {
-  return accuracy_of(history.log(), window, [](const LoggedRun& run) { return run.predicted_seconds; });
+Accuracy recorded_accuracy(const History& history, const Selection& selection) {
+  return accuracy_of(history.log(), selection, [](const LoggedRun& run) { return run.predicted_seconds; });
 }
 
-Accuracy backtest_accuracy(const History& history, const HistoryOptions& options) {
+Accuracy backtest_accuracy(const History& history, const HistoryOptions& options, Selection selection) {
   const RunLog& log = history.log();
-  if (log.runs().empty()) return {};
-  const UnixTime border = log.runs()[log.runs().size() * 9 / 10].started_at;
+  std::vector<UnixTime> starts;
+  for (const LoggedRun& run : log.runs()) {
+    if (selection.admits(log, run)) starts.push_back(run.started_at);
+  }
+  if (starts.empty()) return {};
+  const UnixTime border = starts[starts.size() * 9 / 10];
+  const Selection earlier_runs{.until = border, .user = selection.user};
   RunLog past;
   for (const LoggedRun& run : log.runs()) {
-    if (run.started_at < border && run.started_at + run.elapsed_seconds <= border)
+    if (earlier_runs.admits(log, run) && run.started_at + run.elapsed_seconds <= border)
       past.add(log.record_of(run));
   }
   const History earlier = fit_history(std::move(past), options);
-  return accuracy_of(log, {.from = border}, [&](const LoggedRun& run) {
+  selection.from = border;
+  return accuracy_of(log, selection, [&](const LoggedRun& run) {
     const RunRecord record = log.record_of(run);
     return earlier.predict_seconds(record.workload, record.nodes, record.partition);
   });

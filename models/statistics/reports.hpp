@@ -35,10 +35,11 @@ struct Accuracy {
 };
 
 /// Of the predictions that were recorded with the runs.
-Accuracy recorded_accuracy(const History& history, const TimeWindow& window = {});
+Accuracy recorded_accuracy(const History& history, const Selection& selection = {});
 
-/// Where none were recorded: fits the runs that had ended when the last tenth began, and predicts that tenth.
-Accuracy backtest_accuracy(const History& history, const HistoryOptions& options);
+/// Where none were recorded: fits the runs that had ended when the last tenth of the selected ones began, and
+/// predicts that tenth. For one user, only that user's runs are fitted.
+Accuracy backtest_accuracy(const History& history, const HistoryOptions& options, Selection selection = {});
 
 enum class Cause { within_noise, hardware, network, job_itself, unknown };
 constexpr auto names_of(Cause) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "models/core/error.hpp"
 
@@ -55,9 +56,26 @@ void RunLog::add(RunRecord record) {
                    .suspect_tier = record.suspect_tier});
 }
 
-void RunLog::sort_by_start() {
-  if (std::ranges::is_sorted(runs_, {}, &LoggedRun::started_at)) return;
-  std::ranges::stable_sort(runs_, {}, &LoggedRun::started_at);
+void RunLog::settle() {
+  if (!std::ranges::is_sorted(runs_, {}, &LoggedRun::started_at)) {
+    std::ranges::stable_sort(runs_, {}, &LoggedRun::started_at);
+  }
+  std::vector<bool> seen(workloads_.size());
+  for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
+    if (seen[run->workload]) continue;
+    seen[run->workload] = true;
+    WorkloadKey key = workloads_[run->workload];
+    if (std::exchange(key.tasks, 0) > 0) latest_with_cpus_.try_emplace(std::move(key), run->workload);
+  }
+  std::vector<std::uint32_t> joined(workloads_.size());
+  for (std::uint32_t index = 0; index < joined.size(); ++index)
+    joined[index] = *find_workload(workloads_[index]);
+  for (LoggedRun& run : runs_) run.workload = joined[run.workload];
+}
+
+std::optional<std::uint32_t> RunLog::find_workload(const WorkloadKey& key) const {
+  const auto joined = latest_with_cpus_.find(key);
+  return joined != latest_with_cpus_.end() ? joined->second : workloads_.find(key);
 }
 
 RunRecord RunLog::record_of(const LoggedRun& run) const {

@@ -21,7 +21,7 @@ struct WorkloadKey {
   std::string program;
   std::string name;
   std::uint32_t nodes = 0;
-  /// Tasks, or CPUs where only those are known. 0 if neither is.
+  /// Its CPUs, since sacct gives tasks only for steps. 0 if they are not known.
   std::uint32_t tasks = 0;
 
   bool operator==(const WorkloadKey& other) const;
@@ -120,7 +120,12 @@ class RunLog {
 
   /// In any order. A run with no node, or with a time that is negative or not finite, is an Error.
   void add(RunRecord record);
-  void sort_by_start();
+
+  /// Sorts the runs by start. One whose CPUs are not known joins the latest workload that differs from its
+  /// own in nothing else, since not every source of runs tells them.
+  void settle();
+  /// Finds a key without CPUs by the same rule.
+  std::optional<std::uint32_t> find_workload(const WorkloadKey& key) const;
 
   const std::vector<LoggedRun>& runs() const { return runs_; }
   const Workloads& workloads() const { return workloads_; }
@@ -138,6 +143,7 @@ class RunLog {
   std::vector<LoggedRun> runs_;
   std::vector<std::uint32_t> nodes_;
   Workloads workloads_;
+  std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash> latest_with_cpus_;
   Numbering<std::string> node_names_;
   Numbering<std::string> partitions_;
   Numbering<std::vector<std::string>, std::map<std::vector<std::string>, std::uint32_t>> changes_;

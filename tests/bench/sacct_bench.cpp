@@ -1,18 +1,18 @@
-// Reads and fits a generated sacct dump, at two sizes. Each size gets a process of its own, for its peak
-// memory.
+// Imports and fits a generated sacct dump with the real command, at two sizes, and with a topology.
 
 #include <fmt/chrono.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 
 #include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/sacct.hpp"
-#include "models/statistics/history.hpp"
+#include "models/core/error.hpp"
 #include "tests/support/histories.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace sadvise {
 namespace {
@@ -35,40 +35,45 @@ Topology write_dump(const std::filesystem::path& path, std::size_t rows) {
   return testing::generate_history({.jobs = rows, .workloads = rows / 70, .slow_nodes = 10}, write).topology;
 }
 
-double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+void write_topology(const std::filesystem::path& path, const Topology& topology) {
+  std::vector<std::string> below(topology.switches.size());
+  for (const auto& [lower, upper] : topology.cables) {
+    const char* const opening = lower.is_node ? "Nodes=" : "Switches=";
+    below[upper] += (below[upper].empty() ? opening : ",") +
+                    (lower.is_node ? topology.nodes : topology.switches)[lower.index];
+  }
+  std::ofstream file(path);
+  for (std::size_t id = 0; id < below.size(); ++id)
+    file << fmt::format("SwitchName={} {}\n", topology.switches[id], below[id]);
+}
 
-void import_and_fit(const std::filesystem::path& path, const Topology& topology) {
-  std::ifstream file(path);
-  RunLog log;
-  const SacctSummary summary = read_sacct(file, path, [&](SacctJob job, std::uint64_t) {
-    log.add(run_record_of(std::move(job), log.runs().size()));
-  });
-  const double read = processor_seconds();
-  const History history =
-      fit_history(std::move(log), {std::make_shared<const Network>(Network::from_topology(topology))});
-  const auto suspects = std::ranges::count(history.nodes(), Verdict::suspect, &Health::verdict);
-  fmt::print("{:>8} jobs: read {:.2f} s, fit {:.2f} s, {} suspects of 10 planted", summary.jobs, read,
-             processor_seconds() - read, suspects);
+rusage import(const char* kind, const std::filesystem::path& file, const std::filesystem::path& database) {
+  const auto command = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../../sadvise";
+  std::fflush(stdout);
+  const pid_t child = fork();
+  if (child == 0) {
+    execl(command.c_str(), "sadvise", "--db", database.c_str(), "import", kind, file.c_str(), nullptr);
+    _exit(1);
+  }
+  int status = 0;
+  rusage usage{};
+  if (child < 0 || wait4(child, &status, 0, &usage) != child || status != 0) throw Error("the import failed");
+  return usage;
 }
 
 /// Processor seconds.
 double measure(std::size_t rows) {
-  const auto path = std::filesystem::temp_directory_path() / fmt::format("sadvise-{}.sacct", getpid());
-  const Topology topology = write_dump(path, rows);
-  std::fflush(stdout);
-  const pid_t child = fork();
-  if (child == 0) {
-    import_and_fit(path, topology);
-    std::exit(0);
-  }
-  int status = 0;
-  rusage usage{};
-  const bool finished = child > 0 && wait4(child, &status, 0, &usage) == child && status == 0;
-  std::filesystem::remove(path);
-  if (!finished) throw Error("the import failed");
-  fmt::print(", {} MB\n", usage.ru_maxrss / 1000);
-  return usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
-         1e-6 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+  const testing::ScratchFolder folder;
+  write_topology(folder / "topology.conf", write_dump(folder / "jobs.txt", rows));
+  import("topology", folder / "topology.conf", folder / "bench.db");
+  const auto begun_at = std::chrono::steady_clock::now();
+  const rusage usage = import("jobs", folder / "jobs.txt", folder / "bench.db");
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begun_at;
+  const double seconds = usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
+                         1e-6 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+  fmt::print("{} rows, ten slow nodes planted: {:.1f} s, {:.1f} s of processor time, {} MB\n\n", rows,
+             elapsed.count(), seconds, usage.ru_maxrss / 1000);
+  return seconds;
 }
 
 }  // namespace
@@ -76,10 +81,9 @@ double measure(std::size_t rows) {
 
 int main() {
   // Small runs on both sides of the large one, so that a change in the machine's speed bears on both sizes.
-  double small = 0;
-  for (int round = 0; round < 3; ++round) small += sadvise::measure(100'000) / 6;
+  double small = sadvise::measure(100'000) / 2;
   const double large = sadvise::measure(1'000'000);
-  for (int round = 0; round < 3; ++round) small += sadvise::measure(100'000) / 6;
+  small += sadvise::measure(100'000) / 2;
   fmt::print("A million rows take {:.1f} s of processor time, {:.1f} times as much as a tenth of them\n",
              large, large / small);
 }

@@ -6,8 +6,9 @@
 #include <random>
 #include <sstream>
 
-#include "models/statistics/history.hpp"
+#include "advisor/formats/job_lines.hpp"
 #include "tests/support/clusters.hpp"
+#include "tests/support/errors.hpp"
 
 namespace sadvise {
 namespace {
@@ -43,12 +44,17 @@ TEST(Sacct, KeepsEveryColumnThatItKnows) {
   EXPECT_THAT((std::array{job.id, job.cluster, job.user, job.account, job.partition, job.state, job.name}),
               ElementsAre("12_3", "alps", "1001", "physics", "batch", "CANCELLED", "md"));
   EXPECT_THAT((std::array{job.raw_id, job.restarts, job.tasks, job.cpus}), ElementsAre(15, 2, 8, 1536));
-  const RunRecord record = run_record_of(job, 1);
-  EXPECT_THAT(record.nodes, ElementsAre("n1", "n2"));
-  EXPECT_EQ(record.wait_seconds, 60);
+
+  std::string lines;
+  append_job_line(job_record_of(job), lines);
+  const JobRecord record = read_job_lines(lines).at(0);
+  EXPECT_THAT((std::array{record.id, record.cluster, record.user, record.nodes, record.name}),
+              ElementsAre("12_3", "alps", "1001", "n[1-2]", "md"));
+  EXPECT_THAT((std::array{record.raw_id, record.tasks, record.cpus}), ElementsAre(15, 8, 1536));
+  EXPECT_EQ(record.started_at, record.submitted_at + 60);
   EXPECT_EQ(record.elapsed_seconds, 90);
   EXPECT_EQ(record.time_limit_seconds, 1800);
-  EXPECT_EQ(record.ending, Ending::failed);
+  EXPECT_THAT(testing::error_of([] { read_job_lines("12\tno more\n"); }), HasSubstr("is not"));
 }
 
 TEST(Sacct, ReadsTheSameJobHoweverItWasSaved) {
@@ -135,22 +141,17 @@ TEST(Sacct, DamagedRowsAreStillAccountedFor) {
   EXPECT_EQ(summary.problems.size(), max_sacct_problems);
 }
 
-TEST(Sacct, ReadsAndFitsAllOfXdmodsRecords) {
+TEST(Sacct, ReadsAllOfXdmodsRecords) {
   const auto path = testing::shared_data("slurm/xdmod-phillips.sacct");
   if (!path) GTEST_SKIP() << "the data set is absent";
   std::ifstream file(*path);
-  RunLog log;
   std::uint64_t progress = 0;
-  const SacctSummary summary = read_sacct(file, "xdmod", [&](SacctJob job, std::uint64_t bytes_read) {
-    log.add(run_record_of(std::move(job), 0));
-    progress = bytes_read;
-  });
+  const SacctSummary summary =
+      read_sacct(file, "xdmod", [&](const SacctJob&, std::uint64_t bytes_read) { progress = bytes_read; });
   EXPECT_EQ(summary.rows, 4285);
   EXPECT_EQ(summary.jobs, 4046);
   EXPECT_EQ(summary.skipped, (Skips{{Skip::never_started, 239}}));
   EXPECT_EQ(progress, std::filesystem::file_size(*path));
-  const History history = fit_history(std::move(log));
-  for (const Health& node : history.nodes()) EXPECT_NE(node.verdict, Verdict::suspect) << node.name;
 }
 
 }  // namespace

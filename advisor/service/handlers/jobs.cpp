@@ -6,9 +6,11 @@
 #include <set>
 
 #include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/job_lines.hpp"
+#include "advisor/protocol/reports.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/outcome.hpp"
-#include "advisor/system/accounts.hpp"
+#include "advisor/service/visibility.hpp"
 #include "db/job_queries.hpp"
 
 namespace sadvise::service {
@@ -16,7 +18,8 @@ namespace {
 
 std::optional<protocol::CandidateRow> row_of(const std::optional<Candidate>& candidate) {
   if (!candidate) return std::nullopt;
-  return protocol::CandidateRow{expand_hostlist(candidate->nodes), candidate->seconds.value, candidate->seconds.uncertainty};
+  return protocol::CandidateRow{expand_hostlist(candidate->nodes), candidate->seconds.value,
+                                candidate->seconds.uncertainty};
 }
 
 protocol::StepRow row_of(const StepRecord& step) {
@@ -43,18 +46,23 @@ protocol::JobRow row_of(const JobRecord& job) {
                        .submitted_at = job.submitted_at,
                        .started_at = job.started_at,
                        .nodes = expand_hostlist(job.nodes),
-                       .elapsed_seconds = job.elapsed_seconds,
+                       .elapsed_seconds = run_seconds(job),
                        .steered = was_steered(job),
                        .reason = reason.text,
-                       .reason_code = reason.code};
+                       .reason_code = reason.code,
+                       .suspect_tier = job.tier};
   if (job.prediction) {
     row.predicted_seconds = job.prediction->seconds;
     row.predicted_low_seconds = job.prediction->low_seconds;
     row.predicted_high_seconds = job.prediction->high_seconds;
   }
   if (const auto& decision = job.decision) {
-    row.decision = {decision->mode,          decision->words,            decision->request,
-                    decision->advice.action, row_of(decision->baseline), row_of(decision->advised)};
+    row.decision = {decision->mode,
+                    decision->words,
+                    decision->request,
+                    decision->advice.action,
+                    row_of(decision->baseline),
+                    row_of(decision->advised)};
   }
   for (const StepRecord& step : job.steps) {
     row.steps.push_back(row_of(step));
@@ -73,7 +81,8 @@ class Filter {
 
   bool is_empty() const { return allowed_.empty(); }
   bool passes(const std::vector<std::string>& any_of) const {
-    return is_empty() || std::ranges::any_of(any_of, [&](const std::string& value) { return allowed_.contains(value); });
+    return is_empty() ||
+           std::ranges::any_of(any_of, [&](const std::string& value) { return allowed_.contains(value); });
   }
 
  private:
@@ -83,28 +92,49 @@ class Filter {
 /// A state in lower case, and sacct's abbreviation of it.
 std::vector<std::string> spellings_of(const std::string& state) {
   static const std::map<std::string, std::string> codes{
-      {"BOOT_FAIL", "bf"}, {"CANCELLED", "ca"}, {"COMPLETED", "cd"},      {"DEADLINE", "dl"}, {"FAILED", "f"},
-      {"NODE_FAIL", "nf"}, {"PENDING", "pd"},   {"OUT_OF_MEMORY", "oom"}, {"PREEMPTED", "pr"}, {"RUNNING", "r"},
-      {"REQUEUED", "rq"},  {"SUSPENDED", "s"},  {"TIMEOUT", "to"}};
+      {"BOOT_FAIL", "bf"}, {"CANCELLED", "ca"}, {"COMPLETED", "cd"}, {"DEADLINE", "dl"},
+      {"FAILED", "f"},     {"NODE_FAIL", "nf"}, {"PENDING", "pd"},   {"OUT_OF_MEMORY", "oom"},
+      {"PREEMPTED", "pr"}, {"RUNNING", "r"},    {"REQUEUED", "rq"},  {"SUSPENDED", "s"},
+      {"TIMEOUT", "to"}};
   return {lower_case(state), codes.contains(state) ? codes.at(state) : ""};
 }
 
 bool overlaps(const JobRecord& job, const protocol::ListJobs& window) {
   if (window.until && job.submitted_at > *window.until) return false;
-  if (!window.since || job.state == "PENDING" || job.state == "RUNNING" || job.state == "SUSPENDED") return true;
-  return job.started_at.value_or(job.submitted_at) + static_cast<UnixTime>(job.elapsed_seconds.value_or(0)) >= *window.since;
+  if (!window.since || job.state == "PENDING" || job.state == "RUNNING" || job.state == "SUSPENDED")
+    return true;
+  return job.started_at.value_or(job.submitted_at) + static_cast<UnixTime>(job.elapsed_seconds.value_or(0)) >=
+         *window.since;
 }
 
-/// Users see only their own jobs.
-Filter visible_users(const protocol::Caller& caller) {
-  return Filter(caller.is_admin ? std::vector<std::string>{} : std::vector{user_name(caller.user_id)});
+JobRecord newest_run(const std::string& id_or_step, const Context& context) {
+  const Selection visible = visible_to(context.caller);
+  const std::string id = id_or_step.substr(0, id_or_step.find('.'));
+  std::optional<JobRecord> newest;
+  db::for_each_job(context.database, id, [&](JobRecord&& job) {
+    if (visible.admits(job.user) && (!newest || job.submitted_at >= newest->submitted_at))
+      newest = std::move(job);
+  });
+  if (!newest) {
+    throw Error(fmt::format("there is no record of job {:.40}{}", id, visible.user ? " among yours" : ""),
+                Fault::not_found);
+  }
+  return std::move(*newest);
+}
+
+void check_learned(const JobRecord& job, const History& history) {
+  if (std::ranges::count(history.log().runs(), job.row, &LoggedRun::id) > 0) return;
+  throw Error(fmt::format("cannot compare job {}: {}", job.id,
+                          run_of(job) ? "its end has not been learned from yet"
+                                      : "it is not a user's run that has ended"),
+              Fault::not_found);
 }
 
 }  // namespace
 
 template <>
 protocol::JobList handle(const protocol::ListJobs& request, const Context& context) {
-  const Filter visible = visible_users(context.caller);
+  const Selection visible = visible_to(context.caller);
   const Filter ids(split_list(request.ids));
   const Filter users(split_list(request.users));
   const Filter partitions(split_list(request.partitions));
@@ -113,27 +143,50 @@ protocol::JobList handle(const protocol::ListJobs& request, const Context& conte
 
   protocol::JobList list;
   db::for_each_job(context.database, std::nullopt, [&](JobRecord&& job) {
-    if (visible.passes({job.user}) && users.passes({job.user}) && overlaps(job, request) &&
-        ids.passes({job.id, job.id.substr(0, job.id.find_first_of("_+"))}) && partitions.passes(split_list(job.partition)) &&
-        states.passes(spellings_of(job.state)) && (nodes.is_empty() || nodes.passes(expand_hostlist(job.nodes)))) {
+    if (visible.admits(job.user) && users.passes({job.user}) && overlaps(job, request) &&
+        ids.passes({job.id, job.id.substr(0, job.id.find_first_of("_+"))}) &&
+        partitions.passes(split_list(job.partition)) && states.passes(spellings_of(job.state)) &&
+        (nodes.is_empty() || nodes.passes(expand_hostlist(job.nodes)))) {
       list.jobs.push_back(row_of(job));
     }
   });
+  std::ranges::stable_sort(list.jobs, {}, &protocol::JobRow::submitted_at);
   return list;
 }
 
 template <>
 protocol::JobRow handle(const protocol::GetJob& request, const Context& context) {
-  const Filter visible = visible_users(context.caller);
-  const std::string id = request.id.substr(0, request.id.find('.'));
-  std::optional<JobRecord> newest;
-  db::for_each_job(context.database, id, [&](JobRecord&& job) {
-    if (visible.passes({job.user})) newest = std::move(job);
-  });
-  if (!newest) {
-    throw Error(fmt::format("there is no record of job {:.40}{}", id, visible.is_empty() ? "" : " among yours"), Fault::not_found);
+  return row_of(newest_run(request.id, context));
+}
+
+template <>
+protocol::JobComparison handle(const protocol::CompareJobs& request, const Context& context) {
+  const JobRecord job = newest_run(request.id, context);
+  const JobRecord other = newest_run(request.other_id, context);
+  const auto model = context.knowledge.learned_model();
+  check_learned(job, model->history());
+  check_learned(other, model->history());
+  return {job.id, other.id, *run_seconds(job), *run_seconds(other),
+          compare_runs(model->history(), job.row, other.row)};
+}
+
+template <>
+protocol::StoredJobs handle(const protocol::ImportJobs& request, const Context& context) {
+  const db::ImportCounts counts = db::import_jobs(context.database, read_job_lines(request.lines));
+  return {counts.added, counts.completed, counts.known};
+}
+
+template <>
+protocol::Learned handle(const protocol::Learn&, const Context& context) {
+  context.knowledge.relearn();
+  const auto model = context.knowledge.model();
+  const History& history = model->history();
+  protocol::Learned learned{history.log().runs().size(), history.workloads().size()};
+  for (const Health& node : history.nodes()) {
+    if (node.verdict == Verdict::suspect) learned.suspects.push_back(node.name);
   }
-  return row_of(*newest);
+  std::ranges::sort(learned.suspects, natural_less);
+  return learned;
 }
 
 }  // namespace sadvise::service

@@ -7,6 +7,7 @@
 #include "advisor/formats/words.hpp"
 #include "advisor/protocol/plugin.hpp"
 #include "advisor/service/delivery.hpp"
+#include "advisor/service/experience.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/limits.hpp"
 #include "advisor/service/live/live.hpp"
@@ -51,9 +52,14 @@ Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& 
                                   ? Placement{network.cluster.ids_of(expand_hostlist(launch.order->nodes))}
                                   : in_blocks(network.cluster.ids_of(nodes), launch.tasks);
   if (placement.ranks() != launch.tasks) throw Error("the order has another number of ranks than the step");
-  return choose_hints(
+  Hints hints = choose_hints(
       network, placement, model->calibration,
       {treatment.wishes.level, launch.step.libraries, context.live->hints_directory.has_value()});
+  if (!hints.empty()) {
+    Withdrawals(launch.step.job, count_hostlist(launch.step.allocation), treatment.wishes.tag, context)
+        .apply_to(hints);
+  }
+  return hints;
 }
 
 /// Fills in the record's part on hints, and returns what the step is to be given.

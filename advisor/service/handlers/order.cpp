@@ -5,9 +5,11 @@
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/slurm_options.hpp"
 #include "advisor/protocol/plugin.hpp"
+#include "advisor/service/experience.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/limits.hpp"
 #include "advisor/service/live/live.hpp"
+#include "advisor/service/outcome.hpp"
 #include "advisor/service/treatment.hpp"
 
 namespace sadvise::service {
@@ -25,7 +27,8 @@ std::optional<Reason> obstacle_to(const protocol::Step& step, const Treatment& t
   return std::nullopt;
 }
 
-/// A node list that does not fit its allocation is fatal to a step, so slurmctld must confirm the environment's.
+/// A node list that does not fit its allocation is fatal to a step, so slurmctld must confirm the
+/// environment's.
 std::shared_ptr<const View> view_confirming(const protocol::Step& step, const Context& context) {
   const std::vector<std::string> nodes = expand_hostlist(step.allocation);
   const auto confirms = [&](const std::shared_ptr<const View>& view) {
@@ -39,24 +42,31 @@ std::shared_ptr<const View> view_confirming(const protocol::Step& step, const Co
 
 protocol::Ordered leave(Reason reason) { return {{Action::none, std::move(reason)}}; }
 
-protocol::Ordered order_for(const protocol::Order& request, const Treatment& treatment, const Context& context) {
+protocol::Ordered order_for(const protocol::Order& request, const Treatment& treatment,
+                            const Context& context) {
   const protocol::Step& step = request.step;
   const auto view = view_confirming(step, context);
   if (!view) return leave({"nodes_unknown", "slurmctld did not confirm the job's nodes in time"});
   const Snapshot& snapshot = view->snapshot;
   if (!is_tested_release(snapshot.slurm_version)) {
-    return leave({"untested_release", fmt::format("reordering has not been tested on Slurm {}", snapshot.slurm_version)});
+    return leave({"untested_release",
+                  fmt::format("reordering has not been tested on Slurm {}", snapshot.slurm_version)});
   }
   const std::vector<std::string>& nodes = view->find_job(step.job)->nodes;
-  const auto layout = read_tasks_per_node(request.options, {static_cast<std::uint32_t>(nodes.size()), request.cpus_per_node, snapshot.packs_nodes});
+  const auto layout = read_tasks_per_node(request.options, {static_cast<std::uint32_t>(nodes.size()),
+                                                            request.cpus_per_node, snapshot.packs_nodes});
   if (const auto* const reason = std::get_if<Reason>(&layout)) return leave(*reason);
   check_even_shape(nodes.size(), std::get<std::uint32_t>(layout));
+
+  const Withdrawals withdrawals(step.job, nodes.size(), treatment.wishes.tag, context);
+  if (const auto reason = withdrawals.against(order_change)) return leave(*reason);
 
   const auto model = context.knowledge.model();
   const Network& network = model->require_network();
   const std::vector<double> load = background_load(network.cluster, snapshot.jobs, step.job);
   OrderQuery query{Placement::blocks(network.cluster.ids_of(nodes), std::get<std::uint32_t>(layout)),
-                   PatternTraffic{treatment.wishes.pattern.value_or(PatternTraffic{}.pattern)}, treatment.wishes.level, load};
+                   PatternTraffic{treatment.wishes.pattern.value_or(PatternTraffic{}.pattern)},
+                   treatment.wishes.level, load};
   if (treatment.policy.hints && !step.no_hints && step.libraries.size() == 1 &&
       (context.live->hints_directory || !is_openmpi(step.libraries.front()))) {
     query.hinted_library = step.libraries.front();
@@ -64,7 +74,8 @@ protocol::Ordered order_for(const protocol::Order& request, const Treatment& tre
   }
   const RankOrder order = choose_order(network, query);
   if (!order.clear_gain) return leave(order.reason);
-  return {{treatment.action(), order.reason}, compress_hostlist(network.cluster.names_of(order.advised.placement.node_of_rank))};
+  return {{treatment.action(), order.reason},
+          compress_hostlist(network.cluster.names_of(order.advised.placement.node_of_rank))};
 }
 
 }  // namespace

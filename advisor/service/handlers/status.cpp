@@ -3,20 +3,23 @@
 #include "advisor/protocol/jobs.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/live/live.hpp"
+#include "advisor/service/node_rows.hpp"
 
 namespace sadvise::service {
 
 template <>
 protocol::Status handle(const protocol::GetStatus&, const Context& context) {
-  protocol::Status status{.version = SADVISE_VERSION, .mode = context.config.policy.mode, .jobs = db::count_jobs(context.database)};
+  protocol::Status status{.version = SADVISE_VERSION,
+                          .mode = context.config.policy.mode,
+                          .jobs = db::count_jobs(context.database)};
   for (const auto& [name, policy] : context.config.partitions) status.partitions[name] = policy.mode;
-  if (const auto model = context.knowledge.model(); model->network) {
-    const std::vector<Node>& nodes = model->network->cluster.nodes();
-    status.nodes = nodes.size();
-    status.measured_nodes = std::ranges::count_if(nodes, [](const Node& node) { return node.slowdown.has_value(); });
-    status.suspect_nodes = std::ranges::count(nodes, Verdict::suspect, &Node::verdict);
-    status.topology = name_of(model->origin);
-  }
+  const auto model = context.knowledge.model();
+  const std::vector<protocol::NodeRow> nodes = node_rows(*model, known_nodes(*model));
+  status.nodes = nodes.size();
+  status.measured_nodes =
+      std::ranges::count_if(nodes, [](const auto& node) { return node.slowdown.has_value(); });
+  status.suspect_nodes = std::ranges::count(nodes, Verdict::suspect, &protocol::NodeRow::verdict);
+  if (model->network) status.topology = name_of(model->origin);
   if (context.live != nullptr) {
     status.slurm_reachable = context.live->monitor.latest() != nullptr;
     status.can_set_weights = context.live->weights.can_be_set();

@@ -7,6 +7,7 @@
 #include "advisor/formats/slurm_options.hpp"
 #include "advisor/formats/words.hpp"
 #include "advisor/protocol/plugin.hpp"
+#include "advisor/service/experience.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/live/live.hpp"
 #include "advisor/service/treatment.hpp"
@@ -75,7 +76,7 @@ class Steerer {
     if (view->snapshot.jobs_hidden) {
       return {Action::none, {"jobs_hidden", "PrivateData hides the waiting jobs from the daemon's account"}};
     }
-    return steer(*model->network, *view, treatment);
+    return steer(*model, *view, treatment);
   }
 
  private:
@@ -94,7 +95,8 @@ class Steerer {
     return job;
   }
 
-  Advice steer(const Network& network, const View& view, const Treatment& treatment) {
+  Advice steer(const Model& model, const View& view, const Treatment& treatment) {
+    const Network& network = *model.network;
     const Steering steering =
         plan_steering(network, view.snapshot, request_, treatment.wishes,
                       steering_policy(context_.config, view.snapshot, treatment.policy.mode, live_.weights));
@@ -103,6 +105,12 @@ class Steerer {
       decision_.advised = candidate_of(network.cluster, steering.choice->advised);
     }
     if (steering.lease.empty()) return {Action::none, steering.reason};
+    // A suspect may be slow at computing too, so every job is kept off it.
+    if (steering.reason.code == "faster_nodes") {
+      const auto reason =
+          insensitivity(model.history(), *steering.choice, decision_.user_id, treatment.wishes.tag);
+      if (reason) return {Action::none, *reason};
+    }
 
     // Before the control group is split off, so that both groups hold only jobs that could have been steered.
     if (const auto crowded = live_.weights.bystander(decision_.token, view.begun_at))

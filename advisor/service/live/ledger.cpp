@@ -30,7 +30,9 @@ JobRecord record_of(const SlurmJob& job) {
                    .nodes = compress_hostlist(job.nodes),
                    .node_count = job.node_count,
                    .tasks = job.tasks};
-  if (job.started_at && job.ended_at) record.elapsed_seconds = static_cast<double>(*job.ended_at - *job.started_at);
+  if (job.printed_id != std::to_string(job.key.id)) record.raw_id = job.key.id;
+  if (job.started_at && job.ended_at)
+    record.elapsed_seconds = static_cast<double>(*job.ended_at - *job.started_at);
   return record;
 }
 
@@ -42,7 +44,9 @@ void Ledger::add(Note note) {
 }
 
 void Ledger::note_decision(Decision decision) {
-  add({std::nullopt, [decision = std::move(decision)](db::Database& database, db::JobRow) { db::add_decision(database, decision); }});
+  add({std::nullopt, [decision = std::move(decision)](db::Database& database, db::JobRow) {
+         db::add_decision(database, decision);
+       }});
 }
 
 void Ledger::note_token(Source source, std::string token, bool is_guess) {
@@ -52,7 +56,9 @@ void Ledger::note_token(Source source, std::string token, bool is_guess) {
 }
 
 void Ledger::note_step(Source source, StepRecord step) {
-  add({source, [step = std::move(step)](db::Database& database, db::JobRow job) { db::save_step(database, job, step); }});
+  add({source, [step = std::move(step)](db::Database& database, db::JobRow job) {
+         db::save_step(database, job, step);
+       }});
 }
 
 void Ledger::note_step_end(Source source, std::string step_id, double elapsed_seconds) {
@@ -61,57 +67,81 @@ void Ledger::note_step_end(Source source, std::string step_id, double elapsed_se
        }});
 }
 
-std::size_t Ledger::write_jobs(db::Database& database, const Snapshot& snapshot, WrittenJobs& written) const {
-  std::size_t ended = 0;
+Ledger::Progress Ledger::write_jobs(db::Database& database, const Snapshot& snapshot) const {
+  Progress progress;
   std::unordered_set<db::JobRow> rows;
   for (const SlurmJob& job : snapshot.jobs) {
     if (job.printed_id.empty()) continue;
-    Written now{0, job.user_id, job.ended_at.has_value(), {job.key.submitted_at, job.key.restarts, job.printed_id, job.state}};
+    Written now{0,
+                job.user_id,
+                job.ended_at.has_value(),
+                {job.key.submitted_at, job.key.restarts, job.printed_id, job.state}};
     if (written_ && written_->contains(job.key.id) && written_->at(job.key.id).mark == now.mark) {
       now.row = written_->at(job.key.id).row;
     } else {
       now.row = db::save_job(database, record_of(job));
-      if (job.ended_at) ++ended;
+      if (job.started_at) progress.started.push_back(now.row);
+      if (job.started_at && job.ended_at) progress.has_outcome = true;
     }
     rows.insert(now.row);
-    written.emplace(job.key.id, std::move(now));
+    progress.written.emplace(job.key.id, std::move(now));
   }
 
   const auto is_lost = [&](db::JobRow row) { return !rows.contains(row); };
   const bool may_have_missed_an_end = !written_ || std::ranges::any_of(*written_, [&](const auto& entry) {
     return !entry.second.has_ended && is_lost(entry.second.row);
   });
-  if (may_have_missed_an_end && !snapshot.jobs_hidden) db::close_lost_jobs(database, snapshot.cluster, is_lost);
-  return ended;
+  if (may_have_missed_an_end && !snapshot.jobs_hidden)
+    db::close_lost_jobs(database, snapshot.cluster, is_lost);
+  return progress;
 }
 
-std::size_t Ledger::write(db::Database& database, const Snapshot& snapshot, Clock::time_point now) {
+std::vector<Ledger::Note> Ledger::write_notes(db::Database& database, std::vector<Note>& notes,
+                                              Clock::time_point now, Progress& progress) {
+  std::vector<Note> waiting;
+  for (Note& note : notes) {
+    if (!note.source) {
+      note.write(database, 0);
+      continue;
+    }
+    const auto job = progress.written.find(note.source->job);
+    if (job == progress.written.end()) {
+      if (now - note.made_at < max_wait_for_job) waiting.push_back(std::move(note));
+    } else if (job->second.user_id == note.source->user_id) {
+      note.write(database, job->second.row);
+      // srun may report its step's time after Slurm has ended the job.
+      if (job->second.has_ended) progress.has_outcome = true;
+    }
+  }
+  return waiting;
+}
+
+bool Ledger::write(db::Database& database, const Snapshot& snapshot, Clock::time_point now,
+                   const OnStart& on_start) {
   std::vector<Note> notes;
   {
     const std::scoped_lock lock(mutex_);
     notes = notes_;
   }
-  std::size_t ended = 0;
-  WrittenJobs written;
+  Progress progress;
   std::vector<Note> waiting;
   database.write([&](SQLite::Database&) {
-    ended = write_jobs(database, snapshot, written);
-    for (Note& note : notes) {
-      if (!note.source) {
-        note.write(database, 0);
-      } else if (const auto job = written.find(note.source->job); job != written.end()) {
-        if (job->second.user_id == note.source->user_id) note.write(database, job->second.row);
-      } else if (now - note.made_at < max_wait_for_job) {
-        waiting.push_back(std::move(note));
-      }
+    progress = write_jobs(database, snapshot);
+    waiting = write_notes(database, notes, now, progress);
+    if (!on_start || progress.started.empty()) return;
+    // Read back, since the notes may have brought the job's tag.
+    for (JobRecord& job : db::load_jobs(database, progress.started)) {
+      if (job.tier) continue;
+      on_start(job);
+      db::note_start(database, job);
     }
   });
-  written_ = std::move(written);
+  written_ = std::move(progress.written);
 
   const std::scoped_lock lock(mutex_);
   std::move(notes_.begin() + std::ssize(notes), notes_.end(), std::back_inserter(waiting));
   notes_ = std::move(waiting);
-  return ended;
+  return progress.has_outcome;
 }
 
 }  // namespace sadvise::service

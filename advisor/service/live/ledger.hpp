@@ -26,9 +26,13 @@ class Ledger {
   void note_step(Source source, StepRecord step);
   void note_step_end(Source source, std::string step_id, double elapsed_seconds);
 
-  /// Writes the notes, and the jobs that have changed, in one transaction. If that fails, they are kept for the
-  /// next call. Returns how many jobs have ended since the last. For one thread.
-  std::size_t write(db::Database& database, const Snapshot& snapshot, Clock::time_point now);
+  /// Fills in the prediction and the tier of a job that is seen to have started.
+  using OnStart = std::function<void(JobRecord&)>;
+
+  /// Writes the notes, and the jobs that have changed, in one transaction. If that fails, they are kept for
+  /// the next call. Returns whether there is a new outcome to learn from. For one thread.
+  bool write(db::Database& database, const Snapshot& snapshot, Clock::time_point now,
+             const OnStart& on_start = {});
 
  private:
   struct Note {
@@ -47,8 +51,18 @@ class Ledger {
   };
   using WrittenJobs = std::map<std::uint32_t, Written>;
 
+  struct Progress {
+    WrittenJobs written;
+    /// The jobs that have changed and have a start.
+    std::vector<db::JobRow> started;
+    bool has_outcome = false;
+  };
+
   void add(Note note);
-  std::size_t write_jobs(db::Database& database, const Snapshot& snapshot, WrittenJobs& written) const;
+  Progress write_jobs(db::Database& database, const Snapshot& snapshot) const;
+  /// Returns the notes that must wait for their job.
+  static std::vector<Note> write_notes(db::Database& database, std::vector<Note>& notes,
+                                       Clock::time_point now, Progress& progress);
 
   std::mutex mutex_;
   std::vector<Note> notes_;

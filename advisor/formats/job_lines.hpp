@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/core/records.hpp"
+
+// Ended jobs on their way from the command to the database: a line each, with tabs between the fields. As one
+// text they cross the protocol several times faster than as JSON objects.
+
+namespace sadvise {
+
+/// A tab in any text but the job's name becomes a blank.
+void append_job_line(const JobRecord& job, std::string& lines);
+
+/// A line that append_job_line could not have written is an Error.
+std::vector<JobRecord> read_job_lines(std::string_view lines);
+
+}  // namespace sadvise

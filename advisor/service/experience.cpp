@@ -1,0 +1,84 @@
+#include "advisor/service/experience.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/decide/margin.hpp"
+#include "advisor/service/live/live.hpp"
+#include "advisor/service/outcome.hpp"
+#include "advisor/system/accounts.hpp"
+
+namespace sadvise::service {
+namespace {
+
+std::optional<std::string> name_of_job(std::uint32_t id, const Context& context) {
+  auto view = context.live->monitor.latest();
+  if (!view || view->find_job(id) == nullptr) view = context.live->monitor.fresh(context.config.deadline / 4);
+  const SlurmJob* const job = view ? view->find_job(id) : nullptr;
+  return job != nullptr ? std::optional(job->name) : std::nullopt;
+}
+
+}  // namespace
+
+Withdrawals::Withdrawals(std::uint32_t job, std::size_t nodes, const std::string& tag,
+                         const Context& context) {
+  const auto model = context.knowledge.model();
+  const auto key_of = [&](const Regression& each) -> const WorkloadKey& {
+    return model->history().key_of(*each.workload);
+  };
+  // From the cheapest test to the dearest, since few jobs have anything withdrawn.
+  std::vector<Regression> found = model->lessons->withdrawn;
+  std::erase_if(
+      found, [&](const Regression& each) { return key_of(each).nodes != nodes || key_of(each).tag != tag; });
+  if (found.empty()) return;
+  const std::string user = user_name(context.caller.user_id);
+  std::erase_if(found, [&](const Regression& each) { return key_of(each).user != user; });
+  const auto name = found.empty() || !tag.empty() ? std::nullopt : name_of_job(job, context);
+  for (const Regression& each : found) {
+    if (!name || key_of(each).name == *name) trials_.push_back(*each.trial);
+  }
+}
+
+std::optional<Reason> Withdrawals::against(const std::string& change) const {
+  const auto trial = std::ranges::find(trials_, change, &Trial::change);
+  if (trial == trials_.end()) return std::nullopt;
+  return Reason{"withdrawn",
+                fmt::format("the {} is withdrawn, since {} runs with it took {:.0f}% longer than {} without",
+                            change, trial->runs_with, 100 * (trial->ratio->value - 1), trial->runs_without)};
+}
+
+void Withdrawals::apply_to(Hints& hints) const {
+  std::optional<Reason> first;
+  const auto is_withdrawn = [&](const Hint& hint) {
+    const auto reason = against(hint_change(name_of(hint.collective)));
+    if (!first) first = reason;
+    return reason.has_value();
+  };
+  std::erase_if(hints.openmpi, is_withdrawn);
+  std::erase_if(hints.mpich, is_withdrawn);
+  if (!first) return;
+  hints.reason = hints.empty() ? *first : Reason{hints.reason.code, hints.reason.text + "; " + first->text};
+}
+
+std::optional<Reason> insensitivity(const History& history, const NodeChoice& choice, std::uint32_t user_id,
+                                    const std::string& tag) {
+  const std::size_t nodes = choice.advised.placement.nodes().size();
+  const std::string user = history.workloads().empty() ? "" : user_name(user_id);
+  std::optional<double> sigma;
+  for (const Workload& workload : history.workloads()) {
+    const WorkloadKey& key = history.key_of(workload);
+    if (key.nodes != nodes || key.tag != tag || key.user != user) continue;
+    if (!workload.sensitivity.sigma) return std::nullopt;
+    sigma = std::max(sigma.value_or(0), workload.sensitivity.sigma->high);
+  }
+  if (!sigma) return std::nullopt;
+  const double most_gained = *sigma * (choice.baseline.seconds.value / choice.advised.seconds.value - 1);
+  if (1 + most_gained >= worth_a_change) return std::nullopt;
+  return Reason{"insensitive",
+                fmt::format("past runs say that faster nodes would gain it at most {:.1f}%, so they "
+                            "are left for other jobs",
+                            100 * most_gained)};
+}
+
+}  // namespace sadvise::service

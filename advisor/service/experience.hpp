@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/decide/hints.hpp"
+#include "advisor/decide/node_choice.hpp"
+#include "advisor/service/context.hpp"
+
+// What past runs mean for the job that is asking now.
+
+namespace sadvise::service {
+
+/// The advice that has made a running job's workload slower.
+class Withdrawals {
+ public:
+  /// Where Slurm does not tell the job's name in time, whatever was withdrawn from a workload of this user
+  /// and size counts.
+  Withdrawals(std::uint32_t job, std::size_t nodes, const std::string& tag, const Context& context);
+
+  /// Why a change, by its name on trial, must not be made.
+  std::optional<Reason> against(const std::string& change) const;
+
+  /// Takes the withdrawn hints out, and says so in their reason.
+  void apply_to(Hints& hints) const;
+
+ private:
+  std::vector<Trial> trials_;
+};
+
+/// Why a job can leave the faster nodes of `choice` to others: its workload would gain too little from them.
+/// A submission tells no job name, so without a tag that must hold for all the user's workloads of this size.
+std::optional<Reason> insensitivity(const History& history, const NodeChoice& choice, std::uint32_t user_id,
+                                    const std::string& tag);
+
+}  // namespace sadvise::service

@@ -1,0 +1,52 @@
+#include "advisor/service/live/learner.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace sadvise::service {
+namespace {
+
+/// Fits take at most a tenth of one processor.
+constexpr int rest_factor = 9;
+constexpr std::chrono::seconds rest_after_failure{30};
+
+}  // namespace
+
+Learner::Learner(Knowledge& knowledge)
+    : knowledge_(knowledge), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void Learner::wake() {
+  const std::scoped_lock lock(mutex_);
+  wanted_ = true;
+  changed_.notify_all();
+}
+
+void Learner::await_first_fit(std::chrono::steady_clock::duration patience) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, patience, [&] { return has_fitted_; });
+}
+
+void Learner::run(const std::stop_token& stop) {
+  using Clock = std::chrono::steady_clock;
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return wanted_; }) && !stop.stop_requested()) {
+    wanted_ = false;
+    lock.unlock();
+    const Clock::time_point begun_at = Clock::now();
+    bool failed = false;
+    try {
+      knowledge_.relearn();
+    } catch (const std::exception& error) {
+      spdlog::error("cannot learn from past jobs: {}; trying again", error.what());
+      failed = true;
+    }
+    const Clock::duration rest = failed ? rest_after_failure : rest_factor * (Clock::now() - begun_at);
+
+    lock.lock();
+    wanted_ = wanted_ || failed;
+    has_fitted_ = true;
+    changed_.notify_all();
+    changed_.wait_for(lock, stop, rest, [] { return false; });
+  }
+}
+
+}  // namespace sadvise::service

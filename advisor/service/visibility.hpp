@@ -1,0 +1,18 @@
+#pragma once
+
+#include "advisor/protocol/codec.hpp"
+#include "advisor/system/accounts.hpp"
+#include "models/statistics/benefit.hpp"
+
+namespace sadvise::service {
+
+/// Narrows what was asked for to what the caller may see: users see only their own jobs.
+inline Selection visible_to(const protocol::Caller& caller, Selection asked = {}) {
+  if (caller.is_admin) return asked;
+  const std::string own = user_name(caller.user_id);
+  if (!asked.admits(own)) throw Error("only an admin may see another user's jobs", Fault::forbidden);
+  asked.user = own;
+  return asked;
+}
+
+}  // namespace sadvise::service

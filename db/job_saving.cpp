@@ -1,0 +1,105 @@
+#include "db/connection.hpp"
+#include "db/job_columns.hpp"
+#include "db/job_queries.hpp"
+
+// The two ways in for a job, which must agree on when two records are one run.
+
+namespace sadvise::db {
+namespace {
+
+const std::string insert_job =
+    "INSERT INTO jobs (" + job_columns + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+
+Query& with_job(Query& insert, const JobRecord& job, std::uint32_t restarts) {
+  return insert.with(job.cluster, job.id, job.submitted_at, restarts, job.name, job.user, job.account,
+                     job.partition, job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds,
+                     job.nodes, job.node_count, job.tasks, job.imported, job.raw_id, job.cpus);
+}
+
+class Importer {
+ public:
+  explicit Importer(SQLite::Database& connection)
+      : insert_(connection, insert_job),
+        find_(connection, find_runs + "id = ?1 UNION ALL " + find_runs + "id = ?2 UNION ALL " + find_runs +
+                              "raw_id = ?1"),
+        complete_(
+            connection,
+            "UPDATE jobs SET state = ?, started_at = ?, elapsed_seconds = ?, nodes = ?, node_count = ?, "
+            "partition = coalesce(nullif(?, ''), partition), cpus = ? WHERE job = ?"),
+        set_cpus_(connection, "UPDATE jobs SET cpus = ? WHERE job = ? AND cpus IS NULL") {}
+
+  void take(const JobRecord& job, ImportCounts& counts) {
+    std::uint32_t restarts = job.restarts;
+    std::optional<Stored> same;
+    find_.with(job.id, job.raw_id, job.cluster);
+    for (Stored run; find_.next(run.row, run.submitted_at, run.restarts, run.started_at, run.has_ended);) {
+      const bool same_submission = run.submitted_at == job.submitted_at;
+      if (run.started_at == job.started_at || (!same && same_submission && !run.started_at)) same = run;
+      if (same_submission) restarts = std::max(restarts, run.restarts + 1);
+    }
+    if (!same) {
+      counts.added += with_job(insert_, job, restarts).run();
+    } else if (same->has_ended) {
+      ++counts.known;
+      if (job.cpus) set_cpus_.with(job.cpus, same->row).run();
+    } else {
+      counts.completed += complete_
+                              .with(job.state, job.started_at, job.elapsed_seconds, job.nodes, job.node_count,
+                                    job.partition, job.cpus, same->row)
+                              .run();
+    }
+  }
+
+ private:
+  struct Stored {
+    JobRow row = 0;
+    UnixTime submitted_at = 0;
+    std::uint32_t restarts = 0;
+    std::optional<UnixTime> started_at;
+    bool has_ended = false;
+  };
+
+  inline static const std::string find_runs =
+      "SELECT job, submitted_at, restarts, started_at, elapsed_seconds IS NOT NULL FROM jobs "
+      "WHERE (?3 = '' OR cluster = '' OR cluster = ?3) AND ";
+
+  Query insert_;
+  Query find_;
+  Query complete_;
+  Query set_cpus_;
+};
+
+}  // namespace
+
+JobRow save_job(Database& database, const JobRecord& job) {
+  JobRow row = 0;
+  database.write([&](SQLite::Database& connection) {
+    // A dump may have told of the run first, without all of its key.
+    if (job.elapsed_seconds) {
+      Query(connection, R"sql(
+        UPDATE OR IGNORE jobs SET cluster = ?1, id = ?2, submitted_at = ?3, restarts = ?4
+        WHERE id IN (?2, ?5) AND started_at = ?6 AND imported AND cluster IN ('', ?1))sql")
+          .with(job.cluster, job.id, job.submitted_at, job.restarts, job.raw_id, job.started_at)
+          .run();
+    }
+    Query save(connection, insert_job + R"sql(
+      ON CONFLICT DO UPDATE SET
+        name = ?5, user = ?6, account = ?7, partition = ?8, state = ?9, started_at = ?10, elapsed_seconds = ?11,
+        time_limit_seconds = ?12, nodes = ?13, node_count = ?14, tasks = ?15, raw_id = ?17,
+        cpus = coalesce(?18, cpus)
+      RETURNING job)sql");
+    with_job(save, job, job.restarts).next(row);
+  });
+  return row;
+}
+
+ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs) {
+  ImportCounts counts;
+  database.write([&](SQLite::Database& connection) {
+    Importer importer(connection);
+    for (const JobRecord& job : jobs) importer.take(job, counts);
+  });
+  return counts;
+}
+
+}  // namespace sadvise::db

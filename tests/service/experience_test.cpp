@@ -1,0 +1,105 @@
+#include "advisor/service/experience.hpp"
+
+#include <gmock/gmock.h>
+
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/service/outcome.hpp"
+#include "advisor/system/accounts.hpp"
+#include "db/job_queries.hpp"
+#include "tests/support/clusters.hpp"
+
+namespace sadvise::service {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Experience : public ::testing::Test {
+ protected:
+  /// A job of one step, by root.
+  void run(const std::string& tag, const std::string& nodes, double seconds, StepRecord step = {}) {
+    ++runs_;
+    const db::JobRow row =
+        db::save_job(database_, {.id = std::to_string(runs_),
+                                 .user = user_name(0),
+                                 .state = "COMPLETED",
+                                 .started_at = runs_ * 86400,
+                                 .elapsed_seconds = seconds + runs_ % 3,
+                                 .nodes = nodes,
+                                 .node_count = static_cast<std::uint32_t>(count_hostlist(nodes))});
+    step.words = "tag=" + tag;
+    db::save_step(database_, row, step);
+  }
+
+  Config config_;
+  db::Database database_{":memory:"};
+  Knowledge knowledge_{config_, database_};
+  Context context_{config_, database_, knowledge_};
+  UnixTime runs_ = 0;
+};
+
+TEST_F(Experience, WithdrawsOnlyTheHarmfulAdviceAndOnlyFromItsWorkload) {
+  const StepRecord advised{
+      .hints = {Action::offered}, .hint_summary = "bcast: chain", .order = {Action::offered}};
+  for (int round = 0; round < 4; ++round) {
+    run("harmed", "n[1-2]", 1000);
+    run("harmed", "n[1-2]", 1200, advised);
+    run("helped", "n[1-2]", 1000);
+    run("helped", "n[1-2]", 800, advised);
+  }
+  const Withdrawals harmed(0, 2, "harmed", context_);
+  EXPECT_THAT(harmed.against(order_change).value().text, HasSubstr("20% longer"));
+  Hints hints{.openmpi = {{Collective::bcast}, {Collective::allgather}}};
+  harmed.apply_to(hints);
+  EXPECT_EQ(hints.openmpi, std::vector<Hint>{{Collective::allgather}});
+  EXPECT_THAT(hints.reason.text, HasSubstr("bcast hint is withdrawn"));
+
+  EXPECT_FALSE(Withdrawals(0, 2, "helped", context_).against(order_change));
+  EXPECT_FALSE(Withdrawals(0, 4, "harmed", context_).against(order_change));
+  context_.caller.user_id = 4242;
+  EXPECT_FALSE(Withdrawals(0, 2, "harmed", context_).against(order_change));
+}
+
+TEST_F(Experience, LeavesTheFasterNodesToWorkloadsThatFeelTheNetwork) {
+  config_.network.uplink_mb_s = config_.network.node_mb_s / 4;
+  const Topology topology = testing::two_level_tree({4, 4, 4});
+  db::replace_topology(database_, db::TopologyOrigin::imported, topology);
+  for (std::size_t round = 0; round < 36; ++round) {
+    std::vector<std::string> nodes;
+    for (std::size_t index = 0; index < 4; ++index) nodes.push_back(topology.nodes[(2 * round + index) % 12]);
+    run("computes", compress_hostlist(nodes), 1000);
+    run("communicates", compress_hostlist(nodes), round % 2 == 0 ? 1000 : 1200);
+  }
+  const Placement placement{{0, 1, 2, 3}};
+  const NodeChoice choice{{placement, {1}}, {placement, {2}}};
+  const History& history = knowledge_.model()->history();
+  EXPECT_EQ(insensitivity(history, choice, 0, "computes").value().code, "insensitive");
+  EXPECT_FALSE(insensitivity(history, choice, 0, "communicates"));
+  EXPECT_FALSE(insensitivity(history, choice, 0, "unknown"));
+}
+
+TEST_F(Experience, KeepsOneRecordOfARunThatBothTheDaemonAndADumpTellOf) {
+  const JobRecord seen{.cluster = "c",
+                       .id = "12_3",
+                       .submitted_at = 50,
+                       .state = "COMPLETED",
+                       .started_at = 100,
+                       .elapsed_seconds = 9,
+                       .raw_id = 15};
+  JobRecord dumped{.id = "15",
+                   .submitted_at = 100,
+                   .state = "COMPLETED",
+                   .started_at = 100,
+                   .elapsed_seconds = 9,
+                   .imported = true};
+  EXPECT_EQ(db::import_jobs(database_, {dumped}).added, 1);
+  db::save_job(database_, seen);
+  EXPECT_EQ(db::import_jobs(database_, {dumped}).known, 1);
+
+  db::save_job(database_, {.cluster = "c", .id = "20", .state = "UNKNOWN", .started_at = 100});
+  dumped.id = "20";
+  EXPECT_EQ(db::import_jobs(database_, {dumped}).completed, 1);
+  EXPECT_EQ(db::count_jobs(database_), 2);
+}
+
+}  // namespace
+}  // namespace sadvise::service
