@@ -58,7 +58,7 @@ sadvise_program(sadvised advisor/daemon sbin sadvise_daemon)
 sadvise_program(sadvise-weights advisor/weights libexec/sadvise sadvise_weights)
 sadvise_program(sadvise-probe advisor/probe libexec/sadvise sadvise_probe MPI::MPI_C)
 sadvise_program(sadvise-ask plugin/helper libexec/sadvise sadvise_helper)
-target_compile_options(sadvise PRIVATE -O0)
+target_compile_options(sadvise PRIVATE -O1)
 
 add_subdirectory(advisor/api)
 add_subdirectory(plugin/spank)
