@@ -12,8 +12,8 @@ namespace sadvise::db {
 Database::Database(const std::filesystem::path& path) : name_(path) {
   constexpr int busy_timeout_ms = 10'000;
   try {
-    connection_ = std::make_unique<SQLite::Database>(name_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
-                                                     busy_timeout_ms);
+    connection_ = std::make_unique<SQLite::Database>(
+        name_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX, busy_timeout_ms);
     migrate(*connection_, schema_scripts());
     // The rollback journal is kept over WAL: there is one writer, and `--db` files often lie on network
     // disks.

@@ -2,6 +2,8 @@
 
 #include <cstring>
 #include <fstream>
+#include <future>
+#include <utility>
 
 #include "advisor/command/commands.hpp"
 #include "advisor/command/progress_bar.hpp"
@@ -62,6 +64,7 @@ class ImportJobs final : public Command {
       progress->show(reading_share * static_cast<double>(bytes_read), static_cast<double>(file_bytes));
     });
     send(session);
+    await_batch();
     if (progress) progress->show(reading_share, 1);
     result_.history = session.ask(protocol::Learn{});
     if (progress) progress->show(1, 1);
@@ -71,9 +74,16 @@ class ImportJobs final : public Command {
     for (const auto& [kind, count] : summary.skipped) result_.skipped.emplace(name_of(kind), count);
   }
 
+  /// The next batch is read while this one is stored.
   void send(Session& session) {
-    const protocol::StoredJobs stored = session.ask(batch_);
-    batch_.lines.clear();
+    await_batch();
+    storing_ = std::async(std::launch::async,
+                          [&session, batch = std::exchange(batch_, {})] { return session.ask(batch); });
+  }
+
+  void await_batch() {
+    if (!storing_.valid()) return;
+    const protocol::StoredJobs stored = storing_.get();
     result_.added += stored.added;
     result_.completed += stored.completed;
     result_.known += stored.known;
@@ -81,6 +91,7 @@ class ImportJobs final : public Command {
 
   std::string path_;
   protocol::ImportJobs batch_;
+  std::future<protocol::StoredJobs> storing_;
   protocol::JobImport result_;
 };
 

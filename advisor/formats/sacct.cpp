@@ -132,7 +132,7 @@ JobRecord job_record_of(SacctJob job) {
           .elapsed_seconds = job.elapsed_seconds,
           .time_limit_seconds = job.time_limit_seconds,
           .nodes = std::move(job.hostlist),
-          .node_count = static_cast<std::uint32_t>(job.nodes.size()),
+          .node_count = job.node_count,
           .tasks = job.tasks,
           .imported = true,
           .raw_id = has_two_ids ? job.raw_id : std::nullopt,

@@ -42,7 +42,7 @@ struct SacctJob {
   std::optional<std::uint32_t> tasks;
   std::optional<std::uint32_t> cpus;
   std::string hostlist;
-  std::vector<std::string> nodes;
+  std::uint32_t node_count = 0;
 };
 
 /// Without a Submit column, the job is taken not to have waited.

@@ -94,11 +94,11 @@ class RowParser {
     job.elapsed_seconds = elapsed(job.started_at);
     if (fault_) return *fault_;
     try {
-      job.nodes = expand_hostlist(job.hostlist);
+      job.node_count = count_hostlist(job.hostlist);
     } catch (const Error& error) {
       return BadRow{error.what()};
     }
-    if (job.nodes.empty()) return bad(Field::nodes, "a list of nodes");
+    if (job.node_count == 0) return bad(Field::nodes, "a list of nodes");
     return job;
   }
 
