@@ -1,5 +1,7 @@
 #include "db/job_queries.hpp"
 
+#include <future>
+
 #include "db/connection.hpp"
 #include "db/job_columns.hpp"
 
@@ -179,16 +181,21 @@ void for_each_job(Database& database, const std::optional<std::string>& id,
   // The ranges stand for "starts with ID_" and "starts with ID+", in a form that uses the index.
   const std::string of_id =
       "id = ?1 OR id BETWEEN ?1 || '_' AND ?1 || '`' OR id BETWEEN ?1 || '+' AND ?1 || ',' ORDER BY +job";
-  std::vector<JobRecord> page;
-  do {
-    const JobRow last = page.empty() ? 0 : page.back().row;
-    page.clear();
+  const auto page_after = [&](JobRow last) {
+    std::vector<JobRecord> page;
+    page.reserve(id ? 1 : page_rows);
     database.read([&](SQLite::Database& connection) {
       if (id) return JobReader(connection, of_id).read(page, *id);
       JobReader(connection, "job > ? ORDER BY job LIMIT ?").read(page, last, page_rows);
     });
+    return page;
+  };
+  for (std::vector<JobRecord> page = page_after(0); !page.empty();) {
+    std::future<std::vector<JobRecord>> next;
+    if (!id && page.size() == page_rows) next = std::async(std::launch::async, page_after, page.back().row);
     for (JobRecord& job : page) visit(std::move(job));
-  } while (!id && page.size() == page_rows);
+    page = next.valid() ? next.get() : std::vector<JobRecord>{};
+  }
 }
 
 std::vector<JobRecord> load_jobs(Database& database, const std::vector<JobRow>& rows) {
