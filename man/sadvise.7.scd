@@ -19,7 +19,8 @@ things for a job on several nodes:
 
 *Rank order*
 	An *srun* of an MPI program that spans its allocation can have its ranks
-	arranged to suit the switches. Rank 0 stays on the first node.
+	arranged to suit the switches. Rank 0 stays on the first node. Steps that pass
+	files by rank on a node's own disk should all use *off*, or *-m block*.
 
 *Hints*
 	The MPI library is told which algorithm to use for a collective, where its
@@ -35,7 +36,8 @@ run it. Nothing is printed unless you ask, or mistype a word.
 # WORDS
 
 The words come from the site, then from *SADVISE*, then from *--advise*. Those
-given to *sbatch* or *salloc* also hold for the job's steps.
+of *sbatch* or *salloc* also hold for the job's steps, unless a step has its own.
+They do not pass to a job that it submits.
 
 *off*
 	Leave the job alone. A step can turn advice on again with *exact* or *fast*.
@@ -74,14 +76,16 @@ All ranks get the same hints, or none does. A step gets none if:
   its script, or in an MCA parameter file;
 - its library is not one that the site lists, or hcoll or UCC is in charge;
 - *--export* does not start with ALL;
-- it is heterogeneous, or uses *--multi-prog*.
+- it is heterogeneous, uses *--multi-prog* or *--jobid*, or has several ranks a
+  node and its own *--distribution*.
 
 In a container that cannot see the site's hints directory, Open MPI uses its
 defaults. Do not let only some ranks of a step see that directory: they would
 choose different algorithms, and hang.
 
-Open MPI 4.1 lets a rules file win over a forced algorithm. If your tuning for
-*mpirun* comes from a file that the batch script only includes, use *off*.
+Open MPI 4.1 lets a rules file win over a forced algorithm. The batch script
+and the files that it includes by a plain path are searched for your tuning; if
+it reaches *mpirun* any other way, use *off*.
 
 # ENVIRONMENT
 
@@ -89,8 +93,8 @@ Open MPI 4.1 lets a rules file win over a forced algorithm. If your tuning for
 	The words. Unlike *--advise*, it does no harm where the plugin is absent, so
 	prefer it in scripts.
 
-A job may see *SLURM_SPANK_SADVISE_TOKEN*, and *SADVISE_SET_*_NAME_ beside each
-variable that is a hint. They are for sadvise's own use.
+A job may see further variables with SADVISE in their names. They are for
+sadvise's own use.
 
 # SEE ALSO
 

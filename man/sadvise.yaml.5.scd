@@ -50,8 +50,8 @@ advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
 
 *partitions*: {_NAME_: {...}}
 	Overrides the six keys above. A node's weight is changed only if all its
-	partitions allow that. A job that names several follows the site's keys
-	until it starts.
+	partitions allow that. A job that names several gets only what all of them
+	allow.
 
 *control_percent*: 0 to 100 (10)
 	In _apply_, this share of jobs is left alone, drawn at random, so that

@@ -54,8 +54,12 @@ release that it was built for.
   meet it, and may get those nodes.
 - With _suspect_tier_, suspect nodes are one heavier for all jobs. A queued node
   range can get fewer nodes, and a job with *-n* alone can be spread wider.
-- An admin's own change of a weight is kept, unless it is to the very value that
-  sadvise has set.
+- An admin's own change of a weight is kept, unless it moves a node alone to the
+  very value that sadvise has given it.
+- With _hints_, a node that has lost its mount of _hints_directory_ can hang an
+  Open MPI job. Have the site's node check test that mount.
+- With _rank_order_, a rank of an MPI step can be on another node than the same
+  rank of the job's other steps.
 
 # FILES
 

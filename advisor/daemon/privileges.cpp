@@ -27,10 +27,16 @@ service::SetWeights start_weights_child(const Config& config) {
   auto child = std::make_shared<Child>(
       std::vector<std::string>{installed_path("libexec/sadvise/sadvise-weights"), config.database});
   return [child](WeightSet set, const std::vector<WeightChange>& changes) {
-    child->channel().write_all(fmt::format("{} {}\n", name_of(set), write_changes(changes)),
-                               "reach sadvise-weights");
-    const std::string answer = child->channel().read_line().value_or("sadvise-weights has ended");
-    if (answer != "ok") throw Error(answer, Fault::unavailable);
+    std::optional<std::string> answer;
+    try {
+      child->channel().write_all(fmt::format("{} {}\n", name_of(set), write_changes(changes)),
+                                 "give an order");
+      answer = child->channel().read_line();
+    } catch (const Error&) {
+      throw service::ChildEnded();
+    }
+    if (!answer) throw service::ChildEnded();
+    if (*answer != "ok") throw Error(*answer, Fault::unavailable);
   };
 }
 

@@ -109,7 +109,8 @@ Reason reason_for(Contest& contest, const Forecast& chosen, const Forecast& usua
     if (by_size) return {"clear_gain", evidence};
     return {"one_for_all_sizes", "one algorithm must serve all sizes; at this one, " + evidence};
   }
-  if (all.empty()) return {"no_safe_algorithm", "no other algorithm may be hinted at this level"};
+  if (all.empty())
+    return {"no_safe_algorithm", "none of the competing algorithms may be hinted at this level"};
   if (all.front().seconds >= 0.995 * usual.seconds)
     return {"default_is_best", "nothing is predicted to be faster"};
   const std::string evidence = evidence_for(contest, all.front(), usual);

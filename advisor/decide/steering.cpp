@@ -58,7 +58,11 @@ class Planner {
     std::ranges::sort(request_.excluded_nodes);
     for (const SlurmNode& node : snapshot.nodes) {
       const auto id = network.cluster.find_node(node.name);
-      if (!id || !is_allowed(node, request_, partition)) continue;
+      if (!is_allowed(node, request_, partition)) continue;
+      if (policy.slurms_cluster != nullptr && !policy.slurms_cluster->find_node(node.name)) continue;
+      if (!id && policy.slurms_cluster != nullptr && node.occupancy == Occupancy::idle)
+        throw Error(fmt::format("Slurm may take {}, which is not in the imported topology", node.name));
+      if (!id) continue;
       const std::uint32_t room = room_for_tasks(node, request_, partition, snapshot.memory_is_allocated);
       if (room < request_.tasks_per_node.value_or(1)) continue;
       offers_[*id] = {&node, weight_of(node), room};
@@ -139,8 +143,12 @@ class Planner {
       if (after_completion || offers_[id].node->occupancy != Occupancy::completing)
         free.push_back({id, offers_[id].weight});
     }
-    if (uses_tree(snapshot_)) return best_fit(network_.cluster, free, shape.nodes, shape.sized_by);
-    return consecutive_fit(free, shape.nodes);
+    if (!uses_tree(snapshot_)) return consecutive_fit(free, shape.nodes);
+    if (policy_.slurms_cluster == nullptr)
+      return best_fit(network_.cluster, free, shape.nodes, shape.sized_by);
+    const Cluster& slurms = *policy_.slurms_cluster;
+    for (FreeNode& node : free) node.id = slurms.find_node(offers_[node.id].node->name).value();
+    return network_.cluster.ids_of(slurms.names_of(best_fit(slurms, free, shape.nodes, shape.sized_by)));
   }
 
   /// Moving a job off partly used nodes would take whole ones from those who need them.

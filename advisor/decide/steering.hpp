@@ -15,6 +15,8 @@ struct SteeringPolicy {
   NameSet changeable_partitions;
   /// The nodes that now stand in the suspect tier, at one more than their site weight.
   NameSet demoted_nodes;
+  /// The topology that Slurm chooses by, where the network's is another one. Must outlive the call.
+  const Cluster* slurms_cluster = nullptr;
 };
 
 struct Steering {

@@ -60,11 +60,12 @@ void set_server(Config& config, const std::string& server) {
     config.port = static_cast<std::uint16_t>(number(server.substr(colon + 1), 1, 65535));
 }
 
+const std::map<std::string, bool Policy::*> switches{{"placement", &Policy::placement},
+                                                     {"suspect_tier", &Policy::suspect_tier},
+                                                     {"rank_order", &Policy::rank_order},
+                                                     {"hints", &Policy::hints}};
+
 bool set_policy(Policy& policy, const std::string& key, const YAML::Node& value) {
-  static const std::map<std::string, bool Policy::*> switches{{"placement", &Policy::placement},
-                                                              {"suspect_tier", &Policy::suspect_tier},
-                                                              {"rank_order", &Policy::rank_order},
-                                                              {"hints", &Policy::hints}};
   if (const auto found = switches.find(key); found != switches.end()) {
     policy.*found->second = flag(value);
   } else if (key == "mode") {
@@ -172,9 +173,17 @@ class ConfigReader {
 
 }  // namespace
 
-const Policy& Config::policy_for(const std::string& partition) const {
-  const auto found = partitions.find(partition);
-  return found == partitions.end() ? policy : found->second;
+Policy Config::policy_for(const std::string& partition_names) const {
+  std::optional<Policy> strictest;
+  for (const std::string& name : split_list(partition_names)) {
+    const Policy& own = partitions.contains(name) ? partitions.at(name) : policy;
+    if (!strictest) strictest = own;
+    strictest->mode = std::min(strictest->mode, own.mode);
+    for (const auto& [key, allows] : switches) *strictest.*allows = *strictest.*allows && own.*allows;
+    if (strictest->advise != own.advise)
+      strictest->advise = read_words(strictest->advise + ',' + own.advise).off ? "off" : "exact";
+  }
+  return strictest.value_or(policy);
 }
 
 bool Config::off_everywhere() const {

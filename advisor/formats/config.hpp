@@ -44,7 +44,8 @@ struct Config {
   std::map<std::string, std::string> mpi_modules;
   NetworkDefaults network;
 
-  const Policy& policy_for(const std::string& partition) const;
+  /// For several names with commas between, only what all of them allow.
+  Policy policy_for(const std::string& partition_names) const;
   bool off_everywhere() const;
 };
 

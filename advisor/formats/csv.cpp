@@ -43,6 +43,13 @@ std::vector<CsvRow> split_rows(const std::vector<Line>& lines, std::size_t first
     CsvRow row = split_row(lines[index], separator);
     if (!row.cells.empty()) rows.push_back(std::move(row));
   }
+  const bool has_decimal_commas = separator != ',' && std::ranges::any_of(rows, [](const CsvRow& row) {
+                                    return std::ranges::any_of(row.cells, [](const std::string& cell) {
+                                      return cell.find(',') != std::string::npos &&
+                                             cell.find_first_not_of("0123456789,.") == std::string::npos;
+                                    });
+                                  });
+  for (CsvRow& row : rows) row.has_decimal_commas = has_decimal_commas;
   return rows;
 }
 
@@ -115,7 +122,7 @@ std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::
           fmt::format("the row has {} cells, but the header {}", row.cells.size(), header.names.size()));
     }
     row.cells.resize(header.names.size());
-    CsvRow& wanted = table.emplace_back(CsvRow{row.line, {}, row.decimal_comma});
+    CsvRow& wanted = table.emplace_back(CsvRow{row.line, {}, row.decimal_comma, row.has_decimal_commas});
     for (const std::string& column : columns) {
       wanted.cells.push_back(
           std::move(row.cells[std::ranges::find(header.names, column) - header.names.begin()]));
@@ -126,14 +133,15 @@ std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::
 
 double number_in(const TextFile& file, const CsvRow& row, std::size_t cell, std::string_view what) {
   std::string text = row.cells.at(cell);
-  const std::size_t comma = text.find(',');
-  if (row.decimal_comma && comma != std::string::npos) {
-    if (comma <= 3 && text.size() - comma == 4 && !text.starts_with('0')) {
-      throw error_at(
-          file, row.line,
-          fmt::format("{} '{}' could be thousands or a fraction; write it without the comma", what, text));
+  const std::size_t mark = text.find_first_of(row.has_decimal_commas ? ",." : ",");
+  if (row.decimal_comma && mark != std::string::npos) {
+    if (mark <= 3 && text.size() - mark == 4 && !text.starts_with('0')) {
+      throw error_at(file, row.line,
+                     fmt::format("{} '{}' could be thousands or a fraction; write it with no thousands mark, "
+                                 "or another number of decimals",
+                                 what, text));
     }
-    text[comma] = '.';
+    text[mark] = '.';
   }
   const auto value = parse_number(text);
   if (!value) throw error_at(file, row.line, fmt::format("{} '{}' is not a number", what, row.cells[cell]));

@@ -13,6 +13,8 @@ struct CsvRow {
   std::vector<std::string> cells;
   /// The separator is not a comma, so a comma in a number is its decimal mark.
   bool decimal_comma = false;
+  /// Some number in the file does have one, so a point may separate thousands.
+  bool has_decimal_commas = false;
 };
 
 /// The rows of a table with no header. Empty rows, `#` comments and empty cells at a row's end are left out.

@@ -46,4 +46,20 @@ std::optional<std::string> find_tuning_in_script(std::string_view script) {
   return std::nullopt;
 }
 
+std::vector<std::string> files_sourced_by(std::string_view script,
+                                          const std::map<std::string, std::string>& variables) {
+  const std::vector<std::string> words = words_of(script);
+  std::vector<std::string> paths;
+  for (std::size_t index = 0; index + 1 < words.size(); ++index) {
+    if (!is_one_of(words[index], {"source", "."})) continue;
+    std::string& path = paths.emplace_back(words[index + 1]);
+    const std::size_t slash = path.find('/');
+    std::string name = path.starts_with("~/") ? "$HOME" : path.substr(0, slash);
+    std::erase_if(name, [](char letter) { return letter == '{' || letter == '}'; });
+    if (name.starts_with('$') && variables.contains(name.substr(1)))
+      path.replace(0, slash, variables.at(name.substr(1)));
+  }
+  return paths;
+}
+
 }  // namespace sadvise

@@ -76,11 +76,8 @@ std::vector<std::string> WeightJournal::undo_locked() {
   // A line without its end was cut off by a crash, before any of it was acted on.
   std::vector<std::string> restored;
   if (content.ends_with('\n')) {
-    const auto present = control_.load();
     NodesByWeight wanted;
-    for (const WeightChange& change : read_changes(content)) {
-      const auto found = present.find(change.node);
-      if (found == present.end() || found->second != change.weight) continue;
+    for (const WeightChange& change : still_ours(read_changes(content), control_.load())) {
       wanted[change.site_weight].push_back(change.node);
       restored.push_back(change.node);
     }

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -14,7 +13,7 @@ namespace sadvise {
 
 /// The two calls to slurmctld that the journal makes.
 struct WeightControl {
-  std::function<std::map<std::string, std::uint32_t>()> load;
+  std::function<NodeWeights()> load;
   std::function<void(const std::vector<std::string>& nodes, std::uint32_t weight)> set;
 };
 
@@ -29,7 +28,7 @@ class WeightJournal {
   /// not have its site weight.
   void apply(const std::vector<WeightChange>& changes);
 
-  /// Puts back each weight that still has our value; any other is the site's. Returns the nodes put back.
+  /// Puts back each weight that is still ours, and returns those nodes.
   std::vector<std::string> undo();
 
  private:

@@ -1,6 +1,9 @@
 #include "advisor/weights/journals.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 
 #include "advisor/slurm/controller.hpp"
 
@@ -11,7 +14,10 @@ WeightJournals::WeightJournals(const std::filesystem::path& database)
       tier(database.string() + ".tier", {slurm::load_weights, slurm::set_weight}) {}
 
 bool WeightJournals::exist(const std::filesystem::path& database) {
-  return std::filesystem::exists(database.string() + ".lease");
+  const std::string path = database.string() + ".lease";
+  const bool is_open_to_us = access(path.c_str(), R_OK | W_OK) == 0;
+  check_system(is_open_to_us || errno == ENOENT, "use " + path + ", which is root's");
+  return is_open_to_us;
 }
 
 std::vector<std::string> WeightJournals::undo() {

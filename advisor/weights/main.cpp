@@ -4,6 +4,7 @@
 // It answers each with "ok" or the cause of the failure. At the end of its input it puts every weight back.
 
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -90,8 +91,19 @@ int main(int argc, char** argv) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGTSTP}) std::signal(signal, SIG_IGN);
   bool all_back = false;
   sadvise::attempt([&] {
+    // Two processes, so that either can be killed: one serves, and the other waits to clean up after it.
+    const pid_t server = fork();
+    sadvise::check_system(server >= 0, "fork");
     sadvise::Keeper keeper(argv[1]);
-    keeper.serve();
+    if (server == 0) {
+      keeper.serve();
+    } else {
+      close(STDIN_FILENO);
+      close(STDOUT_FILENO);
+      int status = 0;
+      all_back = waitpid(server, &status, 0) == server && status == 0;
+      if (WIFEXITED(status)) return;
+    }
     all_back = keeper.put_all_back();
   });
   return all_back ? 0 : 1;

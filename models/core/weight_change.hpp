@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "models/core/names.hpp"
 
@@ -23,5 +25,11 @@ struct WeightChange {
 
   bool operator==(const WeightChange&) const = default;
 };
+
+using NodeWeights = std::map<std::string, std::uint32_t>;
+
+/// The changes that the present weights still show. A node with any other weight has the site's. So has one
+/// with our very value, if the site has since moved the rest of its class there.
+std::vector<WeightChange> still_ours(const std::vector<WeightChange>& changes, const NodeWeights& present);
 
 }  // namespace sadvise

@@ -47,8 +47,13 @@ std::string Facts::variable(const std::string& name) const {
 }
 
 std::vector<std::string> Facts::words() const {
-  std::vector<std::string> sources = all("words");
-  if (variables_.contains("SADVISE")) sources.insert(sources.begin(), variable("SADVISE"));
+  const std::string at_submission = variable("SLURM_SPANK_SADVISE_WORDS");
+  std::vector<std::string> sources = split_list(at_submission, ';');
+  // The first of those is $SADVISE as it was then. Unless it has changed since, the job's options overrode
+  // it.
+  if (variable("SADVISE") != at_submission.substr(0, at_submission.find(';')))
+    sources.push_back(variable("SADVISE"));
+  std::ranges::copy(all("words"), std::back_inserter(sources));
   return sources;
 }
 

@@ -26,7 +26,7 @@ class Facts {
   /// Empty if it is not set.
   std::string variable(const std::string& name) const;
 
-  /// The sources of the user's words, weakest first.
+  /// The sources of the user's words, weakest first: the job's, $SADVISE, and this command's own --advise.
   std::vector<std::string> words() const;
 
  private:

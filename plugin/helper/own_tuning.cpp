@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "advisor/formats/mpi_variables.hpp"
 #include "advisor/formats/script_tuning.hpp"
@@ -21,6 +22,30 @@ std::string start_of(const fs::path& path, std::size_t max_bytes = std::size_t{4
   if (!content.empty() && !std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content)))
     return {};
   return content;
+}
+
+/// A script's text with that of the files it includes by a plain path, two levels deep. Empty for a binary.
+std::string script_text(const fs::path& program, const Facts& facts) {
+  constexpr std::size_t max_included_bytes = 64U << 10U;
+  std::string text = start_of(program, 2) == "#!" ? start_of(program) : "";
+  std::size_t searched = 0;
+  for (int level = 0; level < 2; ++level) {
+    for (const std::string& path :
+         files_sourced_by(text.substr(std::exchange(searched, text.size())), facts.variables())) {
+      text.append("\n").append(start_of(path, max_included_bytes));
+    }
+  }
+  return text;
+}
+
+/// mpirun asks nobody, so a script's own words can only be honoured by giving it no hints.
+bool restricts_advice(const std::string& script) {
+  return std::ranges::any_of(split_list(script, '\n'), [](const std::string& line) {
+    const std::size_t setting = line.find("SADVISE=");
+    return !line.starts_with('#') && setting != std::string::npos &&
+           (line.find("off", setting) != std::string::npos ||
+            line.find("exact", setting) != std::string::npos);
+  });
 }
 
 std::vector<TextFile> parameter_files(const Facts& facts, const std::optional<LinkedMpi>& mpi) {
@@ -67,9 +92,10 @@ std::optional<Reason> find_own_tuning(const Facts& facts, const fs::path& progra
   const std::string command = fmt::format("{} {}", exported == facts.options().end() ? "" : exported->second,
                                           fmt::join(facts.all("argument"), " "));
   if (const auto setting = find_tuning_in_script(command)) return tuned_by("the command line", *setting);
-  if (const auto setting = find_tuning_in_script(start_of(program, 2) == "#!" ? start_of(program) : "")) {
-    return tuned_by("the job's script", *setting);
-  }
+  const std::string script = script_text(program, facts);
+  if (const auto setting = find_tuning_in_script(script)) return tuned_by("the job's script", *setting);
+  if (facts.text("event") == "batch" && restricts_advice(script))
+    return tuned_by("the job's script", "SADVISE");
 
   const std::vector<TextFile> files = parameter_files(facts, mpi);
   for (const TextFile& file : files) {

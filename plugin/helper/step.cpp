@@ -21,6 +21,11 @@ std::optional<Reason> delivery_obstacle(const Facts& facts) {
       exported != options.end() && !lower_case(exported->second + ',').starts_with("all,")) {
     return Reason{"not_exported", "--export keeps variables from the tasks"};
   }
+  if (const auto spread = options.find("distribution");
+      spread != options.end() && !spread->second.starts_with("block") && facts.text("event") == "launch" &&
+      facts.number("tasks") > facts.number("nodes")) {
+    return Reason{"own_layout", "the step's --distribution is not modelled"};
+  }
   return std::nullopt;
 }
 

@@ -14,10 +14,6 @@
 namespace sadvise::plugin {
 namespace {
 
-constexpr const char* token_name = "SADVISE_TOKEN";
-/// Under this name Slurm hands a job-control variable to the job.
-constexpr const char* token_variable = "SLURM_SPANK_SADVISE_TOKEN";
-
 struct RunningStep {
   std::uint32_t job = 0;
   std::uint32_t number = 0;
@@ -59,7 +55,7 @@ std::vector<std::string> command_line() {
 /// would reach some ranks and not others.
 bool is_launcher_daemon(std::string_view word) {
   const std::string_view name = word.substr(word.rfind('/') + 1);
-  return name == "orted" || name == "prted" || name == "hydra_pmi_proxy" || name == "hydra_bstrap_proxy";
+  return name == "orted" || name == "prted" || name.ends_with("pmi_proxy") || name == "hydra_bstrap_proxy";
 }
 
 bool is_one_node(const Options& options) {
@@ -76,10 +72,31 @@ Facts facts_with(const Options& options) {
   return facts;
 }
 
+/// Sets a job-control variable, or with no value removes it. Slurm hands these to the job as
+/// SLURM_SPANK_NAME, whatever --export says; the steps of this very srun read the environment instead.
+void set_for_job(spank_t spank, const std::string& name, const std::string& value) {
+  const std::string variable = "SLURM_SPANK_" + name;
+  if (value.empty()) {
+    spank_job_control_unsetenv(spank, name.c_str());
+    unsetenv(variable.c_str());
+  } else {
+    spank_job_control_setenv(spank, name.c_str(), value.c_str(), 1);
+    setenv(variable.c_str(), value.c_str(), 1);
+  }
+}
+
+/// $SADVISE, and then each --advise, with semicolons between.
+std::string words_for_job() {
+  const char* const variable = std::getenv("SADVISE");
+  std::string sources = variable == nullptr ? "" : variable;
+  for (const std::string& words : session().words()) sources.append(";").append(words);
+  return sources;
+}
+
 void announce_job(spank_t spank, Client& self) {
   // A job submitted from inside another must not pass for it.
-  spank_job_control_unsetenv(spank, token_name);
-  unsetenv(token_variable);
+  set_for_job(spank, "SADVISE_TOKEN", "");
+  set_for_job(spank, "SADVISE_WORDS", words_for_job());
   // A later component is asked about in any case: that closes a lease made for the first.
   if (is_one_node(*self.options) && !self.has_asked) return;
 
@@ -87,10 +104,7 @@ void announce_job(spank_t spank, Client& self) {
   Facts facts = facts_with(*self.options);
   facts.add("session", getsid(0));
   const auto answer = session().ask("submit", std::move(facts));
-  for (const std::string& token : answer ? answer->all("token") : std::vector<std::string>{}) {
-    spank_job_control_setenv(spank, token_name, token.c_str(), 1);
-    setenv(token_variable, token.c_str(), 1);
-  }
+  if (answer) set_for_job(spank, "SADVISE_TOKEN", answer->all("token").at(0));
 }
 
 /// No hook lies between this one and Slurm's layout of the step.
@@ -112,6 +126,12 @@ void ask_for_order(const std::vector<std::string>& words, Client& self) {
 
 }  // namespace
 
+void on_client_start(spank_t spank) {
+  // Slurm would hand a job's last --advise to all that runs in it, as if it had been typed there: it would
+  // then beat a step's own $SADVISE, and pass to nested jobs. SADVISE_WORDS carries the job's words instead.
+  set_for_job(spank, "_SLURM_SPANK_OPTION_sadvise_advise", "");
+}
+
 void on_options_read(spank_t spank) {
   const bool is_srun = spank_context() == S_CTX_LOCAL;
   const std::vector<std::string> words = command_line();
@@ -124,6 +144,10 @@ void on_options_read(spank_t spank) {
   if (++self.components > 1 || std::ranges::count(words, ":") > 0) self.options->try_emplace("het-job");
   if (!is_srun || !self.options->contains("jobid")) {
     announce_job(spank, self);
+  } else if (const char* const own = std::getenv("SLURM_JOB_ID");
+             own == nullptr || self.options->at("jobid") != own) {
+    self.options
+        .reset();  // --jobid from outside the job, whose words and nodes this environment does not have
   } else if (!self.options->contains("het-job")) {
     ask_for_order(words, self);
   }

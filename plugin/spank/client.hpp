@@ -6,6 +6,9 @@
 
 namespace sadvise::plugin {
 
+/// Before the options are read.
+void on_client_start(spank_t spank);
+
 /// Asks about a job that is about to be submitted. Runs once for each component of a heterogeneous job.
 void on_options_read(spank_t spank);
 

@@ -48,7 +48,10 @@ bool in_client() { return spank_context() == S_CTX_LOCAL || spank_context() == S
 using namespace sadvise::plugin;
 
 int slurm_spank_init(spank_t spank, int argc, char** argv) {
-  return without_harm([&] { start(spank, argc, argv); });
+  return without_harm([&] {
+    start(spank, argc, argv);
+    if (in_client()) on_client_start(spank);
+  });
 }
 
 int slurm_spank_init_post_opt(spank_t spank, int, char**) {

@@ -39,6 +39,8 @@ class Session {
   void set_config(std::string path) { config_ = std::move(path); }
   void add_words(const char* words) { words_.emplace_back(words == nullptr ? "" : words); }
 
+  const std::vector<std::string>& words() const { return words_; }
+
   /// Nothing unless the helper gave a whole answer in time.
   std::optional<Answer> ask(std::string_view event, Facts facts);
 

@@ -48,6 +48,9 @@ json_of() { advise "${@:2}" --json | jq --exit-status ".schema == 1 and ($1)"; }
     run -1 advise import links bad.csv
     [[ $output == "sadvise: bad.csv:3: ${row#*:}"* ]]
   done
+  printf 'source;destination;latency_us;bandwidth_mb_s\nn01;n02;1,9;3.020\n' >bad.csv
+  run -1 advise import links bad.csv
+  [[ $output == *"bad.csv:2: bandwidth_mb_s '3.020' could be thousands"* ]]
   cmp test.db before.db
 }
 

@@ -24,6 +24,7 @@ TEST(Config, StartsAPartitionFromTheSitesSettingsWhereverTheyStand) {
   EXPECT_EQ(config.policy_for("Debug").mode, Mode::apply);
   EXPECT_FALSE(config.policy_for("Debug").hints);
   EXPECT_EQ(config.policy_for("main").mode, Mode::off);
+  EXPECT_EQ(config.policy_for("Debug,main").mode, Mode::off);
   EXPECT_FALSE(config.off_everywhere());
   EXPECT_EQ(config.port, 7000);
   EXPECT_THAT(config.mpi, ::testing::ElementsAre("openmpi-5.0", "mpich-4.0"));

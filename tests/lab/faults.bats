@@ -95,12 +95,22 @@ answer_with() {
   wait_until 7 weights_are 1
 }
 
-# Kills the privileged child first, so that nobody is left to undo the lease.
+@test "the privileged child killed during a lease leaves no weight changed, and status says that it is gone" {
+  start_with_slow_node
+  open_lease
+  kill -KILL "$(pgrep --parent "$(pgrep --parent "$(daemon_pid)")")"
+  wait_until 2 weights_are 1
+  [[ $(nodes_of -N2-8 | wc -w) == 8 ]]
+  sadvise status --json | jq --exit-status '.can_set_weights == false'
+}
+
+# Kills both privileged processes first, so that nobody is left to undo the lease.
 crash_during_lease() {
   start_with_slow_node
   open_lease
   kill -STOP "$(daemon_pid)"
-  kill -KILL "$(pgrep --parent "$(daemon_pid)")" "$(daemon_pid)"
+  guard=$(pgrep --parent "$(daemon_pid)")
+  kill -KILL "$guard" "$(pgrep --parent "$guard")" "$(daemon_pid)"
   stop_daemon
   weights_are "0 1"
 }

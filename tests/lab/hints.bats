@@ -5,6 +5,9 @@
 bats_require_minimum_version 1.5.0
 load suite
 
+# On two busy cores, Open MPI's TCP start-up crashes in about one job in fifty, with or without advice.
+export BATS_TEST_RETRIES=1
+
 setup_file() {
   start_with_slow_node "placement: false" "mpi: [openmpi-4.1, mpich-4.0]"
   tell_rates
@@ -72,6 +75,9 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
   batch -N8 --wrap 'env; true mpirun --mca coll_tuned_bcast_algorithm 1 ./a.out'
   [[ $(<out) != *rules* ]]
   hints_were own_tuning
+  echo 'export OMPI_MCA_coll_tuned_allgather_algorithm=3' >tuning.sh
+  batch -N8 --wrap 'env; . ~/tuning.sh'
+  [[ $(<out) == *SLURM_JOB_ID* && $(<out) != *rules* ]]
   mkdir .openmpi && echo "coll_tuned_allgather_algorithm = 2" >.openmpi/mca-params.conf
   [[ $(srun -N8 env) != *rules* ]]
   hints_were own_tuning
@@ -79,7 +85,7 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
 
 @test "tuning that a script sets after it has started is kept whole for its steps" {
   printf 'export OMPI_MCA_coll_tuned_%s\n' use_dynamic_rules=1 bcast_algorithm=1 >settings
-  batch -N8 --wrap '. ./settings; srun -r0 env | grep ^OMPI_MCA_coll | sort -u'
+  batch -N8 --wrap 'eval "$(cat settings)"; srun env | grep ^OMPI_MCA_coll | sort -u'
   [[ $(<out) == $'OMPI_MCA_coll_tuned_bcast_algorithm=1\nOMPI_MCA_coll_tuned_use_dynamic_rules=1' ]]
 }
 
@@ -90,10 +96,22 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
   run -1 grep -E 'coll_tuned|MPIR_CVAR|SADVISE_SET' inner nested
 }
 
+@test "the job's words reach its steps, a step's own win, and a nested job starts afresh" {
+  printf '%s\n' '#!/bin/sh' '#SBATCH --advise=fast' 'srun /bin/true' 'SADVISE=off srun /bin/true' \
+    'srun --advise=exact /bin/true' 'sbatch --quiet -N2 --output=/dev/null --wrap true' >job.sh
+  batch -N8 --advise=tag=outer --export=NONE job.sh
+  expect_record "$(newest_job)" '.decision.words == "exact"'
+  [[ $(sqlite3 "$LAB/sadvise/sadvise.db" "SELECT words FROM steps WHERE words LIKE '%outer'" | xargs) == \
+    "fast,tag=outer fast,tag=outer off,tag=outer exact,tag=outer" ]]
+  SADVISE=off batch -N8 --export=NONE --wrap 'srun /usr/bin/env && env'
+  [[ $(<out) == *SLURM_JOB_ID* && $(<out) != *rules* ]]
+}
+
 @test "all ranks go without under --export=NONE and in a heterogeneous step" {
   [[ $(srun -N8 --export=NONE /usr/bin/env) != *rules* ]]
   hints_were not_exported
-  run -0 srun -N4 --advise=fast env : -N4 env
+  # Slurm 22.05's PMIx plugin can deadlock at the end of such a step.
+  run -0 srun --mpi=none -N4 --advise=fast env : -N4 env
   [[ $output != *rules* ]]
 }
 

@@ -108,6 +108,14 @@ teardown() { clear_cluster; }
   [[ $(ps -o user= -p "$listener") == sadvise ]]
 }
 
+@test "with an imported topology, the baseline is still what Slurm would take" {
+  start_with_slow_node "database: $LAB/imported/sadvise.db"
+  printf 'SwitchName=%s\n' 'a Nodes=n[01,03,05,07]' 'b Nodes=n[02,04,06,08]' 'c Nodes=n[09-12]' 'top Switches=a,b,c' |
+    sadvise import topology -
+  [[ $(nodes_of -N4) != *n02* ]]
+  expect_record "$(newest_job)" '.steered and .decision.baseline.nodes == ["n01", "n02", "n03", "n04"]'
+}
+
 @test "shadow records the advice, and changes no weight and no variable" {
   start_with_slow_node "mode: shadow"
   updates=$(grep -c _update_node_weight "$LAB/log/slurmctld.log")

@@ -84,7 +84,8 @@ TEST_F(Lease, IsCappedInRate) {
 
 TEST_F(Lease, IsTakenOutOfSnapshotsButTheSitesChangeIsNot) {
   open("a");
-  Snapshot snapshot{.nodes = {{.name = "n1", .weight = 4}, {.name = "n2", .weight = 4}}};
+  Snapshot snapshot{
+      .nodes = {{.name = "n1", .weight = 4}, {.name = "n2", .weight = 4}, {.name = "n3", .weight = 5}}};
   weights.restore_site_weights(snapshot, now);
   EXPECT_EQ(snapshot.nodes[0].weight, 5);
   EXPECT_EQ(snapshot.nodes[1].weight, 4);

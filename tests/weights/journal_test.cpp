@@ -58,6 +58,13 @@ TEST_F(Journal, NeverOverwritesAWeightThatTheSiteSet) {
   EXPECT_EQ(weights, (Weights{{"a", 50}, {"b", 10}, {"c", 20}}));
 }
 
+TEST_F(Journal, LeavesOurValueWhereTheSiteHasMovedTheWholeClassToIt) {
+  journal().apply({{"a", 10, 11}});
+  weights["b"] = 11;
+  EXPECT_THAT(journal().undo(), ::testing::IsEmpty());
+  EXPECT_EQ(weights["a"], 11);
+}
+
 TEST_F(Journal, IgnoresALineThatWasCutOff) {
   std::filesystem::permissions(folder.write("journal", "a:11:10 b:1"), std::filesystem::perms::owner_all);
   EXPECT_THAT(journal().undo(), ::testing::IsEmpty());

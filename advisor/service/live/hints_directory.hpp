@@ -4,8 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "advisor/system/descriptor.hpp"
-
 namespace sadvise::service {
 
 /// The shared folder of rules files. A file is named by its content and never changes, and it is complete on
@@ -14,7 +12,7 @@ namespace sadvise::service {
 class HintsDirectory {
  public:
   /// A folder that others can write to is an Error.
-  explicit HintsDirectory(const std::filesystem::path& path);
+  explicit HintsDirectory(std::filesystem::path path);
 
   static std::optional<HintsDirectory> open(const std::optional<std::filesystem::path>& path) {
     return path ? std::optional<HintsDirectory>(*path) : std::nullopt;
@@ -27,7 +25,6 @@ class HintsDirectory {
 
  private:
   std::filesystem::path path_;
-  Descriptor folder_;
 };
 
 }  // namespace sadvise::service

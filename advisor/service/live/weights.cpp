@@ -15,7 +15,7 @@ std::optional<Reason> Weights::bystander(const std::string& token, Clock::time_p
 
 std::optional<Reason> Weights::open_lease(const std::string& token, const std::vector<WeightChange>& changes,
                                           Clock::time_point planned_on, Clock::time_point now) {
-  if (!set_) return Reason{"no_privileges", "sadvised was not started as root, so it cannot set weights"};
+  if (!can_be_set_) return Reason{"no_privileges", "sadvised has no privileged child to set weights"};
   // A submission that arrives after this check waits for the lock, and then closes the lease.
   const std::scoped_lock lock(mutex_);
   if (auto reason = bystander(token, planned_on)) return reason;
@@ -36,7 +36,17 @@ void Weights::write(WeightSet set, const std::vector<WeightChange>& changes) {
   // Entered first, since a call that fails may have made some of them.
   const auto older = std::ssize(written_);
   for (const WeightChange& change : changes) written_.push_back({set, change, Clock::time_point::max()});
-  set_(set, changes);
+  try {
+    set_(set, changes);
+  } catch (const ChildEnded&) {
+    spdlog::error("sadvise-weights has ended; no weight is set until sadvised is restarted");
+    can_be_set_ = false;
+    lease_.reset();
+    tier_.clear();
+    tier_in_doubt_ = false;
+    written_.clear();
+    throw;
+  }
   const Clock::time_point now = Clock::now();
   for (auto each = written_.begin(); each != written_.end(); ++each) {
     if (each - written_.begin() >= older) {
@@ -87,7 +97,7 @@ void Weights::review_lease(const Snapshot& snapshot, const std::vector<Submissio
 
 void Weights::keep_tier(const std::vector<WeightChange>& wanted, Clock::time_point planned_on) {
   const std::scoped_lock lock(mutex_);
-  if (!set_ || planned_on < tier_lifted_until_ || (wanted == tier_ && !tier_in_doubt_)) return;
+  if (!can_be_set_ || planned_on < tier_lifted_until_ || (wanted == tier_ && !tier_in_doubt_)) return;
   // It waits for an open lease, which was planned on the weights as they are.
   if (lease_ || !changes_.take(Clock::now())) return;
   tier_in_doubt_ = true;
@@ -106,7 +116,7 @@ void Weights::lift_tier(Clock::time_point now) {
     tier_.clear();
   } catch (const Error& error) {
     spdlog::warn("cannot lift the suspect tier: {}", error.what());
-    tier_in_doubt_ = true;
+    tier_in_doubt_ = can_be_set_;
   }
 }
 
@@ -119,17 +129,19 @@ void Weights::restore_site_weights(Snapshot& snapshot, Clock::time_point begun_a
   const std::scoped_lock lock(mutex_);
   std::erase_if(written_, [&](const Written& each) { return each.undone_at && *each.undone_at < begun_at; });
   if (written_.empty()) return;
-  std::unordered_map<std::string_view, std::pair<SlurmNode*, std::uint32_t>> shown;
-  for (SlurmNode& node : snapshot.nodes) shown.try_emplace(node.name, &node, node.weight);
+  NodeWeights shown;
+  for (const SlurmNode& node : snapshot.nodes) shown.emplace(node.name, node.weight);
+  std::vector<WeightChange> changes(written_.size());
+  std::ranges::transform(written_, changes.begin(), &Written::change);
+  NodeWeights site;
+  for (const WeightChange& change : still_ours(changes, shown)) site[change.node] = change.site_weight;
+
+  for (SlurmNode& node : snapshot.nodes) {
+    if (const auto found = site.find(node.name); found != site.end()) node.weight = found->second;
+  }
   for (const Written& each : written_) {
-    const auto found = shown.find(each.change.node);
-    if (found == shown.end()) continue;
-    const auto& [node, weight] = found->second;
-    if (weight == each.change.weight) {
-      node->weight = each.change.site_weight;
-    } else if (each.set == WeightSet::tier && !each.undone_at && each.made_at < begun_at) {
-      tier_in_doubt_ = true;
-    }
+    const bool should_show = each.set == WeightSet::tier && !each.undone_at && each.made_at < begun_at;
+    if (should_show && !site.contains(each.change.node)) tier_in_doubt_ = true;
   }
 }
 

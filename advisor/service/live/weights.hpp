@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -12,6 +13,11 @@
 
 namespace sadvise::service {
 
+/// The privileged child is gone for good. Its own guard has put the weights back.
+struct ChildEnded : Error {
+  ChildEnded() : Error("sadvise-weights has ended", Fault::unavailable) {}
+};
+
 /// Has the privileged child replace the lease or the tier by these changes. A failure is an Error.
 using SetWeights = std::function<void(WeightSet, const std::vector<WeightChange>&)>;
 
@@ -22,7 +28,7 @@ class Weights {
   /// `set` is empty if the daemon has no privileged child.
   Weights(SetWeights set, const Submissions& submissions) : set_(std::move(set)), submissions_(submissions) {}
 
-  bool can_be_set() const { return static_cast<bool>(set_); }
+  bool can_be_set() const { return can_be_set_; }
 
   /// Why a lease planned on the snapshot begun at `planned_on` could catch another job.
   std::optional<Reason> bystander(const std::string& token, Clock::time_point planned_on) const;
@@ -72,6 +78,7 @@ class Weights {
   void close_locked();
 
   SetWeights set_;
+  std::atomic<bool> can_be_set_ = static_cast<bool>(set_);
   const Submissions& submissions_;
   mutable std::mutex mutex_;
   std::optional<Lease> lease_;
