@@ -38,5 +38,9 @@ foreach(suite IN LISTS suites)
   set_tests_properties(command.${name} PROPERTIES LABELS command ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 
+# A test builds this against the installed library. It is named here so that clang-tidy knows its flags.
+add_executable(embedding EXCLUDE_FROM_ALL command/embedding/advise.cpp)
+target_link_libraries(embedding PRIVATE sadvise_api)
+
 add_subdirectory(lab)
 add_subdirectory(bench)

@@ -3,7 +3,9 @@ sadvise_include_root(api advisor/api)
 
 add_library(sadvise_api SHARED advisor.cpp)
 set_target_properties(sadvise_api PROPERTIES OUTPUT_NAME sadvise EXPORT_NAME sadvise SOVERSION 1)
-target_include_directories(sadvise_api PRIVATE "${root}" INTERFACE $<INSTALL_INTERFACE:include>)
+configure_file(advisor.hpp public/sadvise/advisor.hpp COPYONLY)
+target_include_directories(sadvise_api PRIVATE "${root}"
+                           INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/public> $<INSTALL_INTERFACE:include>)
 target_link_libraries(sadvise_api PRIVATE sadvise_service)
 target_link_options(sadvise_api PRIVATE "LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 

@@ -5,7 +5,11 @@
 namespace sadvise::command {
 
 Option::Parse into(std::string& target) {
-  return [&target](const std::string& text) { target = text; };
+  return [&target](const std::string& text) {
+    // From a shell variable that is not set, it would otherwise mean "all".
+    if (text.empty()) throw Error("the value is empty");
+    target = text;
+  };
 }
 
 Option::Parse into(bool& flag) {

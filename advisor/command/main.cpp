@@ -4,6 +4,7 @@
 
 #include <iostream>
 #include <map>
+#include <span>
 
 #include "advisor/command/command.hpp"
 
@@ -26,6 +27,13 @@ void declare(CLI::App& app, const Option& option) {
   declared->type_name(option.value_name)->required(option.required);
   if (option.value_name.empty()) declared->expected(0);
   if (option.repeated) declared->expected(0, -1)->allow_extra_args();
+}
+
+void pass_on(std::span<char*> words, const Listing& listing) {
+  const std::vector<Option> options = listing.command->options();
+  const auto taker = std::ranges::find_if(options, &Option::repeated);
+  if (taker == options.end()) throw UsageError(listing.name + " takes nothing after --");
+  for (const char* const word : words) taker->parse(word);
 }
 
 int run(int argc, char** argv) {
@@ -53,8 +61,11 @@ int run(int argc, char** argv) {
     for (const Option& option : command ? command->options() : std::vector<Option>{}) declare(*own, option);
   }
 
+  // At `--`, CLI11 would leave the subcommand, and give what follows to nobody.
+  char** const end = argv + argc;
+  char** const dashes = std::find(argv, end, std::string_view("--"));
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::RequiredError& error) {
     // CLI11 would ask for a subcommand without saying that it did not know the one given.
     const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
@@ -67,6 +78,7 @@ int run(int argc, char** argv) {
   // From the end, since a command that has subcommands stands before them.
   const auto chosen = std::find_if(listings.rbegin(), listings.rend(),
                                    [&](const Listing& each) { return apps.at(each.name)->parsed(); });
+  if (dashes != end) pass_on({dashes + 1, end}, *chosen);
   chosen->command->run(session);
   return std::fflush(stdout) == 0 ? 0 : exit_failure;
 }

@@ -47,23 +47,23 @@ class Sensitivity final : public Command {
     const auto passed = [](std::vector<std::string>& options, const std::string& name) {
       return [&options, name](const std::string& value) { options.push_back(name + value); };
     };
-    return {{"--nodes", "K", "The program's nodes; the load takes at least as many again (2)",
-             into(request_.nodes)},
-            {"--tasks-per-node", "T", "The program's tasks on each (1)", into(tasks_per_node_)},
-            {"-N,--nodelist", "LIST", "Choose among these nodes (the partition's idle ones)",
-             into(request_.nodelist)},
-            {"-r,--partition", "NAME", "The partition to run in (the default one)", into(request_.partition)},
-            {"--runs", "N", "Runs at each load, and without (10)", into(runs_)},
-            {"--loads", "PERCENTS", "The shares of its time in which the emulated job communicates (50,100)",
-             [this](const std::string& list) { take_loads(list); }},
-            {"--tolerance", "PERCENT", "The slowdown that the network goal allows (5)",
-             [this](const std::string& text) { tolerance_ = parse_percent(text, 1000); }},
-            {"--time", "TIME", "The whole experiment's time limit, for salloc",
-             passed(salloc_options_, "--time=")},
-            {"--account", "NAME", "For salloc", passed(salloc_options_, "--account=")},
-            {"--mpi", "TYPE", "For srun, such as pmix", passed(srun_options_, "--mpi=")},
-            {"program", "PROGRAM", "After --: the program, without srun", take_word, true},
-            {"arguments", "ARGUMENT", "Its arguments", take_word, false, true}};
+    return {
+        {"--nodes", "K", "The program's nodes; the load takes at least as many again (2)",
+         into(request_.nodes)},
+        {"--tasks-per-node", "T", "The program's tasks on each (1)", into(tasks_per_node_)},
+        {"-N,--nodelist", "LIST", "Choose among these nodes (the partition's idle ones)",
+         into(request_.nodelist)},
+        {"-r,--partition", "NAME", "The partition to run in (the default one)", into(request_.partition)},
+        {"--runs", "N", "Runs at each load, and without (10)", into(runs_)},
+        {"--loads", "PERCENTS", "The shares of its time in which the emulated job communicates (50,100)",
+         [this](const std::string& list) { take_loads(list); }},
+        {"--tolerance", "PERCENT", "The slowdown that the network goal allows (5)",
+         [this](const std::string& text) { tolerance_ = parse_percent(text, 1000); }},
+        {"--time", "TIME", "The whole experiment's time limit, for salloc",
+         passed(salloc_options_, "--time=")},
+        {"--account", "NAME", "For salloc", passed(salloc_options_, "--account=")},
+        {"--mpi", "TYPE", "For srun, such as pmix", passed(srun_options_, "--mpi=")},
+        {"command", "WORD", "After --: the program and its arguments, without srun", take_word, false, true}};
   }
 
   void take_loads(const std::string& list) {
@@ -73,6 +73,7 @@ class Sensitivity final : public Command {
   }
 
   void run(Session& session) override {
+    if (command_.empty()) throw UsageError("name the program after --");
     if (runs_ < 2 || runs_ > max_runs) throw UsageError(fmt::format("--runs must be from 2 to {}", max_runs));
     if (!request_.partition.empty()) salloc_options_.push_back("--partition=" + request_.partition);
     const protocol::LoadPlan plan = session.ask(request_);

@@ -20,7 +20,7 @@ void print(const protocol::Status& status) {
   print_field("Slurm", *status.slurm_reachable ? "answers" : "does not answer");
   print_field("Weights", status.can_set_weights.value_or(false)
                              ? "can be set"
-                             : "cannot be set: sadvised was not started as root");
+                             : "cannot be set: sadvised has no privileged child");
   print_field("Requests",
               fmt::format("{} from jobs since the daemon started", status.requests_from_jobs.value_or(0)));
 }

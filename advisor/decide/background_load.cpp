@@ -12,12 +12,11 @@ constexpr double sending_share = 0.25;
 
 }  // namespace
 
-std::vector<double> background_load(const Cluster& cluster, const std::vector<SlurmJob>& jobs,
-                                    std::optional<std::uint32_t> except_job) {
+std::vector<double> background_load(const Cluster& cluster, const std::vector<SlurmJob>& jobs) {
   const SwitchTree tree(cluster);
   std::vector<double> flows(cluster.links().size());
   for (const SlurmJob& job : jobs) {
-    if (job.state != "RUNNING" || job.nodes.size() < 2 || job.key.id == except_job) continue;
+    if (job.state != "RUNNING" || job.nodes.size() < 2) continue;
     std::map<SwitchId, std::size_t> below;
     std::size_t known = 0;
     for (const std::string& name : job.nodes) {

@@ -7,10 +7,9 @@
 
 namespace sadvise {
 
-/// The evaluator's BackgroundLoad for the jobs that are running, but for the one with the id `except_job`.
+/// The evaluator's BackgroundLoad for the jobs that are running.
 /// Nothing is known of their traffic, so each node is taken to send to all its job's others, part of the
 /// time.
-std::vector<double> background_load(const Cluster& cluster, const std::vector<SlurmJob>& jobs,
-                                    std::optional<std::uint32_t> except_job = std::nullopt);
+std::vector<double> background_load(const Cluster& cluster, const std::vector<SlurmJob>& jobs);
 
 }  // namespace sadvise

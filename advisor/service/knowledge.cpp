@@ -84,12 +84,15 @@ Model Knowledge::fit_network() const {
   for (const db::TopologyOrigin origin : {db::TopologyOrigin::imported, db::TopologyOrigin::slurm}) {
     const auto topology = db::load_topology(database_, origin);
     if (!topology) continue;
+    if (model.measured) {
+      model.slurms_cluster = std::make_shared<const Cluster>(*topology, config_.network);
+      continue;
+    }
     Network network = Network::from_topology(*topology, config_.network);
     fit_lmo(network, db::load_surveys(database_));
     model.origin = origin;
     model.calibration = Calibration(network, db::load_timings(database_));
     model.measured = std::make_shared<const Network>(std::move(network));
-    break;
   }
   return model;
 }

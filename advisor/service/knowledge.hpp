@@ -27,6 +27,8 @@ struct Model {
   std::shared_ptr<const Network> network;
   /// The same, by measurements alone.
   std::shared_ptr<const Network> measured;
+  /// What Slurm chooses nodes by, where an imported topology stands in its place.
+  std::shared_ptr<const Cluster> slurms_cluster;
   db::TopologyOrigin origin = db::TopologyOrigin::slurm;
   Calibration calibration;
   std::shared_ptr<const Lessons> lessons = std::make_shared<const Lessons>();

@@ -9,6 +9,7 @@
 namespace sadvise::service {
 
 inline constexpr std::uint64_t max_ranks = 1U << 20U;
+inline constexpr std::uint64_t max_tasks_per_node = 1024;
 inline constexpr std::uint64_t max_message_bytes = std::uint64_t{1} << 40U;
 
 inline void check_shape(std::uint64_t nodes, std::uint64_t ranks) {
@@ -18,7 +19,9 @@ inline void check_shape(std::uint64_t nodes, std::uint64_t ranks) {
 }
 
 inline void check_even_shape(std::uint64_t nodes, std::uint64_t tasks_per_node) {
-  check_shape(nodes, std::min(nodes, max_ranks + 1) * std::min(tasks_per_node, max_ranks + 1));
+  if (tasks_per_node > max_tasks_per_node)
+    throw Error("cannot advise on more than " + std::to_string(max_tasks_per_node) + " tasks a node");
+  check_shape(nodes, std::min(nodes, max_ranks + 1) * tasks_per_node);
 }
 
 inline void check_size(std::uint64_t bytes) {

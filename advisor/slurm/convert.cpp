@@ -122,6 +122,7 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .wants_switches = job.req_switch != 0,
           .node_count = std::max(job.num_nodes, started ? 0 : if_set(job.max_nodes).value_or(0)),
           .tasks = if_set(job.num_tasks),
+          .cpus = if_set(job.num_cpus),
           .time_limit_seconds =
               time_limit_minutes ? std::optional(std::int64_t{60} * *time_limit_minutes) : std::nullopt,
           .submit_host = text(job.alloc_node),

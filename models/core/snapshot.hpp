@@ -83,6 +83,7 @@ struct SlurmJob {
   /// What it has, or while it waits the most that it would take.
   std::uint32_t node_count = 1;
   std::optional<std::uint32_t> tasks;
+  std::optional<std::uint32_t> cpus;
   std::optional<std::int64_t> time_limit_seconds;
   /// The host and session that it was submitted from.
   std::string submit_host;

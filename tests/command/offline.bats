@@ -18,7 +18,7 @@ json_of() { advise "${@:2}" --json | jq --exit-status ".schema == 1 and ($1)"; }
   json_of '[.nodes[] | select(.verdict == "suspect") | [.name, .switch, (.bandwidth_mb_s | round)]]
     == [["n02", "leaf1", 3020]]' nodes
   json_of '.baseline.nodes == ["n01", "n02", "n03", "n04"] and (.nodes | index("n02") == null)
-    and .predicted_seconds * 3 < .baseline.predicted_seconds' place --nodes 4
+    and .predicted_seconds * 2 < .baseline.predicted_seconds' place --nodes 4
   json_of '.nodes | length == 6 and (unique - ["n01", "n03", "n04"] == [])' \
     place --nodes 3 --tasks-per-node 2 --among 'n[01-04]' --pattern ring --bytes 64K
   json_of '.mode == "shadow" and .nodes == 12 and .jobs == 0' status

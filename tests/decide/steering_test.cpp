@@ -169,7 +169,6 @@ TEST_F(Site, RunningJobsLoadTheUplinksThatTheyCross) {
   const auto uplink = [&](SwitchId leaf) { return network.cluster.switches()[leaf].uplinks.front(); };
   EXPECT_GT(background_load(network.cluster, snapshot.jobs)[uplink(0)], 0);
   EXPECT_EQ(background_load(network.cluster, snapshot.jobs)[uplink(2)], 0);
-  EXPECT_EQ(background_load(network.cluster, snapshot.jobs, 7)[uplink(0)], 0);
 }
 
 TEST_F(Site, TheTierHoldsTheSlowestSuspectsUpToItsCap) {

@@ -8,9 +8,7 @@ setup_file() {
   shape_node n07 100
   shape_uplink leaf3 80
   restart_daemon
-  sadvise probe >"$LAB/work/probe.out" 2>&1
-  sadvise nodes
-  sadvise links
+  sadvise probe -- --mpi=pmix >"$LAB/work/probe.out" 2>&1
 }
 teardown_file() { stop_daemon; }
 

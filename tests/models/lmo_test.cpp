@@ -103,6 +103,7 @@ class Lmo : public ::testing::Test {
 
   void time_pairs(const std::vector<Names>& pairs) {
     std::vector<Experiment> experiments;
+    experiments.reserve(pairs.size());
     for (const Names& pair : pairs) experiments.push_back({ExperimentKind::round_trip, pair});
     observe(experiments);
   }

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "advisor/decide/background_load.hpp"
 #include "advisor/decide/rank_order.hpp"
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/slurm_options.hpp"
@@ -63,10 +62,11 @@ protocol::Ordered order_for(const protocol::Order& request, const Treatment& tre
 
   const auto model = context.knowledge.model();
   const Network& network = model->require_network();
-  const std::vector<double> load = background_load(network.cluster, snapshot.jobs, step.job);
+  // Other jobs' load is left out: it changes, and like steps of one job should keep their ranks on the same
+  // nodes.
   OrderQuery query{Placement::blocks(network.cluster.ids_of(nodes), std::get<std::uint32_t>(layout)),
                    PatternTraffic{treatment.wishes.pattern.value_or(PatternTraffic{}.pattern)},
-                   treatment.wishes.level, load};
+                   treatment.wishes.level};
   if (treatment.policy.hints && !step.no_hints && step.libraries.size() == 1 &&
       (context.live->hints_directory || !is_openmpi(step.libraries.front()))) {
     query.hinted_library = step.libraries.front();

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 
@@ -84,7 +84,8 @@ class Steerer {
     JobIdentity job{decision_.token};
     const SlurmPartition* const partition =
         view == nullptr ? nullptr : partition_of(view->snapshot, request_);
-    if (partition != nullptr) job.partition = partition->name;
+    job.partition =
+        partition != nullptr ? partition->name : fmt::format("{}", fmt::join(request_.partitions, ","));
     if (const auto account = submit_.options.find("account"); account != submit_.options.end()) {
       job.account = account->second;
     } else if (view != nullptr && !view->snapshot.has_accounting) {
@@ -97,9 +98,10 @@ class Steerer {
 
   Advice steer(const Model& model, const View& view, const Treatment& treatment) {
     const Network& network = *model.network;
-    const Steering steering =
-        plan_steering(network, view.snapshot, request_, treatment.wishes,
-                      steering_policy(context_.config, view.snapshot, treatment.policy.mode, live_.weights));
+    SteeringPolicy policy =
+        steering_policy(context_.config, view.snapshot, treatment.policy.mode, live_.weights);
+    policy.slurms_cluster = model.slurms_cluster.get();
+    const Steering steering = plan_steering(network, view.snapshot, request_, treatment.wishes, policy);
     if (steering.choice) {
       decision_.baseline = candidate_of(network.cluster, steering.choice->baseline);
       decision_.advised = candidate_of(network.cluster, steering.choice->advised);

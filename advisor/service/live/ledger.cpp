@@ -31,6 +31,7 @@ JobRecord record_of(const SlurmJob& job) {
                    .node_count = job.node_count,
                    .tasks = job.tasks};
   if (job.printed_id != std::to_string(job.key.id)) record.raw_id = job.key.id;
+  record.cpus = job.cpus;
   if (job.started_at && job.ended_at)
     record.elapsed_seconds = static_cast<double>(*job.ended_at - *job.started_at);
   return record;

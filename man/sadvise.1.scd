@@ -1,0 +1,133 @@
+sadvise(1)
+
+# NAME
+
+sadvise - measure a Slurm cluster, ask for advice, and see what came of it
+
+# SYNOPSIS
+
+*sadvise* [_OPTIONS_] _COMMAND_ [_ARGUMENTS_]
+
+# DESCRIPTION
+
+*sadvise* asks *sadvised*(8), or with *--db* works on a file of its own. Through
+the daemon, *probe*, *import*, *node reset* and *replay* are for admins, and
+other users see only their own jobs. *sadvise* _COMMAND_ *--help* lists all of a
+command's options.
+
+A _LIST_ is a Slurm hostlist. A size takes K, M or G, for powers of 1024; for a
+collective it is the largest buffer that a rank holds. A _TIME_ is written as
+for *sacct*(1).
+
+# OPTIONS
+
+*--db* _FILE_
+	Work on this database, with no daemon and no Slurm. *import* creates it.
+
+*--config* _FILE_
+	Otherwise *$SADVISE_CONF*, else _PREFIX_/etc/sadvise.yaml, else the defaults.
+
+*--json*
+	Print one object, with a *schema* number, units in its keys, and null for
+	what is not known.
+
+*-n*, *--noheader*; *-P*, *--parsable2*; *-p*, *--parsable*
+	As for *sacct*(1).
+
+# MEASURING
+
+*status*
+	The mode, and how many nodes and jobs are known. It fails if the daemon does
+	not answer. Keys: *mode*, *nodes*, *jobs*.
+
+*probe* [*--nodelist* _LIST_] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
+	Measure the links of the idle nodes, or of _LIST_, in one exclusive job.
+
+*probe --collectives* [*--budget* _SECONDS_] [*--tasks-per-node* _T_] [*--mpi* _LIBRARY_]
+	Time the MPI algorithms that the model is least sure of, on _LIST_ or on up to
+	32 idle nodes. For another library than the one it was built with, give a
+	build of sadvise-probe with *--program*.
+
+*import topology* _FILE_
+	topology.conf, topology.yaml, or the output of *scontrol show topology*.
+
+*import links* _FILE_
+	CSV: source, destination, latency_us, bandwidth_mb_s.
+
+*import timings* _FILE_ [*--mpi* _LIBRARY_]
+	CSV: collective, algorithm, nodes, tasks_per_node, bytes, seconds.
+
+*import jobs* _FILE_
+	The output of *sacct -P*, with its header. Jobs that are known already are not
+	added again, and rows that are skipped are counted.
+
+# THE CLUSTER
+
+*nodes* [*--nodelist* _LIST_]
+	Each node's rate with a typical peer, its standard error, the host's delay for
+	each message, the figure's source and age, its slowdown, and the verdict:
+	healthy, suspect or unknown. Keys of *nodes*[]: *name*, *switch*,
+	*bandwidth_mb_s*, *slowdown*, *verdict*.
+
+*node* _NAME_
+	The evidence on one node, from probes and from jobs.
+
+*node reset* _LIST_
+	Forget the past of repaired nodes.
+
+*links* [*--all*]
+	The links between switches, or all links.
+
+# ADVICE
+
+*place --nodes* _K_ [*--tasks-per-node* _T_] [*--among* _LIST_] [*--pattern* _P_ | *--traffic* _CSV_] [*--bytes* _B_]
+	The best nodes and their order, beside Slurm's best fit among the same
+	candidates, busy or not. _P_ is as in *sadvise*(7). Keys: *nodes* (one for
+	each rank), *predicted_seconds*, and both again under *baseline*.
+
+*collectives --nodelist* _LIST_ [*--tasks-per-node* _T_] [*--collective* _C_] [*--bytes* _B_] [*--only* _A_,_B_] [*--level* exact|fast]
+	The algorithms that would be hinted, with the evidence. With _C_ and _B_, the
+	runners-up too. Keys of *choices*[]: *collective*, *min_bytes*, *algorithm*,
+	*segment_bytes*, *predicted_seconds*, *default_seconds*.
+
+*env* [*--nodelist* _LIST_ | *--job* _ID_[._STEP_]]
+	The hints for the present allocation, for _LIST_, or of a past job, for a
+	shell to eval. Use them only with the library that they are for.
+
+# JOBS
+
+*jobs* [*-j* _IDS_] [*-u* _USERS_] [*-r* _PARTITIONS_] [*-s* _STATES_] [*-N* _LIST_] [*-S* _TIME_] [*-E* _TIME_]
+	A row for each job, of all times unless a window is given. Keys of *jobs*[]:
+	*id*, *state*, *nodes*, *elapsed_seconds*, *predicted_seconds* (from like
+	runs), *steered* (it really got the advised nodes), *hints*, *reason*.
+
+*job* _ID_ [*--compare* _ID_]
+	What was decided and why, with predicted beside measured times. A hint is
+	shown as offered, since MPI does not confirm it. With *--compare*: whether the
+	nodes, the network or the job itself made the difference.
+
+*report coverage*|*benefit*|*variability*|*accuracy*|*regressions*
+	The jobs that each mechanism reaches or would reach; the measured gain over
+	the control group; the workloads that vary most; predictions against outcomes;
+	advice that was withdrawn.
+
+*replay* [*--suspect-tier*] [*--load* _PERCENT_]
+	Simulate the recorded jobs under best fit and under advice.
+
+*sensitivity* [*--nodes* _K_] [*--nodelist* _LIST_] *--* _COMMAND_...
+	Measure how much a program slows down while an emulated job loads its uplinks.
+	That slows other jobs on those uplinks too.
+
+# REPAIR
+
+*release*
+	Put back every node weight that sadvise has changed. Run it as root on the
+	daemon's host; it needs no daemon. A daemon that runs sets its tier again.
+
+# EXIT STATUS
+
+0 for success, 1 for a failure, 2 for a wrong call.
+
+# SEE ALSO
+
+*sadvise*(7), *sadvise.yaml*(5), *sadvised*(8), *sacct*(1)
