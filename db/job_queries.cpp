@@ -168,6 +168,14 @@ void finish_step(Database& database, JobRow job, const std::string& step_id, dou
   });
 }
 
+std::string own_cluster(Database& database) {
+  std::string cluster;
+  database.read([&](SQLite::Database& connection) {
+    Query(connection, "SELECT cluster FROM jobs WHERE NOT imported ORDER BY job DESC LIMIT 1").next(cluster);
+  });
+  return cluster;
+}
+
 std::size_t count_jobs(Database& database) {
   std::size_t count = 0;
   database.read(

@@ -46,6 +46,9 @@ void finish_step(Database& database, JobRow job, const std::string& step_id, dou
 
 std::size_t count_jobs(Database& database);
 
+/// The cluster whose jobs the daemon has recorded. Empty if all were imported.
+std::string own_cluster(Database& database);
+
 /// Visits whole records in the order in which they were stored: all, or the runs of one id. An array's id
 /// gives its tasks. The database is locked for one page of them at a time, by another thread, so this must
 /// not be called within a read or a write.

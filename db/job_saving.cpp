@@ -26,7 +26,11 @@ class Importer {
             connection,
             "UPDATE jobs SET state = ?, started_at = ?, elapsed_seconds = ?, nodes = ?, node_count = ?, "
             "partition = coalesce(nullif(?, ''), partition), cpus = ? WHERE job = ?"),
-        set_cpus_(connection, "UPDATE jobs SET cpus = ? WHERE job = ? AND cpus IS NULL") {}
+        fill_in_(connection, R"sql(
+          UPDATE jobs SET user = iif(user = '', ?2, user), account = iif(account = '', ?3, account),
+            partition = iif(partition = '', ?4, partition), time_limit_seconds = coalesce(time_limit_seconds, ?5),
+            cpus = coalesce(cpus, ?6)
+          WHERE job = ?1 AND imported)sql") {}
 
   void take(const JobRecord& job, ImportCounts& counts) {
     std::uint32_t restarts = job.restarts;
@@ -41,7 +45,7 @@ class Importer {
       counts.added += with_job(insert_, job, restarts).run();
     } else if (same->has_ended) {
       ++counts.known;
-      if (job.cpus) set_cpus_.with(job.cpus, same->row).run();
+      fill_in_.with(same->row, job.user, job.account, job.partition, job.time_limit_seconds, job.cpus).run();
     } else {
       counts.completed += complete_
                               .with(job.state, job.started_at, job.elapsed_seconds, job.nodes, job.node_count,
@@ -66,7 +70,8 @@ class Importer {
   Query insert_;
   Query find_;
   Query complete_;
-  Query set_cpus_;
+  /// What an earlier dump had no column for.
+  Query fill_in_;
 };
 
 }  // namespace

@@ -29,6 +29,7 @@ void print(const Session& session, const protocol::Replayed& replay) {
   print_table(session, {"Simulated", ">BestFit", ">Advised"}, rows);
   if (session.no_header || session.parsable || session.parsable_with_end) return;
   print_line("Nothing here is measured. Useful utilisation counts each job at its time on sound nodes.");
+  print_line("One-node jobs that shared a node count as one.");
   if (replay.left_out > 0)
     print_line(fmt::format("Left out {} runs on nodes that the topology does not join.", replay.left_out));
 }

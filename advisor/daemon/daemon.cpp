@@ -41,27 +41,38 @@ class Daemon {
 
   /// All the daemon's own writing happens here, away from requests and from the reading of Slurm.
   void keep_books() {
-    try {
-      if (auto topology = reader_.take_topology()) unsaved_topology_ = std::move(topology);
-      if (unsaved_topology_) {
-        db::replace_topology(database_, db::TopologyOrigin::slurm, *unsaved_topology_);
-        unsaved_topology_.reset();
-        knowledge_.refit();
-      }
-      const auto model = knowledge_.model();
-      if (std::exchange(last_network_, model->measured) != model->measured) learner_.wake();
-      if (const auto view = live_.monitor.latest()) {
-        record_jobs(view->snapshot, *model);
-        service::review_tier(*view, *model, config_, live_.weights);
-      }
-      last_failure_.clear();
-    } catch (const std::exception& error) {
-      if (last_failure_ != error.what()) spdlog::error("{}; trying again", error.what());
-      last_failure_ = error.what();
-    }
+    // Apart, so that a failing database does not keep the tier standing.
+    attempt(tier_failure_, [&] {
+      if (const auto view = live_.monitor.latest())
+        service::review_tier(*view, *knowledge_.model(), config_, live_.weights);
+    });
+    attempt(database_failure_, [&] { store_news(); });
   }
 
  private:
+  /// Logs a failure once, however often it repeats.
+  static void attempt(std::string& last_failure, const std::function<void()>& work) {
+    try {
+      work();
+      last_failure.clear();
+    } catch (const std::exception& error) {
+      if (std::exchange(last_failure, error.what()) != error.what())
+        spdlog::error("{}; trying again", error.what());
+    }
+  }
+
+  void store_news() {
+    if (auto topology = reader_.take_topology()) unsaved_topology_ = std::move(topology);
+    if (unsaved_topology_) {
+      db::replace_topology(database_, db::TopologyOrigin::slurm, *unsaved_topology_);
+      unsaved_topology_.reset();
+      knowledge_.refit();
+    }
+    const auto model = knowledge_.model();
+    if (std::exchange(last_network_, model->measured) != model->measured) learner_.wake();
+    if (const auto view = live_.monitor.latest()) record_jobs(view->snapshot, *model);
+  }
+
   void record_jobs(const Snapshot& snapshot, const service::Model& model) {
     service::Starts starts(config_, model, snapshot, live_.weights.tier());
     const auto on_start = [&](JobRecord& job) { starts.describe(job); };
@@ -75,7 +86,8 @@ class Daemon {
   std::shared_ptr<const Network> last_network_;
   ClusterReader reader_;
   std::optional<Topology> unsaved_topology_;
-  std::string last_failure_;
+  std::string tier_failure_;
+  std::string database_failure_;
   service::Live live_;
 };
 

@@ -62,6 +62,9 @@ class Reader {
       ++summary_.skipped[Skip::not_data];
       return;
     }
+    // A dump without a last line end has the next one's header on its last row.
+    if (text.size() > header_.size() && text.ends_with(header_)) text.remove_suffix(header_.size());
+    if (text.ends_with(byte_order_mark)) text.remove_suffix(byte_order_mark.size());
     std::string repaired;
     if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }))
       text = repaired = as_utf8(text);
@@ -75,7 +78,7 @@ class Reader {
       handle_(std::move(*job), bytes_read_);
     } else if (const auto* skip = std::get_if<Skip>(&row)) {
       ++summary_.skipped[*skip];
-    } else if (take_header(text)) {
+    } else if (lower_case(text).find("jobid") != std::string::npos && take_header(text)) {
       ++summary_.skipped[Skip::not_data];
     } else if (++summary_.skipped[Skip::bad] <= max_sacct_problems) {
       summary_.problems.push_back(at_line(std::get<BadRow>(row).cause));
@@ -103,12 +106,14 @@ class Reader {
                                       fmt::join(missing, ", "), sacct_command)));
     }
     layout_ = std::move(layout);
+    header_ = text;
     return true;
   }
 
   const std::string& file_name_;
   const SacctHandler& handle_;
   std::optional<SacctLayout> layout_;
+  std::string header_;
   SacctTimes times_;
   SacctSummary summary_;
   std::size_t line_ = 0;

@@ -169,7 +169,8 @@ std::optional<SacctLayout> SacctLayout::from_header(std::string_view line) {
       const std::string name = lower_case(trimmed(cell));
       if (is_one_of(name, {"jobname", "submitline", "workdir", "constraints", "extra"}) ||
           name.ends_with("comment")) {
-        layout.free_text_.insert(layout.free_text_.begin(), layout.fields_.size());
+        layout.free_text_.insert(name == "jobname" ? layout.free_text_.begin() : layout.free_text_.end(),
+                                 layout.fields_.size());
       }
       layout.fields_.push_back(field_named(name));
       known += layout.fields_.back().has_value();

@@ -33,7 +33,7 @@ class SacctLayout {
   char separator_ = '|';
   /// For each column, the field that it holds, if it is one that is used.
   std::vector<std::optional<std::size_t>> fields_;
-  /// The columns that can hold a separator, last first.
+  /// The columns that can hold a separator, the job's name first.
   std::vector<std::size_t> free_text_;
 };
 

@@ -18,9 +18,13 @@ std::optional<std::uint64_t> take_count(std::string_view& text, std::string_view
   return count;
 }
 
+/// The hour that autumn repeats is always taken as its first, so that overlapping dumps agree.
 UnixTime local_hour(int year, int month, int day, int hour) {
   std::tm time{.tm_hour = hour, .tm_mday = day, .tm_mon = month - 1, .tm_year = year - 1900, .tm_isdst = -1};
-  return std::mktime(&time);
+  std::tm summer = time;
+  summer.tm_isdst = 1;
+  const UnixTime in_summer = std::mktime(&summer);
+  return summer.tm_isdst > 0 && summer.tm_hour == hour ? in_summer : std::mktime(&time);
 }
 
 }  // namespace

@@ -49,7 +49,10 @@ void Knowledge::learn() {
   auto lessons = std::make_shared<Lessons>();
   lessons->options = {present()->measured, db::load_resets(database_)};
   RunLog log;
+  const std::string cluster = db::own_cluster(database_);
   db::for_each_job(database_, std::nullopt, [&](JobRecord&& job) {
+    // Another cluster may have nodes of the same names.
+    if (!cluster.empty() && !job.cluster.empty() && job.cluster != cluster) return;
     if (auto run = run_of(job)) log.add(std::move(*run));
   });
   lessons->history = fit_history(std::move(log), lessons->options);

@@ -103,33 +103,37 @@ SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& co
 }
 
 SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
-  constexpr std::array states{"PENDING", "RUNNING",   "SUSPENDED", "COMPLETED", "CANCELLED", "FAILED",
-                              "TIMEOUT", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL", "DEADLINE",  "OUT_OF_MEMORY"};
-  static_assert(states.size() == JOB_END);
+  constexpr std::array states{"PENDING",  "RUNNING",       "SUSPENDED", "COMPLETED", "CANCELLED",
+                              "FAILED",   "TIMEOUT",       "NODE_FAIL", "PREEMPTED", "BOOT_FAIL",
+                              "DEADLINE", "OUT_OF_MEMORY", "UNKNOWN"};
+  static_assert(states.size() == JOB_END + 1);
   const std::uint32_t state = job.job_state & JOB_STATE_BASE;
   // Until a job starts or ends, these fields hold Slurm's guess. One cancelled in the queue has times but no
   // nodes.
-  const bool started = state != JOB_PENDING && !text(job.nodes).empty();
+  const bool completing = (job.job_state & JOB_COMPLETING) != 0;
+  const bool started = !completing && state != JOB_PENDING && !text(job.nodes).empty();
   const auto time_limit_minutes = if_set(job.time_limit);
-  return {.key = {cluster, job.job_id, job.submit_time, job.restart_cnt},
-          .printed_id = id_as_in_sacct(job),
-          .name = text(job.name),
-          .user_id = job.user_id,
-          .account = text(job.account),
-          .partitions = comma_list(job.partition),
-          .state = state < states.size() ? states[state] : "UNKNOWN",
-          .eligible = state == JOB_PENDING && is_eligible(job),
-          .wants_switches = job.req_switch != 0,
-          .node_count = std::max(job.num_nodes, started ? 0 : if_set(job.max_nodes).value_or(0)),
-          .tasks = if_set(job.num_tasks),
-          .cpus = if_set(job.num_cpus),
-          .time_limit_seconds =
-              time_limit_minutes ? std::optional(std::int64_t{60} * *time_limit_minutes) : std::nullopt,
-          .submit_host = text(job.alloc_node),
-          .submit_session = job.alloc_sid,
-          .started_at = started ? std::optional(job.start_time) : std::nullopt,
-          .ended_at = state > JOB_SUSPENDED ? std::optional(job.end_time) : std::nullopt,
-          .nodes = started ? host_names(job.nodes) : std::vector<std::string>{}};
+  return {
+      .key = {cluster, job.job_id, job.submit_time, job.restart_cnt},
+      .printed_id = id_as_in_sacct(job),
+      .name = text(job.name),
+      .user_id = job.user_id,
+      .account = text(job.account),
+      .partitions = comma_list(job.partition),
+      .state = completing ? "COMPLETING" : states.at(std::min<std::size_t>(state, JOB_END)),
+      .eligible = state == JOB_PENDING && is_eligible(job),
+      .wants_switches = job.req_switch != 0,
+      .node_count = std::max(job.num_nodes, started ? 0 : if_set(job.max_nodes).value_or(0)),
+      .tasks = if_set(job.num_tasks),
+      .cpus = if_set(job.num_cpus),
+      .time_limit_seconds =
+          time_limit_minutes ? std::optional(std::int64_t{60} * *time_limit_minutes) : std::nullopt,
+      .submit_host = text(job.alloc_node),
+      .submit_session = job.alloc_sid,
+      .started_at = started ? std::optional(job.start_time) : std::nullopt,
+      .ended_at = state > JOB_SUSPENDED ? std::optional(job.end_time) : std::nullopt,
+      .suspended_seconds = job.suspend_time == 0 ? 0 : job.suspend_time - job.start_time - job.pre_sus_time,
+      .nodes = started ? host_names(job.nodes) : std::vector<std::string>{}};
 }
 
 }  // namespace sadvise::slurm

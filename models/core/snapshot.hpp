@@ -75,7 +75,8 @@ struct SlurmJob {
   std::string account;
   /// Several only while it waits.
   std::vector<std::string> partitions;
-  /// In sacct's words: PENDING, RUNNING, COMPLETED, FAILED and so on.
+  /// In sacct's words: PENDING, RUNNING, COMPLETED, FAILED and so on. While it is COMPLETING, Slurm tells
+  /// only the nodes that are still cleaning up, so it has none here.
   std::string state;
   /// It waits for nodes or for its turn: it is not held, deferred or dependent.
   bool eligible = false;
@@ -90,6 +91,7 @@ struct SlurmJob {
   std::uint32_t submit_session = 0;
   std::optional<UnixTime> started_at;
   std::optional<UnixTime> ended_at;
+  std::int64_t suspended_seconds = 0;
   /// In rank order under block distribution. Empty until it starts.
   std::vector<std::string> nodes;
   /// The numbered steps that are running.

@@ -156,3 +156,16 @@ json_of() { advise "${@:2}" --json | jq --exit-status ".schema == 1 and ($1)"; }
     and .history.suspects == []' import jobs "$file"
   json_of '.added == 0' import jobs "$file"
 }
+
+@test "awkward dumps: a fuller one, one glued to the next, a row that looks like a header, and the repeated hour" {
+  cd "$BATS_TEST_TMPDIR"
+  import() { TZ=Europe/Berlin "$BUILD/sadvise" --db awkward.db import jobs - --json 2>/dev/null; }
+  short='JobID|Start|Elapsed|State|NodeList|JobName'
+  full='JobID|JobName|User|Constraints|Start|Elapsed|State|NodeList'
+  printf '%s\n' "$short" '9|2026-01-05T10:00:00|00:10|COMPLETED|n1|winter' \
+    "1|2026-10-25T02:30:00|00:10|COMPLETED|n1|a|b$short" '2|2026-10-25T09:00:00|never|COMPLETED|n1|start|end' |
+    import | jq --exit-status '.added == 2 and .skipped.bad == 1'
+  printf '%s\n' "$full" '8|summer|ann||2026-07-05T10:00:00|00:10|COMPLETED|n1' \
+    '1|a|b|ann||2026-10-25T02:30:00|00:10|COMPLETED|n1' | import | jq --exit-status '.added == 1 and .known == 1'
+  "$BUILD/sadvise" --db awkward.db job 1 --json | jq --exit-status '.name == "a|b" and .user == "ann"'
+}

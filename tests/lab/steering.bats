@@ -80,6 +80,18 @@ teardown() { clear_cluster; }
   wait_until 6 weights_are 1
 }
 
+@test "a job is recorded with all its nodes although one is slow to clean up, and without its suspension" {
+  sbatch --quiet -N3 --output=/dev/null --wrap 'sleep 100'
+  id=$(newest_job)
+  wait_until 10 job_has "$id" '.steps != []'
+  scontrol suspend "$id" && sleep 3 && scontrol resume "$id"
+  slurmd=$(<"$LAB/spool/$(sadvise job "$id" --json | jq -r '.nodes[-1]').pid")
+  kill -STOP "$slurmd"
+  scancel "$id" && sleep 2
+  kill -CONT "$slurmd"
+  expect_record "$id" '.state == "CANCELLED" and (.nodes | length) == 3 and .elapsed_seconds < 3'
+}
+
 @test "a one-node job makes no request" {
   before=$(requests)
   srun true

@@ -33,7 +33,7 @@ JobRecord record_of(const SlurmJob& job) {
   if (job.printed_id != std::to_string(job.key.id)) record.raw_id = job.key.id;
   record.cpus = job.cpus;
   if (job.started_at && job.ended_at)
-    record.elapsed_seconds = static_cast<double>(*job.ended_at - *job.started_at);
+    record.elapsed_seconds = static_cast<double>(*job.ended_at - *job.started_at - job.suspended_seconds);
   return record;
 }
 
@@ -77,8 +77,11 @@ Ledger::Progress Ledger::write_jobs(db::Database& database, const Snapshot& snap
                 job.user_id,
                 job.ended_at.has_value(),
                 {job.key.submitted_at, job.key.restarts, job.printed_id, job.state}};
-    if (written_ && written_->contains(job.key.id) && written_->at(job.key.id).mark == now.mark) {
-      now.row = written_->at(job.key.id).row;
+    const bool is_known = written_ && written_->contains(job.key.id);
+    if (is_known && (job.state == "COMPLETING" || written_->at(job.key.id).mark == now.mark)) {
+      now = written_->at(job.key.id);
+    } else if (job.state == "COMPLETING") {
+      continue;
     } else {
       now.row = db::save_job(database, record_of(job));
       if (job.started_at) progress.started.push_back(now.row);
