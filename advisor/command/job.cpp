@@ -72,7 +72,7 @@ void print(const protocol::JobRow& job) {
 }
 
 std::string describe_place(const Footprint& footprint, const std::vector<std::string>& slow_nodes) {
-  const std::string slow =
+  std::string slow =
       slow_nodes.empty() ? "no slow node" : "slow at the time: " + compress_hostlist(slow_nodes);
   if (footprint.leaf_switches == 0) return slow;
   return fmt::format("{}; leaf switches {}, mean hops {:.1f}, other jobs on its uplink {:.1f}", slow,

@@ -24,6 +24,7 @@ constexpr std::size_t most_repeats = 100;
 constexpr double loaded_time_limit_seconds = 0.3;
 constexpr double empty_time_limit_seconds = 0.02;
 constexpr double stream_seconds = 0.25;
+constexpr std::size_t streams = 5;
 
 enum Tag { data_tag, stop_tag, reply_tag, start_tag, result_tag };
 
@@ -67,8 +68,11 @@ class Prober {
     }
     const std::span<const int> peers(ranks.begin() + 1, ranks.end());
     exchange(peers, 0);  // opens the connections
-    const Estimate empty = time_exchange(peers, 0, empty_time_limit_seconds);
+    const Estimate before = time_exchange(peers, 0, empty_time_limit_seconds);
     const Estimate loaded = time_exchange(peers, loaded_bytes, loaded_time_limit_seconds);
+    // Twice, since one busy moment can spoil so short a timing, and the rate is taken from the difference.
+    const Estimate empty =
+        std::ranges::min(before, time_exchange(peers, 0, empty_time_limit_seconds), {}, &Estimate::value);
     for (const int peer : peers) signal(peer, stop_tag);
     return {{experiment, 0, empty}, {experiment, loaded_bytes, loaded}};
   }
@@ -123,7 +127,7 @@ class Prober {
   /// enough for the wait for its reply not to count; it stays short beside the whole, so that all pairs end
   /// together.
   double stream(int receiver) {
-    constexpr double message_seconds = stream_seconds / 100;
+    constexpr double message_seconds = stream_seconds / 40;
     const double end = MPI_Wtime() + stream_seconds;
     double sent_bytes = 0;
     for (int bytes = 64 << 10; MPI_Wtime() < end;) {
@@ -136,7 +140,7 @@ class Prober {
   void follow_crossing(int leader, int receiver) {
     exchange({&receiver, 1}, 0);
     signal(leader, start_tag);
-    for (std::size_t repeat = 0; repeat < least_repeats; ++repeat) {
+    for (std::size_t repeat = 0; repeat < streams; ++repeat) {
       await(leader, start_tag);
       const double sent_bytes = stream(receiver);
       MPI_Send(&sent_bytes, 1, MPI_DOUBLE, leader, result_tag, MPI_COMM_WORLD);
@@ -151,7 +155,7 @@ class Prober {
     for (const int follower : followers) await(follower, start_tag);
 
     std::vector<double> seconds;
-    while (seconds.size() < least_repeats) {
+    while (seconds.size() < streams) {
       const double start = MPI_Wtime();
       for (const int follower : followers) signal(follower, start_tag);
       double total_bytes = stream(ranks[1]);

@@ -1,5 +1,7 @@
 #include "models/network/survey_index.hpp"
 
+#include <algorithm>
+
 namespace sadvise {
 namespace {
 
@@ -31,6 +33,12 @@ SurveyIndex::SurveyIndex(const Network& network, const Survey& survey)
       timed.seconds.loaded_seconds = observation.seconds.value;
       timed.uncertainty.loaded_seconds = observation.seconds.uncertainty;
     }
+  }
+  // An empty round trip is the same from either end, so the faster one was the less disturbed.
+  for (auto& [nodes, timed] : round_trips) {
+    const auto back = round_trips.find({nodes[1], nodes[0]});
+    if (source != Source::probed || back == round_trips.end()) continue;
+    timed.seconds.empty_seconds = std::min(timed.seconds.empty_seconds, back->second.seconds.empty_seconds);
   }
   for (ByNodes* const experiments : by_kind) {
     std::erase_if(*experiments, [](const auto& entry) {

@@ -2,6 +2,7 @@
 # The first day: sacct's output alone, with --db. The history is generated, and n05 is planted 40% slow.
 
 bats_require_minimum_version 1.5.0
+load ../support/json
 
 # 240 runs, an hour apart, of ann's md and bob's cfd on three of twelve nodes.
 write_dump() {
@@ -32,7 +33,7 @@ setup() {
 }
 
 advise() { "$BUILD/sadvise" --db test.db "$@"; }
-json_of() { advise "${@:2}" --json | jq --exit-status ".schema == 1 and ($1)"; }
+json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
 
 @test "sacct alone names the slow node, with no topology" {
   [[ $(<import.out) == *"] 100%"*"240 new jobs"*"Suspect: n05."* ]]
@@ -164,8 +165,8 @@ json_of() { advise "${@:2}" --json | jq --exit-status ".schema == 1 and ($1)"; }
   full='JobID|JobName|User|Constraints|Start|Elapsed|State|NodeList'
   printf '%s\n' "$short" '9|2026-01-05T10:00:00|00:10|COMPLETED|n1|winter' \
     "1|2026-10-25T02:30:00|00:10|COMPLETED|n1|a|b$short" '2|2026-10-25T09:00:00|never|COMPLETED|n1|start|end' |
-    import | jq --exit-status '.added == 2 and .skipped.bad == 1'
+    import | holds '.added == 2 and .skipped.bad == 1'
   printf '%s\n' "$full" '8|summer|ann||2026-07-05T10:00:00|00:10|COMPLETED|n1' \
-    '1|a|b|ann||2026-10-25T02:30:00|00:10|COMPLETED|n1' | import | jq --exit-status '.added == 1 and .known == 1'
-  "$BUILD/sadvise" --db awkward.db job 1 --json | jq --exit-status '.name == "a|b" and .user == "ann"'
+    '1|a|b|ann||2026-10-25T02:30:00|00:10|COMPLETED|n1' | import | holds '.added == 1 and .known == 1'
+  "$BUILD/sadvise" --db awkward.db job 1 --json | holds '.name == "a|b" and .user == "ann"'
 }

@@ -2,6 +2,7 @@
 # The command with --db, as a user types it: no daemon, no Slurm, no privileges. CTest sets BUILD.
 
 bats_require_minimum_version 1.5.0
+load ../support/json
 
 setup() {
   source=$BATS_TEST_DIRNAME/../..
@@ -12,7 +13,7 @@ setup() {
 }
 
 advise() { "$BUILD/sadvise" --db test.db "$@"; }
-json_of() { advise "${@:2}" --json | jq --exit-status ".schema == 1 and ($1)"; }
+json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
 
 @test "imported links name the slow node, and place avoids it" {
   json_of '[.nodes[] | select(.verdict == "suspect") | [.name, .switch, (.bandwidth_mb_s | round)]]

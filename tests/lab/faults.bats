@@ -101,7 +101,7 @@ answer_with() {
   kill -KILL "$(pgrep --parent "$(pgrep --parent "$(daemon_pid)")")"
   wait_until 2 weights_are 1
   [[ $(nodes_of -N2-8 | wc -w) == 8 ]]
-  sadvise status --json | jq --exit-status '.can_set_weights == false'
+  sadvise status --json | holds '.can_set_weights == false'
 }
 
 # Kills both privileged processes first, so that nobody is left to undo the lease.

@@ -155,5 +155,5 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
 @test "probe --collectives stores timings that the choice then cites" {
   run -0 sadvise probe --collectives --nodelist 'n[05-08]' --budget 4
   [[ $output =~ Timed\ [1-9][0-9]*\ cases\ of\ openmpi-4.1 ]]
-  sadvise collectives -N 'n[05-08]' --level fast --bytes 64K --json | jq -e 'any(.choices[].runners_up[]; .timings > 0)'
+  sadvise collectives -N 'n[05-08]' --level fast --bytes 64K --json | holds 'any(.choices[].runners_up[]; .timings > 0)'
 }

@@ -13,7 +13,7 @@ setup() { cd "$LAB/work" || return; }
 teardown() { clear_cluster; }
 
 program=(collective bcast 1000000 2)
-json_of() { sadvise "${@:2}" --json | jq --exit-status "$1"; }
+json_of() { sadvise "${@:2}" --json | holds "$1"; }
 
 @test "repeated runs teach it to avoid the slow node, with no probe" {
   [[ $(nodes_of -N3) == *n02* ]]
@@ -39,9 +39,9 @@ json_of() { sadvise "${@:2}" --json | jq --exit-status "$1"; }
     and (.mechanisms[] | select(.name == "suspect_tier") | .reached.jobs == 0 and .would_reach.jobs >= 1)' report coverage
   json_of '.backtest == false and .predicted_runs >= 10' report accuracy
   json_of '[.workloads[].workload.name] == ["collective"]' report variability
-  as_member sadvise report variability --json | jq --exit-status '.workloads == []'
-  as_member sadvise report coverage --json | jq --exit-status '.jobs == 0'
-  as_member sadvise report accuracy --json | jq --exit-status '.runs == 0'
+  as_member sadvise report variability --json | holds '.workloads == []'
+  as_member sadvise report coverage --json | holds '.jobs == 0'
+  as_member sadvise report accuracy --json | holds '.runs == 0'
   run -1 as_member sadvise report variability --user root
   run -1 as_member sadvise job 2 --compare 3
   run -1 as_member sadvise replay

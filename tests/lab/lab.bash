@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Functions for scripts that run inside the lab.
 
+# shellcheck source=../support/json.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../support/json.bash"
+
 # wait_until SECONDS COMMAND...
 wait_until() {
   local give_up=$((SECONDS + $1))
@@ -54,7 +57,7 @@ start_daemon() {
   }
 }
 
-daemon_ready() { sadvise status --json | jq --exit-status .slurm_reachable; }
+daemon_ready() { sadvise status --json | holds .slurm_reachable; }
 daemon_pid() { cat "$LAB/sadvised.pid"; }
 is_gone() { ! kill -0 "$1"; }
 

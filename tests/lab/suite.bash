@@ -60,7 +60,7 @@ mpich_srun() {
 newest_job() { squeue --noheader --states=all --format=%A | sort -n | tail -n 1; }
 
 # job_has ID JQ_CONDITION
-job_has() { sadvise job "$1" --json | jq --exit-status "$2"; }
+job_has() { sadvise job "$1" --json | holds "$2"; }
 
 # expect_record ID JQ_CONDITION: within the 10 s that an outcome may take.
 expect_record() {
