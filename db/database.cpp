@@ -12,6 +12,7 @@ namespace sadvise::db {
 Database::Database(const std::filesystem::path& path) : name_(path) {
   constexpr int busy_timeout_ms = 10'000;
   try {
+    // mutex_ guards the connection, so SQLite need not lock it again for every column.
     connection_ = std::make_unique<SQLite::Database>(
         name_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX, busy_timeout_ms);
     migrate(*connection_, schema_scripts());

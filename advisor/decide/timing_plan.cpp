@@ -24,7 +24,7 @@ constexpr std::size_t max_cases_of_a_collective = 96;
 struct Case {
   Forecast forecast;
   std::uint64_t bytes = 0;
-  /// From 0 to 1: how likely it is to decide a choice.
+  /// How likely it is to decide a choice, times the speed-up that is at stake in that choice.
   double relevance = 1;
   double doubt = 0;
 };
@@ -65,11 +65,14 @@ Field field_of(Pricer& pricer, const Calibration& calibration, Library library, 
   if (field.contest.entrants().size() < 2) return field;
   for (const std::uint64_t bytes : sizes_of(collective, pricer.ranks())) {
     const Forecast usual = field.contest.forecast({}, bytes);
-    field.open.push_back({usual, bytes});
     const std::vector<Forecast> rivals = field.contest.forecasts(bytes);
+    const double best_seconds =
+        rivals.empty() ? usual.seconds : std::min(usual.seconds, rivals.front().seconds);
+    const double stake = usual.seconds / best_seconds;
+    field.open.push_back({usual, bytes, stake});
     for (const Forecast& rival : rivals) {
-      const double behind = std::log(rival.seconds / std::min(usual.seconds, rivals.front().seconds));
-      field.open.push_back({rival, bytes, std::exp(-behind / relevance_reach)});
+      const double behind = std::log(rival.seconds / best_seconds);
+      field.open.push_back({rival, bytes, stake * std::exp(-behind / relevance_reach)});
     }
   }
   field.update_doubts();

@@ -61,6 +61,7 @@ void RunLog::settle() {
     std::ranges::stable_sort(runs_, {}, &LoggedRun::started_at);
   }
   std::vector<bool> seen(workloads_.size());
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse
   for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
     if (seen[run->workload]) continue;
     seen[run->workload] = true;
