@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "advisor/formats/text.hpp"
 
@@ -100,10 +101,13 @@ class Parser {
 
       std::uint64_t numbers = 0;
       std::size_t widest = 0;
+      std::uint64_t highest = 0;
       for (const Range& range : piece.ranges) {
         check_count(numbers += range.high - range.low + 1);
-        widest = std::max({widest, range.width, std::to_string(range.high).size()});
+        widest = std::max(widest, range.width);
+        highest = std::max(highest, range.high);
       }
+      if (!piece.ranges.empty()) widest = std::max(widest, std::to_string(highest).size());
       check_count(names *= std::max<std::uint64_t>(numbers, 1));
       longest_name += piece.text.size() + widest;
       if (longest_name > max_name_length)
@@ -118,21 +122,23 @@ class Parser {
   std::size_t names_ = 0;
 };
 
-std::vector<std::string> expand(const Item& item) {
-  std::vector<std::string> names(1);
-  for (const Piece& piece : item) {
-    std::vector<std::string> longer;
-    for (const std::string& start : names) {
-      if (piece.ranges.empty()) longer.push_back(start + std::string(piece.text));
-      for (const Range& range : piece.ranges) {
-        for (std::uint64_t number = range.low; number <= range.high; ++number) {
-          longer.push_back(fmt::format("{}{}{:0{}}", start, piece.text, number, range.width));
-        }
-      }
+void append_number(std::uint64_t number, std::size_t width, std::string& name) {
+  const std::string written = std::to_string(number);
+  name.append(width - std::min(width, written.size()), '0').append(written);
+}
+
+/// Appends every name that starts with `start` and goes on as `pieces` say.
+void expand(std::span<const Piece> pieces, std::string start, std::vector<std::string>& names) {
+  if (pieces.empty()) return names.push_back(std::move(start));
+  start += pieces.front().text;
+  if (pieces.front().ranges.empty()) return expand(pieces.subspan(1), std::move(start), names);
+  for (const Range& range : pieces.front().ranges) {
+    for (std::uint64_t number = range.low; number <= range.high; ++number) {
+      std::string longer = start;
+      append_number(number, range.width, longer);
+      expand(pieces.subspan(1), std::move(longer), names);
     }
-    names = std::move(longer);
   }
-  return names;
 }
 
 /// A name that ends in a number. Every Slurm release takes a bracket there, but not before a suffix.
@@ -171,7 +177,7 @@ std::vector<std::string> expand_hostlist(std::string_view hostlist) {
   const Parser parser(hostlist);
   std::vector<std::string> names;
   names.reserve(parser.names());
-  for (const Item& item : parser.items()) std::ranges::move(expand(item), std::back_inserter(names));
+  for (const Item& item : parser.items()) expand(item, {}, names);
   return names;
 }
 

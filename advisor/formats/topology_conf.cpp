@@ -79,7 +79,6 @@ std::string take(Fields& fields, const std::string& key) {
 
 class Reader {
  public:
-  // NOLINTNEXTLINE(misc-no-recursion): bounded by max_include_depth
   void read(const TextFile& file, int depth) {
     for (const Statement& statement : statements_of(file)) {
       const std::string place = fmt::format("{}:{}", file.name, statement.line);

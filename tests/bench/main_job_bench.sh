@@ -60,6 +60,7 @@ lammps() {
 }
 
 main() {
+  echo "The demo takes $(wall_ms "$(dirname "$0")/../lab/demo") ms"
   in_lab slow_adapter
   in_lab rank_order --leaves 2 --alternate --uplink-mbit 200
   in_lab lammps --node-mbit 20 --uplink-mbit 80

@@ -73,18 +73,18 @@ protocol::ProbePlan handle(const protocol::PlanProbe& request, const Context& co
 template <>
 protocol::Done handle(const protocol::StoreProbe& request, const Context& context) {
   const auto before = context.knowledge.model();
+  const Cluster& cluster = before->require_network().cluster;
   std::set<NodeId> probed;
   for (const Observation& observation : request.observations) {
     check(observation);
-    for (const NodeId node : before->require_network().cluster.ids_of(observation.experiment.nodes))
-      probed.insert(node);
+    for (const NodeId node : cluster.ids_of(observation.experiment.nodes)) probed.insert(node);
   }
   db::add_survey(context.database, {Source::probed, std::time(nullptr), request.observations});
   context.knowledge.refit();
 
   const auto after = context.knowledge.model();
   std::vector<std::string> suspects;
-  for (const Node& node : after->require_network().cluster.nodes()) {
+  for (const Node& node : after->measured->cluster.nodes()) {
     if (node.verdict == Verdict::suspect) suspects.push_back(node.name);
   }
   return {fmt::format("Probed {} nodes. Suspect: {}.", probed.size(),
