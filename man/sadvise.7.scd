@@ -63,7 +63,7 @@ They do not pass to a job that it submits.
 
 *tag*=_NAME_
 	Name the workload. Runs with one tag and size are compared with each other.
-	Without a tag, the job's name does that; srun's default is the program.
+	Without a tag, the program and the job's name do that.
 
 *mpi*
 	Treat the program as an MPI program, although a wrapper hides its library.

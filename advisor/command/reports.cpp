@@ -15,7 +15,9 @@ void print_remark(const Session& session, const std::string& text) {
 }
 
 Row joined(const WorkloadKey& key, const Row& rest) {
-  Row row{key.user.empty() ? unknown : key.user, key.tag.empty() ? key.name : "tag=" + key.tag,
+  const std::string name =
+      key.program.empty() || key.program == key.name ? key.name : key.name + ":" + key.program;
+  Row row{key.user.empty() ? unknown : key.user, key.tag.empty() ? name : "tag=" + key.tag,
           std::to_string(key.nodes), key.tasks == 0 ? unknown : std::to_string(key.tasks)};
   row.insert(row.end(), rest.begin(), rest.end());
   return row;

@@ -5,13 +5,14 @@
 namespace sadvise {
 
 void to_json(nlohmann::json& object, const WorkloadKey& key) {
-  object = {
-      {"user", key.user}, {"tag", key.tag}, {"name", key.name}, {"nodes", key.nodes}, {"cpus", key.tasks}};
+  object = {{"user", key.user}, {"tag", key.tag},     {"program", key.program},
+            {"name", key.name}, {"nodes", key.nodes}, {"cpus", key.tasks}};
 }
 
 void from_json(const nlohmann::json& object, WorkloadKey& key) {
   key = {.user = object.at("user"),
          .tag = object.at("tag"),
+         .program = object.at("program"),
          .name = object.at("name"),
          .nodes = object.at("nodes"),
          .tasks = object.at("cpus")};

@@ -82,8 +82,12 @@ std::optional<double> run_seconds(const JobRecord& job) {
 }
 
 WorkloadKey workload_of(const JobRecord& job) {
+  const auto longest = std::ranges::max_element(job.steps, {}, [](const StepRecord& step) {
+    return std::pair(step.elapsed_seconds, !step.program.empty());
+  });
   return {.user = job.user,
           .tag = tag_of(job),
+          .program = longest == job.steps.end() ? "" : longest->program,
           .name = job.name,
           .nodes = job.node_count,
           .tasks = job.cpus.value_or(0)};

@@ -66,17 +66,28 @@ void RunLog::settle() {
     if (seen[run->workload]) continue;
     seen[run->workload] = true;
     WorkloadKey key = workloads_[run->workload];
-    if (std::exchange(key.tasks, 0) > 0) latest_with_cpus_.try_emplace(std::move(key), run->workload);
+    if (key.tag.empty() && !key.program.empty()) {
+      WorkloadKey unnamed = key;
+      unnamed.program.clear();
+      // With several programs under one name, a run that does not say which belongs to none of them.
+      const auto [known, is_first] = only_program_.try_emplace(std::move(unnamed), run->workload);
+      if (!is_first) known->second.reset();
+    }
+    key.program.clear();
+    if (const std::uint32_t cpus = std::exchange(key.tasks, 0); cpus > 0)
+      latest_cpus_.try_emplace(std::move(key), cpus);
   }
   std::vector<std::uint32_t> joined(workloads_.size());
   for (std::uint32_t index = 0; index < joined.size(); ++index)
-    joined[index] = *find_workload(workloads_[index]);
+    joined[index] = find_workload(workloads_[index]).value_or(index);
   for (LoggedRun& run : runs_) run.workload = joined[run.workload];
 }
 
 std::optional<std::uint32_t> RunLog::find_workload(const WorkloadKey& key) const {
-  const auto joined = latest_with_cpus_.find(key);
-  return joined != latest_with_cpus_.end() ? joined->second : workloads_.find(key);
+  WorkloadKey whole = key;
+  if (const auto cpus = latest_cpus_.find(whole); cpus != latest_cpus_.end()) whole.tasks = cpus->second;
+  const auto only = only_program_.find(whole);
+  return only != only_program_.end() && only->second ? only->second : workloads_.find(whole);
 }
 
 RunRecord RunLog::record_of(const LoggedRun& run) const {

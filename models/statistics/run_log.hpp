@@ -121,10 +121,11 @@ class RunLog {
   /// In any order. A run with no node, or with a time that is negative or not finite, is an Error.
   void add(RunRecord record);
 
-  /// Sorts the runs by start. One whose CPUs are not known joins the latest workload that differs from its
-  /// own in nothing else, since not every source of runs tells them.
+  /// Sorts the runs by start. Not every source tells a run's CPUs and its program, so one that lacks them
+  /// joins the workload that differs from its own in nothing else: the latest for the CPUs, and the only one
+  /// for the program.
   void settle();
-  /// Finds a key without CPUs by the same rule.
+  /// Finds such a key by the same rule.
   std::optional<std::uint32_t> find_workload(const WorkloadKey& key) const;
 
   const std::vector<LoggedRun>& runs() const { return runs_; }
@@ -143,7 +144,9 @@ class RunLog {
   std::vector<LoggedRun> runs_;
   std::vector<std::uint32_t> nodes_;
   Workloads workloads_;
-  std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash> latest_with_cpus_;
+  /// What a key that lacks its CPUs, or its program, is taken to have.
+  std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash> latest_cpus_;
+  std::unordered_map<WorkloadKey, std::optional<std::uint32_t>, WorkloadKey::Hash> only_program_;
   Numbering<std::string> node_names_;
   Numbering<std::string> partitions_;
   Numbering<std::vector<std::string>, std::map<std::vector<std::string>, std::uint32_t>> changes_;

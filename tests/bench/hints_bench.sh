@@ -3,8 +3,8 @@
 #
 # In the lab: what unchanged programs gain from hints that reach them the real way, through the plugin.
 set -euo pipefail
-# shellcheck source=lab.bash
-source "$(dirname "$0")/lab.bash"
+# shellcheck source=tests/bench/in_lab.bash
+source "$(dirname "$0")/in_lab.bash"
 program=$(realpath "$(dirname "$0")/../lab/programs/collective.c")
 launcher=srun
 

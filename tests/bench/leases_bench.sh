@@ -3,7 +3,7 @@
 # and never merges them. The lab's 12 nodes run the jobs; 288 more are configured, down, and leased like the rest.
 set -euo pipefail
 [[ -n ${LAB:-} ]] || exec tests/lab/lab -- "$0"
-# shellcheck source=../lab/lab.bash
+# shellcheck source=tests/lab/lab.bash
 source tests/lab/lab.bash
 export SADVISE=off
 RANDOM=1

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # In the lab: what a job gains from its nodes and their order, and what the plugin costs it.
 set -euo pipefail
-# shellcheck source=lab.bash
-source "$(dirname "$0")/lab.bash"
+# shellcheck source=tests/bench/in_lab.bash
+source "$(dirname "$0")/in_lab.bash"
 
 # start_ms SRUN_OPTION...: the median wall time of a job that does nothing.
 start_ms() {

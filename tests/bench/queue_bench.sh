@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # In the lab, with a standing queue: how often jobs that had a choice get the suspect node, with and without the tier.
 set -euo pipefail
-# shellcheck source=lab.bash
-source "$(dirname "$0")/lab.bash"
+# shellcheck source=tests/bench/in_lab.bash
+source "$(dirname "$0")/in_lab.bash"
 readonly job_count=120
 
 # From slurmctld's own log. A job had a choice if n02 and enough other nodes were free when it started.

@@ -69,6 +69,12 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
     and .variables == ["MPIR_CVAR_BCAST_INTRA_ALGORITHM=scatter_ring_allgather"]'
 }
 
+@test "a script that turns to another MPI after it has started still finishes" {
+  batch -N3 --advise=fast --wrap 'mpirun.mpich -n 3 collective-mpich allgather 65536 1'
+  [[ $(<out) == "allgather of 65536 bytes on 3 ranks"* ]]
+  expect_record "$(newest_job)" '.state == "COMPLETED" and [.steps[] | [.id, .hints.action]] == [["batch", "offered"]]'
+}
+
 @test "the user's own tuning wins: in a variable, the script, or a parameter file" {
   run -1 env OMPI_MCA_coll_tuned_bcast_algorithm=1 srun -N8 printenv OMPI_MCA_coll_tuned_dynamic_rules_filename
   hints_were own_tuning

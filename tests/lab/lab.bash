@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Functions for scripts that run inside the lab.
 
-# shellcheck source=../support/json.bash
+# shellcheck source=tests/support/json.bash
 source "$(dirname "${BASH_SOURCE[0]}")/../support/json.bash"
 
 # wait_until SECONDS COMMAND...

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the suites share, beyond lab.bash.
 
-# shellcheck source=lab.bash
+# shellcheck source=tests/lab/lab.bash
 source "$(dirname "${BASH_SOURCE[0]}")/lab.bash"
 
 # tell_rates [NODE=MB_S...]: gives the daemon the lab's rates as a file, which is quicker than a probe.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the benchmarks that run in the lab share.
 
-# shellcheck source=../lab/suite.bash
+# shellcheck source=tests/lab/suite.bash
 source "$(dirname "${BASH_SOURCE[0]}")/../lab/suite.bash"
 readonly lab_command=${BASH_SOURCE[0]%/*}/../lab/lab
 
