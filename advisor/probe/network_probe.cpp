@@ -127,7 +127,7 @@ class Prober {
   /// enough for the wait for its reply not to count; it stays short beside the whole, so that all pairs end
   /// together.
   double stream(int receiver) {
-    constexpr double message_seconds = stream_seconds / 40;
+    constexpr double message_seconds = stream_seconds / 100;
     const double end = MPI_Wtime() + stream_seconds;
     double sent_bytes = 0;
     for (int bytes = 64 << 10; MPI_Wtime() < end;) {

@@ -25,11 +25,16 @@ std::vector<Triple> triples_of(const SurveyIndex& survey) {
     if (first == survey.round_trips.end() || second == survey.round_trips.end()) continue;
     const auto& slower =
         first->second.seconds_per_byte() > second->second.seconds_per_byte() ? *first : *second;
+    // A host's t shows in both directions. A round trip that is slow in only one was disturbed.
+    const auto back = survey.round_trips.find({slower.first[1], nodes[0]});
+    const double surely_per_byte =
+        std::min(slower.second.seconds_per_byte(),
+                 (back == survey.round_trips.end() ? slower : *back).second.seconds_per_byte());
     const TwoSizes& noise = slower.second.uncertainty;
     triples.push_back(
         {nodes[0],
          slower.first[1],
-         slower.second.seconds_per_byte(),
+         surely_per_byte,
          std::min(first->second.seconds.empty_seconds, second->second.seconds.empty_seconds),
          initiator_delay(both.seconds, first->second.seconds, second->second.seconds, both.bytes),
          {std::hypot(both.uncertainty.empty_seconds, noise.empty_seconds) / 2,
@@ -101,7 +106,7 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
     // t is a small difference of large times. One that does not stand out is left to the link, where noise
     // does no harm.
     Estimate cost = pooled(estimates);
-    cost.uncertainty = std::max(cost.uncertainty, 0.05 * usual_excess);
+    cost.uncertainty = std::max(cost.uncertainty, 0.1 * usual_excess);
     if (cost.value < 3 * cost.uncertainty) cost.value = 0;
     cluster.node(node).seconds_per_byte = survey.figure(cost);
   }

@@ -166,6 +166,8 @@ class RateFit {
       noise += trial->cost.uncertainty / static_cast<double>(own.size());
     }
     Estimate cost = mean(costs);
+    // Whatever disturbs the probe only makes a transfer longer. Of a file's errors nothing is known.
+    if (survey_.source == Source::probed) cost.value = std::ranges::min(costs);
     cost.uncertainty = std::max({cost.uncertainty, noise / std::sqrt(static_cast<double>(own.size())),
                                  least_relative_uncertainty * cost.value});
     if (is_access(cable) && cost.value <= usual_access_cost_ * same_cost_factor) return survey_.figure(cost);
