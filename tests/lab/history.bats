@@ -4,6 +4,9 @@
 bats_require_minimum_version 1.5.0
 load suite
 
+# On two busy cores, Open MPI's TCP start-up crashes in about one job in fifty, with or without advice.
+export BATS_TEST_RETRIES=1
+
 setup_file() {
   shape_node n02 20
   restart_daemon "deadline_ms: 3000"
