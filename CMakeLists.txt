@@ -62,10 +62,11 @@ target_compile_options(sadvise PRIVATE -O1)
 
 add_subdirectory(advisor/api)
 add_subdirectory(plugin/spank)
+add_subdirectory(plugin/inert)
+add_subdirectory(plugin/mpi)
 add_subdirectory(man)
 
-# Installing enables nothing: these are samples to copy.
-install(DIRECTORY etc/ DESTINATION share/sadvise COMPONENT Manual)
+add_subdirectory(etc)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "db/connection.hpp"
+#include "db/schema/scripts.hpp"
 #include "models/core/error.hpp"
 
 namespace sadvise::db {
@@ -25,6 +26,11 @@ std::size_t checked_version(SQLite::Database& database, std::size_t newest) {
 }
 
 }  // namespace
+
+std::span<const char* const> schema_scripts() {
+  static const std::array scripts{schema_1_base, schema_2_fabrics, schema_3_profiles, schema_4_operations};
+  return scripts;
+}
 
 void migrate(SQLite::Database& database, std::span<const char* const> scripts) {
   while (checked_version(database, scripts.size()) < scripts.size()) {

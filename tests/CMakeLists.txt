@@ -42,5 +42,8 @@ endforeach()
 add_executable(embedding EXCLUDE_FROM_ALL command/embedding/advise.cpp)
 target_link_libraries(embedding PRIVATE sadvise_api)
 
+add_subdirectory(fabric)
+add_subdirectory(pmpi)
+add_subdirectory(fuzz)
 add_subdirectory(lab)
 add_subdirectory(bench)

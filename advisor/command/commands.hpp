@@ -29,5 +29,22 @@ std::shared_ptr<Command> report_coverage_command();
 std::shared_ptr<Command> replay_command();
 std::shared_ptr<Command> sensitivity_command();
 std::shared_ptr<Command> release_command();
+std::shared_ptr<Command> routes_command();
+std::shared_ptr<Command> import_routes_command();
+std::shared_ptr<Command> generate_command();
+std::shared_ptr<Command> model_hypercube_command();
+std::shared_ptr<Command> model_broadcast_command();
+std::shared_ptr<Command> report_html_command();
+std::shared_ptr<Command> doctor_command();
+std::shared_ptr<Command> config_check_command();
+std::shared_ptr<Command> config_show_command();
+std::shared_ptr<Command> reload_command();
+std::shared_ptr<Command> pause_command();
+std::shared_ptr<Command> resume_command();
+std::shared_ptr<Command> audit_command();
+std::shared_ptr<Command> node_check_command();
+std::shared_ptr<Command> db_backup_command();
+std::shared_ptr<Command> db_prune_command();
+std::shared_ptr<Command> db_forget_command();
 
 }  // namespace sadvise::command

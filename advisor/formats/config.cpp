@@ -90,6 +90,25 @@ bool set_network(NetworkDefaults& network, const std::string& key, const YAML::N
   return found != figures.end();
 }
 
+bool set_routine_probing(RoutineProbing& probing, const std::string& key, const YAML::Node& value) {
+  static const std::map<std::string, std::string RoutineProbing::*> names{
+      {"partition", &RoutineProbing::partition},
+      {"account", &RoutineProbing::account},
+      {"qos", &RoutineProbing::qos}};
+  if (const auto found = names.find(key); found != names.end()) {
+    probing.*found->second = text(value);
+  } else if (key == "node_minutes_per_day") {
+    probing.node_minutes_per_day = number(text(value), 0, 1e6);
+  } else if (key == "nodes_per_job") {
+    probing.nodes_per_job = static_cast<std::uint32_t>(number(text(value), 3, 64));
+  } else if (key == "fresh_days") {
+    probing.fresh_days = number(text(value), 0, 3650);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 class ConfigReader {
  public:
   explicit ConfigReader(const TextFile& file) : file_(file) {}
@@ -106,6 +125,7 @@ class ConfigReader {
       });
       return true;
     });
+    config_.origin = file_.name;
     return config_;
   }
 
@@ -157,6 +177,22 @@ class ConfigReader {
     } else if (key == "network") {
       for_each(value, [&](const std::string& name, const YAML::Node& figure) {
         return set_network(config_.network, lower_case(name), figure);
+      });
+    } else if (key == "routing") {
+      config_.routing.method = parse_named<RoutingMethod>(lower_case(text(value)));
+    } else if (key == "routing_root") {
+      config_.routing.root = text(value);
+    } else if (key == "congestion") {
+      config_.routing.congestion = parse_named<CongestionModel>(lower_case(text(value)));
+    } else if (key == "reader_group") {
+      config_.reader_group = text(value);
+    } else if (key == "admin_group") {
+      config_.admin_group = text(value);
+    } else if (key == "metrics") {
+      config_.metrics = flag(value);
+    } else if (key == "routine_probing") {
+      for_each(value, [&](const std::string& name, const YAML::Node& setting) {
+        return set_routine_probing(config_.routine_probing, lower_case(name), setting);
       });
     } else if (key == "partitions") {
       partitions_.reset(value);

@@ -11,6 +11,7 @@
 #include "advisor/formats/text.hpp"
 #include "models/core/decision.hpp"
 #include "models/network/cluster.hpp"
+#include "models/network/routing_choice.hpp"
 
 namespace sadvise {
 
@@ -23,6 +24,19 @@ struct Policy {
   bool hints = true;
   /// The site's default words.
   std::string advise = "exact";
+};
+
+/// The small jobs by which the daemon keeps its measurements fresh.
+struct RoutineProbing {
+  /// 0 turns it off.
+  double node_minutes_per_day = 0;
+  std::uint32_t nodes_per_job = 4;
+  /// A node that was measured more recently is left alone.
+  double fresh_days = 7;
+  /// Empty for Slurm's defaults.
+  std::string partition;
+  std::string account;
+  std::string qos;
 };
 
 /// sadvise.yaml(5)
@@ -43,6 +57,15 @@ struct Config {
   /// From the name of an environment module to the library that it loads.
   std::map<std::string, std::string> mpi_modules;
   NetworkDefaults network;
+  RoutingChoice routing;
+  /// Its members see everyone's jobs. Empty for none.
+  std::string reader_group;
+  /// Its members may do what root and `user` may.
+  std::string admin_group;
+  bool metrics = true;
+  RoutineProbing routine_probing;
+  /// The file that this was read from. Empty for the defaults.
+  std::string origin;
 
   /// For several names with commas between, only what all of them allow.
   Policy policy_for(const std::string& partition_names) const;

@@ -28,6 +28,10 @@ struct Caller {
   bool is_admin = false;
   /// False if it gave up before its request was taken up.
   bool is_waiting = true;
+  /// It is in the site's reader group.
+  bool is_reader = false;
+
+  bool sees_all_jobs() const { return is_admin || is_reader; }
 };
 
 /// Takes a request's path and body, and returns the reply's body. A refusal is an Error.

@@ -1,8 +1,8 @@
 #include "advisor/service/knowledge.hpp"
 
 #include "advisor/service/outcome.hpp"
+#include "advisor/service/profiles.hpp"
 #include "db/job_queries.hpp"
-#include "models/network/lmo.hpp"
 
 namespace sadvise::service {
 
@@ -29,14 +29,22 @@ void Knowledge::refit() {
   const std::scoped_lock one_at_a_time(fitting_);
   const auto last = present();
   if (!last) return;
-  Model next = fit_network();
+  Model next = fit_network(config_, database_);
   next.lessons = last->lessons;
+  publish(std::move(next));
+}
+
+void Knowledge::reconfigure(const Config& config) {
+  const std::scoped_lock one_at_a_time(fitting_);
+  Model next = fit_network(config, database_);
+  if (const auto last = present()) next.lessons = last->lessons;
+  config_ = config;
   publish(std::move(next));
 }
 
 void Knowledge::start_without_lessons() {
   const std::scoped_lock one_at_a_time(fitting_);
-  if (!present()) publish(fit_network());
+  if (!present()) publish(fit_network(config_, database_));
 }
 
 void Knowledge::relearn() {
@@ -48,6 +56,7 @@ void Knowledge::learn() {
   start_without_lessons();
   auto lessons = std::make_shared<Lessons>();
   lessons->options = {present()->measured, db::load_resets(database_)};
+  lessons->profiles = load_profiles(database_);
   RunLog log;
   const std::string cluster = db::own_cluster(database_);
   db::for_each_job(database_, std::nullopt, [&](JobRecord&& job) {
@@ -80,24 +89,6 @@ void Knowledge::publish(Model model) {
 std::shared_ptr<const Model> Knowledge::present() {
   const std::scoped_lock lock(swapping_);
   return model_;
-}
-
-Model Knowledge::fit_network() const {
-  Model model;
-  for (const db::TopologyOrigin origin : {db::TopologyOrigin::imported, db::TopologyOrigin::slurm}) {
-    const auto topology = db::load_topology(database_, origin);
-    if (!topology) continue;
-    if (model.measured) {
-      model.slurms_cluster = std::make_shared<const Cluster>(*topology, config_.network);
-      continue;
-    }
-    Network network = Network::from_topology(*topology, config_.network);
-    fit_lmo(network, db::load_surveys(database_));
-    model.origin = origin;
-    model.calibration = Calibration(network, db::load_timings(database_));
-    model.measured = std::make_shared<const Network>(std::move(network));
-  }
-  return model;
 }
 
 }  // namespace sadvise::service

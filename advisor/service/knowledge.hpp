@@ -12,12 +12,16 @@
 
 namespace sadvise::service {
 
+class Profiles;
+
 /// What past jobs have taught.
 struct Lessons {
   History history;
   HistoryOptions options;
   /// They point into `history`.
   std::vector<Regression> withdrawn;
+  /// Null until the first fit.
+  std::shared_ptr<const Profiles> profiles;
 };
 
 /// Everything that advice rests on, as derived from the database at one moment. It never changes.
@@ -38,10 +42,13 @@ struct Model {
   const History& history() const { return lessons->history; }
 };
 
+/// A Model without lessons, from the topologies and measurements in the database.
+Model fit_network(const Config& config, db::Database& database);
+
 /// Keeps the present Model. While the next is fitted, readers go on with the last.
 class Knowledge {
  public:
-  Knowledge(const Config& config, db::Database& database) : config_(config), database_(database) {}
+  Knowledge(Config config, db::Database& database) : config_(std::move(config)), database_(database) {}
 
   /// Fits on first use.
   std::shared_ptr<const Model> model();
@@ -53,6 +60,9 @@ class Knowledge {
   /// history. Does nothing if no model was ever asked for.
   void refit();
 
+  /// As refit, under other settings. If they do not fit the network, it is an Error and the old ones stay.
+  void reconfigure(const Config& config);
+
   /// Gives a first model without lessons, for a daemon that must answer before they are learned.
   void start_without_lessons();
 
@@ -60,14 +70,14 @@ class Knowledge {
   void relearn();
 
  private:
-  Model fit_network() const;
   /// The caller holds `learning_`.
   void learn();
   /// The caller holds `fitting_`.
   void publish(Model model);
   std::shared_ptr<const Model> present();
 
-  const Config& config_;
+  /// Guarded by `fitting_`.
+  Config config_;
   db::Database& database_;
   /// Taken in this order. The first is held for long, and the last only for a moment.
   std::mutex learning_;

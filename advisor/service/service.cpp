@@ -7,9 +7,12 @@
 
 #include "advisor/protocol/advice.hpp"
 #include "advisor/protocol/experiments.hpp"
+#include "advisor/protocol/fabric.hpp"
 #include "advisor/protocol/jobs.hpp"
 #include "advisor/protocol/network.hpp"
+#include "advisor/protocol/overview.hpp"
 #include "advisor/protocol/plugin.hpp"
+#include "advisor/protocol/profile.hpp"
 #include "advisor/protocol/reports.hpp"
 #include "advisor/protocol/timings.hpp"
 #include "advisor/service/handlers.hpp"
@@ -45,6 +48,7 @@ constexpr std::array table{
     entry<protocol::Order>(Access::job),
     entry<protocol::Launch>(Access::job),
     entry<protocol::FinishStep>(Access::job),
+    entry<protocol::StoreProfile>(Access::job),
 
     entry<protocol::GetStatus>(Access::anyone),
     entry<protocol::ListNodes>(Access::anyone),
@@ -61,10 +65,13 @@ constexpr std::array table{
     entry<protocol::ReportRegressions>(Access::anyone),
     entry<protocol::ReportBenefit>(Access::anyone),
     entry<protocol::ReportCoverage>(Access::anyone),
+    entry<protocol::ReportOverview>(Access::anyone),
+    entry<protocol::ReportRoutes>(Access::anyone),
     entry<protocol::PlanLoad>(Access::anyone),
     entry<protocol::RunReplay>(Access::admin_reading),
 
     entry<protocol::ImportTopology>(Access::admin),
+    entry<protocol::ImportRoutes>(Access::admin),
     entry<protocol::ImportLinks>(Access::admin),
     entry<protocol::ImportTimings>(Access::admin),
     entry<protocol::ImportJobs>(Access::admin),

@@ -108,6 +108,7 @@ Snapshot Reader::snapshot() {
   const slurm_conf_t& configuration = *tables.configuration;
   Snapshot snapshot{.cluster = text(configuration.cluster_name),
                     .slurm_version = text(configuration.version),
+                    .takes_rank_order = text(configuration.version).starts_with("22.05."),
                     .topology_plugin = text(configuration.topology_plugin),
                     .memory_is_allocated = (configuration.select_type_param & CR_MEMORY) != 0,
                     .packs_nodes = (configuration.select_type_param & CR_PACK_NODES) != 0,

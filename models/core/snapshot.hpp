@@ -104,6 +104,8 @@ struct Snapshot {
   std::string cluster;
   /// Such as "22.05.8".
   std::string slurm_version;
+  /// A rank order is set through options that Slurm does not document. This release is known to follow them.
+  bool takes_rank_order = false;
   /// Such as "topology/tree".
   std::string topology_plugin;
   /// SelectTypeParameters has CR_Memory.

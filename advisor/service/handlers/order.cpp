@@ -14,9 +14,6 @@
 namespace sadvise::service {
 namespace {
 
-/// The order is set through options that Slurm does not document, so it is used only where that has been run.
-bool is_tested_release(const std::string& slurm_version) { return slurm_version.starts_with("22.05."); }
-
 std::optional<Reason> obstacle_to(const protocol::Step& step, const Treatment& treatment) {
   if (treatment.left_alone) return treatment.left_alone;
   if (!treatment.policy.rank_order) return Reason{"order_off", "the site has turned rank order off"};
@@ -47,7 +44,7 @@ protocol::Ordered order_for(const protocol::Order& request, const Treatment& tre
   const auto view = view_confirming(step, context);
   if (!view) return leave({"nodes_unknown", "slurmctld did not confirm the job's nodes in time"});
   const Snapshot& snapshot = view->snapshot;
-  if (!is_tested_release(snapshot.slurm_version)) {
+  if (!snapshot.takes_rank_order) {
     return leave({"untested_release",
                   fmt::format("reordering has not been tested on Slurm {}", snapshot.slurm_version)});
   }

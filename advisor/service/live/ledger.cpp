@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "advisor/formats/hostlist.hpp"
+#include "advisor/service/profiles.hpp"
 #include "advisor/system/accounts.hpp"
 
 namespace sadvise::service {
@@ -66,6 +67,10 @@ void Ledger::note_step_end(Source source, std::string step_id, double elapsed_se
   add({source, [=, step_id = std::move(step_id)](db::Database& database, db::JobRow job) {
          db::finish_step(database, job, step_id, elapsed_seconds);
        }});
+}
+
+void Ledger::note_profile(Source source, const protocol::StoreProfile& report) {
+  add({source, [report](db::Database& database, db::JobRow job) { save_profile(database, job, report); }});
 }
 
 Ledger::Progress Ledger::write_jobs(db::Database& database, const Snapshot& snapshot) const {

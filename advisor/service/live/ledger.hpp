@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "advisor/protocol/profile.hpp"
 #include "advisor/service/live/allowance.hpp"
 #include "db/job_queries.hpp"
 #include "models/core/snapshot.hpp"
@@ -25,6 +26,7 @@ class Ledger {
   void note_token(Source source, std::string token, bool is_guess);
   void note_step(Source source, StepRecord step);
   void note_step_end(Source source, std::string step_id, double elapsed_seconds);
+  void note_profile(Source source, const protocol::StoreProfile& report);
 
   /// Fills in the prediction and the tier of a job that is seen to have started.
   using OnStart = std::function<void(JobRecord&)>;

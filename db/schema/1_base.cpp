@@ -1,13 +1,8 @@
-#include <array>
-
-#include "db/migrations.hpp"
+#include "db/schema/scripts.hpp"
 
 namespace sadvise::db {
-namespace {
 
-// Only raw facts are stored, and nodes by name: every figure of the model is derived from them on loading.
-// Times are seconds since 1970, and enumerations their public names.
-constexpr const char* schema_1 = R"sql(
+const char* const schema_1_base = R"sql(
 CREATE TABLE vertices (
   origin   TEXT NOT NULL,     -- 'imported' or 'slurm'
   is_node  INTEGER NOT NULL,
@@ -133,11 +128,5 @@ CREATE TABLE steps (
   UNIQUE (job, id)
 );
 )sql";
-
-constexpr std::array scripts{schema_1};
-
-}  // namespace
-
-std::span<const char* const> schema_scripts() { return scripts; }
 
 }  // namespace sadvise::db

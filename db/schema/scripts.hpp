@@ -1,0 +1,13 @@
+#pragma once
+
+// Only raw facts are stored, and nodes by name: every figure of the model is derived from them on loading.
+// Times are seconds since 1970, and enumerations their public names.
+
+namespace sadvise::db {
+
+extern const char* const schema_1_base;
+extern const char* const schema_2_fabrics;
+extern const char* const schema_3_profiles;
+extern const char* const schema_4_operations;
+
+}  // namespace sadvise::db
