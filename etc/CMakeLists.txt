@@ -1,2 +1,3 @@
 # Installing enables nothing: these are samples to copy.
-install(DIRECTORY example plugstack.conf sadvise.yaml DESTINATION share/sadvise COMPONENT Manual)
+install(DIRECTORY example DESTINATION share/sadvise COMPONENT Manual)
+install(FILES plugstack.conf sadvise.yaml DESTINATION share/sadvise COMPONENT Manual)
