@@ -46,6 +46,7 @@ int run(int argc, char** argv) {
            {"--config", "FILE", "In place of $SADVISE_CONF or the installed file", into(session.config_path)},
            {"--json", "", "Print JSON", into(session.json)},
            {"-n,--noheader", "", "Print tables without their headings", into(session.no_header)},
+           {"--csv", "", "Print tables as CSV, safe to open in a spreadsheet", into(session.csv)},
            {"-P,--parsable2", "", "Separate columns with |", into(session.parsable)},
            {"-p,--parsable", "", "The same, and end each row with |", into(session.parsable_with_end)}}) {
     declare(app, option);

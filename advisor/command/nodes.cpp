@@ -84,8 +84,7 @@ class Links final : public Command {
       for (const protocol::LinkRow& link : list.links) rows.push_back(row_of(link));
       print_table(session, {"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"},
                   rows);
-      if (!session.no_header && !session.parsable && !session.parsable_with_end)
-        print_switches(session, list.switches);
+      if (!session.wants_only_rows()) print_switches(session, list.switches);
     });
   }
 

@@ -41,7 +41,7 @@ class Place final : public Command {
     session.show(session.ask(request_), [&](const protocol::Placed& placed) {
       print_table(session, {"Choice", ">Predicted", ">Leaves", "Suspect", "Nodes in rank order"},
                   {row_of("advised", placed), row_of("best fit", placed.baseline)});
-      if (session.no_header || session.parsable || session.parsable_with_end) return;
+      if (session.wants_only_rows()) return;
       const std::string traffic =
           request_.traffic ? "the traffic"
                            : fmt::format("one {} of {}", name_of(request_.pattern), as_size(request_.bytes));

@@ -27,7 +27,7 @@ void print(const Session& session, const protocol::Replayed& replay) {
   add("Utilisation", &ReplayRow::utilisation, as_percent);
   add("Useful utilisation", &ReplayRow::useful_utilisation, as_percent);
   print_table(session, {"Simulated", ">BestFit", ">Advised"}, rows);
-  if (session.no_header || session.parsable || session.parsable_with_end) return;
+  if (session.wants_only_rows()) return;
   print_line("Nothing here is measured. Useful utilisation counts each job at its time on sound nodes.");
   print_line("One-node jobs that shared a node count as one.");
   if (replay.left_out > 0)

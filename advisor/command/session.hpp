@@ -24,6 +24,10 @@ class Session {
   /// sacct's -P, and its -p, which also ends each row with a bar.
   bool parsable = false;
   bool parsable_with_end = false;
+  bool csv = false;
+
+  /// A script reads the table, and wants no remark or second table beside it.
+  bool wants_only_rows() const { return no_header || parsable || parsable_with_end || csv; }
 
   const Config& config();
 

@@ -20,6 +20,7 @@ Accuracy accuracy_of(const RunLog& log, const Selection& selection, Predict pred
     ++accuracy.runs;
     const std::optional<Interval> predicted = predict(run);
     if (!predicted || predicted->value <= 0) continue;
+    accuracy.predictions.push_back({*predicted, std::exp(run.log_seconds())});
     covered += predicted->contains(std::exp(run.log_seconds()));
     errors.push_back(run.elapsed_seconds / predicted->value - 1);
     widths.push_back((predicted->high - predicted->low) / predicted->value);

@@ -22,6 +22,11 @@ struct Regression {
 /// The advice that was withdrawn, the most harmful first.
 std::vector<Regression> find_regressions(const History& history);
 
+struct PredictedRun {
+  Interval predicted_seconds;
+  double elapsed_seconds = 0;
+};
+
 /// Predictions against the completed runs that followed them.
 struct Accuracy {
   std::size_t runs = 0;
@@ -32,6 +37,8 @@ struct Accuracy {
   double error = 0;
   double bias = 0;
   double interval_width = 0;
+  /// In order of start.
+  std::vector<PredictedRun> predictions;
 };
 
 /// Of the predictions that were recorded with the runs.
