@@ -15,23 +15,25 @@ bool is_content(const Line& line) {
   return !text.empty() && !text.starts_with('#');
 }
 
-CsvRow split_row(const Line& line, char separator) {
-  CsvRow row{.line = line.number, .decimal_comma = separator != ','};
+/// If `rest` starts with a cell in quotes, takes that off it, up to the separator.
+std::optional<std::string> take_quoted_cell(std::string_view& rest, char separator) {
+  std::size_t at = rest.find_first_not_of(' ');
+  if (at == std::string_view::npos || rest[at] != '"') return std::nullopt;
   std::string cell;
-  bool quoted = false;
-  const std::string_view text = line.text;
-  for (std::size_t at = 0; at <= text.size(); ++at) {
-    if (at == text.size() || (text[at] == separator && !quoted)) {
-      row.cells.emplace_back(trimmed(cell));
-      cell.clear();
-    } else if (text[at] != '"') {
-      cell += text[at];
-    } else if (quoted && text.substr(at + 1).starts_with('"')) {
-      cell += text[++at];
-    } else {
-      quoted = !quoted;
+  for (++at; at < rest.size(); ++at) {
+    if (rest[at] == '"' && !rest.substr(++at).starts_with('"')) {
+      const std::size_t end = std::min(rest.find_first_not_of(' ', at), rest.size());
+      if (end < rest.size() && rest[end] != separator) break;
+      rest.remove_prefix(end);
+      return cell;
     }
+    cell += rest[at];
   }
+  return std::nullopt;
+}
+
+CsvRow split_row(const Line& line, char separator) {
+  CsvRow row{line.number, split_cells(line.text, separator)};
   while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
   return row;
 }
@@ -43,12 +45,12 @@ std::vector<CsvRow> split_rows(const std::vector<Line>& lines, std::size_t first
     CsvRow row = split_row(lines[index], separator);
     if (!row.cells.empty()) rows.push_back(std::move(row));
   }
-  const bool has_decimal_commas = separator != ',' && std::ranges::any_of(rows, [](const CsvRow& row) {
-                                    return std::ranges::any_of(row.cells, [](const std::string& cell) {
-                                      return cell.find(',') != std::string::npos &&
-                                             cell.find_first_not_of("0123456789,.") == std::string::npos;
-                                    });
-                                  });
+  const bool has_decimal_commas = std::ranges::any_of(rows, [](const CsvRow& row) {
+    return std::ranges::any_of(row.cells, [](const std::string& cell) {
+      return cell.find(',') != std::string::npos &&
+             cell.find_first_not_of("0123456789,.") == std::string::npos;
+    });
+  });
   for (CsvRow& row : rows) row.has_decimal_commas = has_decimal_commas;
   return rows;
 }
@@ -98,6 +100,20 @@ Header find_header(const TextFile& file, const std::vector<Line>& lines,
 
 }  // namespace
 
+std::vector<std::string> split_cells(std::string_view line, char separator) {
+  std::vector<std::string> cells;
+  for (;; line.remove_prefix(1)) {
+    if (const auto quoted = take_quoted_cell(line, separator)) {
+      cells.emplace_back(trimmed(*quoted));
+    } else {
+      const std::string_view plain = line.substr(0, line.find(separator));
+      cells.emplace_back(trimmed(plain));
+      line.remove_prefix(plain.size());
+    }
+    if (line.empty()) return cells;
+  }
+}
+
 std::vector<CsvRow> read_csv_rows(const TextFile& file) {
   const std::vector<Line> lines = lines_of(file);
   // The last row tells the separator, since the first may be a title.
@@ -122,7 +138,7 @@ std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::
           fmt::format("the row has {} cells, but the header {}", row.cells.size(), header.names.size()));
     }
     row.cells.resize(header.names.size());
-    CsvRow& wanted = table.emplace_back(CsvRow{row.line, {}, row.decimal_comma, row.has_decimal_commas});
+    CsvRow& wanted = table.emplace_back(CsvRow{row.line, {}, row.has_decimal_commas});
     for (const std::string& column : columns) {
       wanted.cells.push_back(
           std::move(row.cells[std::ranges::find(header.names, column) - header.names.begin()]));
@@ -134,7 +150,7 @@ std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::
 double number_in(const TextFile& file, const CsvRow& row, std::size_t cell, std::string_view what) {
   std::string text = row.cells.at(cell);
   const std::size_t mark = text.find_first_of(row.has_decimal_commas ? ",." : ",");
-  if (row.decimal_comma && mark != std::string::npos) {
+  if (mark != std::string::npos) {
     if (mark <= 3 && text.size() - mark == 4 && !text.starts_with('0')) {
       throw error_at(file, row.line,
                      fmt::format("{} '{}' could be thousands or a fraction; write it with no thousands mark, "
@@ -144,8 +160,13 @@ double number_in(const TextFile& file, const CsvRow& row, std::size_t cell, std:
     text[mark] = '.';
   }
   const auto value = parse_number(text);
-  if (!value) throw error_at(file, row.line, fmt::format("{} '{}' is not a number", what, row.cells[cell]));
-  return *value;
+  if (value) return *value;
+  // Such as 1,048,576, or the same with blanks, no-break spaces or apostrophes.
+  const bool is_grouped =
+      text.size() > 4 && text.find_first_not_of("0123456789,.' \u00A0\u202F") == std::string::npos;
+  throw error_at(file, row.line,
+                 fmt::format("{} '{}' is not a number{}", what, row.cells[cell],
+                             is_grouped ? "; write it with no thousands mark" : ""));
 }
 
 }  // namespace sadvise

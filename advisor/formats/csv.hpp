@@ -11,11 +11,12 @@ namespace sadvise {
 struct CsvRow {
   std::size_t line = 0;
   std::vector<std::string> cells;
-  /// The separator is not a comma, so a comma in a number is its decimal mark.
-  bool decimal_comma = false;
-  /// Some number in the file does have one, so a point may separate thousands.
+  /// Some number in the file has a decimal comma, so a point may separate thousands.
   bool has_decimal_commas = false;
 };
+
+/// The cells of one line, trimmed. Quotes count only around a whole cell; any other is part of the text.
+std::vector<std::string> split_cells(std::string_view line, char separator);
 
 /// The rows of a table with no header. Empty rows, `#` comments and empty cells at a row's end are left out.
 std::vector<CsvRow> read_csv_rows(const TextFile& file);

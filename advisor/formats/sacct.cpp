@@ -10,7 +10,6 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t max_title_lines = 100;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// Each byte that is not UTF-8 becomes U+FFFD.
 std::string as_utf8(std::string_view bytes) {
@@ -58,7 +57,7 @@ class Reader {
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     if (text.ends_with('\r')) text.remove_suffix(1);
     if (!layout_) return seek_header(text);
-    if (text.find_first_not_of("|; \t") == std::string_view::npos) {
+    if (text.find_first_not_of("|;,\" \t") == std::string_view::npos) {
       ++summary_.skipped[Skip::not_data];
       return;
     }

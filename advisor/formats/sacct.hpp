@@ -70,9 +70,10 @@ struct SacctSummary {
 
 using SacctHandler = std::function<void(SacctJob job, std::uint64_t bytes_read)>;
 
-/// Reads the output of `sacct -P` or `-p` as a stream, and hands over each job. Dumps may be joined end to
-/// end, each with its header; a job that is in two of them is handed over twice. Dates are in the local time
-/// zone. A bad row is skipped, but a missing header or column, or input that is not text, is an Error.
+/// Reads the output of `sacct -P` or `-p`, or the same as CSV, as a stream, and hands over each job. Dumps
+/// may be joined end to end, each with its header; a job that is in two of them is handed over twice. Dates
+/// are in the local time zone. A bad row is skipped, but a missing header or column, or input that is not
+/// text, is an Error.
 SacctSummary read_sacct(std::istream& input, const std::string& file_name, const SacctHandler& handle);
 
 }  // namespace sadvise

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 
+#include "advisor/formats/csv.hpp"
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/text.hpp"
 
@@ -134,8 +135,13 @@ class RowParser {
     const bool in_k = text.ends_with('K');
     const double value =
         parse_number(text.substr(0, text.size() - (in_k ? 1 : 0))).value_or(-1) * (in_k ? 1024 : 1);
-    if (value >= 0 && value <= std::numeric_limits<std::uint32_t>::max()) return std::llround(value);
-    bad(field, "a count");
+    // A spreadsheet may write 12 as 12.0, but its 1.280 is a number of thousands.
+    const std::size_t point = text.find('.');
+    const bool is_whole =
+        in_k || (value == std::floor(value) && (point == std::string_view::npos || text.size() - point != 4));
+    if (is_whole && value >= 0 && value <= std::numeric_limits<std::uint32_t>::max())
+      return std::llround(value);
+    bad(field, "a count with no thousands mark");
     return std::nullopt;
   }
 
@@ -161,12 +167,14 @@ class RowParser {
 }  // namespace
 
 std::optional<SacctLayout> SacctLayout::from_header(std::string_view line) {
-  for (const char separator : {'|', ';', '\t'}) {
+  for (const char separator : {'|', ';', '\t', ','}) {
     SacctLayout layout;
     layout.separator_ = separator;
+    layout.may_quote_ = separator != '|' || line.find('"') != std::string_view::npos;
     std::size_t known = 0;
-    for (const std::string_view cell : cells_of(line, separator)) {
-      const std::string name = lower_case(trimmed(cell));
+    for (const std::string& cell : split_cells(line, separator)) {
+      std::string name = lower_case(cell);
+      std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_'; });
       if (is_one_of(name, {"jobname", "submitline", "workdir", "constraints", "extra"}) ||
           name.ends_with("comment")) {
         layout.free_text_.insert(name == "jobname" ? layout.free_text_.begin() : layout.free_text_.end(),
@@ -175,7 +183,8 @@ std::optional<SacctLayout> SacctLayout::from_header(std::string_view line) {
       layout.fields_.push_back(field_named(name));
       known += layout.fields_.back().has_value();
     }
-    if (known >= 2) return layout;
+    // A title may well name some columns between commas.
+    if (separator == ',' ? layout.missing_columns().empty() : known >= 2) return layout;
   }
   return std::nullopt;
 }
@@ -198,9 +207,14 @@ std::vector<std::string> SacctLayout::missing_columns() const {
 }
 
 SacctRow SacctLayout::parse(std::string_view line, SacctTimes& times) const {
-  const std::vector<std::string_view> cells = cells_of(line, separator_);
-  if (cells.size() < fields_.size()) {
-    return BadRow{fmt::format("the row has {} columns, and the header {}", cells.size(), fields_.size())};
+  std::vector<std::string_view> cells = cells_of(line, separator_);
+  std::vector<std::string> unquoted;
+  if (may_quote_ && line.find('"') != std::string_view::npos) unquoted = split_cells(line, separator_);
+  if (!unquoted.empty() && unquoted.size() <= fields_.size()) cells.assign(unquoted.begin(), unquoted.end());
+  // A surplus comma may be the node list's as well as the name's.
+  if (cells.size() < fields_.size() || (separator_ == ',' && cells.size() > fields_.size())) {
+    return BadRow{fmt::format("the row has {} columns, and the header {}{}", cells.size(), fields_.size(),
+                              cells.size() > fields_.size() ? "; a cell with a comma needs quotes" : "")};
   }
   const std::size_t surplus = cells.size() - fields_.size();
   const auto parse_with = [&](std::size_t wide_column) {

@@ -31,6 +31,8 @@ class SacctLayout {
 
  private:
   char separator_ = '|';
+  /// It may have been through a spreadsheet. In sacct's own output, a quote is part of the text.
+  bool may_quote_ = false;
   /// For each column, the field that it holds, if it is one that is used.
   std::vector<std::optional<std::size_t>> fields_;
   /// The columns that can hold a separator, the job's name first.

@@ -22,6 +22,24 @@ std::optional<Number> parse_whole(std::string_view text) {
   return value;
 }
 
+/// The length of the control character that `text` starts with, or 0. UTF-8 sorts as its code points do.
+std::size_t control_bytes_at_start(std::string_view text) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> ranges{{
+      {"\xC2\x80", "\xC2\x9F"},          // U+0080 to U+009F, the second set of controls
+      {"\xD8\x9C", "\xD8\x9C"},          // U+061C, a mark of direction
+      {"\xE2\x80\x8E", "\xE2\x80\x8F"},  // U+200E and U+200F, likewise
+      {"\xE2\x80\xA8", "\xE2\x80\xAE"},  // U+2028 to U+202E: line breaks, embeddings and overrides
+      {"\xE2\x81\xA6", "\xE2\x81\xA9"},  // U+2066 to U+2069: isolates
+  }};
+  if (const auto byte = static_cast<unsigned char>(text.front()); byte < 0x80)
+    return std::iscntrl(byte) != 0 ? 1 : 0;
+  for (const auto& [first, last] : ranges) {
+    const std::string_view start = text.substr(0, first.size());
+    if (first <= start && start <= last) return start.size();
+  }
+  return 0;
+}
+
 }  // namespace
 
 TextFile read_text_file(const std::filesystem::path& path) {
@@ -47,7 +65,6 @@ TextFile read_text_file(const std::filesystem::path& path) {
 }
 
 std::vector<Line> lines_of(const TextFile& file) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string_view rest = file.content;
   if (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
 
@@ -81,12 +98,10 @@ std::string lower_case(std::string_view text) {
 
 std::string printable(std::string_view text) {
   std::string safe;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
-    // U+0080 to U+009F are controls too, and take two bytes in UTF-8.
-    const bool is_wide_control = byte(at) == 0xC2 && at + 1 < text.size() && (byte(at + 1) & 0xE0U) == 0x80;
-    safe += is_wide_control || std::iscntrl(byte(at)) != 0 ? '?' : text[at];
-    if (is_wide_control) ++at;
+  while (!text.empty()) {
+    const std::size_t control = control_bytes_at_start(text);
+    safe += control > 0 ? '?' : text.front();
+    text.remove_prefix(std::max<std::size_t>(control, 1));
   }
   return safe;
 }

@@ -14,6 +14,7 @@
 namespace sadvise {
 
 inline constexpr std::size_t max_file_bytes = std::size_t{64} << 20U;
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// Reads a file whole. One past the limit, or one that is not text, is an Error.
 TextFile read_text_file(const std::filesystem::path& path);
@@ -32,8 +33,8 @@ Error error_at(const TextFile& file, std::size_t line, std::string_view cause);
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
-/// With a `?` for each control character, so that text from elsewhere cannot steer a terminal or break a
-/// line.
+/// With a `?` for each control character, so that text from elsewhere cannot steer a terminal, break a
+/// line or turn its neighbours' direction.
 std::string printable(std::string_view text);
 /// The trimmed pieces between separators, without the empty ones.
 std::vector<std::string> split_list(std::string_view text, char separator = ',');
