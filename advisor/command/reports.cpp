@@ -1,4 +1,4 @@
-#include "advisor/protocol/reports.hpp"
+#include "advisor/command/reports.hpp"
 
 #include <fmt/core.h>
 
@@ -11,23 +11,14 @@ namespace {
 
 /// A remark beside a table, which a script does not want.
 void print_remark(const Session& session, const std::string& text) {
-  if (!session.no_header && !session.parsable && !session.parsable_with_end) print_line(text);
+  if (!session.wants_only_rows()) print_line(text);
 }
 
 Row joined(const WorkloadKey& key, const Row& rest) {
-  const std::string name =
-      key.program.empty() || key.program == key.name ? key.name : key.name + ":" + key.program;
-  Row row{key.user.empty() ? unknown : key.user, key.tag.empty() ? name : "tag=" + key.tag,
-          std::to_string(key.nodes), key.tasks == 0 ? unknown : std::to_string(key.tasks)};
+  Row row{key.user.empty() ? unknown : key.user, label_of(key), std::to_string(key.nodes),
+          key.tasks == 0 ? unknown : std::to_string(key.tasks)};
   row.insert(row.end(), rest.begin(), rest.end());
   return row;
-}
-
-std::string note_on(const protocol::WorkloadRow& row) {
-  if (row.kind == WorkloadKind::mixed) return "one name covers different work; tag it";
-  if (row.kind == WorkloadKind::fills_time_limit) return "mostly fills its time limit";
-  if (row.shifts.empty()) return "";
-  return fmt::format("{} since {}", as_factor(row.shifts.back().ratio), as_time(row.shifts.back().at));
 }
 
 void print(const Session& session, const protocol::VariabilityReport& report) {
@@ -81,16 +72,10 @@ void print(const Session&, const protocol::AccuracyReport& report) {
   print_field("Width", as_percent(report.interval_width) + " of the predicted time, in the median");
 }
 
-std::string describe(const ArmCounts& arm) {
-  return fmt::format("{} runs, of which {} compared and {} unfinished", arm.runs, arm.compared,
-                     arm.unfinished);
-}
-
 void print(const Session&, const protocol::BenefitReport& report) {
-  constexpr std::array findings{"not enough data", "no clear difference", "a gain", "a loss"};
   const Benefit& benefit = report.measured;
   print_line("Measured against the control group, with 95% intervals");
-  print_field("Finding", findings.at(static_cast<std::size_t>(benefit.finding)));
+  print_field("Finding", describe(benefit.finding));
   print_field("Advised", describe(benefit.treated));
   print_field("Control", describe(benefit.control));
   if (benefit.run_time_ratio) {
@@ -153,6 +138,28 @@ class Report final : public Command {
 };
 
 }  // namespace
+
+std::string label_of(const WorkloadKey& key) {
+  if (!key.tag.empty()) return "tag=" + key.tag;
+  return key.program.empty() || key.program == key.name ? key.name : key.name + ":" + key.program;
+}
+
+std::string note_on(const protocol::WorkloadRow& row) {
+  if (row.kind == WorkloadKind::mixed) return "one name covers different work; tag it";
+  if (row.kind == WorkloadKind::fills_time_limit) return "mostly fills its time limit";
+  if (row.shifts.empty()) return "";
+  return fmt::format("{} since {}", as_factor(row.shifts.back().ratio), as_time(row.shifts.back().at));
+}
+
+std::string describe(Finding finding) {
+  constexpr std::array findings{"not enough data", "no clear difference", "a gain", "a loss"};
+  return findings.at(static_cast<std::size_t>(finding));
+}
+
+std::string describe(const ArmCounts& arm) {
+  return fmt::format("{} runs, of which {} compared and {} unfinished", arm.runs, arm.compared,
+                     arm.unfinished);
+}
 
 std::shared_ptr<Command> report_variability_command() {
   return std::make_shared<Report<protocol::ReportVariability, std::string>>();

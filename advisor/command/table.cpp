@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <ctime>
 
 namespace sadvise::command {
@@ -15,10 +16,43 @@ std::size_t width_of(const std::string& text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
 }
 
+std::string replaced(const std::string& text, char letter, std::string_view replacement) {
+  std::string result;
+  for (const char& each : text) result += each == letter ? replacement : std::string_view(&each, 1);
+  return result;
+}
+
 void print_with_bars(const std::vector<Row>& rows, bool with_end) {
   for (Row row : rows) {
     for (std::string& cell : row) std::ranges::replace(cell, '|', '?');
     print_line(fmt::format("{}{}", fmt::join(row, "|"), with_end ? "|" : ""));
+  }
+}
+
+/// A spreadsheet runs a cell that starts with one of = + - @, unless an apostrophe comes first. Where it is
+/// set to split at semicolons, each of those starts a cell too.
+std::string without_formulas(std::string_view cell) {
+  if (cell == unknown || parse_number(cell.substr(0, cell.size() - (cell.ends_with('%') ? 1 : 0))))
+    return std::string(cell);
+  std::string text;
+  for (std::size_t at = 0; at < cell.size(); ++at) {
+    if (at == 0 || cell[at - 1] == ';') {
+      const std::size_t start = cell.find_first_not_of(" \"", at);
+      if (start != std::string_view::npos && std::strchr("=+-@", cell[start]) != nullptr) text += '\'';
+    }
+    text += cell[at];
+  }
+  return text;
+}
+
+/// As in RFC 4180, but for its line ends.
+void print_csv(const std::vector<Row>& rows) {
+  for (Row row : rows) {
+    for (std::string& cell : row) {
+      cell = without_formulas(printable(cell));
+      if (cell.find_first_of(",;\"") != std::string::npos) cell = '"' + replaced(cell, '"', "\"\"") + '"';
+    }
+    print_line(fmt::format("{}", fmt::join(row, ",")));
   }
 }
 
@@ -32,6 +66,7 @@ void print_table(const Session& session, Row headings, const std::vector<Row>& r
   }
   std::vector<Row> all = rows;
   if (!session.no_header) all.insert(all.begin(), headings);
+  if (session.csv) return print_csv(all);
   if (session.parsable || session.parsable_with_end) return print_with_bars(all, session.parsable_with_end);
 
   // One very long cell, such as a scattered node list, must not push its whole column apart.
@@ -59,11 +94,7 @@ void print_field(const std::string& label, const std::string& text) {
   print_line(fmt::format("{:<12} {}", label.empty() ? "" : label + ':', text));
 }
 
-std::string quoted_for_shell(const std::string& text) {
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
+std::string quoted_for_shell(const std::string& text) { return '\'' + replaced(text, '\'', "'\\''") + '\''; }
 
 std::string as_number(std::optional<double> value) {
   if (!value) return unknown;

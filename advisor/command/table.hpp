@@ -14,8 +14,8 @@ namespace sadvise::command {
 
 using Row = std::vector<std::string>;
 
-/// Aligned, or with bars between if the session asks for that. A heading that starts with '>' aligns its
-/// column to the right. Nothing is ever cut short.
+/// Aligned, or as CSV or with bars between if the session asks for that. A heading that starts with '>'
+/// aligns its column to the right. Nothing is ever cut short.
 void print_table(const Session& session, Row headings, const std::vector<Row>& rows);
 
 void print_line(const std::string& text);

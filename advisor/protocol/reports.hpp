@@ -61,6 +61,8 @@ struct AccuracyReport {
   std::optional<double> error;
   std::optional<double> bias;
   std::optional<double> interval_width;
+  /// Some of the predicted runs, taken at even steps in order of start.
+  std::vector<PredictedRun> sample;
 };
 
 struct ReportAccuracy {
@@ -68,6 +70,7 @@ struct ReportAccuracy {
   using Reply = AccuracyReport;
 
   Selection selection;
+  bool with_sample = false;
 };
 
 struct BenefitReport {

@@ -10,6 +10,14 @@ Selection visible_of(const std::string& user, const Context& context) {
   return visible_to(context.caller, {.user = user.empty() ? std::nullopt : std::optional(user)});
 }
 
+std::vector<PredictedRun> sample_of(const std::vector<PredictedRun>& runs) {
+  constexpr std::size_t max_size = 600;
+  std::vector<PredictedRun> sample(std::min(runs.size(), max_size));
+  for (std::size_t index = 0; index < sample.size(); ++index)
+    sample[index] = runs[index * runs.size() / sample.size()];
+  return sample;
+}
+
 }  // namespace
 
 template <>
@@ -50,8 +58,14 @@ protocol::AccuracyReport handle(const protocol::ReportAccuracy& request, const C
   const bool backtest = accuracy.predicted_runs == 0;
   if (backtest) accuracy = backtest_accuracy(model->history(), model->lessons->options, visible);
   if (accuracy.predicted_runs == 0) return {backtest, accuracy.runs};
-  return {backtest,       accuracy.runs, accuracy.predicted_runs, accuracy.coverage,
-          accuracy.error, accuracy.bias, accuracy.interval_width};
+  return {backtest,
+          accuracy.runs,
+          accuracy.predicted_runs,
+          accuracy.coverage,
+          accuracy.error,
+          accuracy.bias,
+          accuracy.interval_width,
+          request.with_sample ? sample_of(accuracy.predictions) : std::vector<PredictedRun>{}};
 }
 
 template <>
