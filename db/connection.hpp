@@ -13,6 +13,8 @@
 
 namespace sadvise::db {
 
+inline constexpr int busy_timeout_ms = 10'000;
+
 /// Takes the write lock at once, so that it cannot be refused halfway. Rolls back unless it is committed.
 class Transaction {
  public:

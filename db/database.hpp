@@ -15,8 +15,8 @@ namespace sadvise::db {
 /// this one.
 class Database {
  public:
-  /// Creates the file if need be, and brings it to the newest schema. ":memory:" is a database that is never
-  /// saved.
+  /// Creates the file if need be, and brings it to the newest schema, after a backup to PATH.schema-N.
+  /// ":memory:" is a database that is never saved.
   explicit Database(const std::filesystem::path& path);
   ~Database();
 

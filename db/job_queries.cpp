@@ -109,23 +109,50 @@ void note_start(Database& database, const JobRecord& job) {
 }
 
 void close_lost_jobs(Database& database, const std::string& cluster,
-                     const std::function<bool(JobRow)>& is_lost) {
+                     const std::function<std::optional<std::string>(const JobRecord&)>& fate_of) {
   database.write([&](SQLite::Database& connection) {
-    Query open(connection,
-               "SELECT job FROM jobs WHERE cluster = ? AND state IN ('PENDING', 'RUNNING', 'SUSPENDED')");
-    Query close(connection, "UPDATE jobs SET state = 'UNKNOWN' WHERE job = ?");
+    Query open(connection, R"sql(
+      SELECT job, id, submitted_at, restarts FROM jobs
+      WHERE cluster = ? AND elapsed_seconds IS NULL AND NOT imported AND state IN ('PENDING', 'RUNNING', 'SUSPENDED'))sql");
+    Query close(connection, "UPDATE jobs SET state = ? WHERE job = ?");
     open.with(cluster);
-    for (JobRow job = 0; open.next(job);) {
-      if (is_lost(job)) close.with(job).run();
+    for (JobRecord job; open.next(job.row, job.id, job.submitted_at, job.restarts);) {
+      if (const auto state = fate_of(job)) close.with(*state, job.row).run();
     }
   });
+}
+
+std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at) {
+  KnownRun run;
+  database.read([&](SQLite::Database& connection) {
+    Query(connection, R"sql(
+      SELECT job, user, elapsed_seconds IS NOT NULL FROM jobs
+      WHERE (id = ?1 OR raw_id = ?2) AND NOT imported AND state <> 'UNKNOWN'
+        AND iif(state IN ('PENDING', 'RUNNING', 'SUSPENDED'), ?3,
+                coalesce(started_at, submitted_at) + coalesce(elapsed_seconds, 0)) >= ?3
+      ORDER BY job DESC LIMIT 1)sql")
+        .with(std::to_string(slurm_id), slurm_id, alive_at)
+        .next(run.row, run.user, run.has_ended);
+  });
+  return run.row == 0 ? std::nullopt : std::optional(run);
+}
+
+std::uint32_t newest_slurm_id(Database& database) {
+  std::uint32_t id = 0;
+  database.read([&](SQLite::Database& connection) {
+    Query(connection, R"sql(
+      SELECT max(coalesce(raw_id, CAST(id AS INTEGER)))
+      FROM (SELECT id, raw_id FROM jobs WHERE NOT imported ORDER BY job DESC LIMIT 1000))sql")
+        .next(id);
+  });
+  return id;
 }
 
 void add_decision(Database& database, const Decision& decision) {
   const auto baseline_seconds = part_of(decision.baseline, &Candidate::seconds);
   const auto advised_seconds = part_of(decision.advised, &Candidate::seconds);
   database.write([&](SQLite::Database& connection) {
-    Query(connection, "INSERT INTO decisions (" + decision_columns +
+    Query(connection, "INSERT OR IGNORE INTO decisions (" + decision_columns +
                           ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
         .with(decision.token, decision.decided_at, decision.user_id, decision.mode, decision.words,
               decision.request, decision.advice.action, decision.advice.reason.code,
@@ -151,7 +178,8 @@ void link_decision(Database& database, JobRow job, const std::string& token, std
 void save_step(Database& database, JobRow job, const StepRecord& step) {
   database.write([&](SQLite::Database& connection) {
     Query(connection, "REPLACE INTO steps (job, " + step_columns +
-                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+                          ") VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                          "coalesce((SELECT elapsed_seconds FROM steps WHERE job = ?1 AND id = ?2), ?))")
         .with(job, step.id, step.launched_at, step.nodes, step.tasks, step.program, step.words,
               step.libraries, step.hints.action, step.hints.reason.code, step.hints.reason.text,
               step.hint_summary, step.variables, step.order.action, step.order.reason.code,
@@ -162,9 +190,12 @@ void save_step(Database& database, JobRow job, const StepRecord& step) {
 
 void finish_step(Database& database, JobRow job, const std::string& step_id, double elapsed_seconds) {
   database.write([&](SQLite::Database& connection) {
-    Query(connection, "UPDATE steps SET elapsed_seconds = ? WHERE job = ? AND id = ?")
-        .with(elapsed_seconds, job, step_id)
-        .run();
+    Query finish(connection,
+                 "UPDATE steps SET elapsed_seconds = coalesce(elapsed_seconds, ?) WHERE job = ? AND id = ?");
+    if (finish.with(elapsed_seconds, job, step_id).run() > 0) return;
+    const Advice not_asked{Action::none, {"not_asked", "only the step's end reached the daemon"}};
+    save_step(database, job,
+              {.id = step_id, .hints = not_asked, .order = not_asked, .elapsed_seconds = elapsed_seconds});
   });
 }
 

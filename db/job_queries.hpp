@@ -31,9 +31,25 @@ struct ImportCounts {
 /// cluster, the submit time or the restarts.
 ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs);
 
-/// Marks as UNKNOWN the cluster's waiting and running jobs for which `is_lost` holds: their end was missed.
+/// Gives each of the cluster's waiting and running jobs the state that `fate_of` has for it, if any. Only the
+/// job's key is filled in.
 void close_lost_jobs(Database& database, const std::string& cluster,
-                     const std::function<bool(JobRow)>& is_lost);
+                     const std::function<std::optional<std::string>(const JobRecord&)>& fate_of);
+
+struct KnownRun {
+  JobRow row = 0;
+  std::string user;
+  bool has_ended = false;
+};
+
+/// The newest run that the daemon has recorded under Slurm's own number, unless it was over before
+/// `alive_at`.
+std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at);
+
+/// The highest such number among the jobs recorded last. 0 if there is none.
+std::uint32_t newest_slurm_id(Database& database);
+
+// Each of the next four may be repeated, and a step's end may come before the step.
 
 void add_decision(Database& database, const Decision& decision);
 

@@ -12,20 +12,22 @@ namespace {
 /// "SADV"
 constexpr int application_id = 0x53414456;
 
+}  // namespace
+
+bool is_ours(SQLite::Database& database) {
+  return database.execAndGet("PRAGMA application_id").getInt() == application_id ||
+         database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() == 0;
+}
+
 std::size_t checked_version(SQLite::Database& database, std::size_t newest) {
+  if (!is_ours(database)) throw Error("it belongs to another program");
   const std::size_t version = database.execAndGet("PRAGMA user_version").getUInt();
-  const bool is_empty = database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() == 0;
-  if (!is_empty && database.execAndGet("PRAGMA application_id").getInt() != application_id) {
-    throw Error("it belongs to another program");
-  }
   if (version > newest) {
     throw Error(
         fmt::format("it has schema {}, and this release of sadvise knows schemas up to {}", version, newest));
   }
   return version;
 }
-
-}  // namespace
 
 std::span<const char* const> schema_scripts() {
   static const std::array scripts{schema_1_base, schema_2_fabrics, schema_3_profiles, schema_4_operations};

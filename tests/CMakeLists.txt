@@ -29,7 +29,7 @@ sadvise_tests(mpi sadvise_formats)
 
 sadvise_tests(db sadvise_db SQLiteCpp)
 sadvise_tests(weights sadvise_weights)
-sadvise_tests(service sadvise_service)
+sadvise_tests(service sadvise_service SQLiteCpp)
 
 file(GLOB suites CONFIGURE_DEPENDS command/*.bats)
 foreach(suite IN LISTS suites)

@@ -1,121 +1,121 @@
 #include "advisor/daemon/daemon.hpp"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
+#include <unistd.h>
 
-#include <csignal>
 #include <utility>
 
-#include "advisor/daemon/cluster_reader.hpp"
-#include "advisor/daemon/privileges.hpp"
-#include "advisor/http/server.hpp"
-#include "advisor/service/live/learner.hpp"
-#include "advisor/service/live/live.hpp"
+#include "advisor/service/audit.hpp"
 #include "advisor/service/live/starts.hpp"
 #include "advisor/service/live/tier.hpp"
 #include "advisor/service/service.hpp"
+#include "advisor/system/files.hpp"
+#include "db/upkeep_queries.hpp"
 
 namespace sadvise::daemon {
 namespace {
 
-class Daemon {
- public:
-  Daemon(const Config& config, service::SetWeights set_weights)
-      : config_(config),
-        database_(config.database),
-        knowledge_(config, database_),
-        learner_(knowledge_),
-        live_([this] { return reader_.read(); }, std::move(set_weights),
-              service::HintsDirectory::open(config.hints_directory)) {
-    // So that the first request finds a model, a snapshot if Slurm is there, and the lessons of a history
-    // unless it is long.
-    knowledge_.start_without_lessons();
-    last_network_ = knowledge_.model()->measured;
-    live_.monitor.await_first_reading(std::chrono::seconds(2));
-    learner_.await_first_fit(std::chrono::seconds(1));
-    keep_books();
-  }
+using namespace std::chrono_literals;
+using service::Clock;
 
-  std::string answer(const std::string& path, const std::string& body, const protocol::Caller& caller) {
-    return service::dispatch(path, body, {config_, database_, knowledge_, &live_, caller});
+/// SQLite's locks and its promise to survive a crash hold only on a local disk.
+const std::filesystem::path& on_local_disk(const std::filesystem::path& database) {
+  if (const auto name =
+          network_file_system(std::filesystem::exists(database) ? database : database.parent_path())) {
+    throw Error(fmt::format(
+        "cannot use the database {}: it is on {}, a network file system; set `database` to a local disk",
+        database.string(), *name));
   }
-
-  /// All the daemon's own writing happens here, away from requests and from the reading of Slurm.
-  void keep_books() {
-    // Apart, so that a failing database does not keep the tier standing.
-    attempt(tier_failure_, [&] {
-      if (const auto view = live_.monitor.latest())
-        service::review_tier(*view, *knowledge_.model(), config_, live_.weights);
-    });
-    attempt(database_failure_, [&] { store_news(); });
-  }
-
- private:
-  /// Logs a failure once, however often it repeats.
-  static void attempt(std::string& last_failure, const std::function<void()>& work) {
-    try {
-      work();
-      last_failure.clear();
-    } catch (const std::exception& error) {
-      if (std::exchange(last_failure, error.what()) != error.what())
-        spdlog::error("{}; trying again", error.what());
-    }
-  }
-
-  void store_news() {
-    if (auto topology = reader_.take_topology()) unsaved_topology_ = std::move(topology);
-    if (unsaved_topology_) {
-      db::replace_topology(database_, db::TopologyOrigin::slurm, *unsaved_topology_);
-      unsaved_topology_.reset();
-      knowledge_.refit();
-    }
-    const auto model = knowledge_.model();
-    if (std::exchange(last_network_, model->measured) != model->measured) learner_.wake();
-    if (const auto view = live_.monitor.latest()) record_jobs(view->snapshot, *model);
-  }
-
-  void record_jobs(const Snapshot& snapshot, const service::Model& model) {
-    service::Starts starts(config_, model, snapshot, live_.weights.tier());
-    const auto on_start = [&](JobRecord& job) { starts.describe(job); };
-    if (live_.ledger.write(database_, snapshot, service::Clock::now(), on_start)) learner_.wake();
-  }
-
-  const Config& config_;
-  db::Database database_;
-  service::Knowledge knowledge_;
-  service::Learner learner_;
-  std::shared_ptr<const Network> last_network_;
-  ClusterReader reader_;
-  std::optional<Topology> unsaved_topology_;
-  std::string tier_failure_;
-  std::string database_failure_;
-  service::Live live_;
-};
+  return database;
+}
 
 }  // namespace
 
-void run(const Config& config) {
-  sigset_t stop_signals;
-  sigemptyset(&stop_signals);
-  sigaddset(&stop_signals, SIGTERM);
-  sigaddset(&stop_signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGHUP, SIG_IGN);
+Daemon::Daemon(const Config& config, Controller controller)
+    : controller_(std::move(controller)),
+      database_(on_local_disk(config.database)),
+      knowledge_(config, database_),
+      learner_(knowledge_),
+      live_(config, database_, controller_.read, controller_.set_weights),
+      prober_(live_, knowledge_, database_) {
+  // So that the first request finds a model, a snapshot if Slurm is there, and the lessons of a history
+  // unless it is long.
+  knowledge_.start_without_lessons();
+  last_network_ = knowledge_.model()->measured;
+  live_.monitor.await_first_reading(2s);
+  learner_.await_first_fit(1s);
+  keep_books();
+  if (config.hints_directory) publisher_.emplace(knowledge_, *config.hints_directory);
+  service::audit({config, database_, knowledge_, &live_, {getuid(), true}}, "start",
+                 fmt::format("Release {}, following {}, in mode {}.", SADVISE_VERSION,
+                             live_.settings.describe(), name_of(config.policy.mode)));
+}
 
-  // The port comes first: a second daemon must fail before its child undoes the first one's weights.
-  const Descriptor listener = http::listen_on(config.host, config.port);
-  service::SetWeights set_weights = start_child_and_drop_privileges(config);
-  if (!set_weights) spdlog::warn("not started as root, so no job's nodes will be chosen");
-  Daemon daemon(config, std::move(set_weights));
-  {
-    const http::Server server(listener, [&](const auto&... request) { return daemon.answer(request...); });
-    spdlog::info("sadvised {} listens on port {} as {}, in mode {}", SADVISE_VERSION, config.port,
-                 config.user, name_of(config.policy.mode));
-    constexpr timespec interval{.tv_sec = 0, .tv_nsec = 250'000'000};
-    while (sigtimedwait(&stop_signals, nullptr, &interval) < 0) daemon.keep_books();
+protocol::Caller Daemon::identify(std::uint32_t user_id, const std::string& path) {
+  return service::identify(user_id, path, *live_.settings.present());
+}
+
+std::string Daemon::answer(const std::string& path, const std::string& body, const protocol::Caller& caller) {
+  const auto config = live_.settings.present();
+  return service::dispatch(path, body, {*config, database_, knowledge_, &live_, caller});
+}
+
+std::optional<std::string> Daemon::metrics() {
+  if (!live_.settings.present()->metrics) return std::nullopt;
+  return metrics_page_.render(live_, knowledge_.model());
+}
+
+void Daemon::note_unsigned_request() { live_.metrics.count_request("unsigned", "refused"); }
+
+void Daemon::keep_books() {
+  // Apart, so that a failing database does not keep the tier standing, nor jobs out of the spool.
+  tier_failures_.attempt([&] { review_tier(); });
+  topology_failures_.attempt([&] { store_topology(); });
+  database_failures_.attempt([&] {
+    store_jobs();
+    review_books();
+  });
+  service::Books books = live_.books();
+  books.problem = database_failures_.last();
+  live_.set_books(std::move(books));
+}
+
+void Daemon::review_tier() {
+  const auto view = live_.monitor.latest();
+  if (!view) return;
+  if (live_.pause.order()) return live_.weights.keep_tier({}, view->begun_at);
+  service::review_tier(*view, *knowledge_.model(), *live_.settings.present(), live_.weights);
+}
+
+void Daemon::store_topology() {
+  if (auto topology = controller_.take_topology()) unsaved_topology_ = std::move(topology);
+  if (unsaved_topology_) {
+    db::replace_topology(database_, db::TopologyOrigin::slurm, *unsaved_topology_);
+    unsaved_topology_.reset();
+    knowledge_.refit();
   }
-  daemon.keep_books();
-  spdlog::info("stopping");
+  const auto network = knowledge_.model()->measured;
+  if (std::exchange(last_network_, network) != network) learner_.wake();
+}
+
+void Daemon::store_jobs() {
+  const auto view = live_.monitor.latest();
+  const auto config = live_.settings.present();
+  const auto model = knowledge_.model();
+  std::optional<service::Starts> starts;
+  if (view) {
+    if (std::exchange(last_view_at_, view->begun_at) != view->begun_at) live_.ledger.see(view->snapshot);
+    starts.emplace(*config, *model, view->snapshot, live_.weights.tier());
+  }
+  const service::Ledger::OnStart describe = [&](JobRecord& job) { starts->describe(job); };
+  if (live_.ledger.store(starts ? describe : nullptr)) learner_.wake();
+}
+
+void Daemon::review_books() {
+  if (Clock::now() - books_reviewed_at_ < 2s) return;
+  live_.set_books({.losses = db::load_losses(database_),
+                   .backed_up_at = db::last_time_of(database_, service::backup_action)});
+  books_reviewed_at_ = Clock::now();
 }
 
 }  // namespace sadvise::daemon

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <string_view>
 
-#include "advisor/daemon/daemon.hpp"
+#include "advisor/daemon/process.hpp"
 
 int main(int argc, char** argv) {
   constexpr std::string_view usage = "usage: sadvised [--config FILE] | --version | --help\n";

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "advisor/formats/words.hpp"
+#include "models/core/operations.hpp"
 
 namespace sadvise {
 namespace {
@@ -109,6 +110,13 @@ bool set_routine_probing(RoutineProbing& probing, const std::string& key, const 
   return true;
 }
 
+void check_budget(const RoutineProbing& probing) {
+  const std::uint32_t one_job = probing.nodes_per_job * routine_probe_minutes;
+  if (probing.node_minutes_per_day > 0 && probing.node_minutes_per_day < one_job)
+    throw Error(
+        fmt::format("node_minutes_per_day must be 0, or at least the {} that one job may take", one_job));
+}
+
 class ConfigReader {
  public:
   explicit ConfigReader(const TextFile& file) : file_(file) {}
@@ -194,6 +202,7 @@ class ConfigReader {
       for_each(value, [&](const std::string& name, const YAML::Node& setting) {
         return set_routine_probing(config_.routine_probing, lower_case(name), setting);
       });
+      check_budget(config_.routine_probing);
     } else if (key == "partitions") {
       partitions_.reset(value);
     } else {

@@ -20,7 +20,11 @@ namespace {
 constexpr std::size_t max_user_body_bytes = std::size_t{1} << 20U;
 constexpr std::size_t max_admin_body_bytes = std::size_t{256} << 20U;
 constexpr unsigned max_connections = 900;
+constexpr unsigned max_connections_per_host = 300;
 constexpr unsigned idle_timeout_seconds = 10;
+constexpr std::chrono::seconds request_time{5};
+/// For an admin's request, and for any reply, which may be large.
+constexpr std::chrono::seconds long_transfer_time{120};
 
 /// A request whose credential is good, while its body arrives.
 struct Exchange {
@@ -36,12 +40,18 @@ std::string header(MHD_Connection* connection, const char* name) {
   return value == nullptr ? "" : value;
 }
 
+int socket_of(MHD_Connection* connection) {
+  return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 /// Without an exchange there is nobody to sign for.
-MHD_Result reply(MHD_Connection* connection, const Exchange* exchange, unsigned status, std::string body) {
+MHD_Result reply(MHD_Connection* connection, const Exchange* exchange, unsigned status, std::string body,
+                 const char* type = "application/json") {
   const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
       MHD_create_response_from_buffer(body.size(), body.data(), MHD_RESPMEM_MUST_COPY), MHD_destroy_response);
   if (!response) return MHD_NO;
-  MHD_add_response_header(response.get(), "Content-Type", "application/json");
+  MHD_add_response_header(response.get(), "Content-Type", type);
+  MHD_add_response_header(response.get(), "Connection", "close");
   if (exchange != nullptr) {
     const std::string credential =
         sign(reply_statement(status, exchange->nonce, body), exchange->caller.user_id);
@@ -55,18 +65,31 @@ MHD_Result refuse(MHD_Connection* connection, const Exchange* exchange, unsigned
   return reply(connection, exchange, status, protocol::encode(protocol::Failure{cause}));
 }
 
+MHD_Result refuse_unsigned(MHD_Connection* connection, Service& service, const std::string& cause) {
+  service.note_unsigned_request();
+  return refuse(connection, nullptr, MHD_HTTP_UNAUTHORIZED, cause);
+}
+
+MHD_Result show_metrics(MHD_Connection* connection, Service& service) {
+  std::optional<std::string> page = service.metrics();
+  if (!page) return refuse(connection, nullptr, MHD_HTTP_NOT_FOUND, "the site has turned metrics off");
+  return reply(connection, nullptr, MHD_HTTP_OK, std::move(*page), "text/plain; version=0.0.4");
+}
+
 /// Decides on the headers alone, so that nobody unknown gets a body read.
-MHD_Result admit(MHD_Connection* connection, std::string_view method, void*& state) {
+MHD_Result admit(MHD_Connection* connection, std::string_view method, const std::string& path,
+                 Server::Shared& shared, void*& state) {
+  if (method == "GET" && path == "/metrics") return show_metrics(connection, shared.service);
   auto exchange = std::make_unique<Exchange>();
   try {
     const std::string credential = header(connection, credential_header);
     if (credential.empty()) throw Error("the request is not signed");
     exchange->credential = verify(credential);
   } catch (const Error& error) {
-    return refuse(connection, nullptr, MHD_HTTP_UNAUTHORIZED, error.what());
+    return refuse_unsigned(connection, shared.service, error.what());
   }
-  const std::uint32_t user_id = exchange->credential.signer;
-  exchange->caller = {user_id, user_id == 0 || user_id == getuid()};
+  exchange->caller = shared.service.identify(exchange->credential.signer, path);
+  if (exchange->caller.is_admin) shared.watch.allow(socket_of(connection), long_transfer_time);
   exchange->nonce = header(connection, nonce_header);
   exchange->body_bytes = std::strtoull(header(connection, "Content-Length").c_str(), nullptr, 10);
 
@@ -82,8 +105,7 @@ MHD_Result admit(MHD_Connection* connection, std::string_view method, void*& sta
 }
 
 bool has_hung_up(MHD_Connection* connection) {
-  pollfd socket{MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, POLLRDHUP,
-                0};
+  pollfd socket{socket_of(connection), POLLRDHUP, 0};
   return poll(&socket, 1, 0) > 0;
 }
 
@@ -100,14 +122,13 @@ unsigned status_of(Fault fault) {
   }
 }
 
-MHD_Result answer(MHD_Connection* connection, const std::string& path, Exchange& exchange,
-                  const Server::Handler& handler) {
+MHD_Result answer(MHD_Connection* connection, const std::string& path, Exchange& exchange, Service& service) {
   if (exchange.credential.statement != request_statement(path, exchange.nonce, exchange.body)) {
-    return refuse(connection, nullptr, MHD_HTTP_UNAUTHORIZED, "the request does not match its signature");
+    return refuse_unsigned(connection, service, "the request does not match its signature");
   }
   exchange.caller.is_waiting = !has_hung_up(connection);
   try {
-    return reply(connection, &exchange, MHD_HTTP_OK, handler(path, exchange.body, exchange.caller));
+    return reply(connection, &exchange, MHD_HTTP_OK, service.answer(path, exchange.body, exchange.caller));
   } catch (const Error& error) {
     return refuse(connection, &exchange, status_of(error.fault()), error.what());
   } catch (const std::exception& error) {
@@ -116,19 +137,31 @@ MHD_Result answer(MHD_Connection* connection, const std::string& path, Exchange&
 }
 
 /// Called once for the headers, once for each piece of the body, and once more at its end.
-MHD_Result on_request(void* handler, MHD_Connection* connection, const char* path, const char* method,
+MHD_Result on_request(void* server, MHD_Connection* connection, const char* path, const char* method,
                       const char*, const char* piece, std::size_t* piece_bytes, void** state) noexcept {
   try {
-    if (*state == nullptr) return admit(connection, method, *state);
+    Server::Shared& shared = *static_cast<Server::Shared*>(server);
+    if (*state == nullptr) return admit(connection, method, path, shared, *state);
     Exchange& exchange = *static_cast<Exchange*>(*state);
-    if (*piece_bytes == 0)
-      return answer(connection, path, exchange, *static_cast<const Server::Handler*>(handler));
+    if (*piece_bytes == 0) {
+      shared.watch.release(socket_of(connection));
+      const MHD_Result result = answer(connection, path, exchange, shared.service);
+      shared.watch.allow(socket_of(connection), long_transfer_time);
+      return result;
+    }
     exchange.body.append(piece, std::exchange(*piece_bytes, 0));
     return exchange.body.size() <= exchange.body_bytes ? MHD_YES
                                                        : MHD_NO;  // a chunked body has no length to trust
   } catch (const std::exception&) {
     return MHD_NO;  // not even a refusal could be signed, so the connection is dropped
   }
+}
+
+void on_connection(void* server, MHD_Connection* connection, void**,
+                   MHD_ConnectionNotificationCode event) noexcept {
+  ArrivalWatch& watch = static_cast<Server::Shared*>(server)->watch;
+  event == MHD_CONNECTION_NOTIFY_STARTED ? watch.allow(socket_of(connection), request_time)
+                                         : watch.release(socket_of(connection));
 }
 
 void on_completed(void*, MHD_Connection*, void** state, MHD_RequestTerminationCode) noexcept {
@@ -159,12 +192,14 @@ Descriptor listen_on(const std::string& host, std::uint16_t port) {
 }
 
 // A thread for each connection keeps a long import from standing in front of a job's request.
-Server::Server(const Descriptor& listener, Handler handler)
-    : handler_(std::move(handler)),
+Server::Server(const Descriptor& listener, Service& service)
+    : shared_{service},
       daemon_(MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0,
-                               nullptr, nullptr, on_request, &handler_,                              //
+                               nullptr, nullptr, on_request, &shared_,                               //
                                MHD_OPTION_LISTEN_SOCKET, fcntl(listener.get(), F_DUPFD_CLOEXEC, 0),  //
                                MHD_OPTION_CONNECTION_LIMIT, max_connections,                         //
+                               MHD_OPTION_PER_IP_CONNECTION_LIMIT, max_connections_per_host,         //
+                               MHD_OPTION_NOTIFY_CONNECTION, on_connection, &shared_,                //
                                MHD_OPTION_CONNECTION_TIMEOUT, idle_timeout_seconds,                  //
                                MHD_OPTION_NOTIFY_COMPLETED, on_completed, nullptr, MHD_OPTION_END)) {
   check_system(daemon_ != nullptr, "start the HTTP server");

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <string>
 
+#include "advisor/http/arrival_watch.hpp"
 #include "advisor/protocol/codec.hpp"
 #include "advisor/system/descriptor.hpp"
 
@@ -14,21 +15,40 @@ namespace sadvise::http {
 /// Listens on every address, unless `host` is a loopback one. A port that is taken is an Error.
 Descriptor listen_on(const std::string& host, std::uint16_t port);
 
+/// What the server serves. Any thread may call these.
+class Service {
+ public:
+  virtual ~Service() = default;
+
+  /// Who a request's signer is, before its body is read.
+  virtual protocol::Caller identify(std::uint32_t user_id, const std::string& path) = 0;
+
+  /// Returns the reply's body. An Error becomes a failure with its message.
+  virtual std::string answer(const std::string& path, const std::string& body,
+                             const protocol::Caller& caller) = 0;
+
+  /// The one page that needs no signature, since Prometheus has none. Nothing if the site has turned it off.
+  virtual std::optional<std::string> metrics() = 0;
+
+  virtual void note_unsigned_request() = 0;
+};
+
 /// Serves signed requests until it is destroyed, each connection on a thread of its own.
 class Server {
  public:
-  /// Returns the reply's body. An Error becomes a failure with its message.
-  using Handler =
-      std::function<std::string(const std::string& path, const std::string& body, const protocol::Caller&)>;
-
-  /// Root and the server's own account are the admins.
-  Server(const Descriptor& listener, Handler handler);
+  Server(const Descriptor& listener, Service& service);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
 
+  /// What the callbacks of libmicrohttpd are given.
+  struct Shared {
+    Service& service;
+    ArrivalWatch watch;
+  };
+
  private:
-  Handler handler_;
+  Shared shared_;
   MHD_Daemon* daemon_;
 };
 

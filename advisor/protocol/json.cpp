@@ -3,6 +3,25 @@
 #include "models/core/error.hpp"
 
 namespace sadvise::protocol {
+namespace {
+
+constexpr int max_nesting = 32;
+
+void check_nesting(std::string_view json) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t index = 0; index < json.size(); ++index) {
+    const char letter = json[index];
+    if (letter == '\\') ++index;
+    if (letter == '"') in_string = !in_string;
+    if (in_string) continue;
+    if (letter == ']' || letter == '}') --depth;
+    if ((letter == '[' || letter == '{') && ++depth > max_nesting)
+      throw Error("cannot read the message: it is nested more than " + std::to_string(max_nesting) + " deep");
+  }
+}
+
+}  // namespace
 
 std::string dump(nlohmann::json object, bool indented) {
   object["schema"] = schema;
@@ -10,6 +29,7 @@ std::string dump(nlohmann::json object, bool indented) {
 }
 
 void parse(std::string_view json, const std::function<void(const nlohmann::json&)>& convert) {
+  check_nesting(json);
   try {
     convert(nlohmann::json::parse(json));
   } catch (const nlohmann::json::exception& error) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advisor/formats/words.hpp"
+#include "advisor/service/live/live.hpp"
 #include "advisor/system/accounts.hpp"
 #include "advisor/system/digest.hpp"
 
@@ -52,6 +53,8 @@ Treatment treatment_of(const JobIdentity& job, const std::vector<std::string>& w
   }
   if (treatment.policy.mode == Mode::off)
     treatment.left_alone = {"mode_off", "the job's partition is in mode off"};
+  if (const auto pause = context.live == nullptr ? std::nullopt : context.live->pause.order())
+    treatment.left_alone = {"paused", "an admin has paused advice: " + pause->reason};
   return treatment;
 }
 

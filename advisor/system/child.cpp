@@ -7,10 +7,11 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 
 namespace sadvise {
 
-Child::Child(const std::vector<std::string>& command) {
+Child::Child(const std::vector<std::string>& command, Signals signals) {
   const std::string action = "start " + command.at(0);
   std::array<int, 2> ends{};
   check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, action);
@@ -26,13 +27,20 @@ Child::Child(const std::vector<std::string>& command) {
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, theirs.get(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&files, theirs.get(), STDOUT_FILENO);
-  const int cause = posix_spawnp(&process_, arguments[0], &files, nullptr, arguments.data(), environ);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);  // its mask is empty, and its group a new one
+  if (signals == Signals::apart)
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+  const int cause = posix_spawnp(&process_, arguments[0], &files, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   errno = cause;
   check_system(cause == 0, action);
 }
 
 void Child::end_input() { shutdown(channel_->get(), SHUT_WR); }
+
+void Child::terminate() const { kill(-process_, SIGTERM); }
 
 bool Child::wait() {
   if (channel_) {

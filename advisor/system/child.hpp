@@ -14,8 +14,15 @@ namespace sadvise {
 /// SIGPIPE.
 class Child {
  public:
+  enum class Signals {
+    /// It stays in our process group, and blocks what we block.
+    as_ours,
+    /// It leads a group of its own, which `terminate` reaches.
+    apart
+  };
+
   /// `command[0]` is looked up on the PATH unless it has a slash.
-  explicit Child(const std::vector<std::string>& command);
+  explicit Child(const std::vector<std::string>& command, Signals signals = Signals::as_ours);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { wait(); }
@@ -24,6 +31,9 @@ class Child {
 
   /// Lets it see the end of its input.
   void end_input();
+
+  /// Asks one that was started apart, and all that it has started, to end. Not after `wait`.
+  void terminate() const;
 
   /// Ends its input and waits for it. Returns whether it exited with 0.
   bool wait();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <string_view>
 
 #include "models/statistics/baseline.hpp"
 #include "models/statistics/episodes.hpp"
@@ -15,6 +16,8 @@ constexpr double min_named_probability = 0.02;
 constexpr double min_suspect_slowdown = 1.05;
 constexpr double max_healthy_slowdown = 1.1;
 constexpr std::size_t min_healthy_runs = 3;
+/// A log-likelihood ratio. Runs on a healthy part reach it less than once in twenty times.
+constexpr double min_corroboration = 3;
 
 /// Numbers what can be slow: each node, each node before its reset, each switch, and each leaf's uplinks.
 struct Parts {
@@ -58,6 +61,12 @@ struct Effect {
   }
 };
 
+bool has_one_user(const RunLog& log) {
+  return std::ranges::all_of(log.runs(), [&](const LoggedRun& run) {
+    return log.workloads()[run.workload].user == log.workloads()[0].user;
+  });
+}
+
 class Attributor {
  public:
   Attributor(const RunLog& log, const Sites& sites, const Cluster* cluster, const Resets& resets,
@@ -67,19 +76,20 @@ class Attributor {
         cohorts_(cohorts),
         parts_{static_cast<std::uint32_t>(log.node_names().size()),
                static_cast<std::uint32_t>(cluster != nullptr ? cluster->switches().size() : 0)},
-        witnesses_(log.runs().size()) {
+        evidence_(log.runs().size()),
+        witnesses_(log.runs().size()),
+        has_one_user_(has_one_user(log)) {
     list_parts(sites, resets);
   }
 
   Attribution run() {
     BaselineFitter fitter(log_);
-    std::vector<Evidence> evidence(log_.runs().size());
     for (int pass = 0; pass < passes && (pass == 0 || !blames_.empty()); ++pass) {
       for (Cohort& cohort : cohorts_) {
         fitter.fit(cohort, true);
-        for (const Outcome& outcome : cohort.outcomes) evidence[outcome.run] = evidence_of(cohort, outcome);
+        for (const Outcome& outcome : cohort.outcomes) evidence_[outcome.run] = evidence_of(cohort, outcome);
       }
-      blames_ = find_episodes(evidence, parts_of_run_, runs_of_part_, parts_.of_switch(0));
+      blames_ = find_episodes(evidence_, parts_of_run_, runs_of_part_, parts_.of_switch(0));
       hear_witnesses();
       set_hardware_effects();
     }
@@ -207,6 +217,22 @@ class Attributor {
                                        : cluster_->switches()[owner - parts_.of_switch(0)].name;
   }
 
+  /// Any user can make their own jobs slow on a node of their choice, and so turn everyone's jobs away from
+  /// it. So a spell must still show without the user who speaks most against the part, unless that is root,
+  /// or there is nobody else.
+  bool is_corroborated(const Episode& episode) const {
+    if (has_one_user_) return true;
+    std::map<std::string_view, double> by_user;
+    double total = 0;
+    for (const RunIndex run : runs_of(episode)) {
+      by_user[log_.workloads()[log_.runs()[run].workload].user] += evidence_[run][episode.severity];
+      total += evidence_[run][episode.severity];
+    }
+    const auto& [user, own] =
+        *std::ranges::max_element(by_user, {}, [](const auto& entry) { return entry.second; });
+    return user == "root" || total - own >= min_corroboration;
+  }
+
   void add_spell(const Episode& episode, SlowSpell spell, Health& health) {
     const auto runs = runs_of_part_[episode.part];
     const auto start_of = [&](std::size_t position) { return log_.runs()[runs[position]].started_at; };
@@ -222,6 +248,7 @@ class Attributor {
     health.runs = effect.runs;
     health.slowdown = spell.slowdown;
     health.spread = effect.spread();
+    if (!is_corroborated(episode)) return;
     const double spread = health.spread->value * spell.slowdown.value;
     health.expected = {
         1 + spell.probability * excess,
@@ -296,7 +323,9 @@ class Attributor {
   Parts parts_;
   Ragged parts_of_run_;
   Ragged runs_of_part_;
+  std::vector<Evidence> evidence_;
   std::vector<Witness> witnesses_;
+  bool has_one_user_;
   Tally runs_in_epoch_{0};
   std::vector<Blame> blames_;
 };

@@ -84,3 +84,20 @@ open_lease() {
   echo "no lease opened in $attempt attempts" >&2
   return 1
 }
+
+# credential_for PATH BODY: signs a request with MUNGE's own command, as the daemon expects it.
+credential_for() {
+  ${signer:-} munge --restrict-uid=sadvise \
+    --string="sadvise/1 request POST $1 nonce $(printf %s "$2" | sha256sum | cut -c -64)"
+}
+
+# post PATH BODY [CREDENTIAL]: prints the HTTP status, and leaves the reply in the file `reply`.
+# With signer=as_member it comes from the plain user.
+post() {
+  printf %s "$2" | curl --silent --noproxy '*' --max-time 5 --output reply --write-out '%{http_code}' \
+    --header "Sadvise-Credential: ${3:-$(credential_for "$1" "$2")}" --header "Sadvise-Nonce: nonce" \
+    --data-binary @- "head:6830$1" || true
+}
+
+metrics() { curl --silent --fail --noproxy '*' head:6830/metrics; }
+metric_is() { metrics | grep -qxF "$1"; }

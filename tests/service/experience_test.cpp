@@ -71,7 +71,8 @@ TEST_F(Experience, LeavesTheFasterNodesToWorkloadsThatFeelTheNetwork) {
   }
   const Placement placement{{0, 1, 2, 3}};
   const NodeChoice choice{{placement, {1}}, {placement, {2}}};
-  const History& history = knowledge_.model()->history();
+  const auto model = Knowledge(config_, database_).model();
+  const History& history = model->history();
   EXPECT_EQ(insensitivity(history, choice, 0, "computes").value().code, "insensitive");
   EXPECT_FALSE(insensitivity(history, choice, 0, "communicates"));
   EXPECT_FALSE(insensitivity(history, choice, 0, "unknown"));

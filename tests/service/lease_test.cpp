@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "advisor/service/live/ledger.hpp"
 #include "advisor/service/live/weights.hpp"
 
 namespace sadvise::service {
@@ -94,25 +93,6 @@ TEST_F(Lease, IsTakenOutOfSnapshotsButTheSitesChangeIsNot) {
   snapshot.nodes[0].weight = 4;
   weights.restore_site_weights(snapshot, now + 1h);
   EXPECT_EQ(snapshot.nodes[0].weight, 4);
-}
-
-TEST(Ledger, KeepsNotesUntilTheirJobShowsAndTakesNoneFromStrangers) {
-  db::Database database(":memory:");
-  Ledger ledger;
-  const auto write = [&](std::vector<SlurmJob> jobs) {
-    ledger.write(database, {.cluster = "c", .jobs = std::move(jobs)}, Clock::now());
-    JobRecord stored;
-    db::for_each_job(database, "7", [&](JobRecord&& job) { stored = std::move(job); });
-    return stored;
-  };
-  ledger.note_step({7, 1}, {.id = "0"});
-  ledger.note_step({7, 2}, {.id = "1"});
-  write({});
-  ledger.note_step_end({7, 1}, "0", 2.5);
-  const JobRecord running = write({job_of(7, 1, "RUNNING")});
-  ASSERT_EQ(running.steps.size(), 1);
-  EXPECT_EQ(running.steps[0].elapsed_seconds, 2.5);
-  EXPECT_EQ(write({}).state, "UNKNOWN");
 }
 
 }  // namespace

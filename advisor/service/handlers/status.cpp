@@ -23,7 +23,7 @@ protocol::Status handle(const protocol::GetStatus&, const Context& context) {
   if (context.live != nullptr) {
     status.slurm_reachable = context.live->monitor.latest() != nullptr;
     status.can_set_weights = context.live->weights.can_be_set();
-    status.requests_from_jobs = context.live->requests_from_jobs.load();
+    status.requests_from_jobs = context.live->metrics.counts().answers;
   }
   return status;
 }

@@ -1,74 +1,82 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <mutex>
-#include <tuple>
-#include <vector>
 
+#include "advisor/protocol/note.hpp"
 #include "advisor/protocol/profile.hpp"
-#include "advisor/service/live/allowance.hpp"
+#include "advisor/service/live/job_watch.hpp"
+#include "advisor/service/live/spool.hpp"
 #include "db/job_queries.hpp"
-#include "models/core/snapshot.hpp"
+#include "models/core/operations.hpp"
 
 namespace sadvise::service {
 
-/// Takes what happens to jobs and writes it to the database in batches, so that no job waits for a disk.
-/// A note on a job waits until a snapshot shows that job, and is dropped unless it came from the job's owner.
+class Metrics;
+
+/// Takes what happens to jobs into the spool at once, and from there to the database in batches, so that no
+/// job waits for the database. A note on a job waits until Slurm has shown that job, and is dropped unless it
+/// came from the job's owner.
 class Ledger {
  public:
+  /// Takes up the notes in the spool that the database does not have.
+  Ledger(db::Database& database, const std::filesystem::path& spool, Metrics& metrics,
+         Spool::Limits limits = {});
+
   struct Source {
     std::uint32_t job = 0;
     std::uint32_t user_id = 0;
   };
 
+  // These outlive the daemon, though not a power cut, and never fail: the job is waiting for its advice.
   void note_decision(Decision decision);
   void note_token(Source source, std::string token, bool is_guess);
   void note_step(Source source, StepRecord step);
+
+  // Outcomes. They return once they and all earlier notes are on the disk; otherwise it is an Error.
   void note_step_end(Source source, std::string step_id, double elapsed_seconds);
   void note_profile(Source source, const protocol::StoreProfile& report);
+
+  /// Notes the jobs that have changed.
+  void see(const Snapshot& snapshot);
 
   /// Fills in the prediction and the tier of a job that is seen to have started.
   using OnStart = std::function<void(JobRecord&)>;
 
-  /// Writes the notes, and the jobs that have changed, in one transaction. If that fails, they are kept for
-  /// the next call. Returns whether there is a new outcome to learn from. For one thread.
-  bool write(db::Database& database, const Snapshot& snapshot, Clock::time_point now,
-             const OnStart& on_start = {});
+  /// Moves the notes to the database. If that fails, they are kept for the next call. Returns whether there
+  /// is a new outcome to learn from.
+  bool store(const OnStart& on_start = {});
+
+  /// Leaves nothing on the disk of the notes that the database has.
+  void erase_stored_notes() { spool_.erase_stored(); }
+
+  std::size_t backlog() const { return spool_.backlog(); }
 
  private:
-  struct Note {
-    /// Absent for a decision, which comes before its job.
-    std::optional<Source> source;
-    std::function<void(db::Database&, db::JobRow)> write;
-    Clock::time_point made_at = Clock::now();
-  };
+  /// Notes whose job is not known yet, by their number in the spool.
+  using Waiting = std::map<std::uint64_t, protocol::Note>;
+  class Batch;
 
-  /// What was last written of a run.
-  struct Written {
-    db::JobRow row = 0;
-    std::uint32_t user_id = 0;
-    bool has_ended = false;
-    std::tuple<UnixTime, std::uint32_t, std::string, std::string> mark;
-  };
-  using WrittenJobs = std::map<std::uint32_t, Written>;
+  bool add(protocol::Note note);
+  void add_for_good(protocol::Note note);
+  bool store_batch(const std::vector<Spool::Entry>& entries, bool is_last, const OnStart& on_start);
 
-  struct Progress {
-    WrittenJobs written;
-    /// The jobs that have changed and have a start.
-    std::vector<db::JobRow> started;
-    bool has_outcome = false;
-  };
+  db::Database& database_;
+  Metrics& metrics_;
+  Spool spool_;
+  std::atomic<std::uint64_t> overflowed_ = 0;
 
-  void add(Note note);
-  Progress write_jobs(db::Database& database, const Snapshot& snapshot) const;
-  /// Returns the notes that must wait for their job.
-  static std::vector<Note> write_notes(db::Database& database, std::vector<Note>& notes,
-                                       Clock::time_point now, Progress& progress);
-
-  std::mutex mutex_;
-  std::vector<Note> notes_;
-  std::optional<WrittenJobs> written_;
+  /// Guards the rest.
+  std::mutex storing_;
+  JobWatch watch_;
+  std::string cluster_;
+  UnixTime last_snapshot_at_ = 0;
+  bool has_lost_jobs_ = false;
+  Losses unsaved_losses_;
+  Waiting waiting_;
+  std::uint64_t taken_through_ = 0;
 };
 
 }  // namespace sadvise::service

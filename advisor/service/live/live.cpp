@@ -6,12 +6,25 @@
 
 namespace sadvise::service {
 
-Live::Live(std::function<Snapshot()> read_snapshot, SetWeights set_weights,
-           std::optional<HintsDirectory> rules_files)
-    : weights(std::move(set_weights), submissions),
-      hints_directory(std::move(rules_files)),
+Live::Live(const Config& config, db::Database& database, std::function<Snapshot()> read_snapshot,
+           SetWeights set_weights)
+    : settings(config),
+      pause(config.database.string() + ".paused"),
+      weights(std::move(set_weights), submissions),
+      ledger(database, config.database.string() + ".spool", metrics),
+      hints_directory(HintsDirectory::open(config.hints_directory)),
       read_snapshot_(std::move(read_snapshot)),
       monitor([this](Clock::time_point begun_at) { return observe(begun_at); }) {}
+
+Books Live::books() const {
+  const std::scoped_lock lock(books_mutex_);
+  return books_;
+}
+
+void Live::set_books(Books books) {
+  const std::scoped_lock lock(books_mutex_);
+  books_ = std::move(books);
+}
 
 std::optional<Snapshot> Live::observe(Clock::time_point begun_at) {
   try {

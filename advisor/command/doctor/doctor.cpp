@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "advisor/command/commands.hpp"
+#include "advisor/command/doctor/checks.hpp"
+#include "advisor/command/table.hpp"
+#include "advisor/http/signature.hpp"
+#include "advisor/system/accounts.hpp"
+
+namespace sadvise::command {
+namespace {
+
+Check check_configuration(const Config& config) {
+  find_account(config.user);
+  for (const std::string& group : {config.reader_group, config.admin_group}) {
+    if (!group.empty() && !group_exists(group))
+      return {"configuration", Result::warning, fmt::format("there is no group '{}' here", group)};
+  }
+  if (config.origin.empty())
+    return {"configuration", Result::warning, "there is no file, so the defaults apply"};
+  return {"configuration", Result::ok, config.origin + " is valid"};
+}
+
+Check check_munge() {
+  http::verify(http::sign("sadvise doctor", getuid()));
+  return {"munge", Result::ok, "munged signs and verifies here"};
+}
+
+class Doctor final : public Command {
+  std::vector<Option> options() override {
+    return {{"-N,--nodelist", "LIST",
+             "Look at the hints directory from these nodes (the partition's idle ones)", into(nodelist_)},
+            {"-r,--partition", "NAME", "The partition (the default one)", into(partition_)},
+            {"--no-job", "", "Start no job", into(no_job_)},
+            {"srun-options", "OPTION", "After --: further options for that job's srun, such as a container's",
+             [this](const std::string& option) { srun_options_.push_back(option); }, false, true}};
+  }
+
+  void run(Session& session) override {
+    if (session.database_path.empty()) {
+      examine_installation(session);
+    } else {
+      attempt("database", [&] { ask(session); });
+    }
+    const Result worst = std::ranges::max(checks_, {}, &Check::result).result;
+    session.show(protocol::Diagnosis{worst == Result::skipped ? Result::ok : worst, checks_},
+                 [&](const auto&) {
+                   std::vector<Row> rows;
+                   for (const auto& [subject, result, text] : checks_)
+                     rows.push_back({subject, std::string(name_of(result)), text});
+                   print_table(session, {"Check", "Result", "Finding"}, rows);
+                 });
+    if (worst == Result::failed)
+      throw Error(fmt::format("{} of the checks failed", std::ranges::count(checks_, worst, &Check::result)));
+  }
+
+  void examine_installation(Session& session) {
+    if (!attempt("configuration", [&] { session.config(); })) return;
+    const Config& config = session.config();
+    attempt("configuration", [&] { checks_.push_back(check_configuration(config)); });
+    attempt("munge", [&] { checks_.push_back(check_munge()); });
+    attempt("plugin", [&] { checks_.push_back(check_plugin(config)); });
+    const bool daemon_answers = attempt("daemon", [&] { ask(session); });
+    attempt("hints", [&] { checks_.push_back(check_hints(config, daemon_answers)); });
+    attempt("mpi", [&] { std::ranges::move(check_mpi_libraries(config), std::back_inserter(checks_)); });
+  }
+
+  void ask(Session& session) {
+    const protocol::Examination found =
+        session.ask(protocol::Examine{SADVISE_VERSION, std::time(nullptr), partition_});
+    checks_.insert(checks_.end(), found.checks.begin(), found.checks.end());
+    if (nodelist_.empty()) nodelist_ = found.idle_nodes;
+  }
+
+  Check check_hints(const Config& config, bool daemon_answers) {
+    if (!config.hints_directory) return {"hints", Result::skipped, "there is no hints_directory"};
+    if (no_job_) return {"hints", Result::skipped, "it takes a job"};
+    if (!daemon_answers) return {"hints", Result::skipped, "it takes the daemon"};
+    if (nodelist_.empty()) return {"hints", Result::skipped, "no node is idle; name some with --nodelist"};
+    if (!partition_.empty()) srun_options_.push_back("--partition=" + partition_);
+    return check_hints_directory(*config.hints_directory, nodelist_, srun_options_);
+  }
+
+  /// A check that cannot be made has failed, and the others go on.
+  bool attempt(const std::string& subject, const std::function<void()>& check) {
+    try {
+      check();
+      return true;
+    } catch (const std::runtime_error& error) {
+      checks_.push_back({subject, Result::failed, error.what()});
+      return false;
+    }
+  }
+
+  std::string nodelist_;
+  std::string partition_;
+  bool no_job_ = false;
+  std::vector<std::string> srun_options_;
+  std::vector<Check> checks_;
+};
+
+}  // namespace
+
+std::shared_ptr<Command> doctor_command() { return std::make_shared<Doctor>(); }
+
+}  // namespace sadvise::command

@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/command/doctor/checks.hpp"
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/verdicts_file.hpp"
+#include "models/core/records.hpp"
+#include "models/network/topology.hpp"
+
+namespace sadvise::command {
+namespace {
+
+std::string as_hostlist(std::vector<std::string> nodes) {
+  std::ranges::sort(nodes, natural_less);
+  return compress_hostlist(nodes);
+}
+
+}  // namespace
+
+Check check_hints_directory(const std::filesystem::path& folder, const std::string& nodelist,
+                            const std::vector<std::string>& srun_options) {
+  const std::vector<std::string> nodes = expand_hostlist(nodelist);
+  std::vector<std::string> command{"env",
+                                   "SADVISE=off",
+                                   "srun",
+                                   fmt::format("--job-name={}", probe_job_name),
+                                   "--mpi=none",
+                                   "--immediate=20",
+                                   "--time=1",
+                                   "--chdir=/",
+                                   "--ntasks-per-node=1",
+                                   fmt::format("--nodes={}", nodes.size()),
+                                   "--nodelist=" + nodelist};
+  command.insert(command.end(), srun_options.begin(), srun_options.end());
+  // The daemon's own file tells the shared folder from an empty mount point of the same name.
+  command.insert(
+      command.end(),
+      {"/bin/sh", "-c",
+       R"(if read -r _ <"$1"; then echo "sees: $SLURMD_NODENAME"; else echo "misses: $SLURMD_NODENAME"; fi 2>&-)",
+       "sh", folder / verdicts_file_name});
+  const std::vector<std::string> lines = lines_from(command);
+  const std::vector<std::string> seeing = rests_after("sees: ", lines);
+  const std::vector<std::string> missing = rests_after("misses: ", lines);
+
+  if (!missing.empty() && !seeing.empty()) {
+    return {"hints", Result::failed,
+            fmt::format("{} cannot read {} while other nodes can, which hangs Open MPI jobs; mount it there",
+                        as_hostlist(missing), folder.string())};
+  }
+  if (!missing.empty())
+    return {"hints", Result::warning,
+            fmt::format("none of {} can read {}, so no hint reaches such a job", as_hostlist(missing),
+                        folder.string())};
+  if (seeing.size() == nodes.size())
+    return {"hints", Result::ok, fmt::format("{} can read {}", as_hostlist(seeing), folder.string())};
+  std::vector<std::string> silent = nodes;
+  std::erase_if(silent, [&](const std::string& node) { return std::ranges::count(seeing, node) > 0; });
+  if (!seeing.empty())
+    return {"hints", Result::failed,
+            fmt::format("{} did not answer; {} may hang there", as_hostlist(silent), folder.string())};
+  return {"hints", Result::warning,
+          "the job that looks at the folder did not run: " + (lines.empty() ? "" : lines.front())};
+}
+
+}  // namespace sadvise::command

@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/command/doctor/checks.hpp"
+#include "models/schedules/collective.hpp"
+
+namespace sadvise::command {
+namespace {
+
+/// Runs it after loading the module that the site maps to the library, if there is one.
+std::vector<std::string> ask_library(const std::string& name, const std::string& program,
+                                     const Config& config) {
+  const auto mapped =
+      std::ranges::find_if(config.mpi_modules, [&](const auto& entry) { return entry.second == name; });
+  if (mapped == config.mpi_modules.end()) return lines_from({"sh", "-c", program});
+  return lines_from({"bash", "-lc", R"(module load "$1" && )" + program, "bash", mapped->first});
+}
+
+Check check_library(const std::string& name, const Config& config) {
+  const auto library = find_named<Library>(name);
+  if (!library)
+    return {name, Result::warning,
+            "it is not one that gets hints, and neither does a step that may be using it"};
+  const bool is_open = is_openmpi(*library);
+  const std::vector<std::string> facts =
+      ask_library(name, is_open ? "ompi_info --parsable" : "mpichversion", config);
+  const std::vector<std::string> versions =
+      rests_after(is_open ? "ompi:version:full:" : "MPICH Version:", facts);
+  const std::string advice = "; load its module, or name that under mpi_modules, and ask again";
+  if (versions.empty()) return {name, Result::warning, "it was not found here" + advice};
+  if (!versions[0].starts_with(name.substr(name.find('-') + 1)))
+    return {name, Result::warning, fmt::format("release {} was found in its place{}", versions[0], advice)};
+
+  const auto has = [&](const std::string& component) {
+    return !rests_after("mca:coll:" + component + ":", facts).empty();
+  };
+  if (is_open && !has("tuned"))
+    return {name, Result::failed, versions[0] + " was built without coll/tuned, which takes the hints"};
+  if (is_open && !config.hints_directory)
+    return {name, Result::warning, versions[0] + " gets no hints without a hints_directory"};
+  if (has("hcoll"))
+    return {name, Result::warning,
+            versions[0] + " has hcoll, and gets hints only where that is switched off"};
+  return {name, Result::ok, versions[0] + " takes hints"};
+}
+
+}  // namespace
+
+std::vector<Check> check_mpi_libraries(const Config& config) {
+  std::vector<Check> checks;
+  checks.reserve(config.mpi.size());
+  for (const std::string& name : config.mpi) checks.push_back(check_library(name, config));
+  return checks;
+}
+
+}  // namespace sadvise::command

@@ -1,0 +1,78 @@
+#include "advisor/daemon/process.hpp"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "advisor/daemon/cluster_reader.hpp"
+#include "advisor/daemon/daemon.hpp"
+#include "advisor/daemon/privileges.hpp"
+#include "advisor/protocol/operations.hpp"
+
+namespace sadvise::daemon {
+namespace {
+
+/// sd_notify(3), which is one datagram.
+void tell_systemd_ready() {
+  const char* const name = std::getenv("NOTIFY_SOCKET");
+  sockaddr_un address{AF_UNIX};
+  const std::size_t length =
+      std::string_view(name == nullptr ? "" : name).copy(address.sun_path, sizeof address.sun_path);
+  if (length == 0) return;
+  if (address.sun_path[0] == '@') address.sun_path[0] = '\0';
+  const Descriptor channel(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), "reach systemd");
+  constexpr std::string_view ready = "READY=1";
+  check_system(
+      sendto(channel.get(), ready.data(), ready.size(), 0, reinterpret_cast<const sockaddr*>(&address),
+             offsetof(sockaddr_un, sun_path) + length) >= 0,
+      "reach systemd");
+}
+
+void reload(Daemon& daemon) {
+  try {
+    daemon.answer(protocol::Reload::path, protocol::encode(protocol::Reload{"SIGHUP"}), {getuid(), true});
+  } catch (const Error&) {
+    // The log and the audit have it, and the old configuration stays.
+  }
+}
+
+void serve(Daemon& daemon, const sigset_t& signals) {
+  constexpr timespec interval{.tv_sec = 0, .tv_nsec = 250'000'000};
+  for (int signal = 0; signal != SIGTERM && signal != SIGINT;
+       signal = sigtimedwait(&signals, nullptr, &interval)) {
+    if (signal == SIGHUP) reload(daemon);
+    daemon.keep_books();
+  }
+}
+
+}  // namespace
+
+void run(const Config& config) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+
+  // The port comes first: a second daemon must fail before its child undoes the first one's weights.
+  const Descriptor listener = http::listen_on(config.host, config.port);
+  service::SetWeights set_weights = start_child_and_drop_privileges(config);
+  if (!set_weights) spdlog::warn("not started as root, so no job's nodes will be chosen");
+  ClusterReader reader;
+  Daemon daemon(config, {[&] { return reader.read(); }, [&] { return reader.take_topology(); },
+                         std::move(set_weights)});
+  {
+    const http::Server server(listener, daemon);
+    spdlog::info("sadvised {} listens on port {} as {}, in mode {}", SADVISE_VERSION, config.port,
+                 config.user, name_of(config.policy.mode));
+    tell_systemd_ready();
+    serve(daemon, signals);
+  }
+  daemon.keep_books();
+  spdlog::info("stopping");
+}
+
+}  // namespace sadvise::daemon

@@ -1,0 +1,92 @@
+#include "advisor/daemon/routine_prober.hpp"
+
+#include <fmt/core.h>
+
+#include <ctime>
+
+#include "advisor/decide/probe_choice.hpp"
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/system/child.hpp"
+#include "db/upkeep_queries.hpp"
+
+namespace sadvise::daemon {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::seconds usual_rest = 3s;
+constexpr std::chrono::seconds longest_rest = 1h;
+constexpr UnixTime day_seconds = 86400;
+
+std::vector<std::string> probe_command(const Config& config, const std::vector<std::string>& nodes) {
+  const RoutineProbing& probing = config.routine_probing;
+  // At the lowest priority, it starts only where backfill finds that it delays no waiting job. That takes a
+  // pass of the scheduler, which it waits for, but no longer.
+  std::vector<std::string> command{installed_path("bin/sadvise"),
+                                   "probe",
+                                   "--nodelist",
+                                   compress_hostlist(nodes),
+                                   "--",
+                                   "--nice=2147483645",
+                                   "--immediate=90",
+                                   fmt::format("--time={}", routine_probe_minutes),
+                                   "--chdir=/",
+                                   "--quiet"};
+  if (!config.origin.empty()) command.insert(command.begin() + 1, {"--config", config.origin});
+  for (const auto& [option, value] :
+       {std::pair{"partition", probing.partition}, {"account", probing.account}, {"qos", probing.qos}}) {
+    if (!value.empty()) command.push_back(fmt::format("--{}={}", option, value));
+  }
+  return command;
+}
+
+bool run(const std::vector<std::string>& command, const std::stop_token& stop) {
+  Child child(command, Child::Signals::apart);
+  {
+    const std::stop_callback on_stop(stop, [&] { child.terminate(); });
+    while (child.channel().read_line()) continue;  // the audit has what it says
+  }
+  return child.wait() || stop.stop_requested();
+}
+
+}  // namespace
+
+RoutineProber::RoutineProber(service::Live& live, service::Knowledge& knowledge, db::Database& database)
+    : live_(live),
+      knowledge_(knowledge),
+      database_(database),
+      rest_(usual_rest),
+      thread_([this](const std::stop_token& stop) {
+        const bool succeeded = failures_.attempt([&] { probe_next(stop); });
+        return rest_ = succeeded ? usual_rest : std::min(2 * rest_, longest_rest);
+      }) {}
+
+bool RoutineProber::is_within_budget(const Config& config) {
+  const double used_minutes =
+      db::probe_node_seconds(database_, config.user, std::time(nullptr) - day_seconds) / 60;
+  const RoutineProbing& probing = config.routine_probing;
+  return used_minutes + probing.nodes_per_job * routine_probe_minutes <= probing.node_minutes_per_day;
+}
+
+void RoutineProber::probe_next(const std::stop_token& stop) {
+  const auto config = live_.settings.present();
+  const RoutineProbing& probing = config->routine_probing;
+  const auto view = live_.monitor.latest();
+  const auto model = knowledge_.model();
+  // A failing database could neither keep the result nor count the job against the budget.
+  if (probing.node_minutes_per_day == 0 || live_.pause.order() || live_.books().problem || !view ||
+      !model->measured)
+    return;
+
+  const UnixTime now = std::time(nullptr);
+  std::erase_if(tried_at_, [&](const auto& entry) { return now - entry.second > day_seconds; });
+  const std::vector<std::string> nodes = choose_stalest(
+      model->measured->cluster, idle_nodes_of(view->snapshot, probing.partition), probing.nodes_per_job,
+      now - static_cast<UnixTime>(probing.fresh_days * day_seconds), tried_at_);
+  if (nodes.empty() || !is_within_budget(*config)) return;
+  for (const std::string& node : nodes) tried_at_[node] = now;
+  if (!run(probe_command(*config, nodes), stop))
+    throw Error("the routine probe of " + compress_hostlist(nodes) + " did not start or failed");
+}
+
+}  // namespace sadvise::daemon

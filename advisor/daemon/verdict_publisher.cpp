@@ -1,0 +1,38 @@
+#include "advisor/daemon/verdict_publisher.hpp"
+
+#include <cmath>
+#include <ctime>
+
+#include "advisor/service/node_rows.hpp"
+#include "advisor/system/files.hpp"
+
+namespace sadvise::daemon {
+
+VerdictPublisher::VerdictPublisher(service::Knowledge& knowledge,
+                                   const std::filesystem::path& hints_directory)
+    : knowledge_(knowledge),
+      path_(hints_directory / verdicts_file_name),
+      thread_([this](const std::stop_token&) {
+        return std::chrono::milliseconds(failures_.attempt([&] { publish(); }) ? 500 : 10'000);
+      }) {}
+
+void VerdictPublisher::publish() {
+  constexpr UnixTime refresh_seconds = 600;
+  // Without the lessons, a restart would acquit for a moment every node that only jobs accuse.
+  const auto model = knowledge_.learned_model();
+  Verdicts verdicts{std::time(nullptr)};
+  const bool is_due = verdicts.written_at - published_.written_at >= refresh_seconds;
+  if (!is_due && model_.lock() == model) return;
+  for (const protocol::NodeRow& row : service::node_rows(*model, service::known_nodes(*model))) {
+    Verdicts::Entry& entry = verdicts.entries.emplace_back(Verdicts::Entry{row.name, row.verdict});
+    if (row.verdict == Verdict::suspect && row.slowdown)
+      entry.slowdown = std::round(100 * row.slowdown->value) / 100;
+  }
+  if (is_due || verdicts.entries != published_.entries) {
+    replace_file(path_, write_verdicts(verdicts), 0644);
+    published_ = std::move(verdicts);
+  }
+  model_ = model;
+}
+
+}  // namespace sadvise::daemon

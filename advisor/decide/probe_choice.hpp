@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "models/core/snapshot.hpp"
+#include "models/network/cluster.hpp"
+
+namespace sadvise {
+
+/// In the order of Slurm's table. An empty name means the default partition.
+std::vector<std::string> idle_nodes_of(const Snapshot& snapshot, std::string partition);
+
+/// The nodes for one small probe job: of the idle ones, those that were measured or tried longest ago. There
+/// are none unless one of them has been neither since `stale_before`, or if they are too few to tell a node
+/// from its link.
+std::vector<std::string> choose_stalest(const Cluster& cluster, const std::vector<std::string>& idle,
+                                        std::size_t count, UnixTime stale_before,
+                                        const std::map<std::string, UnixTime>& tried_at);
+
+}  // namespace sadvise

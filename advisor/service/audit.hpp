@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "advisor/service/context.hpp"
+
+namespace sadvise::service {
+
+/// The action under which backups are found again.
+inline constexpr const char* backup_action = "db backup";
+
+/// Records a change that the caller has made. A database that fails does not undo it: the daemon's log has it
+/// too.
+void audit(const Context& context, const std::string& action, const std::string& detail);
+
+}  // namespace sadvise::service

@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ctime>
+#include <set>
+
+#include "advisor/decide/probe_choice.hpp"
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/protocol/operations.hpp"
+#include "advisor/service/audit.hpp"
+#include "advisor/service/handlers.hpp"
+#include "advisor/service/live/live.hpp"
+#include "db/upkeep_queries.hpp"
+
+namespace sadvise::service {
+namespace {
+
+using protocol::Check;
+using protocol::Result;
+
+Check check_release(const protocol::Examine& request, const Live& live) {
+  if (request.version != SADVISE_VERSION)
+    return {"daemon", Result::warning,
+            fmt::format("it is release {}, and this command {}; upgrade the daemon first", SADVISE_VERSION,
+                        request.version)};
+  if (const auto pause = live.pause.order())
+    return {"daemon", Result::warning, fmt::format("{} has paused it: {}", pause->user, pause->reason)};
+  try {
+    if (live.settings.is_outdated())
+      return {"daemon", Result::warning, "its configuration file has changed; run `sadvise reload`"};
+  } catch (const Error& error) {
+    return {"daemon", Result::warning, fmt::format("it could not reload: {}", error.what())};
+  }
+  return {"daemon", Result::ok,
+          fmt::format("release {}, following {}", SADVISE_VERSION, live.settings.describe())};
+}
+
+Check check_clock(UnixTime sent_at) {
+  constexpr UnixTime tolerated_seconds = 5;
+  const UnixTime apart = std::abs(std::time(nullptr) - sent_at);
+  if (apart <= tolerated_seconds) return {"clock", Result::ok, "this host and the daemon's agree"};
+  return {
+      "clock", Result::warning,
+      fmt::format("this host and the daemon's are {} s apart; MUNGE refuses requests beyond 300 s", apart)};
+}
+
+Check check_database(const Context& context) {
+  if (const auto damage = db::find_damage(context.database))
+    return {"database", Result::failed,
+            fmt::format("it is damaged ({}); stop the daemon and put a backup in its place", *damage)};
+  if (context.live == nullptr) return {"database", Result::ok, "sound"};
+  if (const auto problem = context.live->books().problem) return {"database", Result::failed, *problem};
+  const std::uintmax_t bytes = std::filesystem::file_size(context.config.database);
+  const std::uintmax_t free_bytes = std::filesystem::space(context.config.database).available;
+  const std::string sizes = fmt::format("{} MB, with {} MB free", bytes / 1'000'000, free_bytes / 1'000'000);
+  if (free_bytes < 2 * bytes)
+    return {"database", Result::warning, sizes + ", too little for the backup before an upgrade"};
+  return {"database", Result::ok, "sound; " + sizes};
+}
+
+Check check_backup(db::Database& database) {
+  constexpr UnixTime day_seconds = 86400;
+  const auto time = db::last_time_of(database, backup_action);
+  if (!time) return {"backup", Result::warning, "there is none; run `sadvise db backup FILE`"};
+  const UnixTime days = (std::time(nullptr) - *time) / day_seconds;
+  return {"backup", days < 7 ? Result::ok : Result::warning, fmt::format("the last is {} days old", days)};
+}
+
+Check check_losses(db::Database& database) {
+  std::vector<std::string> counts;
+  for (const auto& [kind, count] : db::load_losses(database)) {
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, name_of(kind)));
+  }
+  if (counts.empty()) return {"losses", Result::ok, "none"};
+  return {"losses", Result::warning,
+          fmt::format("{}; `sadvise import jobs` brings back what sacct -D knows", fmt::join(counts, ", "))};
+}
+
+Check check_slurm(const Snapshot& snapshot, const Config& config) {
+  if (snapshot.jobs_hidden)
+    return {"slurm", Result::warning,
+            fmt::format("PrivateData may be hiding jobs, so none is steered; make {} a Slurm operator",
+                        config.user)};
+  if (!snapshot.takes_rank_order)
+    return {"slurm", Result::warning,
+            fmt::format("{} answers, but rank order has not been tested on it and stays off",
+                        snapshot.slurm_version)};
+  return {"slurm", Result::ok, snapshot.slurm_version + " answers"};
+}
+
+/// A lease lowers a weight by one and the tier raises one, and neither may reach another class's value.
+Check check_weights(const Snapshot& snapshot, const Live& live) {
+  if (!live.weights.can_be_set())
+    return {"weights", Result::warning,
+            "the daemon has no privileged child, so it chooses no nodes; start it as root"};
+  std::set<std::uint32_t> weights;
+  for (const SlurmNode& node : snapshot.nodes) weights.insert(node.weight);
+  if (weights.contains(0))
+    return {"weights", Result::warning, "nodes of weight 0 cannot be preferred; give them 1 or more"};
+  const auto close = std::ranges::adjacent_find(
+      weights, [](std::uint32_t low, std::uint32_t high) { return high - low < 3; });
+  if (close != weights.end())
+    return {
+        "weights", Result::warning,
+        fmt::format("the site's weights {} and {} are too close to steer between; space them 3 or more apart",
+                    *close, *std::next(close))};
+  return {
+      "weights", Result::ok,
+      fmt::format("the site's {} leave room to steer", weights.size() == 1 ? "equal weights" : "classes")};
+}
+
+Check check_questions(const Metrics::Counts& counts) {
+  const std::string since = fmt::format(
+      "{} requests since the daemon's start, of which {} were late; {} jobs on several nodes have ended",
+      counts.answers, counts.late_answers, counts.parallel_jobs);
+  if (counts.answers == 0 && counts.parallel_jobs > 0)
+    return {"requests", Result::warning, "the plugin does not ask: " + since};
+  return {"requests", counts.late_answers * 10 > counts.answers ? Result::warning : Result::ok, since};
+}
+
+}  // namespace
+
+template <>
+protocol::Examination handle(const protocol::Examine& request, const Context& context) {
+  protocol::Examination reply;
+  std::vector<Check>& checks = reply.checks;
+  if (context.live != nullptr) checks = {check_release(request, *context.live), check_clock(request.sent_at)};
+  checks.push_back(check_database(context));
+  if (checks.back().result != Result::failed)
+    checks.insert(checks.end(), {check_backup(context.database), check_losses(context.database)});
+  if (context.live == nullptr) return reply;
+
+  const auto view = context.live->monitor.fresh(std::chrono::seconds(5));
+  if (!view) {
+    checks.push_back({"slurm", Result::failed, "slurmctld does not answer the daemon; see the daemon's log"});
+    return reply;
+  }
+  const Snapshot& snapshot = view->snapshot;
+  checks.insert(checks.end(), {check_slurm(snapshot, context.config), check_weights(snapshot, *context.live),
+                               check_questions(context.live->metrics.counts())});
+  reply.idle_nodes = compress_hostlist(idle_nodes_of(snapshot, request.partition));
+  return reply;
+}
+
+}  // namespace sadvise::service

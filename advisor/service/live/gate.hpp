@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "advisor/service/live/allowance.hpp"
+
+namespace sadvise::service {
+
+/// Keeps one user from taking the daemon away from the others. Past a limit, each call is an Error at once.
+class Gate {
+ public:
+  void admit_job(std::uint32_t user_id, Clock::time_point now);
+
+  /// Commands may take long, so their number at one time is limited too. A command counts until its ticket is
+  /// gone.
+  using Ticket = std::shared_ptr<void>;
+  [[nodiscard]] Ticket admit_command(std::uint32_t user_id, Clock::time_point now);
+
+ private:
+  struct Use {
+    /// An array's tasks all ask in one user's name.
+    Allowance job_requests{2000, std::chrono::milliseconds(1)};
+    Allowance commands{200, std::chrono::milliseconds(50)};
+    int open_commands = 0;
+  };
+
+  std::mutex mutex_;
+  std::unordered_map<std::uint32_t, Use> by_user_;
+  int open_commands_ = 0;
+};
+
+}  // namespace sadvise::service

@@ -1,0 +1,88 @@
+#include "advisor/service/live/job_watch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/system/accounts.hpp"
+
+namespace sadvise::service {
+namespace {
+
+/// Snapshots are at most 30 s apart while slurmctld answers.
+constexpr UnixTime outage_seconds = 60;
+
+JobRecord record_of(const SlurmJob& job) {
+  JobRecord record{.cluster = job.key.cluster,
+                   .id = job.printed_id,
+                   .submitted_at = job.key.submitted_at,
+                   .restarts = job.key.restarts,
+                   .name = job.name,
+                   .user = user_name(job.user_id),
+                   .account = job.account,
+                   .partition = fmt::format("{}", fmt::join(job.partitions, ",")),
+                   .state = job.state,
+                   .started_at = job.started_at,
+                   .time_limit_seconds = job.time_limit_seconds,
+                   .nodes = compress_hostlist(job.nodes),
+                   .node_count = job.node_count,
+                   .tasks = job.tasks};
+  if (job.printed_id != std::to_string(job.key.id)) record.raw_id = job.key.id;
+  record.cpus = job.cpus;
+  if (job.started_at && job.ended_at)
+    record.elapsed_seconds = static_cast<double>(*job.ended_at - *job.started_at - job.suspended_seconds);
+  return record;
+}
+
+}  // namespace
+
+JobWatch::News JobWatch::compare(const Snapshot& snapshot) {
+  News news{.may_have_missed_an_end = !last_taken_at_, .unseen_jobs = count_unseen(snapshot)};
+  std::unordered_map<std::string, Seen> present;
+  for (const SlurmJob& job : snapshot.jobs) {
+    if (job.printed_id.empty()) continue;
+    const Seen now{job.key.submitted_at, job.key.restarts, job.state, job.ended_at.has_value()};
+    const auto before = seen_.find(job.printed_id);
+    const bool is_known = before != seen_.end() && before->second.is_run(now);
+    // While it is COMPLETING, Slurm tells neither how it ended nor all its nodes.
+    if (job.state == "COMPLETING") {
+      present.emplace(job.printed_id, Seen{now.submitted_at, now.restarts});
+      continue;
+    }
+    if (!is_known || before->second.state != now.state) news.changed.push_back(record_of(job));
+    present.emplace(job.printed_id, now);
+  }
+  for (const auto& [id, before] : seen_) {
+    const auto now = present.find(id);
+    if (!before.has_ended && (now == present.end() || !now->second.is_run(before)))
+      news.may_have_missed_an_end = true;
+  }
+  seen_ = std::move(present);
+  last_taken_at_ = snapshot.taken_at;
+  return news;
+}
+
+std::uint64_t JobWatch::count_unseen(const Snapshot& snapshot) {
+  if (last_taken_at_ && snapshot.taken_at - *last_taken_at_ > outage_seconds) had_outage_ = true;
+  std::uint32_t newest = newest_id_;
+  std::uint64_t newer_jobs = 0;
+  for (const SlurmJob& job : snapshot.jobs) {
+    newest = std::max(newest, job.key.id);
+    if (job.key.id > newest_id_) ++newer_jobs;
+  }
+  if (newer_jobs == 0) return 0;
+  const std::uint32_t last = std::exchange(newest_id_, newest);
+  const bool can_tell = std::exchange(had_outage_, false) && last != 0 && !snapshot.jobs_hidden;
+  return can_tell ? newest - last - newer_jobs : 0;
+}
+
+std::optional<std::string> JobWatch::fate_of(const JobRecord& run) const {
+  const auto found = seen_.find(run.id);
+  if (found == seen_.end()) return "UNKNOWN";
+  if (found->second.is_run({run.submitted_at, run.restarts})) return std::nullopt;
+  return found->second.restarts > run.restarts ? "REQUEUED" : "UNKNOWN";
+}
+
+}  // namespace sadvise::service

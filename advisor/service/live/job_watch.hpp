@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "models/core/records.hpp"
+#include "models/core/snapshot.hpp"
+
+namespace sadvise::service {
+
+/// Compares each snapshot's jobs with those of the one before.
+class JobWatch {
+ public:
+  /// `newest_id` is the last job that is known from before, or 0.
+  explicit JobWatch(std::uint32_t newest_id) : newest_id_(newest_id) {}
+
+  struct News {
+    /// Those that are new, or in another state.
+    std::vector<JobRecord> changed;
+    /// A run has gone from Slurm, or may have, before its end was seen.
+    bool may_have_missed_an_end = false;
+    /// Ids that were given out during an outage, to jobs that Slurm has forgotten since.
+    std::uint64_t unseen_jobs = 0;
+  };
+  News compare(const Snapshot& snapshot);
+
+  /// Nothing if the last snapshot had the run with this id, submit time and restart count. REQUEUED if a
+  /// later run has taken its place, and else UNKNOWN.
+  std::optional<std::string> fate_of(const JobRecord& run) const;
+
+ private:
+  struct Seen {
+    UnixTime submitted_at = 0;
+    std::uint32_t restarts = 0;
+    std::string state;
+    bool has_ended = false;
+
+    bool is_run(const Seen& other) const {
+      return submitted_at == other.submitted_at && restarts == other.restarts;
+    }
+  };
+
+  std::uint64_t count_unseen(const Snapshot& snapshot);
+
+  /// By the id that sacct prints.
+  std::unordered_map<std::string, Seen> seen_;
+  std::optional<UnixTime> last_taken_at_;
+  std::uint32_t newest_id_;
+  /// There was one since that id. It takes a newer job to tell how many were missed.
+  bool had_outage_ = true;
+};
+
+}  // namespace sadvise::service

@@ -1,0 +1,134 @@
+#include "advisor/service/live/spool.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "advisor/formats/text.hpp"
+
+namespace sadvise::service {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path older(const fs::path& path) { return path.string() + ".old"; }
+
+template <class Entries>
+auto first_after(Entries& entries, std::uint64_t number) {
+  return std::ranges::upper_bound(entries, number, {}, &Spool::Entry::number);
+}
+
+}  // namespace
+
+Spool::Spool(fs::path path, std::uint64_t stored_through, Limits limits)
+    : path_(std::move(path)), limits_(limits), last_number_(stored_through) {
+  read_file(older(path_));
+  read_file(path_);
+  written_through_ = last_number_;
+  open_file();
+}
+
+/// Leaves `file_bytes_` at the end of the last whole line; a crash may have cut one short.
+void Spool::read_file(const fs::path& path) {
+  std::ifstream file(path);
+  file_bytes_ = 0;
+  for (std::string text; std::getline(file, text) && !file.eof();) {
+    file_bytes_ += text.size() + 1;
+    const std::size_t blank = text.find(' ');
+    const auto number = parse_count(std::string_view(text).substr(0, blank));
+    if (!number || *number <= last_number_ || blank == std::string::npos) continue;
+    missing_at_start_ += *number - last_number_ - 1;
+    last_number_ = *number;
+    backlog_.push_back({*number, text.substr(blank + 1)});
+    backlog_bytes_ += backlog_.back().line.size();
+  }
+}
+
+void Spool::open_file() {
+  const std::string action = "open " + path_.string();
+  file_ = std::make_shared<Descriptor>(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600),
+                                       action);
+  check_system(ftruncate(file_->get(), static_cast<off_t>(file_bytes_)) == 0, action);
+  const Descriptor folder(open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC), action);
+  check_system(fsync(folder.get()) == 0, action);
+}
+
+void Spool::write_backlog() {
+  const std::string action = "write " + path_.string();
+  if (!file_) open_file();
+  for (auto entry = first_after(backlog_, written_through_); entry != backlog_.end(); ++entry) {
+    const std::string text = fmt::format("{} {}\n", entry->number, entry->line);
+    try {
+      file_->write_all(text, action);
+    } catch (const Error&) {
+      file_.reset();  // opening it again cuts off what was written of this line
+      throw;
+    }
+    file_bytes_ += text.size();
+    written_through_ = entry->number;
+  }
+}
+
+bool Spool::append(std::string line) {
+  const std::scoped_lock lock(mutex_);
+  if (backlog_bytes_ + line.size() > limits_.backlog_bytes) return false;
+  backlog_bytes_ += line.size();
+  backlog_.push_back({++last_number_, std::move(line)});
+  try {
+    write_backlog();
+  } catch (const Error&) {
+    // Whoever needs it on the disk calls sync, which tries again and says why it cannot.
+  }
+  return true;
+}
+
+void Spool::sync() {
+  std::shared_ptr<Descriptor> file;
+  {
+    const std::scoped_lock lock(mutex_);
+    write_backlog();
+    file = file_;
+  }
+  check_system(fdatasync(file->get()) == 0, "write " + path_.string());
+}
+
+std::vector<Spool::Entry> Spool::after(std::uint64_t number, std::size_t most) const {
+  const std::scoped_lock lock(mutex_);
+  const auto first = first_after(backlog_, number);
+  return {first, first + std::min<std::ptrdiff_t>(backlog_.end() - first, static_cast<std::ptrdiff_t>(most))};
+}
+
+std::size_t Spool::backlog() const {
+  const std::scoped_lock lock(mutex_);
+  return backlog_.size();
+}
+
+void Spool::mark_stored(std::uint64_t through) {
+  const std::scoped_lock lock(mutex_);
+  const auto end = first_after(backlog_, through);
+  for (auto entry = backlog_.begin(); entry != end; ++entry) backlog_bytes_ -= entry->line.size();
+  backlog_.erase(backlog_.begin(), end);
+  if (file_bytes_ >= limits_.file_bytes + backlog_bytes_) start_new_file();
+}
+
+/// The backlog is copied into the new file, so that the old one is never the only place of a line that
+/// counts.
+void Spool::start_new_file() {
+  fs::rename(path_, older(path_));
+  file_.reset();
+  file_bytes_ = 0;
+  written_through_ = 0;
+  write_backlog();
+  check_system(fdatasync(file_->get()) == 0, "write " + path_.string());
+}
+
+void Spool::erase_stored() {
+  const std::scoped_lock lock(mutex_);
+  start_new_file();
+  fs::remove(older(path_));
+}
+
+}  // namespace sadvise::service

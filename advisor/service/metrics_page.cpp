@@ -1,0 +1,142 @@
+#include "advisor/service/metrics_page.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "advisor/service/node_rows.hpp"
+
+namespace sadvise::service {
+namespace {
+
+class Page {
+ public:
+  /// The samples that follow belong to it.
+  void family(std::string_view name, std::string_view type, std::string_view help) {
+    name_ = fmt::format("sadvise_{}", name);
+    text_ += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help, type);
+  }
+
+  /// `rest` follows the family's name: a suffix, labels in braces, or both.
+  void sample(std::string_view rest, double value) { text_ += fmt::format("{}{} {}\n", name_, rest, value); }
+
+  void gauge(std::string_view name, std::string_view help, std::optional<double> value) {
+    family(name, "gauge", help);
+    if (value) sample("", *value);
+  }
+
+  void counter(std::string_view name, std::string_view help, double value) {
+    family(name, "counter", help);
+    sample("", value);
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string name_;
+  std::string text_;
+};
+
+double resident_bytes() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * getpagesize();
+}
+
+void add_state(Page& page, const Live& live) {
+  const auto config = live.settings.present();
+  page.family("info", "gauge", "The daemon's release and the site's mode.");
+  page.sample(fmt::format(R"({{version="{}",mode="{}"}})", SADVISE_VERSION, name_of(config->policy.mode)), 1);
+  page.gauge("start_time_seconds", "When the daemon started.", live.started_at);
+  page.gauge("resident_memory_bytes", "The daemon's memory.", resident_bytes());
+  page.gauge("enabled", "0 if every partition is in mode off, so that the plugin does not ask.",
+             !config->off_everywhere());
+  page.gauge("paused", "1 during a pause.", live.pause.order().has_value());
+  page.gauge("reload_failed", "1 if the last reload was refused.", live.settings.last_reload_failed());
+  page.gauge("slurm_reachable", "1 if slurmctld answers.", live.monitor.latest() != nullptr);
+  page.gauge("can_set_weights", "1 if the privileged child runs.", live.weights.can_be_set());
+}
+
+void add_books(Page& page, const Live& live) {
+  const Books books = live.books();
+  std::error_code failure;
+  const std::uintmax_t bytes = std::filesystem::file_size(live.settings.present()->database, failure);
+  page.gauge("database_bytes", "The size of the database.",
+             failure ? std::nullopt : std::optional<double>(bytes));
+  page.gauge("database_failing", "1 if the last notes could not be stored.", books.problem.has_value());
+  page.gauge("spool_backlog_notes", "Notes that the database does not have for good yet.",
+             live.ledger.backlog());
+  page.gauge("last_backup_time_seconds", "When the last backup was made, or 0.",
+             books.backed_up_at.value_or(0));
+  page.family("lost_records", "gauge", "What could not be stored, by kind.");
+  for (const auto& [kind, count] : books.losses)
+    page.sample(fmt::format(R"({{kind="{}"}})", name_of(kind)), count);
+}
+
+void add_counts(Page& page, const Metrics::Counts& counts) {
+  page.family("requests_total", "counter", "Requests, by kind and result.");
+  for (const auto& [series, count] : counts.requests)
+    page.sample(fmt::format(R"({{request="{}",result="{}"}})", get<0>(series), get<1>(series)), count);
+  page.family("decisions_total", "counter", "Decisions, by mechanism, action and reason.");
+  for (const auto& [series, count] : counts.decisions)
+    page.sample(fmt::format(R"({{mechanism="{}",action="{}",reason="{}"}})", get<0>(series), get<1>(series),
+                            get<2>(series)),
+                count);
+  page.family("answer_seconds", "histogram", "The daemon's time to answer the plugin.");
+  for (std::size_t bucket = 0; bucket < Metrics::bucket_seconds.size(); ++bucket)
+    page.sample(fmt::format(R"(_bucket{{le="{}"}})", Metrics::bucket_seconds[bucket]),
+                counts.answers_within[bucket]);
+  page.sample(R"(_bucket{le="+Inf"})", counts.answers);
+  page.sample("_sum", counts.answer_seconds);
+  page.sample("_count", counts.answers);
+  page.counter("late_answers_total", "Answers that the plugin had stopped waiting for.", counts.late_answers);
+  page.counter("parallel_jobs_total", "Jobs on several nodes that have ended.", counts.parallel_jobs);
+}
+
+void add_model(Page& page, const Model& model) {
+  const std::vector<protocol::NodeRow> nodes = node_rows(model, known_nodes(model));
+  page.family("nodes", "gauge", "Nodes, by verdict.");
+  for (const Verdict verdict : {Verdict::healthy, Verdict::suspect, Verdict::unknown})
+    page.sample(fmt::format(R"({{verdict="{}"}})", name_of(verdict)),
+                std::ranges::count(nodes, verdict, &protocol::NodeRow::verdict));
+  std::vector<UnixTime> times;
+  for (const protocol::NodeRow& node : nodes) {
+    if (node.bandwidth.measured_at) times.push_back(*node.bandwidth.measured_at);
+  }
+  page.gauge("unmeasured_nodes", "Nodes whose network was never measured.", nodes.size() - times.size());
+  page.gauge("oldest_measurement_time_seconds", "When the stalest measured node was measured.",
+             times.empty() ? std::nullopt : std::optional<double>(std::ranges::min(times)));
+  const Accuracy accuracy = recorded_accuracy(model.history());
+  const auto if_predicted = [&](double value) {
+    return accuracy.predicted_runs > 0 ? std::optional(value) : std::nullopt;
+  };
+  page.gauge("prediction_error_ratio", "The median error of predicted run times, as a share.",
+             if_predicted(accuracy.error));
+  page.gauge("prediction_coverage_ratio", "The share of runs within their predicted 90% interval.",
+             if_predicted(accuracy.coverage));
+}
+
+}  // namespace
+
+std::string MetricsPage::model_part(const std::shared_ptr<const Model>& model) {
+  const std::scoped_lock lock(mutex_);
+  if (model_.lock() != model) {
+    Page page;
+    add_model(page, *model);
+    model_part_ = page.text();
+    model_ = model;
+  }
+  return model_part_;
+}
+
+std::string MetricsPage::render(const Live& live, const std::shared_ptr<const Model>& model) {
+  Page page;
+  add_state(page, live);
+  add_books(page, live);
+  add_counts(page, live.metrics.counts());
+  return page.text() + model_part(model);
+}
+
+}  // namespace sadvise::service

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sadvise {
+
+/// Readers see the old content or the new, whatever happens meanwhile.
+void replace_file(const std::filesystem::path& path, std::string_view content, mode_t mode);
+
+/// The name of the network file system that a path lies on, such as "NFS". Nothing for a local one.
+std::optional<std::string> network_file_system(const std::filesystem::path& path);
+
+}  // namespace sadvise

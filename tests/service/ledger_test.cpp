@@ -1,0 +1,223 @@
+#include "advisor/service/live/ledger.hpp"
+
+#include <SQLiteCpp/Database.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <ctime>
+#include <fstream>
+#include <random>
+
+#include "advisor/service/live/gate.hpp"
+#include "advisor/service/live/metrics.hpp"
+#include "db/backup.hpp"
+#include "db/upkeep_queries.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace sadvise::service {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::error_of;
+using ::testing::HasSubstr;
+
+class LedgerTest : public ::testing::Test {
+ protected:
+  LedgerTest() { restart(); }
+
+  /// As after a crash: nothing is written on the way out.
+  void restart(Spool::Limits limits = {}) {
+    ledger.reset();
+    ledger.emplace(*database, folder / "spool", metrics, limits);
+  }
+
+  SlurmJob job_of(std::uint32_t id, const std::string& state, std::uint32_t restarts = 0) const {
+    SlurmJob job{.key = {"c", id, now, restarts},
+                 .printed_id = std::to_string(id),
+                 .user_id = owner,
+                 .state = state,
+                 .started_at = now};
+    if (state != "RUNNING") job.ended_at = now + 1;
+    return job;
+  }
+
+  void show(std::vector<SlurmJob> jobs, UnixTime later_by = 0) {
+    ledger->see({.cluster = "c", .taken_at = now + later_by, .jobs = std::move(jobs)});
+  }
+
+  std::vector<JobRecord> stored(const std::optional<std::string>& id = std::nullopt) {
+    ledger->store();
+    std::vector<JobRecord> jobs;
+    db::for_each_job(*database, id, [&](JobRecord&& job) { jobs.push_back(std::move(job)); });
+    return jobs;
+  }
+
+  std::uint64_t lost(Loss kind) {
+    ledger->store();
+    return db::load_losses(*database).at(kind);
+  }
+
+  void refuse_writes(bool refuse) {
+    database->read([&](SQLite::Database& connection) {
+      connection.exec(refuse ? "PRAGMA query_only = ON" : "PRAGMA query_only = OFF");
+    });
+  }
+
+  static constexpr std::uint32_t owner = 1;
+  const UnixTime now = std::time(nullptr);
+  testing::ScratchFolder folder;
+  std::optional<db::Database> database{":memory:"};
+  Metrics metrics;
+  std::optional<Ledger> ledger;
+};
+
+TEST_F(LedgerTest, KeepsNotesUntilTheirJobShowsAndTakesNoneFromStrangers) {
+  ledger->note_step({7, owner}, {.id = "0"});
+  ledger->note_step({7, owner + 1}, {.id = "1"});
+  EXPECT_TRUE(stored().empty());
+  restart();
+  ledger->note_step_end({7, owner}, "0", 2.5);
+  show({job_of(7, "RUNNING")});
+  const JobRecord running = stored().at(0);
+  ASSERT_EQ(running.steps.size(), 1);
+  EXPECT_EQ(running.steps[0].elapsed_seconds, 2.5);
+  EXPECT_EQ(ledger->backlog(), 0);
+}
+
+TEST_F(LedgerTest, StoresEachOutcomeOnceThroughCrashesRepeatsAndReordering) {
+  constexpr std::uint32_t jobs = 30;
+  std::mt19937 random(1);
+  std::vector<SlurmJob> slurm;
+  std::vector<std::function<void()>> events;
+  for (std::uint32_t id = 1; id <= jobs; ++id) {
+    const std::string token = "token" + std::to_string(id);
+    ledger->note_decision({.token = token, .user_id = owner});
+    events.emplace_back([&, id] {
+      slurm.push_back(job_of(id, "COMPLETED"));
+      show(slurm);
+    });
+    for (int repeat = 0; repeat < 2; ++repeat) {
+      events.emplace_back([=, this] { ledger->note_decision({.token = token, .user_id = owner}); });
+      events.emplace_back([=, this] { ledger->note_token({id, owner}, token, false); });
+      events.emplace_back([=, this] { ledger->note_step({id, owner}, {.id = "0", .program = "solver"}); });
+      events.emplace_back([=, this] { ledger->note_step_end({id, owner}, "0", id / 100.0); });
+      events.emplace_back([&] { ledger->store(); });
+    }
+    events.emplace_back([&] { restart({.file_bytes = 4000}); });
+  }
+  std::ranges::shuffle(events, random);
+  for (const auto& event : events) event();
+
+  const std::vector<JobRecord> all = stored();
+  ASSERT_EQ(all.size(), jobs);
+  for (const JobRecord& job : all) {
+    ASSERT_EQ(job.steps.size(), 1) << job.id;
+    EXPECT_EQ(job.steps[0].program, "solver");
+    EXPECT_EQ(job.steps[0].elapsed_seconds, std::stoi(job.id) / 100.0);
+    EXPECT_EQ(job.decision.value().token, "token" + job.id);
+  }
+  for (const auto& [kind, count] : db::load_losses(*database)) EXPECT_EQ(count, 0) << name_of(kind);
+}
+
+TEST_F(LedgerTest, PassesOverALineThatACrashCutShortOrTheDiskDamaged) {
+  show({job_of(7, "RUNNING")});
+  std::ofstream(folder / "spool", std::ios::app) << "2 {\"job\": rubbish\n3 {\"made_at";
+  restart();
+  ledger->note_step_end({7, owner}, "0", 2.5);
+  restart();
+  EXPECT_EQ(stored().at(0).steps.at(0).elapsed_seconds, 2.5);
+  EXPECT_EQ(lost(Loss::spool_gap), 1);
+}
+
+TEST_F(LedgerTest, FillsARestoredBackupFromTheSpoolAndCountsWhatThatNoLongerHas) {
+  const auto run_jobs = [&](std::uint32_t first, std::uint32_t last) {
+    for (std::uint32_t id = first; id <= last; ++id) {
+      show({job_of(id, "COMPLETED")});
+      ledger->store();
+    }
+  };
+  const auto restore = [&] {
+    ledger.reset();
+    std::filesystem::copy(folder / "backup", folder / "restored",
+                          std::filesystem::copy_options::overwrite_existing);
+    database.emplace(folder / "restored");
+    restart({.file_bytes = 1000});
+  };
+  run_jobs(1, 2);
+  database->read([&](SQLite::Database& connection) { db::back_up(connection, folder / "backup"); });
+  run_jobs(3, 5);
+  restore();
+  EXPECT_EQ(stored().size(), 5);
+  EXPECT_EQ(lost(Loss::spool_gap), 0);
+
+  run_jobs(6, 15);
+  restore();
+  EXPECT_GT(lost(Loss::spool_gap), 0);
+  EXPECT_EQ(stored().size() + lost(Loss::spool_gap), 15);
+}
+
+TEST_F(LedgerTest, RefusesAndCountsOutcomesPastItsLimitWhileTheDatabaseFails) {
+  restart({.backlog_bytes = 2000});
+  show({job_of(7, "RUNNING")});
+  refuse_writes(true);
+  std::size_t acknowledged = 0;
+  EXPECT_THAT(error_of([&] {
+                for (; acknowledged < 100; ++acknowledged)
+                  ledger->note_step_end({7, owner}, std::to_string(acknowledged), 1);
+              }),
+              HasSubstr("too many are waiting"));
+  EXPECT_THAT(error_of([&] { ledger->store(); }), HasSubstr("readonly"));
+  refuse_writes(false);
+  EXPECT_GT(acknowledged, 0);
+  EXPECT_EQ(stored().at(0).steps.size(), acknowledged);
+  EXPECT_EQ(lost(Loss::overflow), 1);
+}
+
+TEST_F(LedgerTest, CountsWhatAnOutageHid) {
+  show({job_of(7, "RUNNING"), job_of(8, "RUNNING")});
+  ledger->note_step_end({9, owner}, "0", 1);
+  restart();
+  show({job_of(8, "RUNNING", /*restarts=*/1), job_of(12, "RUNNING")}, /*later_by=*/600);
+  EXPECT_EQ(stored("7").at(0).state, "UNKNOWN");
+  EXPECT_EQ(stored("8").at(0).state, "REQUEUED");
+  EXPECT_EQ(lost(Loss::job_end), 1);
+  EXPECT_EQ(lost(Loss::unseen_job), 3);
+  EXPECT_EQ(lost(Loss::unconfirmed_note), 1);
+}
+
+TEST(Gate, LimitsEachUserAlone) {
+  Gate gate;
+  const Clock::time_point now = Clock::now();
+  for (int request = 0; request < 2000; ++request) gate.admit_job(1, now);
+  EXPECT_THAT(error_of([&] { gate.admit_job(1, now); }), HasSubstr("1,000 times a second"));
+  EXPECT_NO_THROW(gate.admit_job(2, now));
+  EXPECT_NO_THROW(gate.admit_job(1, now + 1ms));
+
+  std::vector<Gate::Ticket> open(16);
+  for (Gate::Ticket& ticket : open) ticket = gate.admit_command(1, now);
+  EXPECT_THAT(error_of([&] { open.push_back(gate.admit_command(1, now)); }),
+              HasSubstr("too many of your commands"));
+  for (int command = 16; command < 200; ++command) {
+    open.back().reset();
+    open.back() = gate.admit_command(1, now);
+  }
+  open.clear();
+  EXPECT_THAT(error_of([&] { open.push_back(gate.admit_command(1, now)); }),
+              HasSubstr("20 commands a second"));
+  EXPECT_NE(gate.admit_command(2, now), nullptr);
+}
+
+TEST(Metrics, TakeNoLabelThatAJobMadeUp) {
+  Metrics metrics;
+  metrics.count_decision("hints", {Action::none, {"a\"} 1\nforged"}});
+  for (int code = 1; code < 1000; ++code)
+    metrics.count_decision(
+        "hints", {Action::none, {std::string(code % 40, 'a') + static_cast<char>('b' + code / 40)}});
+  const auto decisions = metrics.counts().decisions;
+  EXPECT_EQ(decisions.size(), 300);
+  EXPECT_EQ(decisions.at({"hints", "none", "other"}), 701);
+}
+
+}  // namespace
+}  // namespace sadvise::service
