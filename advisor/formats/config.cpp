@@ -9,6 +9,7 @@
 #include <set>
 
 #include "advisor/formats/words.hpp"
+#include "advisor/formats/yaml_file.hpp"
 #include "models/core/operations.hpp"
 
 namespace sadvise {
@@ -122,7 +123,7 @@ class ConfigReader {
   explicit ConfigReader(const TextFile& file) : file_(file) {}
 
   Config read() {
-    const YAML::Node document = YAML::Load(file_.content);
+    const YAML::Node document = load_yaml(file_);
     for_each(document,
              [&](const std::string& key, const YAML::Node& value) { return set(lower_case(key), value); });
     // Last, since a partition starts from the site's settings wherever in the file those stand.

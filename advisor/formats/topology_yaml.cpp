@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "advisor/formats/topology_builder.hpp"
+#include "advisor/formats/yaml_file.hpp"
 
 namespace sadvise {
 namespace {
@@ -56,7 +57,7 @@ std::vector<SwitchDeclaration> declarations_in(const TextFile& file, const YAML:
 
 Topology read_document(const TextFile& file) {
   std::vector<YAML::Node> usable;
-  const YAML::Node document = YAML::Load(file.content);
+  const YAML::Node document = load_yaml(file);
   if (!document.IsSequence())
     throw error_at(file, 1, "expected a list of topologies, each starting '- topology:'");
   for (const auto& entry : document) {

@@ -133,7 +133,6 @@ finding() {
   [[ $(finding weights --no-job) == "warning: "*"1 and 2 are too close"* ]]
   scontrol update NodeName=n05 Weight=1
 
-  # A task prolog cannot change its task's mounts, so the slurmd of n03 loses the folder.
   kill "$(cat "$LAB/spool/n03.pid")"
   wait_until 10 test ! -e "$LAB/spool/n03.pid"
   start_node n03 "mount -t tmpfs empty $LAB/hints" 3>&-

@@ -153,14 +153,12 @@ start_own_munged() {
 
 @test "slurmctld down and restarted, during a lease and a job" {
   start_with_slow_node
-  srun --nodelist='n[01-02]' sh -c 'touch started; until [ -e controller_is_down ]; do sleep 0.1; done; touch ended' 3>&- &
+  srun --nodelist='n[07-08]' sh -c 'touch started; until [ -e controller_is_down ]; do sleep 0.1; done; touch ended' 3>&- &
   client=$!
   wait_until 10 test -e started
   job=$(newest_job)
   expect_record "$job" '.state == "RUNNING"'
-  tell_rates n03=6
-  srun -N2 --comment="$(printf '%2000s' x)" true 2>/dev/null || true
-  weights_are "0 1"
+  open_lease
   pid=$(cat "$LAB/state/slurmctld.pid")
   kill "$pid"
   wait_until 20 is_gone "$pid"
