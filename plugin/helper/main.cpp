@@ -1,20 +1,22 @@
-// sadvise-ask: the plugin's helper. It takes the plugin's facts on standard input and answers in lines:
+// sadvise-ask: the plugin's helper. It takes the plugin's facts on standard input, up to an empty record, and
+// answers in lines:
 //   budget MILLISECONDS   first: how long it will take at most
 //   say TEXT              for the user
 //   done                  last: without it, nothing but `say` counts
 // and those of events.hpp. Libraries, name look-ups and waits all live here, so that none can take srun down.
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdlib>
 #include <future>
 #include <iostream>
-#include <iterator>
 
 #include "advisor/formats/words.hpp"
 #include "advisor/http/client.hpp"
 #include "advisor/system/accounts.hpp"
+#include "plugin/helper/breaker.hpp"
 #include "plugin/helper/events.hpp"
 
 namespace sadvise::helper {
@@ -38,14 +40,23 @@ bool is_verbose(const Facts& facts, const Config& config, bool is_first_question
   return wishes.verbose;
 }
 
-void answer(const Facts& facts) {
+/// Returns whether the answer is whole.
+bool answer(const Facts& facts) {
   const Config config = load_config(facts.text("config"));
-  if (config.off_everywhere()) return;
+  if (config.off_everywhere()) return false;
   const Clock::time_point deadline =
       Clock::time_point(std::chrono::nanoseconds(facts.number("counted_from_ns"))) + config.deadline;
   const auto budget = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
   print_line(fmt::format("budget {}", budget.count()));
   const bool verbose = is_verbose(facts, config, facts.number("question") == 0);
+
+  // A submission always asks: it has no job yet, and its question is what closes another job's lease.
+  std::optional<Breaker> breaker;
+  if (!facts.all("job").empty()) breaker.emplace(facts.number("job"));
+  if (breaker && breaker->is_open()) {
+    if (verbose) print_line("say no advice: the daemon did not answer this job's last steps");
+    return false;
+  }
 
   // libcurl's timeout bounds neither a name look-up nor MUNGE, so the work runs beside a thread that only
   // waits.
@@ -57,15 +68,34 @@ void answer(const Facts& facts) {
   if (response.wait_until(deadline - config.deadline / 10) == std::future_status::timeout) {
     if (verbose)
       print_line(fmt::format("say no advice: there was no answer within {} ms", config.deadline.count()));
+    if (breaker) breaker->note_timeout();
     std::_Exit(EXIT_FAILURE);
   }
+  if (breaker) breaker->note_answer();
   try {
     const Response result = response.get();
     for (const std::string& line : result.lines) print_line(line);
     if (verbose && !result.summary.empty()) print_line("say " + result.summary);
     print_line("done");
+    return true;
   } catch (const Error& error) {
     if (verbose) print_line(fmt::format("say no advice: {}", error.what()));
+    return false;
+  }
+}
+
+/// Empty at the end of the input.
+std::string read_question() {
+  std::string records;
+  for (std::string record; std::getline(std::cin, record, '\0') && !record.empty();) records += record + '\0';
+  return records;
+}
+
+void serve() {
+  for (std::string records; !(records = read_question()).empty();) {
+    alarm(0);
+    if (!answer(Facts(records))) return;
+    alarm(1);  // ends this process, so that a job that must queue does not keep it
   }
 }
 
@@ -75,7 +105,7 @@ void answer(const Facts& facts) {
 int main() {
   using namespace sadvise::helper;
   try {
-    answer(Facts(std::string(std::istreambuf_iterator<char>(std::cin), {})));
+    serve();
   } catch (const std::exception& error) {
     std::cerr << "sadvise-ask: " << error.what() << '\n';
   }

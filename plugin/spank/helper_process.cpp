@@ -61,6 +61,8 @@ pid_t spawn(std::string path, int channel) {
   return failure == 0 ? process : 0;
 }
 
+bool is_whole(std::string_view output) { return output.ends_with("\ndone\n"); }
+
 class Helper {
  public:
   Helper() {
@@ -84,7 +86,10 @@ class Helper {
     }
   }
 
-  std::optional<std::string> converse(std::string_view input) {
+  /// Returns the output, once that has its last line or the helper has ended. Nothing at the cap.
+  std::optional<std::string> converse(const std::string& question) {
+    started_at_ = Clock::now();
+    std::string_view input(question.c_str(), question.size() + 1);  // an empty record ends it
     std::string output;
     std::array<char, 4096> block{};
     while (process_ != 0 && output.size() < max_output_bytes &&
@@ -92,16 +97,10 @@ class Helper {
       const bool sending = !input.empty();
       const ssize_t count = sending ? send(channel_, input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
                                     : recv(channel_, block.data(), block.size(), MSG_DONTWAIT);
-      if (count < 0 && errno != EAGAIN && errno != EINTR) break;
-      if (count < 0) continue;
-      if (sending) {
-        input.remove_prefix(count);
-        if (input.empty()) shutdown(channel_, SHUT_WR);
-      } else if (count > 0) {
-        output.append(block.data(), count);
-      } else {
-        return output;
-      }
+      if (count < 0 && (errno == EAGAIN || errno == EINTR)) continue;
+      if (count <= 0) return output;
+      if (sending) input.remove_prefix(count);
+      if (!sending && is_whole(output.append(block.data(), count))) return output;
     }
     return std::nullopt;
   }
@@ -120,13 +119,35 @@ class Helper {
     return left > 0ms && poll(&channel, 1, static_cast<int>(left.count())) != 0;
   }
 
-  Clock::time_point started_at_ = Clock::now();
+  Clock::time_point started_at_;
   int channel_ = -1;
   pid_t process_ = 0;
 };
 
+struct Kept {
+  bool is_wanted = false;
+  std::optional<Helper> helper;
+};
+
+Kept& kept() {
+  static auto* const only = new Kept;
+  return *only;
+}
+
 }  // namespace
 
-std::optional<std::string> run_helper(const std::string& input) { return Helper().converse(input); }
+std::optional<std::string> run_helper(const std::string& input) {
+  std::optional<Helper>& helper = kept().helper;
+  std::optional<std::string> output = helper ? helper->converse(input) : "";
+  // There was none, or it has left meanwhile.
+  if (output == "") output = helper.emplace().converse(input);
+  if (!kept().is_wanted || !is_whole(output.value_or(""))) helper.reset();
+  return output;
+}
+
+void keep_helper(bool keep) {
+  kept().is_wanted = keep;
+  if (!keep) kept().helper.reset();
+}
 
 }  // namespace sadvise::plugin

@@ -12,4 +12,8 @@ using Clock = std::chrono::steady_clock;
 /// says how long it may take. If it takes longer, it is killed and there is no output.
 std::optional<std::string> run_helper(const std::string& input);
 
+/// Whether a helper that has answered stays for the next question, since starting one takes longer than most
+/// answers. It leaves by itself after a second without one. Turning this off ends it.
+void keep_helper(bool keep);
+
 }  // namespace sadvise::plugin

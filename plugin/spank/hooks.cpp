@@ -56,12 +56,14 @@ int slurm_spank_init(spank_t spank, int argc, char** argv) {
 
 int slurm_spank_init_post_opt(spank_t spank, int, char**) {
   return without_harm([&] {
+    keep_helper(spank_context() == S_CTX_LOCAL);  // srun asks again at the launch
     if (in_client()) on_options_read(spank);
   });
 }
 
 int slurm_spank_local_user_init(spank_t spank, int, char**) {
-  return without_harm([&] { on_step_launch(spank); });
+  without_harm([&] { on_step_launch(spank); });
+  return without_harm([] { keep_helper(false); });
 }
 
 int slurm_spank_task_init(spank_t spank, int, char**) {

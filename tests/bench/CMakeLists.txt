@@ -11,6 +11,8 @@ foreach(source IN LISTS sources)
   add_dependencies(benchmarks ${name})
 endforeach()
 
+target_link_libraries(daemon_load_bench PRIVATE sadvise_daemon)
+
 # placement_bench compiles this with SimGrid's wrapper. The target only tells clang-tidy where mpi.h is.
 add_library(placement_job OBJECT EXCLUDE_FROM_ALL placement_job.c)
 target_link_libraries(placement_job PRIVATE MPI::MPI_C)

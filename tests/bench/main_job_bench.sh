@@ -4,14 +4,6 @@ set -euo pipefail
 # shellcheck source=tests/bench/in_lab.bash
 source "$(dirname "$0")/in_lab.bash"
 
-# start_ms SRUN_OPTION...: the median wall time of a job that does nothing.
-start_ms() {
-  for _ in {1..21}; do
-    wait_until 20 all_nodes_idle
-    wall_ms srun "$@" true
-  done | median
-}
-
 slow_adapter() {
   echo "12 nodes at 200 Mbit/s; planted: n02 at 50"
   shape_node n02 50
@@ -21,16 +13,6 @@ slow_adapter() {
     "$(collective_ms srun -N4 collective allreduce 1048576)" ms
   srun -N4 true
   echo "  the outcome shows $(wall_ms expect_record "$(newest_job)" '.state == "COMPLETED"') ms after the job's end"
-
-  echo "Wall time of srun true, in ms"
-  local with_one with_four with_frozen
-  with_one=$(start_ms -N1) with_four=$(start_ms -N4)
-  kill -STOP "$(daemon_pid)"
-  with_frozen=$(start_ms -N4)
-  stop_daemon
-  : >/etc/slurm/plugstack.conf
-  echo "  one node:   $(start_ms -N1) without the plugin, $with_one with it"
-  echo "  four nodes: $(start_ms -N4) without the plugin, $with_four advised, $with_frozen with the daemon frozen"
 }
 
 rank_order() {

@@ -50,6 +50,23 @@ answer_with() {
   [[ $(grep -c _update_node_weight "$LAB/log/slurmctld.log") == "$updates" ]]
 }
 
+@test "a frozen daemon costs a job the deadline at two of its steps, and not at every one" {
+  start_with_slow_node
+  configure_sadvise "deadline_ms: 500"
+  kill -STOP "$(daemon_pid)"
+  run -0 salloc --quiet -N2 sh -c 'for step in 1 2 3 4; do srun --advise=verbose true; done'
+  [[ ${lines[1]} == *"no answer within 500 ms" && ${lines[2]} == *"did not answer this job's last steps" ]]
+  [[ ${lines[3]} == "${lines[2]}" ]]
+}
+
+@test "an srun that has queued is advised at its launch, and keeps no helper while it runs" {
+  start_with_slow_node
+  sbatch --quiet --exclusive -N12 --output=/dev/null --wrap 'sleep 2'
+  wait_until 10 sh -c 'squeue --noheader --states=running | grep .'
+  run -0 srun --quiet -N2 sh -c '! pgrep sadvise-ask'
+  expect_record "$(newest_job)" '.steps[0].program == "sh"'
+}
+
 @test "with nonsense on the port, or a reply that another user signed" {
   configure_sadvise "deadline_ms: 3000"
   answer_with head -c 100000 /dev/urandom

@@ -82,8 +82,9 @@ class Ledger::Batch {
       db::finish_step(database_, run->row, note.step_end->id, note.step_end->elapsed_seconds);
     if (note.profile)
       save_profile(database_, run->row, protocol::decode<protocol::StoreProfile>(*note.profile));
-    // srun may report its step's time after Slurm has ended the job.
-    if (run->has_ended) has_outcome_ = true;
+    // srun may report its step's time after Slurm has ended the job, and a profile serves the job's next
+    // step.
+    if (run->has_ended || note.profile) has_outcome_ = true;
     return true;
   }
 
