@@ -9,7 +9,7 @@
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/text.hpp"
 
-// Names and value spellings are those of src/common/slurm_opt.c in Slurm 22.05.
+// Names and value spellings are those of src/common/slurm_opt.c in Slurm 22.05 and 26.05.
 
 namespace sadvise {
 namespace {
@@ -85,7 +85,8 @@ const std::map<std::string_view, Reader>& readers() {
       {"cpus-per-task", [](Request& to, Value value) { to.cpus_per_task = positive(value); }},
       {"distribution", read_distribution},
       {"exclude", [](Request& to, Value value) { to.excluded_nodes = expand_hostlist(value); }},
-      {"exclusive", [](Request& to, Value value) { to.exclusive = value == "exclusive"; }},
+      {"exclusive",
+       [](Request& to, Value value) { to.exclusive = value == "exclusive" || value == "allocation"; }},
       {"gpus", spread_gpus},
       {"gpus-per-node", [](Request& to, Value value) { add_gpus(to.gres_per_node, value); }},
       {"gpus-per-task", [](Request& to, Value value) { add_gpus(to.gres_per_task, value); }},

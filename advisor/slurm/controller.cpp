@@ -12,7 +12,7 @@
 #include <unordered_map>
 
 #include "advisor/slurm/convert.hpp"
-#include "models/core/error.hpp"
+#include "advisor/slurm/releases.hpp"
 
 namespace sadvise::slurm {
 namespace {
@@ -21,11 +21,6 @@ namespace {
 void initialise() {
   static std::once_flag once;
   std::call_once(once, [] { slurm_init(nullptr); });
-}
-
-[[noreturn]] void fail(std::string_view action) {
-  const int cause = errno;
-  throw Error(fmt::format("cannot {}: {}", action, slurm_strerror(cause)), Fault::unavailable);
 }
 
 /// One of slurmctld's tables, which it sends again only if it has changed.
@@ -59,40 +54,30 @@ bool refresh(NodeTable& nodes) {
   });
 }
 
-std::vector<SwitchInfo> load_switches() {
-  topo_info_response_msg_t* loaded = nullptr;
-  if (slurm_load_topo(&loaded) != SLURM_SUCCESS) fail("read the topology from slurmctld");
-  const std::unique_ptr<topo_info_response_msg_t, decltype(&slurm_free_topo_info_msg)> owner(
-      loaded, slurm_free_topo_info_msg);
-  std::vector<SwitchInfo> switches;
-  for (const topo_info_t& each : std::span(loaded->topo_array, loaded->record_count)) {
-    switches.push_back({text(each.name), each.level == 0 ? text(each.nodes) : "", text(each.switches)});
-  }
-  return switches;
-}
-
 }  // namespace
 
 struct Reader::Tables {
-  Table<slurm_conf_t, slurm_free_ctl_conf> configuration;
+  Table<slurm_conf_t, free_configuration> configuration;
   NodeTable nodes;
   Table<partition_info_msg_t, slurm_free_partition_info_msg> partitions;
   Table<job_info_msg_t, slurm_free_job_info_msg> jobs;
   Table<job_step_info_response_msg_t, slurm_free_job_step_info_response_msg> steps;
-  std::optional<std::vector<SwitchInfo>> switches;
+  std::optional<Switches> switches;
+  bool steps_are_stale = true;
   bool saw_other_users = false;
 
   void refresh_all() {
     if (configuration.refresh("the configuration", slurm_load_ctl_conf)) switches.reset();
-    if (!switches) switches = load_switches();
+    if (!switches) switches = load_switches(*configuration);
     partitions.refresh("the partitions",
                        [](time_t since, auto** out) { return slurm_load_partitions(since, out, SHOW_ALL); });
     // Jobs before nodes: a job that starts in between then shows as waiting, and never its nodes as free.
-    jobs.refresh("the jobs",
-                 [](time_t since, auto** out) { return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL); });
-    steps.refresh("the steps", [](time_t since, auto** out) {
-      return slurm_get_job_steps(since, NO_VAL, NO_VAL, out, SHOW_ALL | SHOW_LOCAL);
+    steps_are_stale |= jobs.refresh("the jobs", [](time_t since, auto** out) {
+      return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL);
     });
+    // To slurmctld, a change of a step is a change of the jobs.
+    if (steps_are_stale) steps.refresh("the steps", [](time_t, auto** out) { return load_steps(out); });
+    steps_are_stale = false;
     refresh(nodes);
     slurm_populate_node_partitions(const_cast<node_info_msg_t*>(&*nodes),
                                    const_cast<partition_info_msg_t*>(&*partitions));
@@ -106,12 +91,13 @@ Snapshot Reader::snapshot() {
   Tables& tables = *tables_;
   tables.refresh_all();
   const slurm_conf_t& configuration = *tables.configuration;
+  const Selection selection = selection_of(configuration);
   Snapshot snapshot{.cluster = text(configuration.cluster_name),
                     .slurm_version = text(configuration.version),
-                    .takes_rank_order = text(configuration.version).starts_with("22.05."),
-                    .topology_plugin = text(configuration.topology_plugin),
-                    .memory_is_allocated = (configuration.select_type_param & CR_MEMORY) != 0,
-                    .packs_nodes = (configuration.select_type_param & CR_PACK_NODES) != 0,
+                    .takes_rank_order = takes_rank_order(configuration),
+                    .topology_plugin = tables.switches->plugin,
+                    .memory_is_allocated = selection.allocates_memory,
+                    .packs_nodes = selection.packs_nodes,
                     .has_accounting = text(configuration.accounting_storage_type).ends_with("slurmdbd"),
                     .taken_at = std::time(nullptr)};
 
@@ -129,7 +115,7 @@ Snapshot Reader::snapshot() {
   }
   for (const slurm_job_info_t& job : std::span(tables.jobs->job_array, tables.jobs->record_count)) {
     snapshot.jobs.push_back(convert(job, snapshot.cluster));
-    if (auto steps = steps_of_job.extract(job.job_id)) snapshot.jobs.back().steps = std::move(steps.mapped());
+    if (auto steps = steps_of_job.extract(id_of(job))) snapshot.jobs.back().steps = std::move(steps.mapped());
     if (job.user_id != getuid()) tables.saw_other_users = true;
   }
   // Slurm does not say whether we are one of its operators; only another user's job proves it.
@@ -138,7 +124,7 @@ Snapshot Reader::snapshot() {
   return snapshot;
 }
 
-const std::vector<SwitchInfo>& Reader::switches() const { return tables_->switches.value(); }
+const std::vector<SwitchInfo>& Reader::switches() const { return tables_->switches.value().all; }
 
 std::map<std::string, std::uint32_t> load_weights() {
   initialise();

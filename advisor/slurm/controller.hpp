@@ -32,7 +32,7 @@ class Reader {
   /// Weights in it are the controller's present ones, whoever set them.
   Snapshot snapshot();
 
-  /// As of the last snapshot. Empty if Slurm has no topology.
+  /// As of the last snapshot. Empty if Slurm's topology is no tree.
   const std::vector<SwitchInfo>& switches() const;
 
  private:

@@ -1,9 +1,16 @@
 #include "advisor/slurm/convert.hpp"
 
+#include <fmt/core.h>
+#include <slurm/slurm_errno.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdlib>
 #include <sstream>
+
+#include "advisor/slurm/releases.hpp"
+#include "models/core/error.hpp"
 
 namespace sadvise::slurm {
 namespace {
@@ -49,10 +56,15 @@ std::string id_as_in_sacct(const slurm_job_info_t& job) {
     return std::to_string(job.array_job_id) + '_' + std::to_string(job.array_task_id);
   }
   if (job.het_job_id != 0) return std::to_string(job.het_job_id) + '+' + std::to_string(job.het_job_offset);
-  return job.array_job_id != 0 ? "" : std::to_string(job.job_id);
+  return job.array_job_id != 0 ? "" : std::to_string(id_of(job));
 }
 
 }  // namespace
+
+void fail(std::string_view action) {
+  const int cause = errno;
+  throw Error(fmt::format("cannot {}: {}", action, slurm_strerror(cause)), Fault::unavailable);
+}
 
 std::vector<std::string> host_names(const char* hostlist) {
   std::vector<std::string> names;
@@ -67,14 +79,9 @@ std::vector<std::string> host_names(const char* hostlist) {
 }
 
 SlurmNode convert(const node_info_t& node) {
-  std::uint16_t allocated_cpus = 0;
-  std::uint64_t allocated_memory_mb = 0;
-  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED,
-                            &allocated_cpus);
-  slurm_get_select_nodeinfo(node.select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC, NODE_STATE_ALLOCATED,
-                            &allocated_memory_mb);
+  const Allocated allocated = allocated_on(node);
   return {.name = text(node.name),
-          .occupancy = occupancy_of(node, allocated_cpus),
+          .occupancy = occupancy_of(node, allocated.cpus),
           .weight = node.weight,
           .cpus = node.cpus_efctv,
           .threads_per_core = node.threads,
@@ -82,8 +89,8 @@ SlurmNode convert(const node_info_t& node) {
           .features = comma_list(node.features_act),
           .gres = text(node.gres),
           .partitions = comma_list(node.partitions),
-          .allocated_cpus = allocated_cpus,
-          .allocated_memory_mb = allocated_memory_mb,
+          .allocated_cpus = allocated.cpus,
+          .allocated_memory_mb = allocated.memory_mb,
           .allocated_gres = text(node.gres_used)};
 }
 
@@ -92,7 +99,7 @@ SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& co
                         .is_default = (partition.flags & PART_FLAG_DEFAULT) != 0,
                         .up = partition.state_up == PARTITION_UP,
                         .least_loaded_first = (partition.flags & PART_FLAG_LLN) != 0 ||
-                                              (configuration.select_type_param & CR_LLN) != 0,
+                                              selection_of(configuration).least_loaded_first,
                         .max_nodes = if_set(partition.max_nodes)};
   const bool has_own = (partition.def_mem_per_cpu & ~MEM_PER_CPU) != 0;
   const std::uint64_t memory = has_own ? partition.def_mem_per_cpu : configuration.def_mem_per_cpu;
@@ -114,7 +121,7 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
   const bool started = !completing && state != JOB_PENDING && !text(job.nodes).empty();
   const auto time_limit_minutes = if_set(job.time_limit);
   return {
-      .key = {cluster, job.job_id, job.submit_time, job.restart_cnt},
+      .key = {cluster, id_of(job), job.submit_time, job.restart_cnt},
       .printed_id = id_as_in_sacct(job),
       .name = text(job.name),
       .user_id = job.user_id,

@@ -3,15 +3,19 @@
 #include <slurm/slurm.h>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "models/core/snapshot.hpp"
 
-// From libslurm's structures to ours. What differs between Slurm's releases belongs here.
+// From libslurm's structures to ours.
 
 namespace sadvise::slurm {
 
 inline std::string text(const char* maybe_null) { return maybe_null == nullptr ? "" : maybe_null; }
+
+/// Throws the Error for a call that has just failed.
+[[noreturn]] void fail(std::string_view action);
 
 std::vector<std::string> host_names(const char* hostlist);
 
