@@ -1,0 +1,6 @@
+add_library(sadvise_inert MODULE inert.c)
+set_target_properties(sadvise_inert PROPERTIES OUTPUT_NAME sadvise-inert PREFIX "")
+target_compile_definitions(sadvise_inert PRIVATE _GNU_SOURCE)
+target_link_libraries(sadvise_inert PRIVATE Slurm::Headers ${CMAKE_DL_LIBS})
+target_link_options(sadvise_inert PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/plugin/spank/exports.map")
+install(TARGETS sadvise_inert DESTINATION lib/slurm COMPONENT Inert)
