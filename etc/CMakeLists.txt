@@ -1,3 +1,25 @@
-# Installing enables nothing: these are samples to copy.
+# Installing enables nothing: these are samples to copy or link to, and units that nothing wants.
+function(sadvise_install_template template destination)
+  install(CODE "include(\"${CMAKE_CURRENT_SOURCE_DIR}/fill_in.cmake\")
+                install_filled_in(\"${CMAKE_CURRENT_SOURCE_DIR}/${template}\" ${destination})" COMPONENT Manual)
+endfunction()
+
 install(DIRECTORY example DESTINATION share/sadvise COMPONENT Manual)
-install(FILES plugstack.conf sadvise.yaml DESTINATION share/sadvise COMPONENT Manual)
+install(FILES sadvise.yaml sysusers.conf DESTINATION share/sadvise COMPONENT Manual)
+install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME sadvise COMPONENT Manual)
+install(FILES systemd/sadvise-backup.timer DESTINATION lib/systemd/system COMPONENT Manual)
+sadvise_install_template(plugstack.conf.in share/sadvise)
+sadvise_install_template(plugstack-inert.conf.in share/sadvise)
+sadvise_install_template(systemd/sadvised.service.in lib/systemd/system)
+sadvise_install_template(systemd/sadvise-backup.service.in lib/systemd/system)
+
+# All that is installed, without the tests, whose folder is added after this one.
+add_custom_target(product)
+get_property(folders DIRECTORY "${PROJECT_SOURCE_DIR}" PROPERTY SUBDIRECTORIES)
+foreach(folder IN LISTS PROJECT_SOURCE_DIR folders)
+  get_property(targets DIRECTORY "${folder}" PROPERTY BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM targets product)
+  if(targets)
+    add_dependencies(product ${targets})
+  endif()
+endforeach()

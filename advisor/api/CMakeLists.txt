@@ -1,4 +1,5 @@
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
 sadvise_include_root(api advisor/api)
 
 add_library(sadvise_api SHARED advisor.cpp)
@@ -9,8 +10,9 @@ target_include_directories(sadvise_api PRIVATE "${root}"
 target_link_libraries(sadvise_api PRIVATE sadvise_service)
 target_link_options(sadvise_api PRIVATE "LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
-install(TARGETS sadvise_api EXPORT sadvise DESTINATION lib COMPONENT Library)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sadvise)
+install(TARGETS sadvise_api EXPORT sadvise DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT Library)
 install(FILES advisor.hpp DESTINATION include/sadvise COMPONENT Library)
-install(EXPORT sadvise NAMESPACE sadvise:: FILE sadvise-config.cmake DESTINATION lib/cmake/sadvise COMPONENT Library)
+install(EXPORT sadvise NAMESPACE sadvise:: FILE sadvise-config.cmake DESTINATION ${package_folder} COMPONENT Library)
 write_basic_package_version_file(sadvise-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/sadvise-config-version.cmake" DESTINATION lib/cmake/sadvise COMPONENT Library)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/sadvise-config-version.cmake" DESTINATION ${package_folder} COMPONENT Library)

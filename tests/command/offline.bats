@@ -84,10 +84,13 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   json_of '.mode == "shadow"' status --config "$source/etc/sadvise.yaml"
 }
 
-@test "another project can build against the installed library" {
+@test "the installed example builds against the installed library" {
   cmake --install "$BUILD" --prefix prefix >/dev/null
   [[ $(find prefix/include -type f) == prefix/include/sadvise/advisor.hpp ]]
-  cmake -S "$BATS_TEST_DIRNAME/embedding" -B embedding -G Ninja -DCMAKE_PREFIX_PATH="$PWD/prefix"
-  ninja -C embedding
-  [[ $(embedding/advise test.db) == "n05,n06,n07,n08, default" ]]
+  cmake -S prefix/share/sadvise/example/library -B example -G Ninja -DCMAKE_PREFIX_PATH="$PWD/prefix"
+  ninja -C example
+  run -0 example/advise test.db
+  [[ ${lines[0]} == "nodes: n05,n06,n07,n08" && ${lines[1]} == "algorithm: default" ]]
+  run -1 example/advise mistyped.db
+  [[ $output == advise:*mistyped.db* ]]
 }

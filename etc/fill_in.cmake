@@ -1,0 +1,15 @@
+# Runs during the installation, since `cmake --install --prefix` can name another prefix than the build had.
+# Installs NAME.in as NAME, with @prefix@ and @config@ filled in.
+function(install_filled_in template destination)
+  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
+  set(config "${prefix}/etc/sadvise.yaml")
+  if(prefix STREQUAL "/usr")
+    set(config /etc/sadvise.yaml)
+  endif()
+  get_filename_component(name "${template}" NAME_WLE)
+  set(file "${prefix}/${destination}/${name}")
+  message(STATUS "Installing: $ENV{DESTDIR}${file}")
+  file(INSTALL DESTINATION "${prefix}/${destination}" TYPE DIRECTORY MESSAGE_NEVER FILES "")
+  configure_file("${template}" "$ENV{DESTDIR}${file}" @ONLY NO_SOURCE_PERMISSIONS)
+  set(CMAKE_INSTALL_MANIFEST_FILES ${CMAKE_INSTALL_MANIFEST_FILES} "${file}" PARENT_SCOPE)
+endfunction()
