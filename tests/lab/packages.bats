@@ -10,6 +10,7 @@ prefix=/usr config=/etc/sadvise.yaml
 
 setup_file() {
   "$BATS_TEST_DIRNAME/../../etc/packaging/build" --build "$BUILD" --output "$LAB/packages" deb
+  rm -f /var/lib/man-db/auto-update # its index would take longer than all the rest
   prepare_site
 }
 teardown_file() { stop_daemon; }
@@ -23,11 +24,13 @@ setup() { cd "$LAB/work" || return; }
 
 @test "plugin and daemon go with this release of Slurm only, and the inert plugin with any" {
   dpkg-query --search "$(command -v srun)" || skip "this Slurm is in no package"
-  release=$(sinfo --version | grep -oP '\d+\.\d+' | head -n 1)
-  for package in sadvise-{plugin,daemon}; do
-    breaks=$(dpkg-query --status "$package" | grep ^Breaks:)
-    [[ $breaks == *"basic-plugins (<< $release)"* && $breaks == *"basic-plugins (>= $release.999)"* ]]
-  done
+  mkdir -p later/DEBIAN
+  printf '%s\n' "Package: slurm-smd" "Version: 99.05.1-1" "Architecture: all" "Maintainer: lab" "Description: empty" \
+    >later/DEBIAN/control
+  dpkg-deb --build later
+  run -1 dpkg --install later.deb
+  [[ $output =~ sadvise-plugin\ [^\ ]+\ breaks && $output =~ sadvise-daemon\ [^\ ]+\ breaks ]]
+  dpkg --purge slurm-smd
   [[ $(dpkg-query --show --showformat "\${Depends} \${Breaks}" sadvise-inert) =~ ^"libc6 ("[^,]*") "$ ]]
 }
 
