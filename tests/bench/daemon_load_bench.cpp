@@ -185,6 +185,10 @@ double load_daemon(const Config& config, const Descriptor& listener, std::chrono
   const auto status =
       protocol::decode<protocol::Status>(daemon.answer(protocol::GetStatus::path, "{}", {0, true}));
   fmt::print("  {} of {} jobs are stored\n", status.jobs, cluster.newest_job.load());
+  for (const std::string& line : split_list(daemon.metrics().value_or(""), '\n')) {
+    if (line.starts_with("sadvise_decisions_total") && line.find("order") == std::string::npos)
+      fmt::print("  {}\n", line);
+  }
   return slow_ms;
 }
 

@@ -69,6 +69,8 @@ class Steerer {
     if (request_.left_to_slurm) return {Action::none, *request_.left_to_slurm};
     if (!context_.caller.is_waiting)
       return {Action::none, {"too_late", "the job did not wait for the answer"}};
+    if (!live_.gate.may_plan(Clock::now()))
+      return {Action::none, {"submission_storm", "more than ten jobs a second were being submitted"}};
 
     const auto model = context_.knowledge.model();
     const auto view = live_.monitor.fresh(context_.config.deadline / 3);

@@ -19,6 +19,11 @@ void Gate::admit_job(std::uint32_t user_id, Clock::time_point now) {
   if (!by_user_[user_id].job_requests.take(now)) refuse("your jobs ask more than 1,000 times a second");
 }
 
+bool Gate::may_plan(Clock::time_point now) {
+  const std::scoped_lock lock(mutex_);
+  return plans_.take(now);
+}
+
 Gate::Ticket Gate::admit_command(std::uint32_t user_id, Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
   Use& use = by_user_[user_id];

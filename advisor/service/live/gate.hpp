@@ -9,10 +9,14 @@
 
 namespace sadvise::service {
 
-/// Keeps one user from taking the daemon away from the others. Past a limit, each call is an Error at once.
+/// Keeps one user from taking the daemon away from the others. Past a limit, admission is an Error at once.
 class Gate {
  public:
   void admit_job(std::uint32_t user_id, Clock::time_point now);
+
+  /// Whether a submission's nodes may be searched for. That is the dearest work that jobs cause, and in a
+  /// storm of them it is in vain: no lease opens while another job is on its way.
+  bool may_plan(Clock::time_point now);
 
   /// Commands may take long, so their number at one time is limited too. A command counts until its ticket is
   /// gone.
@@ -30,6 +34,7 @@ class Gate {
   std::mutex mutex_;
   std::unordered_map<std::uint32_t, Use> by_user_;
   int open_commands_ = 0;
+  Allowance plans_{20, std::chrono::milliseconds(100)};
 };
 
 }  // namespace sadvise::service

@@ -1,0 +1,113 @@
+#!/usr/bin/env bats
+# Looking after a database and a configuration, with no daemon. CTest sets BUILD.
+
+bats_require_minimum_version 1.5.0
+load ../support/json
+
+setup() {
+  source=$BATS_TEST_DIRNAME/../..
+  cd "$BATS_TEST_TMPDIR" || return
+  unset SADVISE_CONF
+  sqlite3 test.db <"$source/tests/db/schema_1.sql"
+}
+
+advise() { "$BUILD/sadvise" --db test.db "$@"; }
+job_ids() { advise jobs --json | jq -r '[.jobs[].id] | sort | join(" ")'; }
+
+# rows_of FILE: all that schema 1 holds, by its own columns.
+rows_of() {
+  local table
+  for table in $(sqlite3 released.db .tables); do
+    sqlite3 "$1" "SELECT $(sqlite3 released.db "SELECT group_concat(name) FROM pragma_table_info('$table')") FROM $table"
+  done
+}
+
+@test "a released database opens whole, after a backup" {
+  cp test.db released.db
+  advise job 3 --json | holds '.steered and .user == "member" and (.steps[0].hint_summary | length) > 0'
+  advise nodes --json | holds '[.nodes[] | select(.verdict == "suspect").name] == ["n02"]'
+  (($(sqlite3 test.db 'PRAGMA user_version') > 1))
+  [[ $(rows_of test.db) == "$(rows_of released.db)" && $(rows_of test.db.schema-1) == "$(rows_of released.db)" ]]
+  [[ $(sqlite3 test.db.schema-1 'PRAGMA user_version') == 1 ]]
+}
+
+@test "a released database that may only be read stays as it is" {
+  cp test.db released.db
+  chmod 444 test.db
+  as_anyone=()
+  ((EUID != 0)) || as_anyone=(setpriv --bounding-set -dac_override)
+  "${as_anyone[@]}" "$BUILD/sadvise" --db test.db jobs --json | holds '.jobs | length == 5'
+  run -1 "${as_anyone[@]}" "$BUILD/sadvise" --db test.db db forget member
+  cmp test.db released.db
+}
+
+@test "a migration that cannot make its backup does not begin" {
+  cp test.db released.db
+  echo "somebody's notes" >test.db.schema-1
+  run -1 advise jobs
+  [[ $output == *"test.db.schema-1: it exists, and is not an older backup" ]]
+  cmp test.db released.db
+}
+
+@test "a backup is whole and private, and replaces only an older one" {
+  advise db backup copy.db
+  advise db backup copy.db
+  [[ $(stat --format=%a copy.db) == 600 ]]
+  [[ $("$BUILD/sadvise" --db copy.db jobs --json) == "$(advise jobs --json)" ]]
+  advise audit --json | holds '[.entries[].action] == ["db backup", "db backup"]'
+
+  echo precious >notes
+  for target in notes test.db . missing/copy.db; do run -1 advise db backup "$target"; done
+  [[ $(cat notes) == precious ]]
+  dd if=/dev/zero of=test.db bs=4096 seek=3 count=20 conv=notrunc status=none
+  cp copy.db good.db
+  run -1 advise db backup copy.db
+  cmp copy.db good.db
+  run -1 advise doctor
+  [[ $(echo copy.db*) == copy.db ]]
+}
+
+@test "prune deletes the old jobs with all that belongs to them, and no measurement" {
+  run -2 advise db prune
+  run -1 advise db prune --before 2099-01-01
+  sqlite3 test.db "UPDATE jobs SET started_at = 1, submitted_at = 1 WHERE id = '900'"
+  [[ $(advise db prune --before 2020-01-01) == "Deleted 1 jobs." && $(job_ids) == "1 2 3 4" ]]
+  sqlite3 test.db "UPDATE jobs SET started_at = 1, submitted_at = 1; UPDATE decisions SET decided_at = 1;
+    UPDATE jobs SET state = 'RUNNING', elapsed_seconds = NULL WHERE id = '4'"
+  advise db prune --before 2020-01-01
+  [[ $(job_ids) == 4 && $(sqlite3 test.db 'SELECT count(*) FROM steps, decisions') == 1 ]]
+  advise nodes --json | holds 'any(.nodes[]; .verdict == "suspect")'
+}
+
+@test "forget leaves no byte of the user's in the file" {
+  grep -qa -e member test.db
+  advise db forget member
+  [[ $(job_ids) == "1 2 4" ]]
+  run -1 grep -a -e member -e tag=melt test.db
+  run -1 "$BUILD/sadvise" --db absent.db db forget member
+  [[ ! -e absent.db ]]
+}
+
+@test "config check names the file and the line" {
+  "$BUILD/sadvise" config check "$source/etc/sadvise.yaml"
+  printf 'mode: apply\npartitions:\n  debug:\n    hint: false\n' >site.yaml
+  run -1 "$BUILD/sadvise" config check site.yaml
+  [[ $output == "sadvise: site.yaml:4: hint: unknown key"* ]]
+  echo "routine_probing: {node_minutes_per_day: 5}" >site.yaml
+  run -1 "$BUILD/sadvise" --config site.yaml config check
+  [[ $output == *"at least the 8 that one job may take" ]]
+}
+
+@test "config show tells what applies in a partition" {
+  printf '%s\n' "exclude_users: [member]" "partitions: {debug: {mode: apply, hints: false}}" >site.yaml
+  export SADVISE_CONF=site.yaml
+  "$BUILD/sadvise" config show --json | holds '.mode == "shadow" and .hints and (.excluded | not)'
+  "$BUILD/sadvise" config show -r debug -u member --json | holds '.mode == "apply" and (.hints | not) and .excluded'
+}
+
+@test "the alert rules and the dashboard's queries are valid, and a silent plugin is noticed" {
+  promtool test rules "$BATS_TEST_DIRNAME/alerts.yaml"
+  jq '{groups: [{name: "panels", rules: [.panels[].targets[] | {record: "panel", expr}]}]}' \
+    "$source/etc/monitoring/dashboard.json" >panels.yaml
+  promtool check rules --lint=none panels.yaml | grep -E 'SUCCESS: [1-9]'
+}
