@@ -4,7 +4,7 @@ function(sadvise_install_template template destination)
                 install_filled_in(\"${CMAKE_CURRENT_SOURCE_DIR}/${template}\" ${destination})" COMPONENT Manual)
 endfunction()
 
-install(DIRECTORY example DESTINATION share/sadvise COMPONENT Manual)
+install(DIRECTORY example monitoring DESTINATION share/sadvise COMPONENT Manual)
 install(FILES sadvise.yaml sysusers.conf DESTINATION share/sadvise COMPONENT Manual)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME sadvise COMPONENT Manual)
 install(FILES systemd/sadvise-backup.timer DESTINATION lib/systemd/system COMPONENT Manual)

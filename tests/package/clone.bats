@@ -38,6 +38,16 @@ setup() { cd "$LAB/work" || return; }
   main_job_is_steered
 }
 
+@test "the units' backup and reload work for the daemon's account" {
+  as_sadvise() { MAINPID=$(daemon_pid) setpriv --reuid sadvise --regid sadvise --clear-groups sh -e; }
+  sed -n 's/^ExecStart=//; T; s/\$\$/$/; s/%%/%/; p' "$prefix/lib/systemd/system/sadvise-backup.service" | as_sadvise
+  sadvise --db /var/lib/sadvise/backup-*.db status --json | holds '.jobs > 0'
+  sed -i 's/^mode:.*/mode: shadow/' "$config"
+  sed -n 's/^ExecReload=//p' "$prefix/lib/systemd/system/sadvised.service" | as_sadvise
+  in_shadow() { sadvise status --json | holds '.mode == "shadow"'; }
+  wait_until 10 in_shadow
+}
+
 @test "the installed probe finds the slow node" {
   sadvise probe --nodelist 'n[01-04]' || sadvise probe --nodelist 'n[01-04]'
   sadvise nodes --json | holds '[.nodes[] | select(.verdict == "suspect") | [.name, .source]] == [["n02", "probed"]]'
