@@ -12,17 +12,20 @@ setup() {
 # query PACKAGE OPTION...
 query() { rpm --dbpath "$BATS_FILE_TMPDIR/database" --query "${@:2}" --package "$1"-[0-9]*."$(uname -m)".rpm; }
 
+# The files in lines of "MODE PATH". Whether the manual is compressed, and build ids linked, is the system's choice.
+files() { awk '!/^d/ && !/\.build-id/ { sub(/\.gz$/, ""); print $2 }' | sort; }
+
 @test "each RPM holds the files of its Debian package" {
   for pair in sadvise{,-daemon,-plugin,-probe,-inert} sadvise-libs:libsadvise1 sadvise-devel:libsadvise-dev; do
-    diff <(query "${pair%:*}" --queryformat '[%{FILEMODES:perms} %{FILENAMES}\n]' | awk '!/^d/ { print $2 }' | sort) \
-      <(dpkg-deb --fsys-tarfile "${pair#*:}"_*.deb | tar -t | grep -v '/$' | cut -c 2- | sort)
+    diff <(query "${pair%:*}" --queryformat '[%{FILEMODES:perms} %{FILENAMES}\n]' | files) \
+      <(dpkg-deb --contents "${pair#*:}"_*.deb | awk '{ print $1, substr($6, 2) }' | files)
   done
   [[ $(query sadvise-plugin --list | grep -cx -e /usr/libexec/sadvise -e /usr/lib/slurm/sadvise.so) == 2 ]]
 }
 
 @test "plugin and daemon need this release of Slurm, and the inert plugin and the library none" {
   for package in sadvise-{plugin,daemon}; do
-    [[ $(query "$package" --requires | grep '^slurm' | xargs) == "slurm < $release.999 slurm >= $release" ]]
+    [[ $(query "$package" --requires | grep '^slurm' | LC_ALL=C sort | xargs) == "slurm < $release.999 slurm >= $release" ]]
   done
   query sadvise-daemon --requires | grep '^libslurm\.so'
   query sadvise-probe --requires | grep '^libmpi\.so'
