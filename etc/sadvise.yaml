@@ -10,8 +10,8 @@ user: sadvise
 # On a local disk of the daemon's host. The journals of changed weights are kept beside it.
 database: /var/lib/sadvise/sadvise.db
 
-# For Open MPI's rules files; unset, Open MPI gets no hints. It must be the same folder on EVERY node:
-# ranks that cannot see a file that others see will hang.
+# For Open MPI's rules files, the library of --advise=mpi and the nodes' verdicts. It must be the same folder on
+# EVERY node: ranks that cannot see a file that others see will hang.
 #hints_directory: /shared/sadvise
 
 # off, shadow (decide and record, change nothing) or apply.
@@ -50,3 +50,13 @@ mpi: openmpi-4.1
 
 # Stands in for the network until it is measured. MB = 10^6 bytes.
 network: {latency_us: 2, node_mb_s: 12500, uplink_mb_s: 50000}
+
+# Probe the stalest idle nodes in small jobs of the lowest priority. A budget of 0 turns it off.
+routine_probing: {node_minutes_per_day: 0, nodes_per_job: 4, fresh_days: 7}
+
+# Groups that see all jobs, and that may change things. Root and `user` always may.
+#reader_group: support
+#admin_group: wheel
+
+# Serve /metrics to Prometheus. It needs no signature, and names no job or user.
+metrics: true

@@ -11,9 +11,9 @@ sadvise - measure a Slurm cluster, ask for advice, and see what came of it
 # DESCRIPTION
 
 *sadvise* asks *sadvised*(8), or with *--db* works on a file of its own. Through
-the daemon, *probe*, *import*, *node reset* and *replay* are for admins, and
-other users see only their own jobs. *sadvise* _COMMAND_ *--help* lists all of a
-command's options.
+the daemon, only admins change anything. They and the reader group see all jobs,
+and other users their own. *sadvise* _COMMAND_ *--help* lists all of a command's
+options.
 
 A _LIST_ is a Slurm hostlist. A size takes K, M or G, for powers of 1024; for a
 collective it is the largest buffer that a rank holds. A _TIME_ is written as
@@ -32,13 +32,18 @@ for *sacct*(1).
 	what is not known.
 
 *-n*, *--noheader*; *-P*, *--parsable2*; *-p*, *--parsable*
-	As for *sacct*(1).
+	As for *sacct*(1). A | in a name becomes a ?.
+
+*--csv*
+	Print tables as CSV. Text that a spreadsheet would take for a formula gets an
+	apostrophe in front.
 
 # MEASURING
 
 *status*
-	The mode, and how many nodes and jobs are known. It fails if the daemon does
-	not answer. Keys: *mode*, *nodes*, *jobs*.
+	The mode, how many nodes and jobs are known, and any pause, failure of the
+	database or loss. It fails if the daemon does not answer. Keys: *mode*,
+	*nodes*, *jobs*, *paused*, *database_problem*, *lost*.
 
 *probe* [*--nodelist* _LIST_] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
 	Measure the links of the idle nodes, or of _LIST_, in one exclusive job.
@@ -59,7 +64,8 @@ for *sacct*(1).
 
 *import jobs* _FILE_
 	The output of *sacct -P*, with its header. Jobs that are known already are not
-	added again, and rows that are skipped are counted.
+	added again, and rows that are skipped are counted. A dump that has been
+	through a spreadsheet is read too, if its dates have the year first.
 
 # THE CLUSTER
 
@@ -85,14 +91,23 @@ for *sacct*(1).
 	candidates, busy or not. _P_ is as in *sadvise*(7). Keys: *nodes* (one for
 	each rank), *predicted_seconds*, and both again under *baseline*.
 
-*collectives --nodelist* _LIST_ [*--tasks-per-node* _T_] [*--collective* _C_] [*--bytes* _B_] [*--only* _A_,_B_] [*--level* exact|fast]
+*collectives --nodelist* _LIST_ [*--tasks-per-node* _T_] [*--collective* _C_] [*--bytes* _B_] [*--only* _A_,_B_] [*--level* exact|fast] [*--preload*]
 	The algorithms that would be hinted, with the evidence. With _C_ and _B_, the
 	runners-up too. Keys of *choices*[]: *collective*, *min_bytes*, *algorithm*,
-	*segment_bytes*, *predicted_seconds*, *default_seconds*.
+	*segment_bytes*, *predicted_seconds*, *default_seconds*. With *--preload*, also
+	the sizes at which *--advise=mpi* brings its own broadcast, under *preload*[].
 
 *env* [*--nodelist* _LIST_ | *--job* _ID_[._STEP_]]
 	The hints for the present allocation, for _LIST_, or of a past job, for a
 	shell to eval. Use them only with the library that they are for.
+
+# MODELS
+
+These need neither a daemon nor a database.
+
+*model broadcast --ranks* _N_ *--segments* _M_
+	The rounds of Jia's round-optimal broadcast from rank 0; _N_ times _M_ may be
+	2,000,000 at most. Each of *rounds*[] is a list of [_from_, _to_, _segment_].
 
 # JOBS
 
@@ -104,12 +119,19 @@ for *sacct*(1).
 *job* _ID_ [*--compare* _ID_]
 	What was decided and why, with predicted beside measured times. A hint is
 	shown as offered, since MPI does not confirm it. With *--compare*: whether the
-	nodes, the network or the job itself made the difference.
+	nodes, the network or the job itself made the difference. A step that ran with
+	*--advise=mpi* shows its profile, and whether *fast* looks safe
+	(*steps*[].*profile*.*fast_looks_safe*).
 
 *report coverage*|*benefit*|*variability*|*accuracy*|*regressions*
 	The jobs that each mechanism reaches or would reach; the measured gain over
 	the control group; the workloads that vary most; predictions against outcomes;
 	advice that was withdrawn.
+
+*report html* [_FILE_] [*-u* _USER_] [*--title* _TEXT_]
+	Write one self-contained page, to _FILE_ or standard output: a heat map of the
+	links, suspect nodes with their evidence, variability by workload, predictions
+	against outcomes, and the measured benefit.
 
 *replay* [*--suspect-tier*] [*--load* _PERCENT_]
 	Simulate the recorded jobs under best fit and under advice.
@@ -118,7 +140,40 @@ for *sacct*(1).
 	Measure how much a program slows down while an emulated job loads its uplinks.
 	That slows other jobs on those uplinks too.
 
-# REPAIR
+# RUNNING IT
+
+*doctor* [*--nodelist* _LIST_ | *--no-job*] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
+	Check the installation. To look at the hints directory, it runs a short job on
+	the idle nodes or on _LIST_. It fails if a check does. Keys of *checks*[]:
+	*subject*, *result* (ok, skipped, warning or failed), *text*.
+
+*config check* [_FILE_]
+	Fail, with the file and line, if the configuration is wrong.
+
+*config show* [*-r* _PARTITIONS_] [*-u* _USER_] [*-A* _ACCOUNT_]
+	The settings in this host's file that apply to such a job.
+
+*reload* [*--reason* _TEXT_]
+	Have the daemon read its configuration again. On any error it keeps the old.
+
+*pause --reason* _TEXT_; *resume* [*--reason* _TEXT_]
+	Stop changing jobs and put back every weight, also across restarts; and go on.
+
+*audit* [*-S* _TIME_]
+	Who changed what. Keys of *entries*[]: *made_at*, *user*, *action*, *detail*.
+
+*node check* [_NAME_] [*--strict*] [*--cache* _FILE_]
+	This node's verdict in one line, for a health checker, with no network call.
+	With *--strict*, a suspect fails. Keys: *node*, *verdict*, *reason*.
+
+*db backup* _FILE_
+	Write a checked copy. Run it on the daemon's host; it needs no daemon.
+
+*db prune --before* _TIME_
+	Delete the jobs that were over by then.
+
+*db forget* _USER_
+	Delete all that is kept of a user's jobs.
 
 *release*
 	Put back every node weight that sadvise has changed. Run it as root on the

@@ -66,7 +66,11 @@ They do not pass to a job that it submits.
 	Without a tag, the program and the job's name do that.
 
 *mpi*
-	Treat the program as an MPI program, although a wrapper hides its library.
+	Preload libsadvise-mpi.so. Large broadcasts take a round-optimal schedule, and
+	the step reports a profile: its time in MPI, its collectives and who sends to
+	whom. *sadvise job* shows it, and later runs of the same program are advised
+	from it, with this word or without. It also says that the program is an MPI
+	program, where a wrapper hides its library.
 
 # WHEN THERE ARE NO HINTS
 
@@ -86,6 +90,21 @@ choose different algorithms, and hang.
 Open MPI 4.1 lets a rules file win over a forced algorithm. The batch script
 and the files that it includes by a plain path are searched for your tuning; if
 it reaches *mpirun* any other way, use *off*.
+
+# THE PRELOAD
+
+It serves Open MPI 4 and 5 and MPICH 4 and 5, and passes every call on under any
+other library. It is appended to your own LD_PRELOAD, and your own PMPI tools
+keep working. If you tune collectives yourself, you get only the profile.
+
+A step does not get it in shadow mode, in the control group, or if its ranks may
+get different environments. Nor does a batch script in which *mpirun* is given
+hosts, another launcher than Slurm, or several programs. *verbose* says why.
+
+All ranks must load it or none, since they meet in MPI_Init. Do not clear
+LD_PRELOAD, or hide the hints directory, for only some of them.
+
+Rank 0 sends the profile in MPI_Finalize, which takes at most a second.
 
 # ENVIRONMENT
 

@@ -8,10 +8,12 @@ sadvise.yaml - the configuration of sadvise
 
 One YAML file serves the daemon, the plugin and the command. Every key is
 optional, and its default is in parentheses. An unknown key or a bad value is an
-error that names its line; the daemon then does not start, and jobs run without
-advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
+error that names its line; the daemon then does not start or reload, and jobs run
+without advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
 
 # WHERE THINGS ARE
+
+A change of these takes a restart of the daemon, and of the others a reload.
 
 *server*: _HOST_:_PORT_ (localhost:6830)
 	The daemon listens on all its host's addresses, or only on loopback if _HOST_
@@ -25,8 +27,9 @@ advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
 	On a local disk, in a folder that _user_ can write to.
 
 *hints_directory*: _FOLDER_ (none)
-	For Open MPI's rules files; without it, only MPICH gets hints. It must be the
-	same folder on every node, since a job hangs if only some of its ranks see a
+	For Open MPI's rules files, the library of *--advise=mpi*, and the nodes'
+	verdicts; without it, only MPICH gets hints. It must be the same folder on
+	every node and not noexec, since a job hangs if only some of its ranks see a
 	file. Only the daemon should be able to write there.
 
 # WHAT IT MAY DO
@@ -44,6 +47,7 @@ advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
 *rank_order*: true|false (true)
 
 *hints*: true|false (true)
+	Off also means no preload.
 
 *advise*: _WORDS_ (exact)
 	The site's default words; see *sadvise*(7).
@@ -63,6 +67,22 @@ advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
 *exclude_users*, *exclude_accounts*: [_NAME_, ...] (none)
 	Their jobs are never changed. With excluded accounts and slurmdbd, a user's
 	first job after the daemon's start is not steered unless it names its account.
+
+*routine_probing*: {node_minutes_per_day: 0, nodes_per_job: 4, fresh_days: 7}
+	With a budget above 0, the daemon probes the stalest idle nodes in small jobs
+	of the lowest priority, in any mode. It also takes a *partition*, an
+	*account* and a *qos* for them.
+
+# ACCESS
+
+*reader_group*: _NAME_ (none)
+	Its members see all jobs and the audit, and change nothing.
+
+*admin_group*: _NAME_ (none)
+	Its members are admins, beside root and _user_.
+
+*metrics*: true|false (true)
+	Serve /metrics to Prometheus, without a signature. It names no job or user.
 
 # MPI AND THE NETWORK
 

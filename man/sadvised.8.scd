@@ -12,12 +12,14 @@ sadvised - the daemon that advises Slurm jobs and records their outcomes
 
 *sadvised* answers the SPANK plugin and *sadvise*(1), reads slurmctld about once
 a second, and is the one owner of the database. It stays in the foreground, logs
-to standard output, and stops on SIGTERM or SIGINT. It reads its configuration
-only at the start, from _FILE_, else as *sadvise*(1) does.
+to standard output, tells systemd when it is ready, and stops on SIGTERM or
+SIGINT. It reads its configuration from _FILE_, else as *sadvise*(1) does, and
+again on SIGHUP.
 
 It needs munged and slurm.conf on its host. Requests and replies are HTTP,
-signed with MUNGE but not encrypted. Root and the daemon's account are admins.
-Other users see only their own jobs, and can change nothing.
+signed with MUNGE but not encrypted. Root, the daemon's account and
+_admin_group_ are admins. Other users can change nothing, and see only their own
+jobs unless they are in _reader_group_.
 
 # PRIVILEGES
 
@@ -57,7 +59,9 @@ release that it was built for.
 - An admin's own change of a weight is kept, unless it moves a node alone to the
   very value that sadvise has given it.
 - With _hints_, a node that has lost its mount of _hints_directory_ can hang an
-  Open MPI job. Have the site's node check test that mount.
+  Open MPI job, or one with *--advise=mpi*. *sadvise doctor* finds such nodes;
+  have the site's node check watch that mount too.
+- With _routine_probing_, a job can wait for a probe, for two minutes at most.
 - With _rank_order_, a rank of an MPI step can be on another node than the same
   rank of the job's other steps.
 
@@ -66,9 +70,24 @@ release that it was built for.
 _database_.lease, _database_.tier
 	The journals of changed weights. Only root may write them.
 
-_hints_directory_/\*.rules
-	Open MPI's rules files, named by their content. Remove one only when no
+_database_.spool, _database_.spool.old
+	What has happened to jobs lately. A restored backup catches up from these.
+
+_database_.schema-_N_
+	The backup from before a change of the database's format.
+
+_database_.paused
+	Exists during a pause.
+
+_hints_directory_/\*.rules, \*.bcast, libsadvise-mpi-\*.so
+	Hints and the preload, named by their content. Remove one only when no
 	running job can use it.
+
+_hints_directory_/verdicts
+	For *sadvise node check*.
+
+/dev/shm/sadvise-_UID_
+	On a host where the daemon did not answer a user's steps: the count of those.
 
 # EXIT STATUS
 

@@ -39,7 +39,7 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 # A test builds this against the installed library. It is named here so that clang-tidy knows its flags.
-add_executable(embedding EXCLUDE_FROM_ALL command/embedding/advise.cpp)
+add_executable(embedding EXCLUDE_FROM_ALL ../etc/example/library/advise.cpp)
 target_link_libraries(embedding PRIVATE sadvise_api)
 
 add_subdirectory(fabric)

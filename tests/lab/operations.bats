@@ -17,6 +17,15 @@ teardown() {
 
 next_nodes() { wait_until 20 all_nodes_idle && nodes_of -N4; }
 
+# restart_node NODE [COMMAND]: as start_node.
+restart_node() {
+  wait_until 20 all_nodes_idle
+  kill "$(cat "$LAB/spool/$1.pid")"
+  wait_until 10 test ! -e "$LAB/spool/$1.pid"
+  start_node "$@" 3>&-
+  wait_until 10 test -s "$LAB/spool/$1.pid"
+}
+
 # finding CHECK [DOCTOR_OPTION...]: "RESULT: TEXT"
 finding() {
   sadvise doctor --json "${@:2}" 2>/dev/null | jq -r ".checks[] | select(.subject == \"$1\") | \"\(.result): \(.text)\""
@@ -133,13 +142,14 @@ finding() {
   [[ $(finding weights --no-job) == "warning: "*"1 and 2 are too close"* ]]
   scontrol update NodeName=n05 Weight=1
 
-  kill "$(cat "$LAB/spool/n03.pid")"
-  wait_until 10 test ! -e "$LAB/spool/n03.pid"
-  start_node n03 "mount -t tmpfs empty $LAB/hints" 3>&-
-  wait_until 20 all_nodes_idle
+  restart_node n04 "mount --bind -o noexec $LAB/hints $LAB/hints"
+  [[ $(finding hints) == "failed: $LAB/hints is mounted noexec on n04"* ]]
+  restart_node n03 "mount -t tmpfs empty $LAB/hints"
   [[ $(finding hints) == "failed: n03 cannot read $LAB/hints while other nodes can"* ]]
   wait_until 20 all_nodes_idle
   [[ $(finding hints --nodelist n03 -- --export=NONE) == "warning: none of n03"* ]]
+  restart_node n03
+  restart_node n04
 
   printf '#include <stdint.h>\nconst char plugin_name[] = "sadvise", plugin_type[] = "spank";
     const uint32_t plugin_version = 0x150800;' | cc -shared -x c -o "$LAB/work/sadvise.so" -

@@ -11,6 +11,11 @@
 namespace sadvise::command {
 namespace {
 
+/// The daemon's own file tells the shared folder from an empty mount point of the same name.
+constexpr const char* look_script = R"(exec 2>/dev/null
+if read -r _ <"$1"; then echo "sees: $SLURMD_NODENAME"; else echo "misses: $SLURMD_NODENAME"; fi
+case $(findmnt --noheadings --output OPTIONS --target "$1") in *noexec*) echo "noexec: $SLURMD_NODENAME"; esac)";
+
 std::string as_hostlist(std::vector<std::string> nodes) {
   std::ranges::sort(nodes, natural_less);
   return compress_hostlist(nodes);
@@ -33,12 +38,7 @@ Check check_hints_directory(const std::filesystem::path& folder, const std::stri
                                    fmt::format("--nodes={}", nodes.size()),
                                    "--nodelist=" + nodelist};
   command.insert(command.end(), srun_options.begin(), srun_options.end());
-  // The daemon's own file tells the shared folder from an empty mount point of the same name.
-  command.insert(
-      command.end(),
-      {"/bin/sh", "-c",
-       R"(if read -r _ <"$1"; then echo "sees: $SLURMD_NODENAME"; else echo "misses: $SLURMD_NODENAME"; fi 2>&-)",
-       "sh", folder / verdicts_file_name});
+  command.insert(command.end(), {"/bin/sh", "-c", look_script, "sh", folder / verdicts_file_name});
   const std::vector<std::string> lines = lines_from(command);
   const std::vector<std::string> seeing = rests_after("sees: ", lines);
   const std::vector<std::string> missing = rests_after("misses: ", lines);
@@ -52,6 +52,13 @@ Check check_hints_directory(const std::filesystem::path& folder, const std::stri
     return {"hints", Result::warning,
             fmt::format("none of {} can read {}, so no hint reaches such a job", as_hostlist(missing),
                         folder.string())};
+  if (const std::vector<std::string> refusing = rests_after("noexec: ", lines); !refusing.empty()) {
+    const bool is_mixed = refusing.size() < seeing.size();
+    return {"hints", is_mixed ? Result::failed : Result::warning,
+            fmt::format("{} is mounted noexec on {}, so that --advise=mpi {}", folder.string(),
+                        as_hostlist(refusing),
+                        is_mixed ? "hangs a job that also has other nodes" : "cannot load its library")};
+  }
   if (seeing.size() == nodes.size())
     return {"hints", Result::ok, fmt::format("{} can read {}", as_hostlist(seeing), folder.string())};
   std::vector<std::string> silent = nodes;
