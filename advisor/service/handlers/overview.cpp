@@ -39,7 +39,8 @@ std::vector<protocol::SwitchLinks> links_by_switch(const std::vector<protocol::N
 
   std::vector<protocol::SwitchLinks> switches;
   for (auto& [name, links] : by_name) switches.emplace_back(std::move(links)).name = name;
-  std::ranges::stable_partition(switches, [](const auto& each) { return !each.nodes.empty(); });
+  std::stable_partition(switches.begin(), switches.end(),
+                        [](const auto& each) { return !each.nodes.empty(); });
   return switches;
 }
 
