@@ -26,7 +26,7 @@ class Reader {
   Reader(const std::string& file_name, const SacctHandler& handle) : file_name_(file_name), handle_(handle) {}
 
   SacctSummary read(std::istream& input) {
-    std::vector<char> buffer(max_sacct_line_bytes + 1);
+    std::string buffer(max_sacct_line_bytes + 1, '\0');
     while (input.getline(buffer.data(), static_cast<std::streamsize>(buffer.size()))) {
       ++line_;
       bytes_read_ += input.gcount();
@@ -35,6 +35,8 @@ class Reader {
     if (input.bad()) throw Error(fmt::format("cannot read {} past line {}", file_name_, line_));
     if (!input.eof()) {
       ++line_;
+      // A file that has no line feeds at all is refused with its own cause.
+      if (!layout_) seek_header({buffer.data(), max_sacct_line_bytes});
       throw Error(at_line(fmt::format("the line is longer than {} bytes", max_sacct_line_bytes)));
     }
     if (!layout_) throw no_header();

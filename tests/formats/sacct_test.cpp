@@ -123,6 +123,7 @@ TEST(Sacct, RefusesWhatIsNotADumpAndNamesTheCommand) {
   refuses("JobID    JobName  State\n-------- -------- -----\n", sacct_command);
   refuses("", sacct_command);
   refuses(std::string("\xFF\xFEJ\0o\0b\0", 8), "UTF-16");
+  refuses("JobID|State\r" + std::string(max_sacct_line_bytes, 'x'), "lone carriage return");
   refuses(header + std::string(max_sacct_line_bytes + 1, 'x'), "jobs.txt:2: the line is longer");
 }
 
