@@ -1,0 +1,166 @@
+// libFuzzer's entry to every parser. $FUZZ_TARGET names one, and each has its seeds in seeds/NAME.*.
+// A parser may refuse its input with an Error. Any other exception is a finding, as is a broken promise
+// below.
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <sstream>
+
+#include "advisor/formats/config.hpp"
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/job_lines.hpp"
+#include "advisor/formats/links_csv.hpp"
+#include "advisor/formats/load_lines.hpp"
+#include "advisor/formats/mpi_variables.hpp"
+#include "advisor/formats/probe_lines.hpp"
+#include "advisor/formats/sacct.hpp"
+#include "advisor/formats/script_tuning.hpp"
+#include "advisor/formats/slurm_options.hpp"
+#include "advisor/formats/time_option.hpp"
+#include "advisor/formats/timings_file.hpp"
+#include "advisor/formats/topology_file.hpp"
+#include "advisor/formats/traffic_file.hpp"
+#include "advisor/formats/words.hpp"
+#include "advisor/weights/journal.hpp"
+#include "messages.hpp"
+#include "plugin/helper/facts.hpp"
+
+namespace sadvise {
+namespace {
+
+using Input = const std::string&;
+
+void require(bool promise) {
+  if (!promise) std::abort();
+}
+
+/// Nothing if `read` refuses its input.
+template <class Read>
+auto accepted(Read read) -> std::optional<decltype(read())> {
+  try {
+    return read();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+TextFile file_of(Input input) { return {"/absent/input", input}; }
+
+void fuzz_topology(Input input) {
+  // An Include must not reach this machine's files.
+  if (lower_case(input).find("include") != std::string::npos && input.find('/') != std::string::npos) return;
+  const auto topology = accepted([&] { return read_topology(file_of(input)); });
+  if (topology && topology->cables.size() < 1000) accepted([&] { return Network::from_topology(*topology); });
+}
+
+void fuzz_links(Input input) {
+  static const Network network = Network::from_topology(read_topology(
+      file_of("SwitchName=a Nodes=n[1-3]\nSwitchName=b Nodes=n4\nSwitchName=top Switches=a,b")));
+  accepted([&] { return read_links(file_of(input), network); });
+}
+
+void fuzz_hostlist(Input input) {
+  const auto count = accepted([&] { return count_hostlist(input); });
+  if (!count || *count > 2000) return;
+  const std::vector<std::string> names = expand_hostlist(input);
+  require(names.size() == *count && expand_hostlist(compress_hostlist(names)) == names);
+}
+
+/// What the command accepts, the daemon must accept too.
+void fuzz_sacct(Input input) {
+  std::istringstream stream(input);
+  std::string lines;
+  const auto summary = accepted([&] {
+    return read_sacct(stream, "input", [&](SacctJob job, std::uint64_t) {
+      append_job_line(job_record_of(std::move(job)), lines);
+    });
+  });
+  require(!summary || read_job_lines(lines).size() == summary->jobs);
+}
+
+void fuzz_probe_lines(Input input) {
+  accepted([&] { return read_probe_plan(input); });
+  accepted([&] { return read_observation(input); });
+  read_load_answer(input);
+}
+
+void fuzz_tuning(Input input) {
+  find_tuning_in_script(input);
+  files_sourced_by(input, {{"HOME", "/home/user"}, {"A", ""}});
+  find_collective_tuning(file_of(input));
+}
+
+void fuzz_words(Input input) {
+  const auto wishes = accepted([&] { return read_words(input); });
+  require(!wishes || write_words(read_words(write_words(*wishes))) == write_words(*wishes));
+}
+
+void fuzz_journal(Input input) {
+  const auto changes = accepted([&] { return read_changes(input); });
+  require(!changes || read_changes(write_changes(*changes)) == *changes);
+}
+
+/// With the options among them, whose readers never fail. Line ends stand for zero bytes, to keep the seed
+/// text.
+void fuzz_facts(Input input) {
+  std::string records = input;
+  std::ranges::replace(records, '\n', '\0');
+  const helper::Facts facts(records);
+  facts.words();
+  read_request(facts.options());
+  read_tasks_per_node(facts.options(), {4, facts.variable("SLURM_JOB_CPUS_PER_NODE"), input.size() % 2 == 0});
+}
+
+template <class Message>
+void fuzz_message(Input input) {
+  accepted([&] { return protocol::encode(protocol::decode<Message>(input)); });
+}
+
+/// The input's length picks the message, since a seed can hold the keys of many.
+template <class... Messages>
+void fuzz_messages(Input input) {
+  constexpr std::array decoders{fuzz_message<Messages>...};
+  decoders[input.size() % decoders.size()](input);
+}
+
+const std::map<std::string, std::function<void(Input)>> targets{
+    {"config", [](Input input) { accepted([&] { return read_config(file_of(input)).policy_for("a,b"); }); }},
+    {"facts", fuzz_facts},
+    {"hostlist", fuzz_hostlist},
+    {"job_lines", [](Input input) { accepted([&] { return read_job_lines(input); }); }},
+    {"journal", fuzz_journal},
+    {"links", fuzz_links},
+    {"messages", fuzz_messages<SADVISE_ALL_MESSAGES>},
+    {"printable", [](Input input) { require(printable(printable(input)) == printable(input)); }},
+    {"probe_lines", fuzz_probe_lines},
+    {"sacct", fuzz_sacct},
+    {"time_option", [](Input input) { accepted([&] { return parse_time_option(input, 1'800'000'000); }); }},
+    {"timings",
+     [](Input input) { accepted([&] { return read_timings(file_of(input), Library::openmpi_4_1); }); }},
+    {"topology", fuzz_topology},
+    {"traffic", [](Input input) { accepted([&] { return read_traffic(file_of(input)); }); }},
+    {"tuning", fuzz_tuning},
+    {"words", fuzz_words},
+};
+
+/// A name that is not known lists those that are.
+const std::function<void(Input)>& chosen_target() {
+  const char* const name = std::getenv("FUZZ_TARGET");
+  if (name != nullptr && targets.contains(name)) return targets.at(name);
+  for (const auto& target : targets) std::cout << target.first << std::endl;
+  std::_Exit(name == nullptr ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+}  // namespace
+}  // namespace sadvise
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const auto& target = sadvise::chosen_target();
+  target(std::string(data, size));
+  return 0;
+}

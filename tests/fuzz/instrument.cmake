@@ -1,0 +1,75 @@
+# tests/sanitize has this included after project(), with SADVISE_SANITIZERS set as for -fsanitize.
+
+function(sadvise_targets_under folder)
+  get_directory_property(own DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+  list(APPEND targets ${own})
+  foreach(child IN LISTS children)
+    sadvise_targets_under("${child}")
+  endforeach()
+  set(targets ${targets} PARENT_SCOPE)
+endfunction()
+
+# Parsing the standard headers is most of an unoptimised build.
+function(sadvise_precompile target)
+  set(headers algorithm chrono cmath filesystem functional map memory optional set string unordered_map vector)
+  if(target STREQUAL "sadvise_protocol")
+    list(APPEND headers nlohmann/json.hpp)
+  elseif(target MATCHES "_test$")
+    list(APPEND headers gmock/gmock.h)
+  endif()
+  list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()
+
+function(sadvise_instrument target)
+  get_target_property(type ${target} TYPE)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  if(type MATCHES "UTILITY|INTERFACE" OR NOT sources MATCHES "\\.cpp")
+    return()
+  endif()
+  list(LENGTH sources source_count)
+  if(source_count GREATER 2)
+    sadvise_precompile(${target})
+  endif()
+  if(target MATCHES "^sadvise_(models|decide)$")
+    target_compile_options(${target} PRIVATE -O1)  # their tests would take too long without
+  else()
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+
+  if(folder MATCHES "/(plugin/(spank|inert|mpi)|tests/pmpi)$")
+    # Slurm and users' programs load these, and have no sanitizer's runtime. A trap needs none, and fails the test.
+    target_compile_options(${target} PRIVATE -fsanitize=undefined -fno-sanitize=vptr,function -fsanitize-trap=undefined)
+    return()
+  endif()
+  target_compile_options(${target} PRIVATE -fsanitize=${SADVISE_SANITIZERS} -fno-sanitize-recover=all)
+  target_link_options(${target} PRIVATE -fsanitize=${SADVISE_SANITIZERS})
+  if(SADVISE_SANITIZERS MATCHES "address" AND target MATCHES "^sadvise_(formats|helper|protocol|weights)$")
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+  if(type STREQUAL "EXECUTABLE")
+    target_link_libraries(${target} PRIVATE sanitizer_options)
+  elseif(type STREQUAL "SHARED_LIBRARY")
+    target_link_options(${target} PRIVATE LINKER:-z,undefs)  # the program brings the runtime
+  endif()
+endfunction()
+
+function(sadvise_instrument_all)
+  sadvise_targets_under("${PROJECT_SOURCE_DIR}")
+  # The helper starts with no environment, and the lab clears its own, so the options are built into each program.
+  file(CONFIGURE OUTPUT sanitizer_options.c CONTENT [[
+#define OPTIONS "log_path=${SADVISE_REPORTS}/report:log_exe_name=1:print_stacktrace=1"
+const char* __asan_default_options(void) { return OPTIONS ":detect_stack_use_after_return=1:handle_abort=1"; }
+const char* __ubsan_default_options(void) { return OPTIONS; }
+const char* __tsan_default_options(void) { return OPTIONS ":second_deadlock_stack=1"; }
+]])
+  add_library(sanitizer_options OBJECT "${PROJECT_BINARY_DIR}/sanitizer_options.c")
+  foreach(target IN LISTS targets)
+    sadvise_instrument(${target})
+  endforeach()
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+cmake_language(DEFER CALL sadvise_instrument_all)
