@@ -22,6 +22,8 @@ Schedule scatter_ring(const Call& call);
 Schedule serial_binomial(const Call& call);
 Schedule scatter_bytes_allgather(const Call& call);
 Schedule scatter_bytes_ring(const Call& call);
+/// Jia's, which libsadvise-mpi.so brings.
+Schedule round_optimal(const Call& call);
 }  // namespace bcast
 
 namespace reduce {

@@ -1,6 +1,8 @@
 #include <bit>
+#include <cmath>
 
 #include "models/schedules/algorithms.hpp"
+#include "models/schedules/round_optimal.hpp"
 #include "models/schedules/shapes.hpp"
 
 namespace sadvise::bcast {
@@ -26,6 +28,20 @@ Messages swap_halves(Rank ranks) {
   return messages;
 }
 
+/// One round in each dimension, from the middle of a long broadcast.
+Messages round_optimal_period(Rank ranks) {
+  const std::uint32_t dimensions = std::bit_width(ranks) - 1;
+  Messages messages;
+  for (std::uint32_t round = 0; round < dimensions; ++round) {
+    for (Rank rank = 0; rank < ranks; ++rank) {
+      const RoundOptimalBroadcast part(ranks, 4 * dimensions, rank);
+      if (const auto send = part.round(2 * dimensions + round).send)
+        messages.push_back({rank, send->peer, round});
+    }
+  }
+  return messages;
+}
+
 Schedule through(Shape tree, const Call& call) {
   return shapes::pipelined(tree, call.bytes, call.segment_bytes);
 }
@@ -46,6 +62,14 @@ Schedule split_binary_tree(const Call& call) {
 }
 
 Schedule serial_binomial(const Call& call) { return {{shapes::binomial_tree, call.bytes}}; }
+
+Schedule round_optimal(const Call& call) {
+  if (call.ranks < 2) return {};
+  const double segments =
+      call.segment_bytes > 0 ? std::max(1.0, std::ceil(call.bytes / call.segment_bytes)) : 1;
+  const double rounds = segments - 1 + std::bit_width(call.ranks - 1);
+  return {{round_optimal_period, call.bytes / segments, rounds / (std::bit_width(call.ranks) - 1)}};
+}
 
 // The rest are van de Geijn's broadcast (Barnett et al., SHPCC 1994).
 Schedule scatter_bytes_allgather(const Call& call) {

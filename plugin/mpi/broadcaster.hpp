@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+
+#include "plugin/mpi/node_layout.hpp"
+#include "plugin/mpi/payload.hpp"
+#include "plugin/mpi/table.hpp"
+
+namespace sadvise::preload {
+
+/// What a process's communicators share.
+struct Process {
+  Mpi mpi;
+  Table table;
+  Handle world_group = 0;
+  /// The communicators that we have made and not yet freed.
+  std::atomic<int> own_communicators = 0;
+};
+
+/// MPI_Bcast on one intracommunicator. Whether a call is ours follows from what all ranks have in common, or
+/// from their vote. The votes are collectives in the call's own place, and the data travels on a communicator
+/// of ours, so nothing can match a message of the program's. MPI has threads take turns at a communicator's
+/// collectives, so there is no lock.
+class Broadcaster {
+ public:
+  /// One that `is_kept` from call to call. The process must outlive it.
+  Broadcaster(Process& process, Handle comm, bool is_kept);
+
+  /// An MPI error code, or nothing if the call is the library's.
+  std::optional<int> broadcast(const BcastCall& call);
+
+  /// When the program frees the communicator.
+  void close();
+
+ private:
+  enum class State { unsurveyed, serving, declined };
+
+  bool is_within_world() const;
+  bool all_can(bool this_rank_can) const;
+  void survey();
+  int exchange(const Team& team, char* data, std::int64_t bytes, std::int64_t segment_bytes) const;
+
+  Process& process_;
+  const Mpi& mpi_;
+  Handle comm_;
+  bool is_kept_;
+  int rank_ = 0;
+  int size_ = 0;
+  State state_ = State::unsurveyed;
+  Handle own_comm_ = 0;
+  NodeLayout layout_;
+};
+
+}  // namespace sadvise::preload

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <atomic>
+
+#include "plugin/mpi/clock.hpp"
+#include "plugin/mpi/session.hpp"
+
+// Each function is defined under both of its names. Open MPI's Fortran bindings call PMPI_X directly, and so
+// do the user's own profiling tools, which thus stay in front of us: a call passes
+//
+//     program -> MPI_X of a tool, if there is one -> our PMPI_X -> the library's PMPI_X
+
+namespace sadvise::preload {
+
+/// The definitions of one function that follow ours. They are looked up at the first call, since MPI may be
+/// loaded long after this library.
+class Successors {
+ public:
+  /// `name` starts with PMPI_.
+  explicit constexpr Successors(const char* name) : name_(name) {}
+
+  void* library() {
+    void* const known = library_.load(std::memory_order_acquire);
+    return known != nullptr ? known : look_up();
+  }
+
+  /// The MPI_X of a tool that was loaded after us, or of a stand-in for MPI that has no PMPI_X. Mostly null.
+  void* tool() {
+    if (tool_.load(std::memory_order_acquire) == nullptr) library();
+    return tool_.load(std::memory_order_acquire);
+  }
+
+ private:
+  void* look_up() {
+    void* const library = find_next(name_);
+    void* const plain = find_next(name_ + 1);
+    if (library == nullptr || !is_same_object(plain, library)) tool_ = plain;
+    return library_ = library;
+  }
+
+  const char* name_;
+  std::atomic<void*> library_ = nullptr;
+  std::atomic<void*> tool_ = nullptr;
+};
+
+/// MPI_ERR_INTERN in MPICH, and MPI_ERR_OTHER in Open MPI.
+inline constexpr int no_such_function = 16;
+
+template <class... Arguments>
+int invoke(void* function, Arguments... arguments) {
+  return function != nullptr ? reinterpret_cast<int (*)(Arguments...)>(function)(arguments...)
+                             : no_such_function;
+}
+
+/// Libraries build some functions from others, which must not be counted again.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_mpi = false;
+
+/// Times `call`. If it succeeds, `note` gets the session and the nanoseconds that it took.
+template <class Call, class Note>
+int watch(Call call, Note note) {
+  Session* const session = Session::current();
+  if (session == nullptr || is_in_mpi) return call();
+  is_in_mpi = true;
+  const std::int64_t started_at = now_nanoseconds();
+  const int code = call();
+  const std::int64_t nanoseconds = now_nanoseconds() - started_at;
+  session->note_time(nanoseconds);
+  if (code == 0) note(*session, nanoseconds);
+  is_in_mpi = false;
+  return code;
+}
+
+}  // namespace sadvise::preload
+
+#define SADVISE_LIST(...) __VA_ARGS__
+
+/// Defines MPI_NAME and PMPI_NAME. The statements after ARGUMENTS are their body, in which `forward()` calls
+/// the library's.
+#define SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS, ...)                                              \
+  static constinit Successors successors_of_##NAME("PMPI_" #NAME);                                       \
+  static int own_##NAME PARAMETERS {                                                                     \
+    const auto forward = [&] { return invoke(successors_of_##NAME.library(), SADVISE_LIST ARGUMENTS); }; \
+    __VA_ARGS__                                                                                          \
+  }                                                                                                      \
+  extern "C" [[gnu::visibility("default")]] int PMPI_##NAME PARAMETERS { return own_##NAME ARGUMENTS; }  \
+  extern "C" [[gnu::visibility("default")]] int MPI_##NAME PARAMETERS {                                  \
+    void* const tool = successors_of_##NAME.tool();                                                      \
+    return tool != nullptr ? invoke(tool, SADVISE_LIST ARGUMENTS) : own_##NAME ARGUMENTS;                \
+  }
+
+/// For a function that is only watched. The statements run after it, and see `session` and `nanoseconds`.
+#define SADVISE_WATCH(NAME, PARAMETERS, ARGUMENTS, ...)                          \
+  SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS,                                 \
+                    return watch(forward, [&]([[maybe_unused]] Session& session, \
+                                              [[maybe_unused]] std::int64_t nanoseconds) { __VA_ARGS__ });)

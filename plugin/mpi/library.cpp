@@ -1,0 +1,155 @@
+#include "plugin/mpi/library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <climits>
+#include <cstdio>
+
+namespace sadvise::preload {
+namespace {
+
+struct LoadedObject {
+  int to_skip = 0;
+  std::array<char, PATH_MAX> path{};
+};
+
+int copy_path(dl_phdr_info* info, std::size_t, void* data) {
+  LoadedObject& object = *static_cast<LoadedObject*>(data);
+  if (object.to_skip-- > 0) return 0;
+  std::snprintf(object.path.data(), object.path.size(), "%s", info->dlpi_name);
+  return 1;
+}
+
+/// The first loaded object that brings an MPI with it, or else a stand-in for one, which has no PMPI. It
+/// stays open for good. The objects are opened outside dl_iterate_phdr, which holds a lock of the loader's.
+void* open_private_mpi() {
+  const void* const ours = reinterpret_cast<void*>(&copy_path);
+  for (const char* const name : {"PMPI_Init", "MPI_Init"}) {
+    for (int index = 1;; ++index) {
+      LoadedObject object{index};
+      if (dl_iterate_phdr(copy_path, &object) == 0) break;
+      void* const handle = dlopen(object.path.data(), RTLD_LAZY | RTLD_NOLOAD);
+      if (handle == nullptr) continue;
+      const void* const init = dlsym(handle, name);
+      if (init != nullptr && !is_same_object(init, ours)) return handle;
+      dlclose(handle);
+    }
+  }
+  return nullptr;
+}
+
+/// A program that names one of Open MPI's objects holds the only copy that counts, so its scope comes first.
+Handle address_of(const char* name) {
+  void* const global = dlsym(RTLD_DEFAULT, name);
+  return reinterpret_cast<Handle>(global != nullptr ? global : find_next(name));
+}
+
+std::optional<Mpi> openmpi_constants() {
+  const Mpi mpi{.world = address_of("ompi_mpi_comm_world"),
+                .self = address_of("ompi_mpi_comm_self"),
+                .no_comm = address_of("ompi_mpi_comm_null"),
+                .no_type = address_of("ompi_mpi_datatype_null"),
+                .byte = address_of("ompi_mpi_byte"),
+                .packed = address_of("ompi_mpi_packed"),
+                .int64 = address_of("ompi_mpi_int64_t"),
+                .maximum = address_of("ompi_mpi_op_max"),
+                .sum = address_of("ompi_mpi_op_sum"),
+                .in_place = 1,
+                .no_status = 0,
+                .named_combiner = 0};
+  return mpi.world != 0 ? std::optional(mpi) : std::nullopt;
+}
+
+/// The values are fixed by the MPICH ABI Compatibility Initiative.
+std::optional<Mpi> mpich_constants() {
+  // A build for the standard ABI of MPI 5 has the same version text, and other constants.
+  int major = -1;
+  int minor = -1;
+  if (void* const abi_version = find_next("PMPI_Abi_get_version"))
+    reinterpret_cast<int (*)(int*, int*)>(abi_version)(&major, &minor);
+  if (major != -1) return std::nullopt;
+  return Mpi{.handle_mask = 0xffffffff,
+             .world = 0x44000000,
+             .self = 0x44000001,
+             .no_comm = 0x04000000,
+             .no_type = 0x0c000000,
+             .byte = 0x4c00010d,
+             .packed = 0x4c00010f,
+             .int64 = 0x4c00083a,
+             .maximum = 0x58000001,
+             .sum = 0x58000003,
+             .in_place = UINTPTR_MAX,
+             .no_status = 1,
+             .named_combiner = 1};
+}
+
+std::optional<Mpi> constants_of_library() {
+  void* const get_version = find_next("PMPI_Get_library_version");
+  if (get_version == nullptr || std::endian::native != std::endian::little) return std::nullopt;
+  // Twice the largest MPI_MAX_LIBRARY_VERSION_STRING in use, which is MPICH's.
+  std::array<char, 16384> text{};
+  int length = 0;
+  reinterpret_cast<int (*)(char*, int*)>(get_version)(text.data(), &length);
+  char major = 0;
+  const auto is_known = [&](const char* format) {
+    return std::sscanf(text.data(), format, &major) == 1 && (major == '4' || major == '5');
+  };
+  if (is_known("Open MPI v%c")) return openmpi_constants();
+  return is_known("MPICH Version: %c") ? mpich_constants() : std::nullopt;
+}
+
+template <class Function>
+bool bind(Function*& function, const char* name) {
+  function = reinterpret_cast<Function*>(find_next(name));
+  return function != nullptr;
+}
+
+}  // namespace
+
+bool is_same_object(const void* symbol, const void* other) {
+  Dl_info first{};
+  Dl_info second{};
+  return symbol == other ||
+         (dladdr(symbol, &first) != 0 && dladdr(other, &second) != 0 && first.dli_fbase == second.dli_fbase);
+}
+
+void* find_next(const char* name) {
+  static constinit std::atomic<void*> private_mpi = nullptr;
+  void* found = dlsym(RTLD_NEXT, name);
+  if (found == nullptr) {
+    if (private_mpi == nullptr) private_mpi = open_private_mpi();
+    if (private_mpi != nullptr) found = dlsym(private_mpi, name);
+    dlerror();  // the program must not find our failures
+  }
+  return found;
+}
+
+std::optional<Mpi> recognise_library() {
+  std::optional<Mpi> mpi = constants_of_library();
+  if (!mpi) return std::nullopt;
+  bind(mpi->type_get_envelope_c, "PMPI_Type_get_envelope_c");
+  const bool is_whole =
+      bind(mpi->query_thread, "PMPI_Query_thread") &&
+      bind(mpi->get_processor_name, "PMPI_Get_processor_name") && bind(mpi->comm_rank, "PMPI_Comm_rank") &&
+      bind(mpi->comm_size, "PMPI_Comm_size") && bind(mpi->comm_test_inter, "PMPI_Comm_test_inter") &&
+      bind(mpi->comm_get_parent, "PMPI_Comm_get_parent") && bind(mpi->comm_group, "PMPI_Comm_group") &&
+      bind(mpi->comm_remote_group, "PMPI_Comm_remote_group") && bind(mpi->comm_create, "PMPI_Comm_create") &&
+      bind(mpi->comm_free, "PMPI_Comm_free") && bind(mpi->comm_create_keyval, "PMPI_Comm_create_keyval") &&
+      bind(mpi->comm_set_attr, "PMPI_Comm_set_attr") &&
+      bind(mpi->group_translate_ranks, "PMPI_Group_translate_ranks") &&
+      bind(mpi->group_free, "PMPI_Group_free") && bind(mpi->op_commutative, "PMPI_Op_commutative") &&
+      bind(mpi->type_size_x, "PMPI_Type_size_x") && bind(mpi->type_get_extent_x, "PMPI_Type_get_extent_x") &&
+      bind(mpi->type_get_true_extent_x, "PMPI_Type_get_true_extent_x") &&
+      bind(mpi->type_get_envelope, "PMPI_Type_get_envelope") && bind(mpi->pack, "PMPI_Pack") &&
+      bind(mpi->unpack, "PMPI_Unpack") && bind(mpi->isend, "PMPI_Isend") && bind(mpi->irecv, "PMPI_Irecv") &&
+      bind(mpi->wait, "PMPI_Wait") && bind(mpi->bcast, "PMPI_Bcast") && bind(mpi->reduce, "PMPI_Reduce") &&
+      bind(mpi->allreduce, "PMPI_Allreduce") && bind(mpi->gather, "PMPI_Gather") &&
+      bind(mpi->allgather, "PMPI_Allgather");
+  return is_whole ? mpi : std::nullopt;
+}
+
+}  // namespace sadvise::preload

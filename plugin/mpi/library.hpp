@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+// The MPI library that the program has loaded. No mpi.h is included, since one file must serve them all.
+
+namespace sadvise::preload {
+
+/// A pointer in Open MPI, and an int in MPICH. As an argument either fills one word, and a result of either
+/// size can be written to a word that was zero.
+using Handle = std::uintptr_t;
+
+/// The definition that follows ours in the loader's search, or else that of an MPI which was opened for one
+/// module alone, as Python does. Null if there is none.
+void* find_next(const char* name);
+
+/// Whether two symbols are in one shared object.
+bool is_same_object(const void* symbol, const void* other);
+
+/// The constants and functions of one ABI. Each function is the PMPI_ one of that name.
+struct Mpi {
+  /// Takes off what MPICH's handles leave undefined in their word.
+  Handle handle_mask = ~Handle{0};
+  Handle world = 0;
+  Handle self = 0;
+  Handle no_comm = 0;
+  Handle no_type = 0;
+  Handle byte = 0;
+  Handle packed = 0;
+  Handle int64 = 0;
+  Handle maximum = 0;
+  Handle sum = 0;
+  /// MPI_IN_PLACE and MPI_STATUS_IGNORE
+  std::uintptr_t in_place = 0;
+  std::uintptr_t no_status = 0;
+  int named_combiner = 0;
+
+  using CopyAttribute = int(Handle, int, void*, void*, void*, int*);
+  using DeleteAttribute = int(Handle, int, void*, void*);
+
+  int (*query_thread)(int*);
+  int (*get_processor_name)(char*, int*);
+  int (*comm_rank)(Handle, int*);
+  int (*comm_size)(Handle, int*);
+  int (*comm_test_inter)(Handle, int*);
+  int (*comm_get_parent)(Handle*);
+  int (*comm_group)(Handle, Handle*);
+  int (*comm_remote_group)(Handle, Handle*);
+  int (*comm_create)(Handle, Handle, Handle*);
+  int (*comm_free)(Handle*);
+  int (*comm_create_keyval)(CopyAttribute*, DeleteAttribute*, int*, void*);
+  int (*comm_set_attr)(Handle, int, void*);
+  int (*group_translate_ranks)(Handle, int, const int*, Handle, int*);
+  int (*group_free)(Handle*);
+  int (*op_commutative)(Handle, int*);
+  int (*type_size_x)(Handle, std::int64_t*);
+  int (*type_get_extent_x)(Handle, std::int64_t*, std::int64_t*);
+  int (*type_get_true_extent_x)(Handle, std::int64_t*, std::int64_t*);
+  int (*type_get_envelope)(Handle, int*, int*, int*, int*);
+  /// From MPI 4 on, where the older form fails on a type that was made with large counts.
+  int (*type_get_envelope_c)(Handle, std::int64_t*, std::int64_t*, std::int64_t*, std::int64_t*, int*);
+  int (*pack)(const void*, int, Handle, void*, int, int*, Handle);
+  int (*unpack)(const void*, int, int*, void*, int, Handle, Handle);
+  int (*isend)(const void*, int, Handle, int, int, Handle, Handle*);
+  int (*irecv)(void*, int, Handle, int, int, Handle, Handle*);
+  int (*wait)(Handle*, std::uintptr_t);
+  int (*bcast)(void*, int, Handle, int, Handle);
+  int (*reduce)(const void*, void*, int, Handle, Handle, int, Handle);
+  int (*allreduce)(const void*, void*, int, Handle, Handle, Handle);
+  int (*gather)(const void*, int, Handle, void*, int, Handle, int, Handle);
+  int (*allgather)(const void*, int, Handle, void*, int, Handle, Handle);
+
+  bool is(Handle handle, Handle constant) const { return (handle & handle_mask) == constant; }
+  /// From an array of the program's.
+  Handle handle_at(const void* handles, int index) const {
+    return handle_mask == UINT32_MAX ? static_cast<const std::uint32_t*>(handles)[index]
+                                     : static_cast<const Handle*>(handles)[index];
+  }
+  bool is_in_place(const void* buffer) const { return reinterpret_cast<std::uintptr_t>(buffer) == in_place; }
+
+  /// With a count of 0, the type is not looked at.
+  std::int64_t bytes_of(std::int64_t count, Handle type) const {
+    std::int64_t size = 0;
+    if (count > 0) type_size_x(type, &size);
+    return count * size;
+  }
+
+  bool is_predefined(Handle type) const {
+    int combiner = 0;
+    int count = 0;
+    std::int64_t large = 0;
+    type_get_envelope_c != nullptr ? type_get_envelope_c(type, &large, &large, &large, &large, &combiner)
+                                   : type_get_envelope(type, &count, &count, &count, &combiner);
+    return combiner == named_combiner;
+  }
+};
+
+/// Nothing unless it is Open MPI 4 or 5, or MPICH 4 or 5 with its own ABI.
+std::optional<Mpi> recognise_library();
+
+}  // namespace sadvise::preload

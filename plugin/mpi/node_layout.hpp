@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+
+#include "plugin/mpi/library.hpp"
+#include "plugin/mpi/storage.hpp"
+
+namespace sadvise::preload {
+
+/// Ranks in the order of their parts in a schedule, and this rank's place among them.
+struct Team {
+  std::span<const int> ranks;
+  /// Absent if it is not among them.
+  std::optional<std::uint32_t> own_place;
+};
+
+/// Which ranks of a communicator share a node, and which nodes a switch.
+class NodeLayout {
+ public:
+  /// Returns whether there was memory.
+  bool reserve(int ranks);
+  void release();
+
+  /// Collective, after `reserve`.
+  void survey(const Mpi& mpi, Handle comm, int own_rank);
+
+  std::uint32_t nodes() const { return nodes_; }
+
+  /// One rank of each node, led by `root`; then the ranks of this node, led by the one among those. They hold
+  /// until the next call.
+  std::pair<Team, Team> teams_for(int root);
+
+ private:
+  /// A switch and a node are each named by their lowest rank.
+  struct Member {
+    std::uint32_t leaf_switch;
+    std::uint32_t node;
+    int rank;
+  };
+
+  void seat_teams(int root);
+
+  int own_rank_ = 0;
+  std::uint32_t nodes_ = 0;
+  /// Switch by switch, and node by node.
+  Buffer<Member> members_;
+  /// Where each node starts in `members_`, and where the last one ends.
+  Buffer<std::uint32_t> starts_;
+  Buffer<int> seats_;
+  int seated_root_ = -1;
+  std::pair<Team, Team> teams_;
+};
+
+}  // namespace sadvise::preload

@@ -1,0 +1,56 @@
+#include "plugin/mpi/payload.hpp"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace sadvise::preload {
+namespace {
+
+/// A job's memory limit was not chosen with a second copy in mind.
+constexpr std::int64_t max_copy_bytes = 64 << 20;
+
+/// The kernel cannot read a GPU's memory as the process's own, whoever made the GPU.
+bool is_on_device(char* address) {
+  char byte = 0;
+  const iovec here{&byte, 1};
+  const iovec there{address, 1};
+  return process_vm_readv(getpid(), &here, 1, &there, 1, 0) < 0 && errno == EFAULT;
+}
+
+}  // namespace
+
+Payload::Payload(const Mpi& mpi, const BcastCall& call, Handle comm, bool is_root)
+    : mpi_(mpi), call_(call), comm_(comm) {
+  // MPI_BOTTOM, which some releases of MPICH refuse to pack.
+  if (call.buffer == nullptr) return;
+  std::int64_t start = 0;
+  std::int64_t extent = 0;
+  mpi.type_get_true_extent_x(call.type, &start, &extent);
+  if (is_on_device(static_cast<char*>(call.buffer) + start)) return;
+
+  // A derived type may list its bytes in any order, even without gaps.
+  mpi.type_get_extent_x(call.type, &start, &extent);
+  if (mpi.is_predefined(call.type) && extent * call.count == call.bytes) {
+    bytes_ = static_cast<char*>(call.buffer);
+    return;
+  }
+  if (call.bytes > max_copy_bytes) return;
+  copy_ = Buffer<char>(call.bytes);
+  if (copy_.empty()) return;
+  int packed = 0;
+  if (is_root)
+    mpi.pack(call.buffer, static_cast<int>(call.count), call.type, copy_.begin(),
+             static_cast<int>(call.bytes), &packed, comm);
+  if (!is_root || packed == call.bytes) bytes_ = copy_.begin();
+}
+
+int Payload::unpack() const {
+  if (copy_.empty()) return 0;
+  int position = 0;
+  return mpi_.unpack(copy_.begin(), static_cast<int>(call_.bytes), &position, call_.buffer,
+                     static_cast<int>(call_.count), call_.type, comm_);
+}
+
+}  // namespace sadvise::preload

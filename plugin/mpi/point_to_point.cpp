@@ -1,0 +1,104 @@
+// The functions that start MPI, and those that are timed for the profile or tell of its traffic.
+
+#include "plugin/mpi/interpose.hpp"
+
+namespace sadvise::preload {
+namespace {
+
+int started(int code) {
+  if (code == 0) Session::start();
+  return code;
+}
+
+void note_send(Session& session, int count, Handle type, int peer, Handle comm) {
+  if (peer >= 0) session.note_send(comm, peer, session.mpi().bytes_of(count, type));
+}
+
+}  // namespace
+
+// clang-format off
+SADVISE_INTERPOSE(Init, (int* argc, char*** argv), (argc, argv), return started(forward());)
+SADVISE_INTERPOSE(Init_thread, (int* argc, char*** argv, int required, int* provided),
+                  (argc, argv, required, provided), return started(forward());)
+
+#define SADVISE_SEND(NAME) \
+  SADVISE_WATCH(NAME, (const void* buffer, int count, Handle type, int peer, int tag, Handle comm), \
+                (buffer, count, type, peer, tag, comm), note_send(session, count, type, peer, comm);)
+SADVISE_SEND(Send)
+SADVISE_SEND(Bsend)
+SADVISE_SEND(Rsend)
+SADVISE_SEND(Ssend)
+
+#define SADVISE_REQUEST(NAME, ...) \
+  SADVISE_WATCH(NAME, (void* buffer, int count, Handle type, int peer, int tag, Handle comm, void* result), \
+                (buffer, count, type, peer, tag, comm, result), __VA_ARGS__)
+#define SADVISE_ISEND(NAME) SADVISE_REQUEST(NAME, note_send(session, count, type, peer, comm);)
+SADVISE_ISEND(Isend)
+SADVISE_ISEND(Ibsend)
+SADVISE_ISEND(Irsend)
+SADVISE_ISEND(Issend)
+SADVISE_REQUEST(Recv, )
+
+#define SADVISE_SEND_INIT(NAME) \
+  SADVISE_REQUEST(NAME, const Mpi& mpi = session.mpi(); \
+                  session.note_send_request(mpi.handle_at(result, 0), comm, peer, mpi.bytes_of(count, type));)
+SADVISE_SEND_INIT(Send_init)
+SADVISE_SEND_INIT(Bsend_init)
+SADVISE_SEND_INIT(Rsend_init)
+SADVISE_SEND_INIT(Ssend_init)
+SADVISE_WATCH(Start, (void* request), (request), session.note_start(session.mpi().handle_at(request, 0));)
+SADVISE_WATCH(Startall, (int count, void* requests), (count, requests),
+              for (int index = 0; index < count; ++index)
+                session.note_start(session.mpi().handle_at(requests, index));)
+SADVISE_INTERPOSE(Request_free, (void* request), (request),
+                  if (Session* const session = Session::current(); session != nullptr && request != nullptr)
+                    session->forget_request(session->mpi().handle_at(request, 0));
+                  return forward();)
+
+SADVISE_WATCH(Sendrecv,
+              (const void* out, int count, Handle type, int peer, int tag, void* in, int in_count,
+               Handle in_type, int source, int in_tag, Handle comm, void* status),
+              (out, count, type, peer, tag, in, in_count, in_type, source, in_tag, comm, status),
+              note_send(session, count, type, peer, comm);)
+SADVISE_WATCH(Sendrecv_replace,
+              (void* buffer, int count, Handle type, int peer, int tag, int source, int in_tag, Handle comm,
+               void* status),
+              (buffer, count, type, peer, tag, source, in_tag, comm, status),
+              note_send(session, count, type, peer, comm);)
+
+SADVISE_WATCH(Wait, (void* request, void* status), (request, status), )
+SADVISE_WATCH(Waitall, (int count, void* requests, void* statuses), (count, requests, statuses), )
+SADVISE_WATCH(Waitany, (int count, void* requests, int* index, void* status), (count, requests, index, status), )
+SADVISE_WATCH(Waitsome, (int count, void* requests, int* done, int* indexes, void* statuses),
+              (count, requests, done, indexes, statuses), )
+SADVISE_WATCH(Test, (void* request, int* flag, void* status), (request, flag, status), )
+SADVISE_WATCH(Testall, (int count, void* requests, int* flag, void* statuses), (count, requests, flag, statuses), )
+SADVISE_WATCH(Testany, (int count, void* requests, int* index, int* flag, void* status),
+              (count, requests, index, flag, status), )
+SADVISE_WATCH(Testsome, (int count, void* requests, int* done, int* indexes, void* statuses),
+              (count, requests, done, indexes, statuses), )
+SADVISE_WATCH(Probe, (int source, int tag, Handle comm, void* status), (source, tag, comm, status), )
+SADVISE_WATCH(Iprobe, (int source, int tag, Handle comm, int* flag, void* status),
+              (source, tag, comm, flag, status), )
+SADVISE_WATCH(Mprobe, (int source, int tag, Handle comm, void* message, void* status),
+              (source, tag, comm, message, status), )
+SADVISE_WATCH(Mrecv, (void* buffer, int count, Handle type, void* message, void* status),
+              (buffer, count, type, message, status), )
+
+SADVISE_WATCH(Win_fence, (int assertion, Handle window), (assertion, window), )
+SADVISE_WATCH(Win_complete, (Handle window), (window), )
+SADVISE_WATCH(Win_wait, (Handle window), (window), )
+SADVISE_WATCH(Win_unlock, (int rank, Handle window), (rank, window), )
+SADVISE_WATCH(Win_unlock_all, (Handle window), (window), )
+SADVISE_WATCH(Win_flush, (int rank, Handle window), (rank, window), )
+SADVISE_WATCH(Win_flush_all, (Handle window), (window), )
+// clang-format on
+
+}  // namespace sadvise::preload
+
+/// AddressSanitizer ends a program in which any library is loaded before its own, for fear of one that
+/// replaces malloc. This one does not.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "verify_asan_link_order=0";
+}

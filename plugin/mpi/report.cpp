@@ -1,0 +1,95 @@
+#include "plugin/mpi/report.hpp"
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+
+#include "plugin/mpi/clock.hpp"
+#include "plugin/mpi/helper_call.hpp"
+
+namespace sadvise::preload {
+namespace {
+
+/// The ranks share these equally. A line on one has at most 34 bytes, and the daemon takes 1 MiB.
+constexpr std::size_t max_reported_peers = 24576;
+
+/// Only rank 0 fills it in.
+struct Gathered {
+  Tally sums;
+  /// Maxima over the ranks: the run's time, and the time in MPI negated.
+  std::array<std::int64_t, 2> extremes;
+  std::array<Peer, max_reported_peers> peers;
+};
+
+void print_uses(std::FILE* out, const char* kind, const Tally::Collectives& collectives) {
+  for (std::size_t index = 0; index < collectives.size(); ++index) {
+    for (const Tally::Use& use : collectives[index]) {
+      if (use.calls == 0) continue;
+      std::fprintf(out, "%s %s %" PRId64 " %" PRId64 " %" PRId64 "\n", kind, names_of(Collective{})[index],
+                   use.calls, use.bytes, use.nanoseconds);
+    }
+  }
+}
+
+void print_profile(std::FILE* out, const Gathered& all, int ranks, std::size_t peers_per_rank) {
+  const Tally& sums = all.sums;
+  std::fprintf(out, "run %d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 "\n", ranks,
+               all.extremes[0], sums.mpi_nanoseconds, -all.extremes[1], sums.sent_bytes,
+               sums.replaced_broadcasts);
+  std::fprintf(out, "odd %" PRId64 " %" PRId64 "\n", sums.odd_operations, sums.odd_datatypes);
+  print_uses(out, "all", sums.on_all_ranks);
+  print_uses(out, "part", sums.on_some_ranks);
+  for (std::size_t index = 0; index < ranks * peers_per_rank; ++index) {
+    const Peer& peer = all.peers[index];
+    if (peer.bytes > 0)
+      std::fprintf(out, "peer %zu %" PRId64 " %" PRId64 "\n", index / peers_per_rank, peer.rank, peer.bytes);
+  }
+}
+
+void print_fact(std::FILE* out, const char* key, const char* variable) {
+  const char* const value = std::getenv(variable);
+  std::fprintf(out, "%s=%s%c", key, value != nullptr ? value : "", '\0');
+}
+
+void send_profile(const Gathered& all, int ranks, std::size_t peers_per_rank) {
+  const char* const helper = std::getenv("SADVISE_MPI_HELPER");
+  char* facts = nullptr;
+  std::size_t size = 0;
+  std::FILE* const out = helper != nullptr ? open_memstream(&facts, &size) : nullptr;
+  if (out == nullptr) return;
+  print_fact(out, "config", "SADVISE_MPI_CONFIG");
+  print_fact(out, "job", "SADVISE_MPI_JOB");
+  print_fact(out, "step", "SADVISE_MPI_STEP");
+  std::fprintf(out, "event=profile%cquestion=0%clines=", '\0', '\0');
+  print_profile(out, all, ranks, peers_per_rank);
+  std::fprintf(out, "%ccounted_from_ns=%" PRId64 "%c", '\0', now_nanoseconds(), '\0');
+  if (std::fclose(out) == 0) call_helper(helper, {facts, size});
+  std::free(facts);
+}
+
+}  // namespace
+
+void report(const Mpi& mpi, Tally& tally, const Map<std::int64_t>& bytes_by_rank,
+            std::int64_t run_nanoseconds) {
+  // Static, so that it cannot be refused. It takes no memory until it is written to.
+  static constinit Gathered all{};
+  int rank = 0;
+  int ranks = 0;
+  mpi.comm_rank(mpi.world, &rank);
+  mpi.comm_size(mpi.world, &ranks);
+
+  // Several threads can be in MPI at once.
+  tally.mpi_nanoseconds = std::min(tally.mpi_nanoseconds, run_nanoseconds);
+  const std::array extremes{run_nanoseconds, -tally.mpi_nanoseconds};
+  std::array<Peer, max_peers> own_peers{};
+  const std::size_t peers_per_rank = std::min(max_peers, max_reported_peers / ranks);
+  find_busiest(bytes_by_rank, std::span(own_peers).first(peers_per_rank));
+  const int peer_bytes = static_cast<int>(peers_per_rank * sizeof(Peer));
+
+  mpi.reduce(&tally, &all.sums, sizeof tally / sizeof(std::int64_t), mpi.int64, mpi.sum, 0, mpi.world);
+  mpi.reduce(extremes.data(), all.extremes.data(), extremes.size(), mpi.int64, mpi.maximum, 0, mpi.world);
+  mpi.gather(own_peers.data(), peer_bytes, mpi.byte, all.peers.data(), peer_bytes, mpi.byte, 0, mpi.world);
+  if (rank == 0) send_profile(all, ranks, peers_per_rank);
+}
+
+}  // namespace sadvise::preload

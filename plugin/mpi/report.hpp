@@ -1,0 +1,13 @@
+#pragma once
+
+#include "plugin/mpi/library.hpp"
+#include "plugin/mpi/tally.hpp"
+
+namespace sadvise::preload {
+
+/// Collective over MPI_COMM_WORLD. Rank 0 gathers the profile, in the lines that read_profile takes, and
+/// hands it to the plugin's helper. It has under 1 MB whatever the number of ranks.
+void report(const Mpi& mpi, Tally& tally, const Map<std::int64_t>& bytes_by_rank,
+            std::int64_t run_nanoseconds);
+
+}  // namespace sadvise::preload

@@ -1,0 +1,231 @@
+#include "plugin/mpi/session.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "plugin/mpi/clock.hpp"
+#include "plugin/mpi/report.hpp"
+
+namespace sadvise::preload {
+namespace {
+
+/// MPI_THREAD_MULTIPLE, in both ABIs.
+constexpr int thread_multiple = 3;
+
+int never_copy(Handle, int, void*, void*, void*, int* is_copied) {
+  *is_copied = 0;
+  return 0;
+}
+
+void add_to(Map<std::int64_t>& sums, std::int64_t key, std::int64_t amount) {
+  if (std::int64_t* const sum = sums.find_or_add(key)) *sum += amount;
+}
+
+void destroy(Communicator* communicator, const Mpi& mpi) {
+  communicator->broadcaster.close();
+  mpi.group_free(&communicator->peer_group);
+  communicator->~Communicator();
+  std::free(communicator);
+}
+
+}  // namespace
+
+class Session::Lock {
+ public:
+  explicit Lock(Session& session) : mutex_(session.has_threads_ ? &session.mutex_ : nullptr) {
+    if (mutex_ != nullptr) pthread_mutex_lock(mutex_);
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() {
+    if (mutex_ != nullptr) pthread_mutex_unlock(mutex_);
+  }
+
+ private:
+  pthread_mutex_t* mutex_;
+};
+
+Communicator::Communicator(Process& process, Handle comm) : broadcaster(process, comm, /*is_kept=*/true) {
+  const Mpi& mpi = process.mpi;
+  int inter = 0;
+  mpi.comm_test_inter(comm, &inter);
+  is_inter = inter != 0;
+  mpi.comm_rank(comm, &rank);
+  mpi.comm_size(comm, &size);
+  (is_inter ? mpi.comm_remote_group : mpi.comm_group)(comm, &peer_group);
+}
+
+void Session::start() {
+  const std::optional<Mpi> known = running == nullptr ? recognise_library() : std::nullopt;
+  if (!known) return;
+  const Mpi& mpi = *known;
+  // Spawned processes get their environment in the launcher's own way, and are no step of Slurm's.
+  Handle parent = 0;
+  int size = 0;
+  mpi.comm_get_parent(&parent);
+  mpi.comm_size(mpi.world, &size);
+  if (parent != mpi.no_comm || size < 2) return;
+
+  // No rank may fail to take part, so this is not on the heap. It is never destroyed.
+  alignas(Session) static std::byte room[sizeof(Session)];
+  Session& session = *new (room) Session(mpi);
+  int thread_level = 0;
+  mpi.query_thread(&thread_level);
+  mpi.comm_group(mpi.world, &session.process_.world_group);
+  session.world_size_ = size;
+  session.has_threads_ = thread_level == thread_multiple;
+  session.process_.table.share(mpi, std::getenv("SADVISE_MPI_TABLE"));
+
+  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. So this one goes when the
+  // program's own last words are said, in whichever language it calls.
+  int finalize_key = 0;
+  mpi.comm_create_keyval(never_copy, on_free, &session.attribute_key_, nullptr);
+  mpi.comm_create_keyval(never_copy, on_finalize, &finalize_key, nullptr);
+  mpi.comm_set_attr(mpi.self, finalize_key, nullptr);
+  session.started_at_ = now_nanoseconds();
+  running = &session;
+}
+
+int Session::on_finalize(Handle, int, void*, void*) {
+  Session* const session = std::exchange(running, nullptr);
+  if (session == nullptr) return 0;
+  const std::int64_t run_nanoseconds = now_nanoseconds() - session->started_at_;
+  session->communicators_.for_each([&](Handle, const Communicator* each) {
+    if (each != nullptr) session->settle(*each);
+  });
+  report(session->mpi(), session->tally_, session->bytes_by_world_rank_, run_nanoseconds);
+  return 0;
+}
+
+int Session::on_free(Handle comm, int, void* communicator, void*) {
+  if (running == nullptr) return 0;
+  {
+    const Lock lock(*running);
+    *running->communicators_.find(comm & running->mpi().handle_mask) = nullptr;
+  }
+  running->settle(*static_cast<Communicator*>(communicator));
+  destroy(static_cast<Communicator*>(communicator), running->mpi());
+  return 0;
+}
+
+Communicator* Session::communicator(Handle comm) {
+  comm &= mpi().handle_mask;
+  {
+    const Lock lock(*this);
+    Communicator* const* const known = communicators_.find(comm);
+    if (known != nullptr && *known != nullptr) return *known;
+  }
+  return adopt(comm);
+}
+
+Communicator* Session::adopt(Handle comm) {
+  void* const room = std::malloc(sizeof(Communicator));
+  if (room == nullptr) return nullptr;
+  auto* const fresh = new (room) Communicator(process_, comm);
+  Communicator* kept = nullptr;
+  {
+    const Lock lock(*this);
+    // Another thread may have been quicker.
+    if (Communicator** const slot = communicators_.find_or_add(comm))
+      kept = *slot = *slot != nullptr ? *slot : fresh;
+  }
+  kept == fresh ? void(mpi().comm_set_attr(comm, attribute_key_, fresh)) : destroy(fresh, mpi());
+  return kept;
+}
+
+std::optional<int> Session::broadcast(BcastCall call, Handle comm) {
+  // An erroneous call is the library's to complain of.
+  if (process_.table.empty() || comm == 0 || mpi().is(comm, mpi().no_comm) || call.type == 0 ||
+      mpi().is(call.type, mpi().no_type))
+    return std::nullopt;
+  call.bytes = mpi().bytes_of(call.count, call.type);
+  if (call.bytes < process_.table.least_bytes()) return std::nullopt;
+
+  Communicator* const known = communicator(comm);
+  const std::optional<int> code = known != nullptr
+                                      ? known->broadcaster.broadcast(call)
+                                      : Broadcaster(process_, comm, /*is_kept=*/false).broadcast(call);
+  const Lock lock(*this);
+  if (code) ++tally_.replaced_broadcasts;
+  return code;
+}
+
+void Session::note_time(std::int64_t nanoseconds) {
+  const Lock lock(*this);
+  tally_.mpi_nanoseconds += nanoseconds;
+}
+
+void Session::note_send(Handle comm, int peer, std::int64_t bytes) {
+  // MPI_PROC_NULL is negative.
+  Communicator* const known = peer >= 0 && bytes > 0 ? communicator(comm) : nullptr;
+  if (known == nullptr || (peer == known->rank && !known->is_inter)) return;
+  const Lock lock(*this);
+  add_to(known->bytes_by_peer, peer, bytes);
+  tally_.sent_bytes += bytes;
+}
+
+void Session::note_collective(const CollectiveCall& call, std::int64_t nanoseconds) {
+  // Across an intercommunicator, other arguments count, and no hint applies.
+  Communicator* const known = communicator(call.comm);
+  if (known == nullptr || known->is_inter || known->size < 2) return;
+  const std::int64_t bytes = mpi().bytes_of(call.count, call.type) * (call.is_one_block ? known->size : 1);
+  const bool is_odd_type =
+      bytes > 0 && (!mpi().is_predefined(call.type) || mpi().is(call.type, mpi().packed) ||
+                    !mpi().is(call.other_type.value_or(call.type), call.type & mpi().handle_mask));
+  int commutes = 1;
+  if (call.operation != 0 && bytes > 0) mpi().op_commutative(call.operation, &commutes);
+
+  const bool on_all_ranks = known->size == world_size_;
+  const Lock lock(*this);
+  Tally::Sizes& sizes =
+      (on_all_ranks ? tally_.on_all_ranks : tally_.on_some_ranks)[static_cast<std::size_t>(call.collective)];
+  Tally::Use& use = sizes[std::min<std::size_t>(std::bit_width<std::uint64_t>(bytes), sizes.size() - 1)];
+  use = {use.calls + 1, use.bytes + bytes, use.nanoseconds + nanoseconds};
+  tally_.odd_datatypes += is_odd_type ? 1 : 0;
+  tally_.odd_operations += commutes == 0 ? 1 : 0;
+  // Its real messages are not known, but a ring through its ranks keeps them together in an order.
+  if (!on_all_ranks && bytes > 0) {
+    add_to(known->bytes_by_peer, (known->rank + 1) % known->size, bytes);
+    tally_.sent_bytes += bytes;
+  }
+}
+
+void Session::note_send_request(Handle request, Handle comm, int peer, std::int64_t bytes) {
+  // The request may outlive its communicator.
+  const Communicator* const known = peer >= 0 ? communicator(comm) : nullptr;
+  const int world_rank = known != nullptr ? world_rank_of(*known, peer) : -1;
+  const Lock lock(*this);
+  if (Peer* const slot = world_rank >= 0 ? send_requests_.find_or_add(request) : nullptr)
+    *slot = {world_rank, bytes};
+}
+
+void Session::note_start(Handle request) {
+  const Lock lock(*this);
+  const Peer* const peer = send_requests_.find(request);
+  if (peer == nullptr || peer->bytes == 0) return;
+  add_to(bytes_by_world_rank_, peer->rank, peer->bytes);
+  tally_.sent_bytes += peer->bytes;
+}
+
+void Session::forget_request(Handle request) {
+  const Lock lock(*this);
+  if (Peer* const peer = send_requests_.find(request)) *peer = {};
+}
+
+int Session::world_rank_of(const Communicator& communicator, int peer) const {
+  int world_rank = -1;
+  mpi().group_translate_ranks(communicator.peer_group, 1, &peer, process_.world_group, &world_rank);
+  return world_rank;
+}
+
+// Each translation may search the whole group, so the quieter peers are left in the total alone.
+void Session::settle(const Communicator& communicator) {
+  std::array<Peer, 2 * max_peers> room{};
+  for (const Peer& peer : find_busiest(communicator.bytes_by_peer, room)) {
+    const int world_rank = world_rank_of(communicator, static_cast<int>(peer.rank));
+    const Lock lock(*this);
+    if (world_rank >= 0) add_to(bytes_by_world_rank_, world_rank, peer.bytes);
+  }
+}
+
+}  // namespace sadvise::preload

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <pthread.h>
+
+#include "plugin/mpi/broadcaster.hpp"
+#include "plugin/mpi/tally.hpp"
+
+namespace sadvise::preload {
+
+/// What is kept of a communicator from its first use until the program frees it.
+struct Communicator {
+  Communicator(Process& process, Handle comm);
+
+  bool is_inter = false;
+  int rank = 0;
+  int size = 0;
+  /// Of those that its sends go to.
+  Handle peer_group = 0;
+  Map<std::int64_t> bytes_by_peer;
+  Broadcaster broadcaster;
+};
+
+/// A collective that has returned without an error.
+struct CollectiveCall {
+  Collective collective;
+  Handle comm = 0;
+  std::int64_t count = 0;
+  Handle type = 0;
+  /// The count is that of one rank's block.
+  bool is_one_block = false;
+  /// Of a reduction.
+  Handle operation = 0;
+  /// Another type of the call's, if this rank has one. It is only compared, since it may be unset.
+  std::optional<Handle> other_type;
+};
+
+/// This library's life between MPI_Init and MPI_Finalize. MPI calls back into it while holding locks of its
+/// own, so MPI is never called under ours.
+class Session {
+ public:
+  /// Null outside that time, and with an MPI that we do not know.
+  static Session* current() { return running; }
+
+  /// Collective, after the library's MPI_Init.
+  static void start();
+
+  const Mpi& mpi() const { return process_.mpi; }
+
+  /// An MPI error code, or nothing if the call is the library's.
+  std::optional<int> broadcast(BcastCall call, Handle comm);
+
+  /// Null if there is no memory for it.
+  Communicator* communicator(Handle comm);
+
+  void note_time(std::int64_t nanoseconds);
+  void note_send(Handle comm, int peer, std::int64_t bytes);
+  void note_collective(const CollectiveCall& call, std::int64_t nanoseconds);
+
+  /// Persistent requests: one that sends is counted each time that it starts.
+  void note_send_request(Handle request, Handle comm, int peer, std::int64_t bytes);
+  void note_start(Handle request);
+  void forget_request(Handle request);
+
+ private:
+  class Lock;
+
+  explicit Session(const Mpi& mpi) : process_{mpi} {}
+
+  static int on_free(Handle comm, int key, void* communicator, void* unused);
+  static int on_finalize(Handle comm, int key, void* value, void* unused);
+
+  Communicator* adopt(Handle comm);
+  int world_rank_of(const Communicator& communicator, int peer) const;
+  /// Moves the traffic to its busiest peers over to their world ranks.
+  void settle(const Communicator& communicator);
+
+  static constinit inline Session* running = nullptr;
+
+  Process process_;
+  int world_size_ = 0;
+  int attribute_key_ = 0;
+  std::int64_t started_at_ = 0;
+
+  bool has_threads_ = false;
+  /// With threads, it guards all below, and each communicator's `bytes_by_peer`.
+  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
+  Map<Communicator*> communicators_;
+  Map<Peer> send_requests_;
+  Map<std::int64_t> bytes_by_world_rank_;
+  Tally tally_{};
+};
+
+}  // namespace sadvise::preload
