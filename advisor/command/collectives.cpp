@@ -34,6 +34,17 @@ void print_runners_up(const Session& session, const protocol::ChoiceRow& choice)
   print_table(session, {"Runner-up", ">Segment", ">Predicted", ">Timings"}, rows);
 }
 
+void print_preload(const Session& session, const protocol::Choices& reply) {
+  std::vector<Row> rows;
+  for (const protocol::PreloadRow& row : reply.preload) {
+    rows.push_back({row.algorithm, as_size(row.min_bytes), as_segment(row.segment_bytes),
+                    as_duration(row.predicted_seconds), as_duration(row.library_seconds)});
+  }
+  print_line("");
+  if (rows.empty()) return print_line("The preload leaves every broadcast to the library.");
+  print_table(session, {"Preloaded bcast", ">From", ">Segment", ">Predicted", ">Library"}, rows);
+}
+
 class Collectives final : public Command {
   std::vector<Option> options() override {
     return {{"-N,--nodelist", "LIST", "The nodes, in rank order", into(request_.nodelist), true},
@@ -43,13 +54,15 @@ class Collectives final : public Command {
              [this](const std::string& text) { request_.bytes = parse_bytes(text); }},
             {"--only", "A,B", "Only these algorithms compete with the default", into(request_.only)},
             {"--level", "LEVEL", "exact or fast (the site's)", into(request_.level)},
-            {"--mpi", "LIBRARY", "The library (the site's first)", into(request_.library)}};
+            {"--mpi", "LIBRARY", "The library (the site's first)", into(request_.library)},
+            {"--preload", "", "Also the broadcast that --advise=mpi brings", into(request_.preload)}};
   }
 
   void run(Session& session) override {
     session.show(session.ask(request_), [&](const protocol::Choices& reply) {
       print_choices(session, reply);
       if (request_.bytes && reply.choices.size() == 1) print_runners_up(session, reply.choices.front());
+      if (request_.preload) print_preload(session, reply);
     });
   }
 

@@ -29,6 +29,36 @@ void print_candidate(const std::string& label, const std::optional<protocol::Can
                                  as_duration(candidate->predicted_seconds, candidate->uncertainty_seconds)));
 }
 
+void print_profile(const protocol::ProfileRow& profile) {
+  constexpr std::size_t lines_of_a_kind = 4;
+  print_field("  Profile", fmt::format("{} of {} in MPI, and {} on the rank that waited least",
+                                       as_percent(profile.mpi_seconds / profile.run_seconds),
+                                       as_duration(profile.run_seconds),
+                                       as_percent(profile.least_mpi_seconds / profile.run_seconds)));
+  for (std::size_t index = 0; index < std::min(lines_of_a_kind, profile.collectives.size()); ++index) {
+    const CollectiveUse& use = profile.collectives[index];
+    print_field("", fmt::format("{} x {} of {}{}: {}", as_number(use.calls), name_of(use.collective),
+                                as_size(use.bytes), use.on_all_ranks ? "" : " on smaller communicators",
+                                as_duration(use.seconds)));
+  }
+  if (profile.replaced_broadcasts > 0)
+    print_field("", fmt::format("{} x the round-optimal broadcast", as_number(profile.replaced_broadcasts)));
+  if (!profile.busiest_pairs.empty()) {
+    const Transfer& pair = profile.busiest_pairs.front();
+    print_field("", fmt::format("{} MB between ranks; most from {} to {}, with {} MB",
+                                as_number(profile.sent_bytes / 1e6), pair.from, pair.to,
+                                as_number(pair.bytes / 1e6)));
+  }
+  if (profile.fast_looks_safe) {
+    print_field("", "`fast` looks safe: in this run, operations commuted and datatypes were predefined");
+  } else {
+    print_field("",
+                fmt::format("`fast` may not be safe: {}",
+                            profile.plain_operations ? "a collective had a datatype that is not predefined"
+                                                     : "a reduction was not commutative"));
+  }
+}
+
 void print_step(const protocol::StepRow& step) {
   print_field("Step " + step.id,
               fmt::format("{}, {} tasks on {}{}", step.program.empty() ? "the script's mpirun" : step.program,
@@ -38,6 +68,7 @@ void print_step(const protocol::StepRow& step) {
   if (!step.ordered_nodes.empty()) print_field("", step.ordered_nodes);
   print_field("  Hints", describe(step.hints));
   for (const std::string& hint : step.hint_summary) print_field("", hint);
+  if (step.profile) print_profile(*step.profile);
 }
 
 std::string describe_prediction(const protocol::JobRow& job) {

@@ -21,6 +21,9 @@ constexpr std::uint64_t max_hinted_bytes = std::uint64_t{1} << 31U;
 constexpr std::array<std::uint64_t, 2> typical_bytes{PatternTraffic{}.bytes, 4096};
 constexpr double tolerated_loss = 0.1;
 
+/// Over all the calls that a profile shows.
+constexpr double least_profiled_gain = 0.05;
+
 constexpr std::size_t runners_up_of_a_range = 3;
 
 struct Range {
@@ -41,8 +44,7 @@ std::vector<std::uint64_t> size_ladder(Collective collective, Rank ranks) {
 
 Entrant winner_at(Contest& contest, std::uint64_t bytes) {
   if (bytes == 0 || bytes >= max_hinted_bytes) return {};
-  const auto winner = contest.clear_winner(contest.forecasts(bytes), contest.forecast({}, bytes));
-  return winner ? winner->entrant : Entrant{};
+  return contest.expected(bytes).entrant;
 }
 
 // An in-place call may show Open MPI a size of 0, so that size always keeps the default.
@@ -81,6 +83,26 @@ Range one_range(Contest& contest, const std::vector<std::uint64_t>& ladder) {
   if (!large.entrant.is_default()) return large;
   const Range small = one_range(contest, ladder, typical_bytes[1]);
   return small.entrant.is_default() ? large : small;
+}
+
+/// The one algorithm that wins clearly at the size which takes most time, and over all the calls together.
+Entrant winner_for(Contest& contest, const std::vector<CollectiveUse>& uses) {
+  const auto seconds = [&](const Entrant& entrant, const CollectiveUse& use) {
+    return use.calls * contest.forecast(entrant, use.bytes).seconds;
+  };
+  const auto total = [&](const Entrant& entrant) {
+    double sum = 0;
+    for (const CollectiveUse& use : uses) sum += seconds(entrant, use);
+    return sum;
+  };
+  if (std::ranges::max(uses, {}, &CollectiveUse::bytes).bytes >= max_hinted_bytes) return {};
+  const std::uint64_t bytes =
+      std::ranges::max(uses, {}, [&](const CollectiveUse& use) { return seconds({}, use); }).bytes;
+  const double to_beat = (1 - least_profiled_gain) * total({});
+  std::vector<Forecast> gainers = contest.forecasts(bytes);
+  std::erase_if(gainers, [&](const Forecast& each) { return total(each.entrant) > to_beat; });
+  const auto winner = contest.clear_winner(gainers, contest.forecast({}, bytes));
+  return winner ? winner->entrant : Entrant{};
 }
 
 std::vector<Range> ranges_of(Contest& contest, Rank ranks, Collective collective,
@@ -188,9 +210,16 @@ std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Pla
 }
 
 std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, Library library,
-                               Collective collective, Level level) {
+                               Collective collective, Level level, const Profile* profile) {
+  const auto uses =
+      profile != nullptr ? profile->uses_on_all_ranks(collective) : std::vector<CollectiveUse>{};
+  if (profile != nullptr && uses.empty()) return {{0, std::string(default_algorithm)}};
   Contest contest(pricer, calibration, library, collective, level);
   if (contest.entrants().empty()) return {{0, std::string(default_algorithm)}};
+  if (profile != nullptr && !may_vary_by_size(library, collective, level)) {
+    const Entrant winner = winner_for(contest, uses);
+    return {{0, std::string(winner.name()), winner.segment_bytes}};
+  }
   std::vector<Rule> rules;
   for (const Range& range : ranges_of(contest, pricer.ranks(), collective, {library, level}))
     rules.push_back({range.min_bytes, std::string(range.entrant.name()), range.entrant.segment_bytes});

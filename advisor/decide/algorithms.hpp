@@ -9,6 +9,7 @@
 #include "models/core/reason.hpp"
 #include "models/core/wishes.hpp"
 #include "models/schedules/hint.hpp"
+#include "models/schedules/profile.hpp"
 
 namespace sadvise {
 
@@ -58,8 +59,9 @@ struct AlgorithmChoice {
 std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Placement& placement,
                                                const Calibration& calibration, const AlgorithmQuery& query);
 
-/// The same choices for one collective, without the work of explaining them.
+/// The same choices for one collective, without the work of explaining them. A workload's profile takes the
+/// place of the typical sizes, and a collective that it did not call keeps the default.
 std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, Library library,
-                               Collective collective, Level level);
+                               Collective collective, Level level, const Profile* profile = nullptr);
 
 }  // namespace sadvise

@@ -113,4 +113,9 @@ std::optional<Forecast> Contest::clear_winner(const std::vector<Forecast>& forec
   return winner;
 }
 
+Forecast Contest::expected(std::uint64_t bytes) {
+  const Forecast usual = forecast({}, bytes);
+  return clear_winner(forecasts(bytes), usual).value_or(usual);
+}
+
 }  // namespace sadvise

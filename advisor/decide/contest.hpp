@@ -51,6 +51,8 @@ class Contest {
   /// The forecast that gains most over `usual` once its doubt is taken off, if any is left with a gain.
   /// `forecasts` are fastest first.
   std::optional<Forecast> clear_winner(const std::vector<Forecast>& forecasts, const Forecast& usual) const;
+  /// That winner at this size, or else the default.
+  Forecast expected(std::uint64_t bytes);
 
  private:
   Pricer& pricer_;

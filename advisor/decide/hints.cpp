@@ -6,6 +6,7 @@
 #include <set>
 
 #include "advisor/decide/algorithms.hpp"
+#include "advisor/decide/broadcast_table.hpp"
 
 namespace sadvise {
 namespace {
@@ -55,13 +56,28 @@ std::string summary_of(Collective collective, const std::vector<Rule>& rules) {
   return fmt::format("{}: {}", name_of(collective), fmt::join(parts, ", "));
 }
 
+/// The table's last rules are those for all ranks.
+std::string summary_of(const std::vector<BroadcastRule>& table) {
+  std::vector<std::string> parts;
+  bool is_ours = false;
+  for (const BroadcastRule& rule : table) {
+    if (rule.min_ranks != table.back().min_ranks || (rule.segment_bytes > 0) == is_ours) continue;
+    is_ours = !is_ours;
+    parts.push_back(fmt::format("{} from {}", is_ours ? round_optimal_name : default_algorithm,
+                                size_text(rule.min_bytes)));
+  }
+  if (parts.empty()) parts.push_back(fmt::format("{} on smaller communicators", round_optimal_name));
+  return fmt::format("{}: {} (preload)", name_of(Collective::bcast), fmt::join(parts, ", "));
+}
+
 std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration, const std::set<Library>& versions,
-                            Level level) {
+                            const HintRequest& request) {
   std::vector<Hint> hints;
   for (const Collective collective : all_collectives) {
     std::vector<Rule> rules;
     for (const Library library : versions) {
-      const std::vector<Rule> own = choose_rules(pricer, calibration, library, collective, level);
+      const std::vector<Rule> own =
+          choose_rules(pricer, calibration, library, collective, request.level, request.profile);
       rules = rules.empty() ? own : agreed(rules, own);
     }
     if (!std::ranges::all_of(rules, is_default))
@@ -91,9 +107,15 @@ Hints choose_hints(const Network& network, const Placement& placement, const Cal
     return {.reason = {"no_rules_file", "no rules file can reach every rank"}};
 
   Pricer pricer(network, placement);
-  Hints hints{hints_for(pricer, calibration, openmpi, request.level),
-              hints_for(pricer, calibration, mpich, request.level),
+  Hints hints{hints_for(pricer, calibration, openmpi, request),
+              hints_for(pricer, calibration, mpich, request),
               {"hinted", "other algorithms are predicted to be clearly faster than the library's own"}};
+  if (request.profile != nullptr) hints.reason.text += ", for the calls that its last profile shows";
+  if (request.preloaded) {
+    hints.broadcast_table =
+        broadcast_table(network, placement, pricer, calibration, request.libraries, request.level);
+    if (!hints.broadcast_table.empty()) hints.broadcast_summary = summary_of(hints.broadcast_table);
+  }
   if (!hints.empty()) return hints;
   if (openmpi.contains(Library::openmpi_5_0) && pricer.tasks_per_node() > 1)
     return {

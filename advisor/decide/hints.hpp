@@ -5,7 +5,9 @@
 #include "advisor/decide/calibration.hpp"
 #include "models/core/reason.hpp"
 #include "models/core/wishes.hpp"
+#include "models/schedules/broadcast_rule.hpp"
 #include "models/schedules/hint.hpp"
+#include "models/schedules/profile.hpp"
 
 namespace sadvise {
 
@@ -15,6 +17,10 @@ struct HintRequest {
   std::vector<Library> libraries;
   /// Every rank can be given the same file. Open MPI gets nothing otherwise.
   bool rules_file_possible = true;
+  /// The step gets libsadvise-mpi.so.
+  bool preloaded = false;
+  /// Of the workload's last run, if there is one.
+  const Profile* profile = nullptr;
 };
 
 /// Each family ignores the other's variables, so a step may be given both.
@@ -23,8 +29,11 @@ struct Hints {
   std::vector<Hint> mpich;
   /// "hinted", or why there are none.
   Reason reason;
+  /// For the preloaded MPI_Bcast, with one line for people.
+  std::vector<BroadcastRule> broadcast_table;
+  std::string broadcast_summary;
 
-  bool empty() const { return openmpi.empty() && mpich.empty(); }
+  bool empty() const { return openmpi.empty() && mpich.empty() && broadcast_table.empty(); }
 };
 
 /// The hints for a step whose ranks run on `placement`. Where several versions of a library are possible,

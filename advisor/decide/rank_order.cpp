@@ -7,6 +7,7 @@
 #include "advisor/decide/algorithms.hpp"
 #include "advisor/decide/margin.hpp"
 #include "advisor/decide/order_search.hpp"
+#include "advisor/decide/profile_cost.hpp"
 
 namespace sadvise {
 namespace {
@@ -25,14 +26,30 @@ double share_after_hints(const Network& network, const Placement& placement, con
   return choice.predicted_seconds.value / choice.default_seconds.value;
 }
 
+std::vector<Placement> proposals_for(const Network& network, const std::vector<NodeId>& nodes,
+                                     const OrderQuery& query) {
+  const SwitchTree tree(network.cluster);
+  std::vector<Placement> orders;
+  for (const Traffic& traffic :
+       query.profile != nullptr ? main_traffic(*query.profile) : std::vector{query.traffic}) {
+    std::ranges::move(propose_orders(network.cluster, tree, nodes, query.placement.ranks() / nodes.size(),
+                                     traffic, query.level),
+                      std::back_inserter(orders));
+  }
+  return orders;
+}
+
 }  // namespace
 
 RankOrder choose_order(const Network& network, const OrderQuery& query) {
-  const auto* matrix = std::get_if<TrafficMatrix>(&query.traffic);
+  const auto* matrix =
+      query.profile != nullptr ? &query.profile->traffic : std::get_if<TrafficMatrix>(&query.traffic);
   if (matrix != nullptr && matrix->ranks != query.placement.ranks())
     throw Error(fmt::format("cannot order {} ranks by a traffic matrix of {}", query.placement.ranks(),
                             matrix->ranks));
   const auto priced = [&](const Placement& placement) {
+    if (query.profile != nullptr)
+      return PricedPlacement{placement, profile_seconds(network, placement, query)};
     const Estimate seconds = predict_seconds(network, placement, query.traffic, query.background);
     const double share = share_after_hints(network, placement, query);
     return PricedPlacement{placement, {seconds.value * share, seconds.uncertainty * share}};
@@ -45,11 +62,10 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
     return {{"uneven_layout", "the ranks are not in equal blocks, one a node"}, baseline, baseline};
 
   // A matrix's mapping also wins a tie: where adapters set the time, it still spares the shared links.
-  const double to_beat = matrix != nullptr ? 1 + 1e-9 : 1 / worth_a_change;
+  const double to_beat = matrix != nullptr && query.profile == nullptr ? 1 + 1e-9 : 1 / worth_a_change;
   PricedPlacement best = baseline;
   std::vector<Placement> seen{query.placement};
-  for (const Placement& order : propose_orders(network.cluster, SwitchTree(network.cluster), nodes,
-                                               tasks_per_node, query.traffic, query.level)) {
+  for (const Placement& order : proposals_for(network, nodes, query)) {
     if (std::ranges::find(seen, order) != seen.end()) continue;
     seen.push_back(order);
     PricedPlacement proposal = priced(order);
@@ -59,7 +75,11 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
   }
   if (!is_clear_gain(baseline.seconds, best.seconds))
     return {{"no_clear_gain", "no other order clearly beats Slurm's own"}, baseline, best};
-  return {{"reordered", "another order keeps more traffic off the busiest links"}, baseline, best, true};
+  const char* const what = query.profile != nullptr ? "of the traffic in its last profile" : "traffic";
+  return {{"reordered", fmt::format("another order keeps more {} off the busiest links", what)},
+          baseline,
+          best,
+          true};
 }
 
 }  // namespace sadvise

@@ -10,6 +10,7 @@
 namespace sadvise {
 
 class Calibration;
+struct Profile;
 
 struct OrderQuery {
   /// As Slurm would lay the step out.
@@ -22,6 +23,8 @@ struct OrderQuery {
   /// hinted for it, and not with the library's own.
   std::optional<Library> hinted_library;
   const Calibration* calibration = nullptr;
+  /// What the workload's last run sent, in place of `traffic`.
+  const Profile* profile = nullptr;
 };
 
 struct RankOrder {

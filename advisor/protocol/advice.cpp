@@ -10,8 +10,9 @@ SADVISE_MESSAGE(Place, nodes, tasks_per_node, among, pattern, bytes, traffic, le
 SADVISE_FIELDS(RunnerUpRow, algorithm, segment_bytes, predicted_seconds, uncertainty_seconds, timings)
 SADVISE_FIELDS(ChoiceRow, collective, min_bytes, algorithm, segment_bytes, at_bytes, predicted_seconds,
                uncertainty_seconds, default_seconds, default_algorithm, reason, runners_up)
-SADVISE_MESSAGE(Choices, library, level, choices)
-SADVISE_MESSAGE(ChooseCollectives, nodelist, tasks_per_node, collective, bytes, only, level, library)
+SADVISE_FIELDS(PreloadRow, min_bytes, algorithm, segment_bytes, predicted_seconds, library_seconds)
+SADVISE_MESSAGE(Choices, library, level, choices, preload)
+SADVISE_MESSAGE(ChooseCollectives, nodelist, tasks_per_node, collective, bytes, only, level, library, preload)
 SADVISE_MESSAGE(Environment, variables, hints, reason)
 SADVISE_MESSAGE(GetEnvironment, nodelist, tasks_per_node, level, library)
 SADVISE_MESSAGE(ImportTimings, file, library)

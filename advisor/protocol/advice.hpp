@@ -70,10 +70,21 @@ struct ChoiceRow {
   std::vector<RunnerUpRow> runners_up;
 };
 
+/// What the preloaded MPI_Bcast does from `min_bytes` on, with the times at that size.
+struct PreloadRow {
+  std::uint64_t min_bytes = 0;
+  std::string algorithm;
+  std::uint32_t segment_bytes = 0;
+  double predicted_seconds = 0;
+  /// With the library's hints.
+  double library_seconds = 0;
+};
+
 struct Choices {
   Library library = Library::openmpi_4_1;
   Level level = Level::exact;
   std::vector<ChoiceRow> choices;
+  std::vector<PreloadRow> preload;
 };
 
 struct ChooseCollectives {
@@ -90,6 +101,7 @@ struct ChooseCollectives {
   /// The site's own where these are absent.
   std::optional<Level> level;
   std::optional<Library> library;
+  bool preload = false;
 };
 
 struct Environment {

@@ -2,6 +2,13 @@
 
 #include "advisor/protocol/json.hpp"
 
+namespace sadvise {
+
+SADVISE_FIELDS(CollectiveUse, collective, on_all_ranks, calls, bytes, seconds)
+SADVISE_FIELDS(Transfer, from, to, bytes)
+
+}  // namespace sadvise
+
 namespace sadvise::protocol {
 
 SADVISE_MESSAGE(Status, version, mode, partitions, nodes, measured_nodes, suspect_nodes, jobs, topology,
@@ -9,8 +16,10 @@ SADVISE_MESSAGE(Status, version, mode, partitions, nodes, measured_nodes, suspec
 SADVISE_MESSAGE(GetStatus, version)
 SADVISE_FIELDS(CandidateRow, nodes, predicted_seconds, uncertainty_seconds)
 SADVISE_FIELDS(DecisionRow, mode, words, request, action, baseline, advised)
+SADVISE_FIELDS(ProfileRow, ranks, run_seconds, mpi_seconds, least_mpi_seconds, collectives, sent_bytes,
+               busiest_pairs, replaced_broadcasts, plain_operations, plain_datatypes, fast_looks_safe)
 SADVISE_FIELDS(StepRow, id, program, nodes, tasks, elapsed_seconds, libraries, hints, hint_summary, variables,
-               order, ordered_nodes)
+               order, ordered_nodes, profile)
 SADVISE_MESSAGE(JobRow, id, name, user, partition, state, submitted_at, started_at, nodes, elapsed_seconds,
                 predicted_seconds, predicted_low_seconds, predicted_high_seconds, steered, hints, reason,
                 reason_code, decision, steps, suspect_tier)

@@ -7,6 +7,7 @@
 
 #include "advisor/protocol/codec.hpp"
 #include "models/core/decision.hpp"
+#include "models/schedules/profile.hpp"
 
 namespace sadvise::protocol {
 
@@ -51,6 +52,22 @@ struct DecisionRow {
   std::optional<CandidateRow> advised;
 };
 
+/// What libsadvise-mpi.so measured; see Profile.
+struct ProfileRow {
+  std::uint32_t ranks = 0;
+  double run_seconds = 0;
+  double mpi_seconds = 0;
+  double least_mpi_seconds = 0;
+  std::vector<CollectiveUse> collectives;
+  /// From rank to rank, by all of them together.
+  double sent_bytes = 0;
+  std::vector<Transfer> busiest_pairs;
+  double replaced_broadcasts = 0;
+  bool plain_operations = false;
+  bool plain_datatypes = false;
+  bool fast_looks_safe = false;
+};
+
 struct StepRow {
   std::string id;
   std::string program;
@@ -65,6 +82,8 @@ struct StepRow {
   std::vector<std::string> variables;
   Advice order;
   std::string ordered_nodes;
+  /// Only where one job is asked for.
+  std::optional<ProfileRow> profile;
 };
 
 struct JobRow {

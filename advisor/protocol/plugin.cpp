@@ -6,12 +6,12 @@ namespace sadvise::protocol {
 
 SADVISE_MESSAGE(Submitted, token, summary)
 SADVISE_MESSAGE(Submit, options, words, host, session)
-SADVISE_FIELDS(Step, job, token, words, partition, account, allocation, program, links_mpi, libraries,
-               no_hints)
+SADVISE_MESSAGE(Step, job, token, words, partition, account, allocation, program, links_mpi, libraries,
+                no_hints, knows_preload, no_preload)
 SADVISE_MESSAGE(Ordered, advice, nodes)
 SADVISE_MESSAGE(Order, step, options, cpus_per_node)
 SADVISE_FIELDS(MpichHint, collective, algorithm)
-SADVISE_MESSAGE(Launched, rules_digest, mpich, summary)
+SADVISE_MESSAGE(Launched, rules_digest, mpich, summary, preload_digest, table_digest)
 SADVISE_MESSAGE(Launch, step, number, nodes, tasks, order)
 SADVISE_MESSAGE(FinishStep, job, number, elapsed_seconds)
 

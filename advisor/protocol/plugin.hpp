@@ -48,6 +48,9 @@ struct Step {
   std::vector<Library> libraries;
   /// Why it must get no hints, as far as the job's side can tell.
   std::optional<Reason> no_hints;
+  /// Its plugin can load libsadvise-mpi.so, unless there is a reason against that.
+  bool knows_preload = false;
+  std::optional<Reason> no_preload;
 };
 
 struct Ordered {
@@ -78,6 +81,9 @@ struct Launched {
   std::optional<std::string> rules_digest;
   std::vector<MpichHint> mpich;
   std::string summary;
+  /// Those that name libsadvise-mpi.so and its table there.
+  std::optional<std::string> preload_digest;
+  std::optional<std::string> table_digest;
 };
 
 struct Launch {

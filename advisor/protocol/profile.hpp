@@ -4,11 +4,16 @@
 
 namespace sadvise::protocol {
 
+/// Sent by rank 0 as its program ends.
 struct StoreProfile {
   static constexpr const char* path = "/v1/profile";
   using Reply = Done;
 
   std::uint32_t job = 0;
+  /// Slurm's step number, or "batch".
+  std::string step;
+  /// As read_profile takes them.
+  std::string lines;
 };
 
 }  // namespace sadvise::protocol

@@ -13,10 +13,14 @@ namespace sadvise::service {
 struct Delivery {
   std::optional<std::string> rules_digest;
   MpiVariables variables;
+  std::optional<std::string> table_digest;
 };
 
-/// Writes the rules file, if there are hints for Open MPI; there must then be a directory.
+/// Writes the rules file and the broadcast table, if the hints need them; there must then be a directory.
 Delivery deliver(const Hints& hints, Rank ranks, const std::optional<HintsDirectory>& directory);
+
+/// Copies the installed libsadvise-mpi.so into the directory, and returns its digest.
+std::string deliver_preload(const HintsDirectory& directory);
 
 /// A line for each hint.
 std::vector<std::string> summary_of(const Hints& hints);

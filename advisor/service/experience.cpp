@@ -5,21 +5,36 @@
 #include <algorithm>
 
 #include "advisor/decide/margin.hpp"
+#include "advisor/formats/profile_lines.hpp"
 #include "advisor/service/live/live.hpp"
 #include "advisor/service/outcome.hpp"
+#include "advisor/service/profiles.hpp"
 #include "advisor/system/accounts.hpp"
 
 namespace sadvise::service {
-namespace {
 
-std::optional<std::string> name_of_job(std::uint32_t id, const Context& context) {
+std::optional<SlurmJob> running_job(std::uint32_t id, const Context& context) {
   auto view = context.live->monitor.latest();
   if (!view || view->find_job(id) == nullptr) view = context.live->monitor.fresh(context.config.deadline / 4);
   const SlurmJob* const job = view ? view->find_job(id) : nullptr;
-  return job != nullptr ? std::optional(job->name) : std::nullopt;
+  return job != nullptr ? std::optional(*job) : std::nullopt;
 }
 
-}  // namespace
+std::optional<Profile> last_profile(const protocol::Step& step, std::size_t ranks, const std::string& tag,
+                                    const Context& context) {
+  const auto profiles = context.knowledge.model()->lessons->profiles;
+  if (!profiles || profiles->newest.empty()) return std::nullopt;
+  const auto own = profiles->newest.find(user_name(context.caller.user_id));
+  if (own == profiles->newest.end()) return std::nullopt;
+  std::optional<SlurmJob> job;
+  for (const auto& [its_tag, past] : own->second) {
+    if (past.ranks != ranks || its_tag != tag || past.program != step.program) continue;
+    if (tag.empty() && !job) job = running_job(step.job, context);
+    if (tag.empty() && !job) return std::nullopt;
+    if (!tag.empty() || past.job_name == job->name) return read_profile(past.lines);
+  }
+  return std::nullopt;
+}
 
 Withdrawals::Withdrawals(std::uint32_t job, std::size_t nodes, const std::string& tag,
                          const Context& context) {
@@ -34,9 +49,9 @@ Withdrawals::Withdrawals(std::uint32_t job, std::size_t nodes, const std::string
   if (found.empty()) return;
   const std::string user = user_name(context.caller.user_id);
   std::erase_if(found, [&](const Regression& each) { return key_of(each).user != user; });
-  const auto name = found.empty() || !tag.empty() ? std::nullopt : name_of_job(job, context);
+  const auto running = found.empty() || !tag.empty() ? std::nullopt : running_job(job, context);
   for (const Regression& each : found) {
-    if (!name || key_of(each).name == *name) trials_.push_back(*each.trial);
+    if (!running || key_of(each).name == running->name) trials_.push_back(*each.trial);
   }
 }
 
@@ -57,6 +72,7 @@ void Withdrawals::apply_to(Hints& hints) const {
   };
   std::erase_if(hints.openmpi, is_withdrawn);
   std::erase_if(hints.mpich, is_withdrawn);
+  if (!hints.broadcast_table.empty() && is_withdrawn({Collective::bcast})) hints.broadcast_table.clear();
   if (!first) return;
   hints.reason = hints.empty() ? *first : Reason{hints.reason.code, hints.reason.text + "; " + first->text};
 }

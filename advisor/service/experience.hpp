@@ -6,11 +6,21 @@
 
 #include "advisor/decide/hints.hpp"
 #include "advisor/decide/node_choice.hpp"
+#include "advisor/protocol/plugin.hpp"
 #include "advisor/service/context.hpp"
+#include "models/core/snapshot.hpp"
 
 // What past runs mean for the job that is asking now.
 
 namespace sadvise::service {
+
+/// As slurmctld tells it, if it does so in time.
+std::optional<SlurmJob> running_job(std::uint32_t id, const Context& context);
+
+/// The newest profile of the caller's steps with as many ranks, the same program, and the same tag or else
+/// the same job name.
+std::optional<Profile> last_profile(const protocol::Step& step, std::size_t ranks, const std::string& tag,
+                                    const Context& context);
 
 /// The advice that has made a running job's workload slower.
 class Withdrawals {

@@ -1,17 +1,37 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <string>
+#include <vector>
 
+#include "advisor/protocol/jobs.hpp"
 #include "advisor/protocol/profile.hpp"
-#include "db/job_queries.hpp"
+#include "db/profile_queries.hpp"
+#include "models/statistics/interval.hpp"
 
 namespace sadvise::service {
 
-class Profiles {};
+/// What the preload has reported of past steps.
+class Profiles {
+ public:
+  struct Entry {
+    std::string tag;
+    db::StepProfile step;
+  };
+
+  /// By user, newest first. They stay text until a step needs one.
+  std::map<std::string, std::vector<Entry>> newest;
+  /// By job: the share of its time that went into communication, for HistoryOptions.
+  std::map<std::int64_t, Interval> mpi_shares;
+};
 
 std::shared_ptr<const Profiles> load_profiles(db::Database& database);
 
 /// Saving the same report again changes nothing.
 void save_profile(db::Database& database, db::JobRow job, const protocol::StoreProfile& report);
+
+/// For `job ID`, by step.
+std::map<std::string, protocol::ProfileRow> profile_rows(db::Database& database, db::JobRow job);
 
 }  // namespace sadvise::service

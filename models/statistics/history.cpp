@@ -42,6 +42,17 @@ std::map<std::uint32_t, std::vector<TrialRun>> runs_on_trial(const RunLog& log,
   return by_workload;
 }
 
+/// By workload. Where communication and computing do not overlap, that share is sigma.
+std::map<std::uint32_t, Interval> latest_shares(const RunLog& log,
+                                                const std::map<std::int64_t, Interval>& shares_by_run) {
+  std::map<std::uint32_t, Interval> shares;
+  for (const LoggedRun& run : log.runs()) {
+    const auto share = shares_by_run.find(run.id);
+    if (share != shares_by_run.end() && run.ending == Ending::completed) shares[run.workload] = share->second;
+  }
+  return shares;
+}
+
 }  // namespace
 
 History fit_history(RunLog log, const HistoryOptions& options) {
@@ -54,7 +65,7 @@ History fit_history(RunLog log, const HistoryOptions& options) {
   history.health_ = attribute(history.log_, sites, options.network ? &options.network->cluster : nullptr,
                               options.resets, grouping.cohorts);
   history.breakdowns_ = break_down(sites, grouping.cohorts);
-  history.describe_workloads(sites, std::move(grouping));
+  history.describe_workloads(sites, std::move(grouping), options);
   history.node_types_ = std::move(sites.node_types);
   return history;
 }
@@ -71,7 +82,7 @@ void mark_slow_nodes(const History& history, Cluster& cluster) {
   }
 }
 
-void History::describe_workloads(const Sites& sites, Grouping grouping) {
+void History::describe_workloads(const Sites& sites, Grouping grouping, const HistoryOptions& options) {
   std::map<std::uint32_t, Workload> by_index;
   for (std::uint32_t index = 0; index < grouping.fills_time_limit.size(); ++index) {
     if (grouping.fills_time_limit[index]) by_index[index].kind = WorkloadKind::fills_time_limit;
@@ -86,6 +97,10 @@ void History::describe_workloads(const Sites& sites, Grouping grouping) {
     if (network_ && workload.forecasts.size() == 1) {
       workload.sensitivity.sigma = sigma_from_runs(log_, sites, *network_, cohort, budget_nodes);
     }
+  }
+  for (const auto& [index, share] : latest_shares(log_, options.mpi_shares)) {
+    std::optional<Interval>& sigma = by_index[index].sensitivity.sigma;
+    if (!sigma || share.high - share.low < sigma->high - sigma->low) sigma = share;
   }
   for (const auto& [index, runs] : runs_on_trial(log_, breakdowns_))
     by_index[index].trials = judge_changes(runs);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,6 +17,8 @@ struct HistoryOptions {
   /// Without it there are no switches and no network effects, and a node's type comes from its name.
   std::shared_ptr<const Network> network;
   Resets resets;
+  /// By a run's id: the share of its time that a profile shows it to have communicated.
+  std::map<std::int64_t, Interval> mpi_shares;
 };
 
 /// A run's time, taken apart. Each effect is the logarithm of a factor on it.
@@ -61,7 +64,7 @@ class History {
  private:
   friend History fit_history(RunLog log, const HistoryOptions& options);
 
-  void describe_workloads(const Sites& sites, Grouping grouping);
+  void describe_workloads(const Sites& sites, Grouping grouping, const HistoryOptions& options);
   const RunForecast* forecast_for(const Workload& workload, const std::vector<std::string>& nodes,
                                   const std::string& partition) const;
 

@@ -47,7 +47,8 @@ struct NetworkSensitivity {
   std::optional<Association> leaf_switches;
   std::optional<Association> hops;
   std::optional<Association> sharing;
-  /// Where g is the evaluator's cost of a run's nodes over the workload's usual cost.
+  /// Where g is the evaluator's cost of a run's nodes over the workload's usual cost. A profile gives it
+  /// too, and the narrower of the two intervals counts.
   std::optional<Interval> sigma;
 };
 

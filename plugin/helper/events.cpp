@@ -12,7 +12,9 @@
 #include "advisor/formats/rules_name.hpp"
 #include "advisor/formats/slurm_options.hpp"
 #include "advisor/protocol/plugin.hpp"
+#include "advisor/protocol/profile.hpp"
 #include "models/schedules/catalogue.hpp"
+#include "plugin/helper/preload.hpp"
 #include "plugin/helper/step.hpp"
 
 namespace sadvise::helper {
@@ -41,7 +43,7 @@ Response order(const Facts& facts, const Config& config, const protocol::Transpo
   const protocol::Order request{describe_step(facts, config), shareable_options(facts),
                                 facts.variable("SLURM_JOB_CPUS_PER_NODE")};
   const protocol::Ordered reply = protocol::call(daemon, request);
-  Response response{{"memo " + protocol::encode(reply)}};
+  Response response{{"memo " + protocol::encode(reply), "memo " + protocol::encode(request.step)}};
   if (reply.advice.action != Action::offered) return response;
   const std::vector<std::string> ranks = expand_hostlist(reply.nodes);
   if (!is_order_of(ranks, expand_hostlist(request.step.allocation)))
@@ -87,22 +89,40 @@ MpiVariables variables_of(const protocol::Launched& reply, const protocol::Step&
   }
   MpiVariables variables = mpich_variables(mpich);
   if (reply.rules_digest && config.hints_directory) {
-    const std::filesystem::path rules = *config.hints_directory / rules_file_name(*reply.rules_digest);
+    const std::filesystem::path rules =
+        *config.hints_directory / hint_file_name(HintFile::rules, *reply.rules_digest);
     if (access(rules.c_str(), R_OK) != 0) throw Error(fmt::format("{} cannot be read here", rules.string()));
     variables.merge(openmpi_variables(rules));
   }
   return variables;
 }
 
-Response launch(const protocol::Launch& request, const Config& config, const protocol::Transport& daemon) {
+Response launch(const protocol::Launch& request, const Facts& facts, const Config& config,
+                const protocol::Transport& daemon) {
   const protocol::Launched reply = protocol::call(daemon, request);
   Response response{.summary = reply.summary};
-  if (request.step.no_hints) return response;
-  for (const auto& [name, value] : variables_of(reply, request.step, config)) {
-    response.lines.push_back(fmt::format("set {}={}", name, value));
+  MpiVariables variables = request.step.no_hints ? MpiVariables{} : variables_of(reply, request.step, config);
+  try {
+    variables.merge(preload_variables(request, reply, facts, config));
+  } catch (const Error& error) {
+    response.summary += fmt::format(", which is left out: {}", error.what());
+  }
+  for (const auto& [name, value] : variables) {
+    // The user's own tools come first, and see each call as the program made it.
+    const std::string before = name == "LD_PRELOAD" ? facts.variable(name) : "";
+    response.lines.push_back(fmt::format("set {}={}{}{}", name, before, before.empty() ? "" : ":", value));
     response.lines.push_back(fmt::format("set SADVISE_SET_{}={}", name, value));
   }
   return response;
+}
+
+Response launch_step(const Facts& facts, const Config& config, const protocol::Transport& daemon) {
+  const std::vector<std::string> memos = facts.all("memo");
+  protocol::Launch request = describe_launch(
+      facts, config,
+      memos.size() < 2 ? std::nullopt : std::optional(protocol::decode<protocol::Step>(memos[1])));
+  request.order = order_taken(facts);
+  return launch(request, facts, config, daemon);
 }
 
 }  // namespace
@@ -112,11 +132,12 @@ Response respond(const Facts& facts, const Config& config, const protocol::Trans
   const auto count = [&](const std::string& key) { return static_cast<std::uint32_t>(facts.number(key)); };
   if (event == "submit") return submit(facts, daemon);
   if (event == "order") return order(facts, config, daemon);
-  if (event == "launch")
-    return launch(
-        {describe_step(facts, config), count("step"), count("nodes"), count("tasks"), order_taken(facts)},
-        config, daemon);
-  if (event == "batch") return launch(describe_batch_script(facts, config), config, daemon);
+  if (event == "launch") return launch_step(facts, config, daemon);
+  if (event == "batch") return launch(describe_batch_script(facts, config), facts, config, daemon);
+  if (event == "profile") {
+    protocol::call(daemon, protocol::StoreProfile{count("job"), facts.text("step"), facts.text("lines")});
+    return {};
+  }
   if (event != "finish") throw Error("the helper does not know the event " + event);
   protocol::call(daemon, protocol::FinishStep{count("job"), count("step"),
                                               static_cast<double>(facts.number("elapsed_ns")) * 1e-9});

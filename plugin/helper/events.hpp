@@ -11,7 +11,7 @@ namespace sadvise::helper {
 
 struct Response {
   /// For the plugin: "token TOKEN", "set NAME=VALUE", "tasks COUNT" with "order HOSTLIST", or "memo TEXT",
-  /// which it hands back at the launch.
+  /// which it hands back at the launch: the order, and then the step's description.
   std::vector<std::string> lines;
   /// For the user, with `verbose`.
   std::string summary;

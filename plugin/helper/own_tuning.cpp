@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <utility>
 
@@ -13,16 +14,6 @@ namespace sadvise::helper {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The start of a file, or nothing if it cannot be read. Slurm's own limit on a batch script is 4 MiB.
-std::string start_of(const fs::path& path, std::size_t max_bytes = std::size_t{4} << 20U) {
-  std::error_code unreadable;
-  const std::uintmax_t size = fs::file_size(path, unreadable);
-  std::string content(unreadable ? 0 : std::min<std::uintmax_t>(size, max_bytes), '\0');
-  if (!content.empty() && !std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content)))
-    return {};
-  return content;
-}
 
 /// A script's text with that of the files it includes by a plain path, two levels deep. Empty for a binary.
 std::string script_text(const fs::path& program, const Facts& facts) {
@@ -83,6 +74,15 @@ Reason tuned_by(std::string_view who, std::string_view setting) {
 
 }  // namespace
 
+std::string start_of(const fs::path& path, std::size_t max_bytes) {
+  std::error_code unreadable;
+  const std::uintmax_t size = fs::file_size(path, unreadable);
+  std::string content(unreadable ? 0 : std::min<std::uintmax_t>(size, max_bytes), '\0');
+  if (!content.empty() && !std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content)))
+    return {};
+  return content;
+}
+
 std::optional<Reason> find_own_tuning(const Facts& facts, const fs::path& program,
                                       const std::optional<LinkedMpi>& mpi) {
   for (const auto& [name, value] : facts.variables()) {
@@ -103,6 +103,36 @@ std::optional<Reason> find_own_tuning(const Facts& facts, const fs::path& progra
   }
   if (mpi && mpi->has_hcoll && !switches_hcoll_off(facts, files)) {
     return Reason{"vendor_component", "hcoll takes the collectives over from Open MPI"};
+  }
+  return std::nullopt;
+}
+
+std::optional<Reason> find_own_launch(const Facts& facts, const fs::path& script) {
+  constexpr std::array signs{
+      "plm ",        "plm=",     "plm_rsh",   "plm_ssh",     "-host",          "-H ",
+      "machinefile", "rankfile", "-launcher", "bootstrap",   "HYDRA_LAUNCHER", "HYDRA_BOOTSTRAP",
+      "envnone",     "envlist",  "-app ",     "-configfile", " : -",           " : \\"};
+  const auto sign_in = [&](const std::string& line) -> std::optional<Reason> {
+    for (const char* const sign : signs) {
+      if (!line.starts_with('#') && line.find(sign) != std::string::npos)
+        return Reason{"own_launch",
+                      fmt::format("with `{}`, mpirun may not give it to every rank", trimmed(sign))};
+    }
+    return std::nullopt;
+  };
+  if (const std::string exported = lower_case(facts.variable("SLURM_EXPORT_ENV"));
+      !exported.empty() && !(exported + ',').starts_with("all,"))
+    return Reason{"not_exported", "--export keeps variables from mpirun's daemons"};
+  std::string text = script_text(script, facts);
+  for (const auto& [name, value] : facts.variables()) {
+    // Slurm itself sets these, to have launchers use it.
+    const bool chooses_slurm = value == "slurm" || name.ends_with("_EXTRA_ARGS");
+    if (!chooses_slurm && (name.find("_MCA_plm") != std::string::npos || name.starts_with("HYDRA_")))
+      text += fmt::format("\n{}=", name);
+  }
+  for (const TextFile& file : parameter_files(facts, std::nullopt)) text += '\n' + file.content;
+  for (const std::string& line : split_list(text, '\n')) {
+    if (auto reason = sign_in(line)) return reason;
   }
   return std::nullopt;
 }

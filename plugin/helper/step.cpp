@@ -6,6 +6,7 @@
 
 #include "advisor/formats/hostlist.hpp"
 #include "plugin/helper/own_tuning.hpp"
+#include "plugin/helper/preload.hpp"
 
 namespace sadvise::helper {
 namespace {
@@ -21,12 +22,24 @@ std::optional<Reason> delivery_obstacle(const Facts& facts) {
       exported != options.end() && !lower_case(exported->second + ',').starts_with("all,")) {
     return Reason{"not_exported", "--export keeps variables from the tasks"};
   }
-  if (const auto spread = options.find("distribution");
-      spread != options.end() && !spread->second.starts_with("block") && facts.text("event") == "launch" &&
-      facts.number("tasks") > facts.number("nodes")) {
-    return Reason{"own_layout", "the step's --distribution is not modelled"};
-  }
   return std::nullopt;
+}
+
+/// The daemon reads the words, and knows the site's. This only spares most steps the search for obstacles.
+bool may_ask_for_preload(const Facts& facts, const Config& config) {
+  std::vector<std::string> sources = facts.words();
+  sources.push_back(config.policy_for(facts.variable("SLURM_JOB_PARTITION")).advise);
+  return std::ranges::any_of(
+      sources, [](const std::string& words) { return lower_case(words).find("mpi") != std::string::npos; });
+}
+
+std::optional<Reason> preload_obstacle(const std::filesystem::path& program, const Facts& facts,
+                                       const Config& config) {
+  if (!may_ask_for_preload(facts, config))
+    return Reason{"not_asked", "the words on the job's side do not ask for it"};
+  if (auto reason = delivery_obstacle(facts)) return reason;
+  if (auto reason = find_loader_obstacle(program, facts, config)) return reason;
+  return facts.text("event") == "batch" ? find_own_launch(facts, program) : std::nullopt;
 }
 
 /// The libraries that the site maps the job's loaded modules to, by full name or else by the name before the
@@ -75,7 +88,9 @@ protocol::Step describe_step(const Facts& facts, const Config& config) {
                       .allocation = facts.variable("SLURM_JOB_NODELIST"),
                       .program = std::filesystem::path(facts.text("argument")).filename(),
                       .links_mpi = mpi.has_value(),
-                      .no_hints = delivery_obstacle(facts)};
+                      .no_hints = delivery_obstacle(facts),
+                      .knows_preload = true,
+                      .no_preload = preload_obstacle(program, facts, config)};
   for (const std::string& name : possible_libraries(mpi, facts, config)) {
     const auto library = find_named<Library>(name);
     if (library && std::ranges::count(config.mpi, name) > 0) {
@@ -88,6 +103,18 @@ protocol::Step describe_step(const Facts& facts, const Config& config) {
   }
   if (!step.no_hints) step.no_hints = find_own_tuning(facts, program, mpi);
   return step;
+}
+
+protocol::Launch describe_launch(const Facts& facts, const Config& config,
+                                 std::optional<protocol::Step> described) {
+  const auto count = [&](const std::string& key) { return static_cast<std::uint32_t>(facts.number(key)); };
+  protocol::Launch launch{described ? std::move(*described) : describe_step(facts, config), count("step"),
+                          count("nodes"), count("tasks")};
+  const auto spread = facts.options().find("distribution");
+  if (spread != facts.options().end() && !spread->second.starts_with("block") &&
+      launch.tasks > launch.nodes && !launch.step.no_hints)
+    launch.step.no_hints = {"own_layout", "the step's --distribution is not modelled"};
+  return launch;
 }
 
 protocol::Launch describe_batch_script(const Facts& facts, const Config& config) {

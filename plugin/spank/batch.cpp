@@ -35,10 +35,8 @@ void on_task_start(spank_t spank) {
   facts.add("argument", argv[0]);
   facts.add_all("variable", environment);
   if (const auto answer = session().ask("batch", std::move(facts))) {
-    for (const std::string& setting : answer->all("set")) {
-      const std::size_t equals = setting.find('=');
-      spank_setenv(spank, setting.substr(0, equals).c_str(), setting.substr(equals + 1).c_str(), 0);
-    }
+    for (const Setting& setting : answer->settings())
+      spank_setenv(spank, setting.name.c_str(), setting.value.c_str(), setting.overwrites);
   }
 }
 

@@ -181,10 +181,8 @@ void on_step_launch(spank_t spank) {
     for (const std::string& memo : self.memos) facts.add("memo", memo);
     for (int index = 0; index < argc; ++index) facts.add("argument", argv[index]);
     if (const auto answer = session().ask("launch", std::move(facts))) {
-      for (const std::string& setting : answer->all("set")) {
-        const std::size_t equals = setting.find('=');
-        setenv(setting.substr(0, equals).c_str(), setting.substr(equals + 1).c_str(), 0);
-      }
+      for (const Setting& setting : answer->settings())
+        setenv(setting.name.c_str(), setting.value.c_str(), setting.overwrites);
       step.launched_at = Clock::now();
       self.step = step;
     }

@@ -10,9 +10,6 @@
 namespace sadvise::plugin {
 namespace {
 
-/// With each variable NAME, the helper sets SADVISE_SET_NAME to the same value.
-constexpr std::string_view mark = "SADVISE_SET_";
-
 constexpr std::string_view tuned_prefix = "OMPI_MCA_coll_tuned_";
 constexpr const char* tuned_gate = "OMPI_MCA_coll_tuned_use_dynamic_rules";
 
@@ -25,16 +22,26 @@ std::vector<std::string> names_starting(std::string_view prefix) {
   return names;
 }
 
+/// Each goes with one separator, so that a list to which the helper appended comes back as it was.
+std::string without_entry(std::string list, std::string_view entry) {
+  for (std::size_t at = 0; (at = list.find(entry)) != std::string::npos;)
+    list.erase(at == 0 ? 0 : at - 1, entry.size() + 1);
+  return list;
+}
+
 }  // namespace
 
 void drop_inherited_hints() {
   bool gate_is_ours = false;
-  for (const std::string& marker : names_starting(mark)) {
-    const std::string name = marker.substr(mark.size());
+  for (const std::string& marker : names_starting(mark_prefix)) {
+    const std::string name = marker.substr(mark_prefix.size());
     const char* const present = std::getenv(name.c_str());
     const char* const ours = std::getenv(marker.c_str());
     const bool unchanged = present != nullptr && ours != nullptr && std::string_view(present) == ours;
-    if (unchanged && name == tuned_gate) {
+    if (name == preload_variable && present != nullptr && ours != nullptr && *ours != '\0') {
+      const std::string rest = without_entry(present, ours);
+      rest.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), rest.c_str(), 1);
+    } else if (unchanged && name == tuned_gate) {
       gate_is_ours = true;
     } else if (unchanged) {
       unsetenv(name.c_str());

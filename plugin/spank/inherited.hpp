@@ -1,6 +1,13 @@
 #pragma once
 
+#include <string_view>
+
 namespace sadvise::plugin {
+
+/// With each variable NAME, the helper sets SADVISE_SET_NAME to the same value.
+inline constexpr std::string_view mark_prefix = "SADVISE_SET_";
+/// This one is a list that the user has a part in, and its mark holds our entry alone.
+inline constexpr std::string_view preload_variable = "LD_PRELOAD";
 
 /// Removes the variables that an outer job's hints put into this environment, so that an inner srun or a
 /// nested sbatch starts from the user's own. One that the user has changed since is theirs, and stays.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugin/spank/inherited.hpp"
 #include "plugin/spank/spank.hpp"
 
 namespace sadvise::plugin {
@@ -16,6 +17,14 @@ Answer parse(std::string_view output) {
     answer.lines.emplace_back(word, line.substr(std::min(word.size() + 1, line.size())));
   }
   return answer;
+}
+
+bool may_be_set(std::string_view name) {
+  if (name.starts_with(mark_prefix)) name.remove_prefix(mark_prefix.size());
+  return name == preload_variable || name.starts_with("SADVISE_MPI_") ||
+         name == "OMPI_MCA_coll_tuned_use_dynamic_rules" ||
+         name == "OMPI_MCA_coll_tuned_dynamic_rules_filename" ||
+         (name.starts_with("MPIR_CVAR_") && name.ends_with("_INTRA_ALGORITHM"));
 }
 
 }  // namespace
@@ -34,6 +43,17 @@ std::vector<std::string> Answer::all(std::string_view word) const {
     if (first == word) rests.push_back(rest);
   }
   return rests;
+}
+
+std::vector<Setting> Answer::settings() const {
+  std::vector<Setting> allowed;
+  for (const std::string& line : all("set")) {
+    const std::size_t equals = line.find('=');
+    const std::string name = line.substr(0, equals);
+    if (equals != std::string::npos && may_be_set(name))
+      allowed.push_back({name, line.substr(equals + 1), name == preload_variable});
+  }
+  return allowed;
 }
 
 std::optional<Answer> Session::ask(std::string_view event, Facts facts) {

@@ -24,12 +24,21 @@ class Facts {
   std::string records_;
 };
 
+struct Setting {
+  std::string name;
+  std::string value;
+  /// The user's own value stays, unless this one was built from it.
+  bool overwrites = false;
+};
+
 /// What the helper said: lines of a word and the rest.
 struct Answer {
   std::vector<std::pair<std::string, std::string>> lines;
 
   /// The rest of each line that starts with `word`.
   std::vector<std::string> all(std::string_view word) const;
+  /// The variables of the `set` lines, but for any that is not one of sadvise's.
+  std::vector<Setting> settings() const;
 };
 
 /// This process's dealings with the advisor. All its questions share one deadline, and after one that fails

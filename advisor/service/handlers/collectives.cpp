@@ -1,4 +1,5 @@
 #include "advisor/decide/algorithms.hpp"
+#include "advisor/decide/broadcast_table.hpp"
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/words.hpp"
 #include "advisor/protocol/advice.hpp"
@@ -27,6 +28,12 @@ protocol::ChoiceRow row_of(const AlgorithmChoice& choice) {
   return row;
 }
 
+protocol::PreloadRow row_of(const BroadcastChoice& choice) {
+  return {choice.rule.min_bytes,
+          std::string(choice.rule.segment_bytes > 0 ? round_optimal_name : default_algorithm),
+          choice.rule.segment_bytes, choice.predicted_seconds.value, choice.library_seconds};
+}
+
 }  // namespace
 
 template <>
@@ -44,6 +51,13 @@ protocol::Choices handle(const protocol::ChooseCollectives& request, const Conte
                              split_list(request.only)};
   for (const AlgorithmChoice& choice : choose_algorithms(network, placement, model->calibration, query)) {
     reply.choices.push_back(row_of(choice));
+  }
+  if (!request.preload) return reply;
+  Pricer pricer(network, placement);
+  if (pricer.nodes() < 2) return reply;
+  for (const BroadcastChoice& choice :
+       choose_broadcasts(network, placement, pricer, model->calibration, {&reply.library, 1}, reply.level)) {
+    if (choice.rule.min_bytes > 0) reply.preload.push_back(row_of(choice));
   }
   return reply;
 }

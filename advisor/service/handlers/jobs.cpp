@@ -10,6 +10,7 @@
 #include "advisor/protocol/reports.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/outcome.hpp"
+#include "advisor/service/profiles.hpp"
 #include "advisor/service/visibility.hpp"
 #include "db/job_queries.hpp"
 
@@ -156,7 +157,13 @@ protocol::JobList handle(const protocol::ListJobs& request, const Context& conte
 
 template <>
 protocol::JobRow handle(const protocol::GetJob& request, const Context& context) {
-  return row_of(newest_run(request.id, context));
+  const JobRecord job = newest_run(request.id, context);
+  protocol::JobRow row = row_of(job);
+  const auto profiles = profile_rows(context.database, job.row);
+  for (protocol::StepRow& step : row.steps) {
+    if (profiles.contains(step.id)) step.profile = profiles.at(step.id);
+  }
+  return row;
 }
 
 template <>

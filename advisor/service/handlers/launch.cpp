@@ -36,7 +36,31 @@ Placement in_blocks(const std::vector<NodeId>& nodes, std::size_t tasks) {
   return placement;
 }
 
-Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& nodes,
+struct Preload {
+  /// Without a reason, the step did not ask for it.
+  Advice advice;
+  std::optional<std::string> digest;
+};
+
+Preload preload_for(const protocol::Step& step, const Treatment& treatment, const Context& context) {
+  const auto none = [](Reason reason) { return Preload{{Action::none, std::move(reason)}}; };
+  if (!treatment.wishes.mpi || treatment.left_alone || !treatment.policy.hints || !context.caller.is_waiting)
+    return {};
+  if (!step.knows_preload) return none({"old_plugin", "the step's plugin is of an earlier release"});
+  if (step.no_preload) return none(*step.no_preload);
+  if (!context.live->hints_directory)
+    return none({"no_hints_directory", "the daemon has no hints directory"});
+  Preload preload{{treatment.action(), {"asked", "the step asked for it"}}};
+  try {
+    if (preload.advice.action == Action::offered)
+      preload.digest = deliver_preload(*context.live->hints_directory);
+  } catch (const Error& error) {
+    return none({"preload_failed", error.what()});
+  }
+  return preload;
+}
+
+Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& nodes, bool preloaded,
                 const Treatment& treatment, const Context& context) {
   const auto none = [](Reason reason) { return Hints{.reason = std::move(reason)}; };
   if (treatment.left_alone) return none(*treatment.left_alone);
@@ -52,9 +76,11 @@ Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& 
                                   ? Placement{network.cluster.ids_of(expand_hostlist(launch.order->nodes))}
                                   : in_blocks(network.cluster.ids_of(nodes), launch.tasks);
   if (placement.ranks() != launch.tasks) throw Error("the order has another number of ranks than the step");
-  Hints hints = choose_hints(
-      network, placement, model->calibration,
-      {treatment.wishes.level, launch.step.libraries, context.live->hints_directory.has_value()});
+  const auto profile = last_profile(launch.step, launch.tasks, treatment.wishes.tag, context);
+  Hints hints =
+      choose_hints(network, placement, model->calibration,
+                   {treatment.wishes.level, launch.step.libraries, context.live->hints_directory.has_value(),
+                    preloaded, profile ? &*profile : nullptr});
   if (!hints.empty()) {
     Withdrawals(launch.step.job, count_hostlist(launch.step.allocation), treatment.wishes.tag, context)
         .apply_to(hints);
@@ -72,7 +98,7 @@ protocol::Launched offer(const Hints& hints, const Treatment& treatment, StepRec
   const Delivery delivery = deliver(hints, record.tasks, context.live->hints_directory);
   for (const auto& [name, value] : delivery.variables)
     record.variables += fmt::format("{}={}\n", name, value);
-  protocol::Launched reply{delivery.rules_digest};
+  protocol::Launched reply{.rules_digest = delivery.rules_digest, .table_digest = delivery.table_digest};
   for (const Hint& hint : hints.mpich) reply.mpich.push_back({hint.collective, hint.rules.front().algorithm});
   return reply;
 }
@@ -116,14 +142,22 @@ protocol::Launched handle(const protocol::Launch& request, const Context& contex
 
   record_order(request, record);
 
+  const Preload preload = preload_for(step, treatment, context);
   protocol::Launched reply;
   try {
-    reply = offer(hints_for(request, nodes, treatment, context), treatment, record, context);
+    reply = offer(hints_for(request, nodes, preload.advice.action != Action::none, treatment, context),
+                  treatment, record, context);
   } catch (const Error& error) {
     record.hints = {Action::none, {"hints_failed", error.what()}};
   }
   reply.summary = describe(record.hints, "hints",
                            fmt::format("[{}]", fmt::join(split_list(record.hint_summary, '\n'), "; ")));
+  reply.preload_digest = preload.digest;
+  if (!preload.advice.reason.code.empty()) {
+    const std::string clause = "; " + describe(preload.advice, "preload", "libsadvise-mpi.so");
+    reply.summary += clause;
+    record.hints.reason.text += clause;
+  }
   if (request.order)
     reply.summary = describe(record.order, "order", record.ordered_nodes) + "; " + reply.summary;
   live.ledger.note_step(source, std::move(record));

@@ -69,6 +69,10 @@ protocol::Ordered order_for(const protocol::Order& request, const Treatment& tre
     query.hinted_library = step.libraries.front();
     query.calibration = &model->calibration;
   }
+  const auto profile = treatment.wishes.pattern
+                           ? std::nullopt
+                           : last_profile(step, query.placement.ranks(), treatment.wishes.tag, context);
+  if (profile) query.profile = &*profile;
   const RankOrder order = choose_order(network, query);
   if (!order.clear_gain) return leave(order.reason);
   return {{treatment.action(), order.reason},

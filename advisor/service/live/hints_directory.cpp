@@ -7,7 +7,6 @@
 
 #include <cstdio>
 
-#include "advisor/formats/rules_name.hpp"
 #include "advisor/system/descriptor.hpp"
 #include "advisor/system/digest.hpp"
 #include "models/core/error.hpp"
@@ -32,11 +31,11 @@ Descriptor open_folder(const std::filesystem::path& path) {
 
 HintsDirectory::HintsDirectory(std::filesystem::path path) : path_(std::move(path)) { open_folder(path_); }
 
-std::string HintsDirectory::publish(const std::string& content) const {
+std::string HintsDirectory::publish(HintFile kind, const std::string& content) const {
   const Descriptor folder =
       open_folder(path_);  // each time, since it may have been made anew or mounted again
   std::string digest = sha256(content);
-  const std::string name = rules_file_name(digest);
+  const std::string name = hint_file_name(kind, digest);
   struct stat status {};
   if (fstatat(folder.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 && status.st_uid == geteuid())
     return digest;

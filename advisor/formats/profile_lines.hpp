@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "models/schedules/profile.hpp"
+
+namespace sadvise {
+
+/// Reads what libsadvise-mpi.so reports. Times are in nanoseconds, and counts are sums over the ranks:
+///
+///     run RANKS LONGEST_RUN TIME_IN_MPI LEAST_TIME_IN_MPI BYTES_SENT REPLACED_BROADCASTS
+///     odd REDUCTIONS_THAT_DO_NOT_COMMUTE CALLS_WITH_OTHER_THAN_PREDEFINED_DATATYPES
+///     all COLLECTIVE CALLS BYTES TIME      on communicators of all ranks
+///     part COLLECTIVE CALLS BYTES TIME     on smaller ones
+///     peer FROM TO BYTES
+///
+/// `run` comes first. Lines of other kinds are a later release's, and are skipped. Anything else is an Error.
+Profile read_profile(const std::string& lines);
+
+}  // namespace sadvise

@@ -1,0 +1,72 @@
+#include "db/profile_queries.hpp"
+
+#include "db/connection.hpp"
+
+namespace sadvise::db {
+
+void save_profile(Database& database, JobRow job, const std::string& step, const Profile& profile,
+                  const std::string& lines) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, R"sql(
+      INSERT INTO profiles (job, step, ranks, run_seconds, mpi_seconds, least_mpi_seconds, lines)
+      VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+      ON CONFLICT (job, step) DO UPDATE SET
+        ranks = ?3, run_seconds = ?4, mpi_seconds = ?5, least_mpi_seconds = ?6, lines = ?7
+      WHERE ?4 > run_seconds)sql")
+        .with(job, step, profile.traffic.ranks, profile.run_seconds, profile.mpi_seconds,
+              profile.least_mpi_seconds, lines)
+        .run();
+    Query(connection, R"sql(
+      DELETE FROM profiles WHERE profile IN (
+        SELECT profile FROM profiles WHERE job = ? ORDER BY run_seconds DESC, step LIMIT -1 OFFSET 16))sql")
+        .with(job)
+        .run();
+  });
+}
+
+std::map<std::string, std::string> load_profiles_of(Database& database, JobRow job) {
+  std::map<std::string, std::string> by_step;
+  database.read([&](SQLite::Database& connection) {
+    Query rows(connection, "SELECT step, lines FROM profiles WHERE job = ?");
+    rows.with(job);
+    for (std::string step, lines; rows.next(step, lines);) by_step[step] = lines;
+  });
+  return by_step;
+}
+
+std::vector<StepProfile> load_newest_profiles(Database& database, std::size_t max_bytes) {
+  std::vector<StepProfile> profiles;
+  database.read([&](SQLite::Database& connection) {
+    Query kinds(connection, R"sql(
+      SELECT max(profile) AS newest, user, name, program, words, ranks
+      FROM profiles CROSS JOIN steps ON steps.job = profiles.job AND steps.id = step
+                    CROSS JOIN jobs ON jobs.job = profiles.job
+      GROUP BY user, name, program, words, ranks ORDER BY newest DESC)sql");
+    Query text(connection, "SELECT lines FROM profiles WHERE profile = ?");
+    std::size_t bytes = 0;
+    std::int64_t row = 0;
+    for (StepProfile each; bytes < max_bytes &&
+                           kinds.next(row, each.user, each.job_name, each.program, each.words, each.ranks);) {
+      text.with(row).next(each.lines);
+      bytes += each.lines.size();
+      profiles.push_back(each);
+    }
+  });
+  return profiles;
+}
+
+std::vector<ProfiledTimes> load_profiled_times(Database& database) {
+  std::vector<ProfiledTimes> times;
+  database.read([&](SQLite::Database& connection) {
+    Query rows(connection, R"sql(
+      SELECT job, elapsed_seconds, sum(run_seconds), sum(mpi_seconds), sum(least_mpi_seconds)
+      FROM profiles CROSS JOIN jobs USING (job) WHERE elapsed_seconds IS NOT NULL GROUP BY job)sql");
+    for (ProfiledTimes each;
+         rows.next(each.job, each.job_seconds, each.run_seconds, each.mpi_seconds, each.least_mpi_seconds);) {
+      times.push_back(each);
+    }
+  });
+  return times;
+}
+
+}  // namespace sadvise::db

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "advisor/formats/config.hpp"
+#include "advisor/formats/mpi_variables.hpp"
+#include "advisor/protocol/plugin.hpp"
+#include "plugin/helper/facts.hpp"
+
+// libsadvise-mpi.so on its way into a job. Its ranks agree with each other in MPI_Init, so it must reach all
+// of them or none.
+
+namespace sadvise::helper {
+
+/// Why the loader could not take it from the hints directory, or not into this program.
+std::optional<Reason> find_loader_obstacle(const std::filesystem::path& program, const Facts& facts,
+                                           const Config& config);
+
+/// The library's settings, and under LD_PRELOAD its own entry alone. Empty if the reply offers none. A file
+/// that is not what its digest says, or that is made for another processor, is an Error.
+MpiVariables preload_variables(const protocol::Launch& request, const protocol::Launched& reply,
+                               const Facts& facts, const Config& config);
+
+}  // namespace sadvise::helper
