@@ -55,8 +55,8 @@ void Knowledge::relearn() {
 void Knowledge::learn() {
   start_without_lessons();
   auto lessons = std::make_shared<Lessons>();
-  lessons->options = {present()->measured, db::load_resets(database_)};
   lessons->profiles = load_profiles(database_);
+  lessons->options = {present()->measured, db::load_resets(database_), lessons->profiles->mpi_shares};
   RunLog log;
   const std::string cluster = db::own_cluster(database_);
   db::for_each_job(database_, std::nullopt, [&](JobRecord&& job) {

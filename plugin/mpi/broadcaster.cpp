@@ -12,7 +12,7 @@ namespace {
 constexpr int max_own_communicators = 32;
 
 /// Receives are posted this many rounds ahead, so that no segment arrives unexpected and is copied twice.
-constexpr std::int64_t receives_ahead = 8;
+constexpr std::int64_t receives_ahead = 1;
 /// More sends at once would share the link, and hold the oldest segment back.
 constexpr std::int64_t sends_at_once = 1;
 
@@ -131,7 +131,8 @@ int Broadcaster::exchange(const Team& team, char* data, std::int64_t bytes,
     for (; posted < std::min(part.rounds(), round + receives_ahead); ++posted)
       start(mpi_.irecv, part.round(posted).receive, receives[posted % receives_ahead]);
     check(sends[round % sends_at_once].finish(mpi_));
-    start(mpi_.isend, part.round(round).send, sends[round % sends_at_once]);
+    start(mpi_.issend, part.round(round).send,
+          sends[round % sends_at_once]);
     if (failure == 0) check(receives[round % receives_ahead].finish(mpi_));
   }
   for (Pending& send : sends) {

@@ -5,10 +5,10 @@
 
 namespace sadvise::preload {
 
-/// The helper's steady_clock, without the C++ runtime.
-inline std::int64_t now_nanoseconds() {
+/// By default the helper's steady_clock, without the C++ runtime.
+inline std::int64_t now_nanoseconds(clockid_t clock = CLOCK_MONOTONIC) {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * std::int64_t{1'000'000'000} + now.tv_nsec;
 }
 

@@ -56,15 +56,18 @@ int invoke(void* function, Arguments... arguments) {
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_mpi = false;
 
 /// Times `call`. If it succeeds, `note` gets the session and the nanoseconds that it took.
+///
+/// The coarse clock costs a fraction of the fine one, and moves once in a kernel tick. Most short calls thus
+/// count as nothing and a few as a whole tick, which is right in the sum.
 template <class Call, class Note>
 int watch(Call call, Note note) {
   Session* const session = Session::current();
   if (session == nullptr || is_in_mpi) return call();
   is_in_mpi = true;
-  const std::int64_t started_at = now_nanoseconds();
+  const std::int64_t started_at = now_nanoseconds(CLOCK_MONOTONIC_COARSE);
   const int code = call();
-  const std::int64_t nanoseconds = now_nanoseconds() - started_at;
-  session->note_time(nanoseconds);
+  const std::int64_t nanoseconds = now_nanoseconds(CLOCK_MONOTONIC_COARSE) - started_at;
+  if (nanoseconds > 0) session->note_time(nanoseconds);
   if (code == 0) note(*session, nanoseconds);
   is_in_mpi = false;
   return code;

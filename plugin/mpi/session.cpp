@@ -21,6 +21,23 @@ void add_to(Map<std::int64_t>& sums, std::int64_t key, std::int64_t amount) {
   if (std::int64_t* const sum = sums.find_or_add(key)) *sum += amount;
 }
 
+struct TypeFacts {
+  Handle type = 0;
+  std::int64_t bytes = 0;
+  bool is_plain = false;
+};
+
+/// Asking MPI takes longer than all else that a call costs here. A predefined type is never freed, so the
+/// answer for the last one can be kept.
+TypeFacts facts_of(const Mpi& mpi, Handle type) {
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local TypeFacts last_plain;
+  if (mpi.is(type, last_plain.type)) return last_plain;
+  const TypeFacts facts{type & mpi.handle_mask, mpi.bytes_of(1, type),
+                        mpi.is_predefined(type) && !mpi.is(type, mpi.packed)};
+  if (facts.is_plain) last_plain = facts;
+  return facts;
+}
+
 void destroy(Communicator* communicator, const Mpi& mpi) {
   communicator->broadcaster.close();
   mpi.group_free(&communicator->peer_group);
@@ -138,7 +155,7 @@ std::optional<int> Session::broadcast(BcastCall call, Handle comm) {
   if (process_.table.empty() || comm == 0 || mpi().is(comm, mpi().no_comm) || call.type == 0 ||
       mpi().is(call.type, mpi().no_type))
     return std::nullopt;
-  call.bytes = mpi().bytes_of(call.count, call.type);
+  call.bytes = call.count > 0 ? call.count * facts_of(mpi(), call.type).bytes : 0;
   if (call.bytes < process_.table.least_bytes()) return std::nullopt;
 
   Communicator* const known = communicator(comm);
@@ -168,10 +185,10 @@ void Session::note_collective(const CollectiveCall& call, std::int64_t nanosecon
   // Across an intercommunicator, other arguments count, and no hint applies.
   Communicator* const known = communicator(call.comm);
   if (known == nullptr || known->is_inter || known->size < 2) return;
-  const std::int64_t bytes = mpi().bytes_of(call.count, call.type) * (call.is_one_block ? known->size : 1);
+  const TypeFacts type = call.count > 0 ? facts_of(mpi(), call.type) : TypeFacts{};
+  const std::int64_t bytes = call.count * type.bytes * (call.is_one_block ? known->size : 1);
   const bool is_odd_type =
-      bytes > 0 && (!mpi().is_predefined(call.type) || mpi().is(call.type, mpi().packed) ||
-                    !mpi().is(call.other_type.value_or(call.type), call.type & mpi().handle_mask));
+      bytes > 0 && !(type.is_plain && mpi().is(call.other_type.value_or(call.type), type.type));
   int commutes = 1;
   if (call.operation != 0 && bytes > 0) mpi().op_commutative(call.operation, &commutes);
 

@@ -15,6 +15,7 @@ setup_file() {
 }
 teardown_file() { stop_daemon; }
 setup() {
+  rm -rf "${LAB:?}/work/$BATS_TEST_NUMBER"
   mkdir "$LAB/work/$BATS_TEST_NUMBER" && cd "$LAB/work/$BATS_TEST_NUMBER" || return
   export HOME=$PWD
 }

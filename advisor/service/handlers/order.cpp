@@ -46,7 +46,8 @@ protocol::Ordered order_for(const protocol::Order& request, const Treatment& tre
   const Snapshot& snapshot = view->snapshot;
   if (!snapshot.takes_rank_order) {
     return leave({"untested_release",
-                  fmt::format("reordering has not been tested on Slurm {}", snapshot.slurm_version)});
+                  fmt::format("Slurm {} orders ranks itself, or reordering has not been tested on it",
+                              snapshot.slurm_version)});
   }
   const std::vector<std::string>& nodes = view->find_job(step.job)->nodes;
   const auto layout = read_tasks_per_node(request.options, {static_cast<std::uint32_t>(nodes.size()),
