@@ -19,7 +19,7 @@ constexpr std::uint32_t least_segment_bytes = 8U << 10U;
 constexpr std::uint32_t most_segment_bytes = 4U << 20U;
 
 /// No timing of the method stands behind its price, so it must promise this much.
-constexpr double least_speedup = 1.3;
+constexpr double least_speedup = 1.5;
 
 /// Communicators on fewer nodes than the step are judged at this many, twice as many, and so on.
 constexpr std::size_t least_part_nodes = 4;
