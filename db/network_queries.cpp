@@ -41,39 +41,66 @@ void replace_topology(Database& database, TopologyOrigin origin, const Topology&
   database.write([&](SQLite::Database& connection) {
     Query(connection, "DELETE FROM vertices WHERE origin = ?").with(origin).run();
     Query(connection, "DELETE FROM cables WHERE origin = ?").with(origin).run();
-    Query add_vertex(connection, "INSERT INTO vertices VALUES (?, ?, ?, ?)");
+    Query add_vertex(connection, "INSERT INTO vertices VALUES (?, ?, ?, ?, iif(?, ?, NULL))");
     for (const bool is_node : {true, false}) {
       std::size_t position = 0;
       for (const std::string& name : is_node ? topology.nodes : topology.switches) {
-        add_vertex.with(origin, is_node, position++, name).run();
+        const bool has_guid = !is_node && position < topology.switch_guids.size();
+        const std::uint64_t guid = has_guid ? topology.switch_guids[position] : 0;
+        add_vertex.with(origin, is_node, position++, name, has_guid, guid).run();
       }
     }
-    Query add_cable(connection, "INSERT INTO cables VALUES (?, ?, ?, ?, ?)");
+    Query add_cable(connection, "INSERT INTO cables VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
     std::size_t position = 0;
-    for (const Cable& cable : topology.cables) {
-      add_cable.with(origin, position++, cable.lower.is_node, cable.lower.index, cable.upper).run();
-    }
+    for (const auto& [lower, upper, mb_s, lower_port, upper_port] : topology.cables)
+      add_cable.with(origin, position++, lower.is_node, lower.index, upper, mb_s, lower_port, upper_port)
+          .run();
   });
 }
 
 std::optional<Topology> load_topology(Database& database, TopologyOrigin origin) {
   Topology topology;
   database.read([&](SQLite::Database& connection) {
-    Query vertices(connection,
-                   "SELECT is_node, name FROM vertices WHERE origin = ? ORDER BY is_node, position");
+    Query vertices(
+        connection,
+        "SELECT is_node, name, guid NOTNULL, guid FROM vertices WHERE origin = ? ORDER BY is_node, position");
     vertices.with(origin);
     bool is_node = false;
-    for (std::string name; vertices.next(is_node, name);)
+    bool has_guid = false;
+    std::uint64_t guid = 0;
+    for (std::string name; vertices.next(is_node, name, has_guid, guid);) {
       (is_node ? topology.nodes : topology.switches).push_back(name);
+      if (has_guid) topology.switch_guids.push_back(guid);
+    }
 
     Query cables(connection,
-                 "SELECT lower_is_node, lower, upper FROM cables WHERE origin = ? ORDER BY position");
+                 "SELECT lower_is_node, lower, upper, mb_s, lower_port, upper_port FROM cables "
+                 "WHERE origin = ? ORDER BY position");
     cables.with(origin);
-    for (Cable cable; cables.next(cable.lower.is_node, cable.lower.index, cable.upper);)
+    for (Cable cable; cables.next(cable.lower.is_node, cable.lower.index, cable.upper, cable.mb_s,
+                                  cable.lower_port, cable.upper_port);)
       topology.cables.push_back(cable);
   });
   if (topology.nodes.empty()) return std::nullopt;
   return topology;
+}
+
+void replace_forwarding_tables(Database& database, const std::vector<ForwardingTable>& tables) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "DELETE FROM forwarding_tables").run();
+    Query add(connection, "INSERT INTO forwarding_tables VALUES (?, CAST(? AS BLOB))");
+    for (const auto& [guid, ports] : tables) add.with(guid, std::string(ports.begin(), ports.end())).run();
+  });
+}
+
+std::vector<ForwardingTable> load_forwarding_tables(Database& database) {
+  std::vector<ForwardingTable> tables;
+  database.read([&](SQLite::Database& connection) {
+    Query rows(connection, "SELECT switch_guid, ports FROM forwarding_tables");
+    std::uint64_t guid = 0;
+    for (std::string ports; rows.next(guid, ports);) tables.push_back({guid, {ports.begin(), ports.end()}});
+  });
+  return tables;
 }
 
 void add_survey(Database& database, const Survey& survey) {

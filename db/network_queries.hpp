@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "db/database.hpp"
+#include "models/network/forwarding_table.hpp"
 #include "models/network/observation.hpp"
 #include "models/network/topology.hpp"
 #include "models/schedules/timing.hpp"
@@ -16,6 +17,9 @@ constexpr auto names_of(TopologyOrigin) { return std::array{"imported", "slurm"}
 
 void replace_topology(Database& database, TopologyOrigin origin, const Topology& topology);
 std::optional<Topology> load_topology(Database& database, TopologyOrigin origin);
+
+void replace_forwarding_tables(Database& database, const std::vector<ForwardingTable>& tables);
+std::vector<ForwardingTable> load_forwarding_tables(Database& database);
 
 void add_survey(Database& database, const Survey& survey);
 /// Oldest first, without what was observed of a node before its reset.

@@ -1,6 +1,7 @@
 #include "advisor/command/commands.hpp"
 #include "advisor/formats/topology_file.hpp"
 #include "advisor/protocol/advice.hpp"
+#include "advisor/protocol/fabric.hpp"
 #include "advisor/protocol/network.hpp"
 
 namespace sadvise::command {
@@ -23,6 +24,10 @@ class ImportTopology final : public Import {
   }
 };
 
+class ImportRoutes final : public Import {
+  void run(Session& session) override { session.show(session.ask(protocol::ImportRoutes{file()})); }
+};
+
 class ImportLinks final : public Import {
   void run(Session& session) override { session.show(session.ask(protocol::ImportLinks{file()})); }
 };
@@ -43,6 +48,7 @@ class ImportTimings final : public Import {
 }  // namespace
 
 std::shared_ptr<Command> import_topology_command() { return std::make_shared<ImportTopology>(); }
+std::shared_ptr<Command> import_routes_command() { return std::make_shared<ImportRoutes>(); }
 std::shared_ptr<Command> import_links_command() { return std::make_shared<ImportLinks>(); }
 std::shared_ptr<Command> import_timings_command() { return std::make_shared<ImportTimings>(); }
 

@@ -40,6 +40,20 @@ Row row_of(const protocol::LinkRow& link) {
           as_factor(link.slowdown)};
 }
 
+/// With their ports, since parallel cables have the same ends.
+void print_slow_links(const Session& session, const std::vector<protocol::LinkRow>& links) {
+  std::vector<Row> rows;
+  for (const protocol::LinkRow& link : links) {
+    if (!link.below_peers || !link.from_port || !link.to_port) continue;
+    rows.push_back({link.from, std::to_string(*link.from_port), link.to, std::to_string(*link.to_port),
+                    as_number(link.nominal_mb_s), as_factor(link.slowdown)});
+  }
+  if (rows.empty()) return;
+  print_line("");
+  print_line("These run below their peers:");
+  print_table(session, {"From", ">Port", "To", ">Port", ">Nominal MB/s", ">Slowdown"}, rows);
+}
+
 void print_switches(const Session& session, const std::vector<Health>& switches) {
   if (switches.empty()) return;
   std::vector<Row> rows;
@@ -75,7 +89,8 @@ class Nodes final : public Command {
 
 class Links final : public Command {
   std::vector<Option> options() override {
-    return {{"-a,--all", "", "The nodes' own links too", into(request_.all)}};
+    return {{"-a,--all", "", "The nodes' own links too", into(request_.all)},
+            {"--slow", "", "Only those that run below their peers", into(request_.slow)}};
   }
 
   void run(Session& session) override {
@@ -84,7 +99,9 @@ class Links final : public Command {
       for (const protocol::LinkRow& link : list.links) rows.push_back(row_of(link));
       print_table(session, {"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"},
                   rows);
-      if (!session.wants_only_rows()) print_switches(session, list.switches);
+      if (session.wants_only_rows()) return;
+      print_slow_links(session, list.links);
+      print_switches(session, list.switches);
     });
   }
 

@@ -13,15 +13,32 @@ constexpr std::uint32_t unreachable = std::numeric_limits<std::uint32_t>::max();
 
 using Neighbours = std::vector<std::vector<SwitchId>>;
 
-/// For each switch, in file order.
-Neighbours parents_of(const Cluster& cluster) {
+/// The switches as Slurm's file has them.
+struct Hierarchy {
+  /// For each switch, in file order.
   Neighbours parents;
+  std::vector<std::uint32_t> levels;
+};
+
+/// A dump is no such file, and is taken as an admin would write it down: one more switch joins all the tops,
+/// which in a mesh are all the switches.
+Hierarchy hierarchy_of(const Cluster& cluster) {
+  Hierarchy hierarchy;
+  const bool is_mesh = cluster.layout() == Layout::mesh;
   for (const Switch& each : cluster.switches()) {
-    std::vector<SwitchId>& above = parents.emplace_back();
+    std::vector<SwitchId>& above = hierarchy.parents.emplace_back();
+    hierarchy.levels.push_back(is_mesh ? 0 : each.level);
+    if (is_mesh) continue;
     for (const LinkId up : each.uplinks) above.push_back(cluster.links()[up].to.index);
     std::ranges::sort(above);
   }
-  return parents;
+  if (cluster.layout() == Layout::declared) return hierarchy;
+  for (std::vector<SwitchId>& above : hierarchy.parents) {
+    if (above.empty()) above.push_back(cluster.switches().size());
+  }
+  hierarchy.parents.emplace_back();
+  hierarchy.levels.push_back(std::ranges::max(hierarchy.levels) + 1);
+  return hierarchy;
 }
 
 /// For each switch, the given nodes below it, in table order.
@@ -44,14 +61,13 @@ NodesBelow nodes_below(const Cluster& cluster, const Neighbours& parents, std::s
 }
 
 /// The highest switch that has enough nodes, unless a lower one has a lighter node.
-std::optional<SwitchId> top_switch(const Cluster& cluster, const NodesBelow& below, std::size_t count) {
+std::optional<SwitchId> top_switch(const Hierarchy& hierarchy, const NodesBelow& below, std::size_t count) {
   std::optional<SwitchId> top;
   std::uint32_t top_weight = 0;
   for (SwitchId id = 0; id < below.size(); ++id) {
     if (below[id].size() < count) continue;
     const std::uint32_t weight = std::ranges::min(below[id], {}, &FreeNode::weight).weight;
-    if (top && (cluster.switches()[id].level < cluster.switches()[*top].level || weight > top_weight))
-      continue;
+    if (top && (hierarchy.levels[id] < hierarchy.levels[*top] || weight > top_weight)) continue;
     top = id;
     top_weight = weight;
   }
@@ -64,23 +80,23 @@ std::optional<SwitchId> top_switch(const Cluster& cluster, const NodesBelow& bel
 /// are equally far from all else, and only the best of them can win, so here such a row counts as one.
 class LeafFiller {
  public:
-  LeafFiller(const Cluster& cluster, const Neighbours& parents, NodesBelow below, std::size_t count,
+  LeafFiller(const Cluster& cluster, const Hierarchy& hierarchy, NodesBelow below, std::size_t count,
              SizedBy sized_by)
-      : cluster_(cluster),
-        parents_(parents),
+      : parents_(hierarchy.parents),
+        levels_(hierarchy.levels),
         below_(std::move(below)),
         is_taken_(cluster.nodes().size()),
         count_(count),
         stated_count_(sized_by == SizedBy::nodes ? count : 1) {
     for (SwitchId id = 0; id < below_.size(); ++id) {
       free_.push_back(std::ssize(below_[id]));
-      if (id == 0 || !is_leaf(id) || !is_leaf(id - 1) || parents[id] != parents[id - 1])
+      if (id == 0 || !is_leaf(id) || !is_leaf(id - 1) || parents_[id] != parents_[id - 1])
         rows_.push_back({id});
       rows_.back().end = id + 1;
       row_of_.push_back(rows_.size() - 1);
     }
     for (std::uint32_t row = 0; row < rows_.size(); ++row) {
-      for (const SwitchId parent : parents[rows_[row].begin]) {
+      for (const SwitchId parent : parents_[rows_[row].begin]) {
         rows_[row].neighbours.push_back(row_of_[parent]);
         rows_[row_of_[parent]].neighbours.push_back(row);
       }
@@ -126,7 +142,7 @@ class LeafFiller {
   /// Of several parents, Slurm remembers the last in the file.
   SwitchId parent_of(SwitchId id) const { return parents_[id].empty() ? id : parents_[id].back(); }
   std::ptrdiff_t remaining() const { return static_cast<std::ptrdiff_t>(stated_count_) - std::ssize(taken_); }
-  bool is_leaf(SwitchId id) const { return cluster_.switches()[id].level == 0; }
+  bool is_leaf(SwitchId id) const { return levels_[id] == 0; }
 
   void take(NodeId node) {
     if (taken_.size() == count_ || is_taken_[node]) return;
@@ -171,7 +187,7 @@ class LeafFiller {
     }
     const std::ptrdiff_t surplus = free_[left] - free_[right];
     if (surplus != 0) return std::min(free_[left], free_[right]) >= remaining() ? -surplus : surplus;
-    return std::ptrdiff_t{cluster_.switches()[right].level} - cluster_.switches()[left].level;
+    return std::ptrdiff_t{levels_[right]} - levels_[left];
   }
 
   /// A row's fullest leaf stays its best until it is taken, or the remainder fits into it.
@@ -195,8 +211,8 @@ class LeafFiller {
     return best == nullptr ? std::nullopt : best->best;
   }
 
-  const Cluster& cluster_;
   const Neighbours& parents_;
+  const std::vector<std::uint32_t>& levels_;
   NodesBelow below_;
   std::vector<std::ptrdiff_t> free_;
   std::vector<Row> rows_;
@@ -219,7 +235,7 @@ std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> f
                              SizedBy sized_by) {
   if (count == 0) return {};
   const std::vector<FreeNode> sorted = in_table_order(free);
-  const Neighbours parents = parents_of(cluster);
+  const Hierarchy hierarchy = hierarchy_of(cluster);
   std::set<std::uint32_t> weights;
   for (const FreeNode& node : sorted) weights.insert(node.weight);
 
@@ -229,11 +245,11 @@ std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> f
     offered = sorted;
     std::erase_if(offered, [&](const FreeNode& node) { return node.weight > limit; });
     if (offered.size() < count) continue;
-    NodesBelow below = nodes_below(cluster, parents, offered);
-    const auto top = top_switch(cluster, below, count);
+    NodesBelow below = nodes_below(cluster, hierarchy.parents, offered);
+    const auto top = top_switch(hierarchy, below, count);
     if (!top) continue;
-    if (below[*top].size() < offered.size()) below = nodes_below(cluster, parents, below[*top]);
-    return LeafFiller(cluster, parents, std::move(below), count, sized_by).fill(limit);
+    if (below[*top].size() < offered.size()) below = nodes_below(cluster, hierarchy.parents, below[*top]);
+    return LeafFiller(cluster, hierarchy, std::move(below), count, sized_by).fill(limit);
   }
   return {};
 }

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "advisor/decide/best_fit.hpp"
 #include "advisor/decide/margin.hpp"
 #include "advisor/decide/node_pace.hpp"
 #include "advisor/decide/node_search.hpp"
+#include "advisor/decide/node_swaps.hpp"
 #include "advisor/decide/rank_order.hpp"
 
 namespace sadvise {
@@ -22,6 +24,9 @@ constexpr double fragmentation_handicap = 0.3;
 /// Ordering costs more than pricing, so it goes to the most promising sets, up to about this many ranks in
 /// all.
 constexpr std::size_t ranks_worth_ordering = 512;
+/// For trying other nodes outside a tree, in links that the evaluator looks at: some tens of milliseconds.
+constexpr std::size_t swapping_budget = 4'000'000;
+constexpr std::size_t max_swaps = 200;
 
 void check(const NodeQuery& query, std::size_t available) {
   if (query.nodes == 0 || query.tasks_per_node == 0) throw Error("cannot place a job without nodes or tasks");
@@ -74,6 +79,7 @@ class Chooser {
     for (const std::vector<NodeId>& nodes : node_sets()) finalists.push_back(judge(nodes));
     finalists.front().priced.seconds.uncertainty += load_uncertainty(finalists.front());
     const Finalist baseline = finalists.front();
+    if (!network_.routes_as_tree()) add_swapped(finalists);
 
     if (query_.reorder) {
       std::vector<Finalist*> promising;
@@ -147,9 +153,7 @@ class Chooser {
     std::vector<std::vector<NodeId>> sets;
     const auto add = [&](std::vector<NodeId> nodes) {
       if (nodes.empty()) return;
-      if (nodes.size() < query_.nodes)
-        nodes.insert(nodes.end(), query_.required.begin(), query_.required.end());
-      std::ranges::sort(nodes);
+      nodes = completed(std::move(nodes));
       if (std::ranges::find(sets, nodes) == sets.end() && (sets.empty() || reaches_required(nodes)))
         sets.push_back(std::move(nodes));
     };
@@ -169,6 +173,37 @@ class Chooser {
     return sets;
   }
 
+  /// Adds the best set so far, as swaps improve it.
+  void add_swapped(std::vector<Finalist>& finalists) const {
+    const Finalist baseline = finalists.front();
+    const auto score_of = [&](const Finalist& finalist) { return score(finalist, baseline); };
+    const std::vector<NodeId> best =
+        std::ranges::min_element(finalists, {}, score_of)->priced.placement.nodes();
+    Route route;
+    network_.append_route(best.front(), best.back(), route);
+    const std::size_t ranks = baseline.priced.placement.ranks();
+    const auto* matrix = std::get_if<TrafficMatrix>(&query_.traffic);
+    const std::size_t messages = matrix != nullptr ? matrix->transfers.size() : ranks * std::bit_width(ranks);
+    const std::size_t trials = swapping_budget / (cluster_.links().size() + messages * (1 + route.size()));
+    if (trials < 2) return;
+
+    std::vector<NodeId> open;
+    std::ranges::copy_if(best, std::back_inserter(open), [&](NodeId node) {
+      return std::ranges::find(query_.required, node) == query_.required.end();
+    });
+    const auto cost_of = [&](const std::vector<NodeId>& nodes) { return score_of(judge(completed(nodes))); };
+    finalists.push_back(judge(
+        completed(improve_by_swaps(cluster_, pools().back(), open, std::min(trials, max_swaps), cost_of))));
+  }
+
+  /// With the required nodes, in table order.
+  std::vector<NodeId> completed(std::vector<NodeId> nodes) const {
+    if (nodes.size() < query_.nodes)
+      nodes.insert(nodes.end(), query_.required.begin(), query_.required.end());
+    std::ranges::sort(nodes);
+    return nodes;
+  }
+
   /// A proposal is joined in itself, but in a forest it may lie apart from the required nodes.
   bool reaches_required(std::span<const NodeId> nodes) const {
     Route route;
@@ -184,7 +219,7 @@ class Chooser {
     double fall = 0;
     double largest = 1;
     for (SwitchId id = 0; id < free_.size(); ++id) {
-      if (cluster_.switches()[id].level > 0) continue;
+      if (tree_.level[id] > 0) continue;
       const std::size_t left = free_[id] - std::min(free_[id], taken[id]);
       fall += static_cast<double>(free_[id] * free_[id] - left * left);
       largest = std::max(largest, static_cast<double>(free_[id]));

@@ -24,8 +24,7 @@ class SubtreeFiller {
  public:
   SubtreeFiller(const Cluster& cluster, const SwitchTree& tree, std::span<const NodeId> pool,
                 std::size_t count, std::span<const double> other_flows)
-      : cluster_(cluster),
-        tree_(tree),
+      : tree_(tree),
         count_(count),
         attached_(tree.parent.size()),
         free_(tree.parent.size()),
@@ -97,7 +96,7 @@ class SubtreeFiller {
   /// Sets each switch's room for that pace, and finds the lowest and then tightest one that holds the job.
   std::optional<SwitchId> top_at(double seconds_per_byte) {
     std::optional<SwitchId> top;
-    const auto rank_of = [&](SwitchId id) { return std::pair(cluster_.switches()[id].level, free_[id]); };
+    const auto rank_of = [&](SwitchId id) { return std::pair(tree_.level[id], free_[id]); };
     for (const SwitchId id : tree_.children_first) {
       if (free_[id] == 0) continue;
       room_inside_[id] = attached_[id].size();
@@ -127,7 +126,6 @@ class SubtreeFiller {
     }
   }
 
-  const Cluster& cluster_;
   const SwitchTree& tree_;
   std::size_t count_;
   std::vector<std::vector<NodeId>> attached_;

@@ -189,7 +189,7 @@ class Scheduler {
       const double cost = communication_cost(input_.network, nodes);
       seconds *= 1 + job.sigma * (cost / job.usual_cost - 1);
       figures_.communication_seconds +=
-          communication_cost(input_.network, nodes, background_load(cluster_, snapshot_.jobs));
+          communication_cost(input_.network, nodes, background_load(input_.network, snapshot_.jobs));
       ++communicating_jobs_;
       snapshot_.jobs.push_back(
           {.key = {.id = nodes.front()}, .state = "RUNNING", .nodes = cluster_.names_of(nodes)});

@@ -83,7 +83,7 @@ class Planner {
     if (const auto reason = obstacle_in(query.baseline, shape)) return {*reason};
     if (const auto reason = find_candidates(query)) return {*reason};
 
-    const std::vector<double> load = background_load(network_.cluster, snapshot_.jobs);
+    const std::vector<double> load = background_load(network_, snapshot_.jobs);
     query.background = load;
     NodeChoice choice = choose_nodes(network_, query);
     // Completing nodes may turn idle before Slurm decides. The advice then stays, against another baseline.

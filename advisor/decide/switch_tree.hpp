@@ -10,7 +10,8 @@ namespace sadvise {
 
 /// The switch graph reduced to a forest, which is all that the searches need; the evaluator then judges
 /// their proposals on the real graph. A switch or node with several parents stays with its first, which
-/// stands for them all.
+/// stands for them all. A mesh has no parents, so its switches are gathered in made-up ones, with ids of
+/// their own.
 struct SwitchTree {
   explicit SwitchTree(const Cluster& cluster);
 
@@ -19,8 +20,9 @@ struct SwitchTree {
 
   std::vector<std::optional<SwitchId>> parent;
   std::vector<std::vector<SwitchId>> children;
-  /// The upward links that traffic out of each subtree is spread over.
+  /// The links that traffic out of each subtree is spread over.
   std::vector<std::vector<LinkId>> exits;
+  std::vector<std::uint32_t> level;
   /// By rising level.
   std::vector<SwitchId> children_first;
 };

@@ -1,12 +1,17 @@
 #include "advisor/formats/topology_file.hpp"
 
+#include <algorithm>
+
 #include "advisor/formats/topology_conf.hpp"
+#include "advisor/formats/topology_ibnetdiscover.hpp"
 #include "advisor/formats/topology_yaml.hpp"
 
 namespace sadvise {
 
 Topology read_topology(const TextFile& file) {
-  for (const Line& line : lines_of(file)) {
+  const std::vector<Line> lines = lines_of(file);
+  if (std::ranges::any_of(lines, is_of_ibnetdiscover, &Line::text)) return read_ibnetdiscover(file);
+  for (const Line& line : lines) {
     const std::string_view text = trimmed(line.text);
     if (text.empty() || text.starts_with('#')) continue;
     const bool is_yaml = text.find_first_of("-[%") == 0 || lower_case(text).starts_with("topology:");

@@ -5,8 +5,9 @@
 
 namespace sadvise {
 
-/// Reads topology.conf (tree or block), the output of `scontrol show topology`, or topology.yaml, whichever
-/// the content is. `Include` lines are followed from the folder in the file's name.
+/// Reads topology.conf (tree or block), topology.yaml, or the output of `scontrol show topology` or of
+/// `ibnetdiscover`, whichever the content is. `Include` lines are followed from the folder in the file's
+/// name.
 Topology read_topology(const TextFile& file);
 
 }  // namespace sadvise

@@ -5,8 +5,8 @@
 namespace sadvise {
 
 SADVISE_FIELDS(Endpoint, is_node, index)
-SADVISE_FIELDS(Cable, lower, upper)
-SADVISE_FIELDS(Topology, nodes, switches, cables)
+SADVISE_FIELDS(Cable, lower, upper, mb_s, lower_port, upper_port)
+SADVISE_FIELDS(Topology, nodes, switches, cables, switch_guids)
 SADVISE_FIELDS(Experiment, kind, nodes)
 SADVISE_FIELDS(Observation, experiment, bytes, seconds)
 SADVISE_FIELDS(Figure, value, uncertainty, source, measured_at)
@@ -96,6 +96,10 @@ void to_json(nlohmann::json& row, const LinkRow& link) {
   put_rate(row, link.bandwidth);
   row["latency_seconds"] = link.latency_seconds;
   row["slowdown"] = link.slowdown;
+  row["nominal_mb_s"] = link.nominal_mb_s;
+  row["from_port"] = link.from_port;
+  row["to_port"] = link.to_port;
+  row["below_peers"] = link.below_peers;
 }
 
 void from_json(const nlohmann::json& row, LinkRow& link) {
@@ -104,6 +108,10 @@ void from_json(const nlohmann::json& row, LinkRow& link) {
   take_rate(row, link.bandwidth);
   take(row, "latency_seconds", link.latency_seconds);
   take(row, "slowdown", link.slowdown);
+  take(row, "nominal_mb_s", link.nominal_mb_s);
+  take(row, "from_port", link.from_port);
+  take(row, "to_port", link.to_port);
+  take(row, "below_peers", link.below_peers);
 }
 
 SADVISE_MESSAGE(ImportTopology, topology)
@@ -116,6 +124,6 @@ SADVISE_MESSAGE(ListNodes, nodelist)
 SADVISE_MESSAGE(GetNode, name)
 SADVISE_MESSAGE(ResetNodes, nodelist)
 SADVISE_MESSAGE(LinkList, links, switches)
-SADVISE_MESSAGE(ListLinks, all)
+SADVISE_MESSAGE(ListLinks, all, slow)
 
 }  // namespace sadvise::protocol

@@ -120,6 +120,12 @@ struct LinkRow {
   Figure latency_seconds;
   /// How much longer a byte takes than on the usual link of its level; 1 is none.
   std::optional<double> slowdown;
+  /// From a fabric dump: the rate that its ends agreed on, and their ports.
+  std::optional<double> nominal_mb_s;
+  std::optional<std::uint32_t> from_port;
+  std::optional<std::uint32_t> to_port;
+  /// It came up at a lower speed than the usual link of its level, or was measured to be clearly slower.
+  bool below_peers = false;
 };
 
 struct LinkList {
@@ -132,8 +138,10 @@ struct ListLinks {
   static constexpr const char* path = "/v1/links";
   using Reply = LinkList;
 
-  /// The access links too, and not only those between switches.
+  /// The access links too, and not only those between switches or at a low speed.
   bool all = false;
+  /// Only those below their peers, of either kind.
+  bool slow = false;
 };
 
 }  // namespace sadvise::protocol

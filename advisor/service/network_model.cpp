@@ -12,7 +12,8 @@ Model fit_network(const Config& config, db::Database& database) {
       model.slurms_cluster = std::make_shared<const Cluster>(*topology, config.network);
       continue;
     }
-    Network network = Network::from_topology(*topology, config.network);
+    Network network = Network::from_topology(*topology, config.network, config.routing,
+                                             db::load_forwarding_tables(database));
     fit_lmo(network, db::load_surveys(database));
     model.origin = origin;
     model.calibration = Calibration(network, db::load_timings(database));

@@ -12,8 +12,15 @@ namespace {
 
 /// A configured figure is a data sheet's, and real links deliver within about this share of it.
 constexpr double configured_relative_uncertainty = 0.25;
+/// A negotiated rate is certain but for what headers and flow control take from it.
+constexpr double nominal_relative_uncertainty = 0.1;
 
 Figure configured(double value) { return {value, value * configured_relative_uncertainty}; }
+
+Figure cost_of(const Cable& cable, const NetworkDefaults& defaults) {
+  if (cable.mb_s > 0) return {1e-6 / cable.mb_s, nominal_relative_uncertainty * 1e-6 / cable.mb_s};
+  return configured(1e-6 / (cable.lower.is_node ? defaults.node_mb_s : defaults.uplink_mb_s));
+}
 
 /// Sites name like hardware alike: gpu001 and gpu002 are peers, and cpu001 is not.
 std::string type_from_name(const std::string& name) {
@@ -22,9 +29,11 @@ std::string type_from_name(const std::string& name) {
 
 void check_references(const Topology& topology) {
   if (topology.nodes.empty()) throw Error("cannot model the topology: it has no nodes");
-  for (const auto& [lower, upper] : topology.cables) {
-    if (lower.index >= (lower.is_node ? topology.nodes : topology.switches).size() ||
-        upper >= topology.switches.size()) {
+  if (!topology.switch_guids.empty() && topology.switch_guids.size() != topology.switches.size())
+    throw Error("cannot model the topology: only some of its switches have a GUID");
+  for (const Cable& cable : topology.cables) {
+    if (cable.lower.index >= (cable.lower.is_node ? topology.nodes : topology.switches).size() ||
+        cable.upper >= topology.switches.size()) {
       throw Error("cannot model the topology: a cable ends nowhere");
     }
   }
@@ -47,6 +56,8 @@ Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
     nodes_.push_back({.name = name, .type = type_from_name(name)});
   }
   for (const std::string& name : topology.switches) switches_.push_back({.name = name});
+  for (SwitchId id = 0; id < topology.switch_guids.size(); ++id)
+    switches_[id].guid = topology.switch_guids[id];
 
   // Two access links make up the shortest route.
   const Figure latency = configured(defaults.latency_us * 1e-6 / 2);
@@ -54,10 +65,10 @@ Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
     const bool access = cable.lower.is_node;
     const Endpoint lower{access, access ? id_of[cable.lower.index] : cable.lower.index};
     const Endpoint upper{false, cable.upper};
-    const Figure per_byte = configured(1e-6 / (access ? defaults.node_mb_s : defaults.uplink_mb_s));
+    const Figure per_byte = cost_of(cable, defaults);
     const LinkId up = links_.size();
-    links_.push_back({lower, upper, latency, per_byte});
-    links_.push_back({upper, lower, latency, per_byte});
+    links_.push_back({lower, upper, latency, per_byte, cable.mb_s, cable.lower_port});
+    links_.push_back({upper, lower, latency, per_byte, cable.mb_s, cable.upper_port});
     (access ? nodes_[lower.index].uplinks : switches_[lower.index].uplinks).push_back(up);
     switches_[upper.index].downlinks.push_back(reverse_of(up));
   }
@@ -65,6 +76,17 @@ Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
     if (each.uplinks.empty()) throw Error(fmt::format("cannot model node {}: it is on no switch", each.name));
   }
   assign_levels();
+  if (topology.switch_guids.empty()) return;
+  const bool has_raised_nodes = std::ranges::any_of(topology.cables, [&](const Cable& cable) {
+    return cable.lower.is_node && switches_[cable.upper].level > 0;
+  });
+  layout_ = has_raised_nodes ? Layout::mesh : Layout::layered;
+}
+
+std::uint32_t Cluster::tier_of(LinkId link) const {
+  const Endpoint lower = links_[upward_link(cable_of(link))].from;
+  if (lower.is_node) return 0;
+  return layout_ == Layout::mesh ? 1 : 1 + switches_[lower.index].level;
 }
 
 void Cluster::assign_levels() {

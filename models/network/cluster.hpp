@@ -43,6 +43,8 @@ struct Switch {
   std::uint32_t level = 0;
   std::vector<LinkId> uplinks;
   std::vector<LinkId> downlinks;
+  /// From a fabric dump, else 0.
+  std::uint64_t guid = 0;
 };
 
 /// One direction of a cable.
@@ -51,6 +53,9 @@ struct Link {
   Endpoint to;
   Figure latency_seconds;
   Figure seconds_per_byte;
+  /// From a fabric dump, else 0: the rate that the ends agreed on, and the port that it leaves by.
+  double nominal_mb_s = 0;
+  std::uint32_t port = 0;
 
   bool is_access() const { return from.is_node || to.is_node; }
 };
@@ -59,6 +64,15 @@ struct Link {
 constexpr LinkId reverse_of(LinkId link) { return link ^ 1U; }
 constexpr std::uint32_t cable_of(LinkId link) { return link / 2; }
 constexpr LinkId upward_link(std::uint32_t cable) { return 2 * cable; }
+
+enum class Layout {
+  /// One of Slurm's files says what is above what.
+  declared,
+  /// A dump with all nodes on the lowest level, as in a fat tree.
+  layered,
+  /// A dump in which switches with nodes are joined to each other, as in a torus. Its levels mean nothing.
+  mesh
+};
 
 /// A multigraph of nodes, switches and directed links, with the figures of the LMO model on it.
 /// Node ids follow Slurm's node table, and switch ids the topology file.
@@ -69,6 +83,10 @@ class Cluster {
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::vector<Switch>& switches() const { return switches_; }
   const std::vector<Link>& links() const { return links_; }
+  Layout layout() const { return layout_; }
+
+  /// Links of one tier are peers. It is 0 for an access link, and grows with the level.
+  std::uint32_t tier_of(LinkId link) const;
 
   std::optional<NodeId> find_node(const std::string& name) const;
   /// The ids of `names`, in their order. An unknown name is an Error.
@@ -90,6 +108,7 @@ class Cluster {
   std::vector<Switch> switches_;
   std::vector<Link> links_;
   std::unordered_map<std::string, NodeId> node_by_name_;
+  Layout layout_ = Layout::declared;
 };
 
 }  // namespace sadvise

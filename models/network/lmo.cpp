@@ -54,12 +54,14 @@ void borrow_link_figures(Cluster& cluster, const Cluster& configured, const Cost
   for (LinkId id = 0; id < cluster.links().size(); ++id) {
     Link& link = cluster.link(id);
     const Endpoint lower = cluster.links()[upward_link(cable_of(id))].from;
-    const std::string kind = lower.is_node ? "type " + cluster.nodes()[lower.index].type
-                                           : "level " + std::to_string(cluster.switches()[lower.index].level);
+    // A link that came up at a lower speed is not like the others, measured or not.
+    const std::string speed = std::to_string(std::lround(link.nominal_mb_s));
+    const std::string kind = speed + (lower.is_node ? " type " + cluster.nodes()[lower.index].type
+                                                    : " tier " + std::to_string(cluster.tier_of(id)));
     if (!link.seconds_per_byte.measured()) link.seconds_per_byte = configured.links()[id].seconds_per_byte;
     latencies[kind].push_back(&link.latency_seconds);
     costs[kind].push_back(&link.seconds_per_byte);
-    if (lower.is_node) adapters[""].push_back(&link.seconds_per_byte);
+    if (lower.is_node) adapters[speed].push_back(&link.seconds_per_byte);
   }
   borrow(latencies);
   borrow(adapters);  // for the types of which no node is measured

@@ -5,14 +5,51 @@
 #include <algorithm>
 
 #include "models/core/error.hpp"
+#include "models/network/routings.hpp"
 #include "models/network/tree_routing.hpp"
+#include "models/network/updown.hpp"
 
 namespace sadvise {
+namespace {
 
-Network Network::from_topology(const Topology& topology, const NetworkDefaults& defaults) {
-  Cluster cluster(topology, defaults);
-  auto routing = std::make_shared<const TreeRouting>(cluster);
-  return {std::move(cluster), std::move(routing)};
+void set_routing(Network& network, RoutingMethod method, const std::string& root,
+                 std::span<const ForwardingTable> tables) {
+  const Cluster& cluster = network.cluster;
+  network.choice.method = method;
+  if (network.routes_as_tree()) {
+    network.routing = std::make_shared<const TreeRouting>(cluster);
+  } else {
+    std::optional<SwitchId> given_root;
+    if (has_root(method) && !root.empty()) {
+      given_root = find_switch(cluster, root);
+      if (!given_root)
+        network.misfit =
+            fmt::format("routing_root {:.80} is no switch of the fabric, so another is chosen", root);
+    }
+    const RoutedFabric routed = route_fabric(cluster, method, given_root, tables);
+    network.routing = routed.routing;
+    if (routed.root) network.choice.root = cluster.switches()[*routed.root].name;
+  }
+}
+
+}  // namespace
+
+Network Network::from_topology(const Topology& topology, const NetworkDefaults& defaults,
+                               const RoutingChoice& wanted, std::span<const ForwardingTable> tables) {
+  Network network{.cluster = Cluster(topology, defaults), .choice = {.congestion = wanted.congestion}};
+  const bool is_dump = network.cluster.layout() != Layout::declared;
+  const RoutingMethod plain = is_dump ? RoutingMethod::adaptive : RoutingMethod::tree;
+  const RoutingMethod method =
+      wanted.method.value_or(is_dump && !tables.empty() ? RoutingMethod::imported : plain);
+  try {
+    set_routing(network, method, wanted.root, tables);
+  } catch (const Error& error) {
+    if (method == plain) throw;
+    set_routing(network, plain, {}, {});
+    network.misfit =
+        fmt::format("{} routing stands in for {}: {}", name_of(plain), name_of(method), error.what());
+  }
+  return network;
 }
 
 bool Network::append_route(NodeId from, NodeId to, Route& route) const {
@@ -21,8 +58,8 @@ bool Network::append_route(NodeId from, NodeId to, Route& route) const {
   double ways = 0;
   for (const LinkId out : cluster.nodes()[from].uplinks) {
     for (const LinkId in : cluster.nodes()[to].uplinks) {
-      if (!routing->append_route(cluster.links()[out].to.index, cluster.links()[in].to.index, 1, route))
-        continue;
+      const Inflow inflow{cluster.links()[out].to.index};
+      if (!routing->append_flows({&inflow, 1}, {cluster.links()[in].to.index, in}, route)) continue;
       route.push_back({out, 1});
       route.push_back({reverse_of(in), 1});
       ++ways;

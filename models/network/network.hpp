@@ -3,7 +3,9 @@
 #include <memory>
 
 #include "models/network/cluster.hpp"
+#include "models/network/forwarding_table.hpp"
 #include "models/network/routing.hpp"
+#include "models/network/routing_choice.hpp"
 
 namespace sadvise {
 
@@ -11,9 +13,21 @@ namespace sadvise {
 struct Network {
   Cluster cluster;
   std::shared_ptr<const Routing> routing;
+  /// What is in effect. It always has a method, and a root if that needs one.
+  RoutingChoice choice;
+  /// Why that is not what was asked for, or empty.
+  std::string misfit;
 
-  /// With tree routing and the configured figures.
-  static Network from_topology(const Topology& topology, const NetworkDefaults& defaults = {});
+  /// With the configured figures. A choice or tables that do not fit the topology are never an Error: the
+  /// routing that needs neither stands in, which is `tree` for Slurm's files and `adaptive` for a dump.
+  static Network from_topology(const Topology& topology, const NetworkDefaults& defaults = {},
+                               const RoutingChoice& wanted = {},
+                               std::span<const ForwardingTable> tables = {});
+
+  /// Up and down the tree of one of Slurm's files, which allows short cuts.
+  bool routes_as_tree() const {
+    return cluster.layout() == Layout::declared && choice.method == RoutingMethod::tree;
+  }
 
   /// Appends the links between two nodes, access links included; none from a node to itself. A node spreads
   /// its traffic equally over those of its access links that lead to the other. Returns false if none does.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "models/network/cluster.hpp"
@@ -16,6 +18,18 @@ struct LinkShare {
 /// link.
 using Route = std::vector<LinkShare>;
 
+/// Traffic that enters the fabric at a switch.
+struct Inflow {
+  SwitchId at = 0;
+  double amount = 1;
+};
+
+struct Destination {
+  SwitchId at = 0;
+  /// The upward link of one adapter on that switch. Absent for all of them alike.
+  std::optional<LinkId> adapter;
+};
+
 /// How traffic finds its way through the switches of one cluster. Safe to use from several threads.
 class Routing {
  public:
@@ -24,6 +38,16 @@ class Routing {
   /// Appends the links from one switch to another, with shares that are parts of `share`.
   /// Returns false, and appends nothing, if there is no way.
   virtual bool append_route(SwitchId from, SwitchId to, double share, Route& route) const = 0;
+
+  /// The same from several switches at once, with amounts for shares. Returns false if one has no way.
+  virtual bool append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const {
+    bool arrives = true;
+    for (const auto& [from, amount] : inflows) arrives = append_route(from, to.at, amount, route) && arrives;
+    return arrives;
+  }
+
+  /// Two adapters of one switch may be reached by different ways.
+  virtual bool tells_adapters_apart() const { return false; }
 };
 
 }  // namespace sadvise

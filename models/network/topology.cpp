@@ -1,5 +1,7 @@
 #include "models/network/topology.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -17,6 +19,10 @@ std::string_view take_number(std::string_view& text) {
 }
 
 }  // namespace
+
+std::string name_from_guid(std::uint64_t guid) { return fmt::format("{:#018x}", guid); }
+
+bool is_named_by_guid(std::string_view name) { return name.size() == 18 && name.starts_with("0x"); }
 
 bool natural_less(std::string_view left, std::string_view right) {
   std::string_view left_rest = left;

@@ -1,18 +1,36 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
 #include <span>
+#include <vector>
+
+#include "models/network/network.hpp"
+#include "models/network/wormhole.hpp"
 
 namespace sadvise {
 
 /// For each link, how many flows of other jobs compete for it on average. Empty means a quiet network.
 using BackgroundLoad = std::span<const double>;
 
-/// How many times longer a message takes on a link than it would alone. `own_flows` is the job's load on the
-/// link, counted in messages of the round's largest size.
-using Congestion = std::function<double(double own_flows, double background_flows)>;
+/// What other traffic does to a job's, by the network's CongestionModel. It refers to the background load,
+/// which must outlive it.
+class Congestion {
+ public:
+  Congestion(const Network& network, BackgroundLoad background);
 
-/// Every flow gets an equal part of the link.
-inline double fair_sharing(double own_flows, double background_flows) { return own_flows + background_flows; }
+  /// By link, for adding up along routes. Empty with fair sharing, and on a quiet network.
+  std::span<const Contention> contention() const { return contention_; }
+
+  /// How many times longer a message takes on a link than it would alone. `own_flows` is the job's load on
+  /// the link, counted in messages of the round's largest size. Every flow gets an equal part of the link at
+  /// best; `queueing` is the slowdown by the contention on the round's worst route.
+  double slowdown(LinkId link, double own_flows, double queueing) const {
+    return background_.empty() ? own_flows : std::max(own_flows + background_[link], own_flows * queueing);
+  }
+
+ private:
+  BackgroundLoad background_;
+  std::vector<Contention> contention_;
+};
 
 }  // namespace sadvise

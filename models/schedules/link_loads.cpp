@@ -5,24 +5,28 @@
 #include <numeric>
 #include <utility>
 
-#include "models/network/tree_routing.hpp"
-
 namespace sadvise {
 namespace {
+
+/// A route that is spread over a large fabric has hundreds of links. Past this many, all are looked up anew.
+constexpr std::size_t max_kept_links = std::size_t{1} << 21U;
 
 void add_latency(Estimate& sum, const Link& link, double share) {
   sum.value += share * link.latency_seconds.value;
   sum.uncertainty += share * link.latency_seconds.uncertainty;
 }
 
-bool routes_as_tree(const Network& network) {
-  return dynamic_cast<const TreeRouting*>(network.routing.get()) != nullptr;
-}
-
 }  // namespace
 
-LinkLoads::LinkLoads(const Network& network, const Placement& placement)
-    : network_(network), paths_(1), on_path_(1), on_link_(network.cluster.links().size()) {
+LinkLoads::LinkLoads(const Network& network, const Placement& placement,
+                     std::span<const Contention> contention)
+    : network_(network),
+      routes_as_tree_(network.routes_as_tree()),
+      contention_(contention),
+      paths_(1),
+      path_contention_(1),
+      on_path_(1),
+      on_link_(network.cluster.links().size()) {
   const Cluster& cluster = network.cluster;
   std::unordered_map<NodeId, std::uint32_t> host_of_node(placement.ranks());
   host_of_rank_.reserve(placement.ranks());
@@ -35,6 +39,7 @@ LinkLoads::LinkLoads(const Network& network, const Placement& placement)
 
   std::map<std::vector<SwitchId>, std::uint32_t> site_of_leaves;
   std::vector<SwitchId> leaves;
+  const bool is_each_a_site = network.routing->tells_adapters_apart();
   for (std::uint32_t index = 0; index < hosts_.size(); ++index) {
     Host& host = hosts_[index];
     const std::vector<LinkId>& uplinks = cluster.nodes()[host.node].uplinks;
@@ -44,7 +49,7 @@ LinkLoads::LinkLoads(const Network& network, const Placement& placement)
       leaves.push_back(cluster.links()[up].to.index);
       add_latency(host.access_latency_seconds, cluster.links()[up], 1.0 / uplinks.size());
     }
-    host.site = site_of_leaves.try_emplace(leaves, sites_.size()).first->second;
+    host.site = is_each_a_site ? index : site_of_leaves.try_emplace(leaves, sites_.size()).first->second;
     if (host.site == sites_.size()) sites_.push_back({index});
     Site& site = sites_[host.site];
     site.other_host = index;
@@ -52,13 +57,14 @@ LinkLoads::LinkLoads(const Network& network, const Placement& placement)
     site.pairs_inside_hosts += static_cast<double>(host.ranks) * host.ranks;
   }
   sent_by_host_ = received_by_host_ = SparseSums(hosts_.size());
+  if (!routes_as_tree_) return;
 
   leaves.clear();
   for (const Site& site : sites_) leaves.push_back(cluster.leaf_of(hosts_[site.host].node));
   lineages_ = Lineages(cluster, leaves);
   const bool single_homed =
       std::ranges::all_of(hosts_, [](const Host& host) { return host.uplinks.size() == 1; });
-  if (single_homed && lineages_.is_regular() && routes_as_tree(network))
+  if (single_homed && lineages_.is_regular())
     way_by_site_and_depth_.resize(sites_.size() * lineages_.length());
 }
 
@@ -66,12 +72,18 @@ LinkLoads::Way LinkLoads::look_up(const Host& from, const Host& to) {
   route_.clear();
   // `route` is slower, but says why it fails.
   if (!network_.append_route(from.node, to.node, route_)) route_ = network_.route(from.node, to.node);
+  // Any other access link is that of a relay, and belongs to the path.
+  const auto is_at_an_end = [&](const Link& link) {
+    return link.from == Endpoint{true, from.node} || link.to == Endpoint{true, to.node};
+  };
   const auto keep_half = [&](bool upward) {
     Path path{path_links_.size()};
+    if (!contention_.empty()) path_contention_.emplace_back();
     for (const LinkShare& used : route_) {
       const Link& link = network_.cluster.links()[used.link];
-      if (link.is_access() || (used.link == upward_link(cable_of(used.link))) != upward) continue;
+      if (is_at_an_end(link) || (used.link == upward_link(cable_of(used.link))) != upward) continue;
       add_latency(path.latency_seconds, link, used.share);
+      if (!contention_.empty()) path_contention_.back().add(contention_[used.link], used.share);
       path_links_.push_back(used);
     }
     path.end = path_links_.size();
@@ -84,6 +96,14 @@ LinkLoads::Way LinkLoads::look_up(const Host& from, const Host& to) {
 
 LinkLoads::Way LinkLoads::way_between(const Host& from, const Host& to) {
   if (way_by_site_and_depth_.empty()) {
+    if (path_links_.size() > max_kept_links) {
+      move_paths_to_links();
+      way_by_sites_.clear();
+      path_links_.clear();
+      paths_.resize(1);
+      path_contention_.resize(1);
+      on_path_ = SparseSums(1);
+    }
     Way& way = way_by_sites_[from.site * sites_.size() + to.site];
     if (way.up == 0) way = look_up(from, to);
     return way;
@@ -100,10 +120,19 @@ LinkLoads::Way LinkLoads::way_between(const Host& from, const Host& to) {
   return {up, down};
 }
 
-void LinkLoads::add_between_switches(const Host& from, const Host& to, double size) {
+void LinkLoads::add_queueing(const Host& from, const Host& to, Way way) {
+  Contention route = path_contention_[way.up];
+  route.add(path_contention_[way.down]);
+  for (const LinkId up : from.uplinks) route.add(contention_[up], 1.0 / from.uplinks.size());
+  for (const LinkId up : to.uplinks) route.add(contention_[reverse_of(up)], 1.0 / to.uplinks.size());
+  queueing_ = std::max(queueing_, route.slowdown());
+}
+
+double LinkLoads::add_between_switches(const Host& from, const Host& to, double size) {
   const Way way = way_between(from, to);
   on_path_.add(way.up, size);
   on_path_.add(way.down, size);
+  if (!contention_.empty()) add_queueing(from, to, way);
   const Estimate& out = from.access_latency_seconds;
   const Estimate& up = paths_[way.up].latency_seconds;
   const Estimate& down = paths_[way.down].latency_seconds;
@@ -111,6 +140,7 @@ void LinkLoads::add_between_switches(const Host& from, const Host& to, double si
   const double latency = out.value + up.value + down.value + in.value;
   if (latency > latency_seconds_.value)
     latency_seconds_ = {latency, out.uncertainty + up.uncertainty + down.uncertainty + in.uncertainty};
+  return latency;
 }
 
 void LinkLoads::add(Rank from, Rank to, double size) {
@@ -134,11 +164,43 @@ void LinkLoads::add_all_pairs(double size) {
     add_between_switches(hosts_[site.host], hosts_[site.other_host],
                          size * (site.ranks * site.ranks - site.pairs_inside_hosts));
   }
-  if (routes_as_tree(network_)) return add_pairs_of_tree(size);
-  for (const Site& from : sites_) {
+  routes_as_tree_ ? add_pairs_of_tree(size) : add_pairs_of_graph(size);
+}
+
+// All the traffic to one adapter is routed at once, and no path is kept.
+void LinkLoads::add_pairs_of_graph(double size) {
+  const std::vector<Link>& links = network_.cluster.links();
+  std::map<SwitchId, double> ranks_at;
+  for (const Host& host : hosts_) {
+    for (const LinkId up : host.uplinks)
+      ranks_at[links[up].to.index] += 1.0 * host.ranks / host.uplinks.size();
+  }
+  std::vector<Inflow> inflows;
+  for (const Site& site : sites_) {
+    const std::span<const LinkId> adapters = hosts_[site.host].uplinks;
+    const double ranks_each = site.ranks / adapters.size();
+    inflows.clear();
+    for (const auto& [at, ranks] : ranks_at) {
+      const auto own = std::ranges::count(adapters, at, [&](LinkId up) { return links[up].to.index; });
+      const double others = ranks - own * ranks_each;
+      if (others > 1e-9) inflows.push_back({at, size * others * ranks_each});
+    }
+    for (const LinkId up : adapters) {
+      route_.clear();
+      network_.routing->append_flows(inflows, {links[up].to.index, up}, route_);
+      for (const auto& [link, amount] : route_) on_link_.add(link, amount);
+    }
+  }
+
+  // The longest route is sought from the first site, and again from the site that is farthest from that.
+  const Site* origin = &sites_.front();
+  for (int sweep = 0; sweep < 2; ++sweep) {
+    const Site* const from = origin;
+    double longest = 0;
     for (const Site& to : sites_) {
-      if (&from != &to)
-        add_between_switches(hosts_[from.host], hosts_[to.host], size * from.ranks * to.ranks);
+      const double latency = &to == from ? 0 : add_between_switches(hosts_[from->host], hosts_[to.host], 0);
+      if (latency > longest) origin = &to;
+      longest = std::max(longest, latency);
     }
   }
 }
@@ -197,6 +259,13 @@ void LinkLoads::add_pairs_across(std::span<const std::uint32_t> sites, std::span
   }
 }
 
+void LinkLoads::move_paths_to_links() {
+  on_path_.drain([&](std::uint32_t path, double size) {
+    for (std::size_t index = paths_[path].begin; index < paths_[path].end; ++index)
+      on_link_.add(path_links_[index].link, size * path_links_[index].share);
+  });
+}
+
 LinkLoads::Loads LinkLoads::take() {
   taken_.clear();
   const auto put = [&](LinkId link, double size) {
@@ -204,18 +273,21 @@ LinkLoads::Loads LinkLoads::take() {
     load.link = link;
     load.size = size;
   };
+  // Outside a tree, a host may relay too, and then its link has a load from both.
+  const auto put_access = [&](LinkId link, double size) {
+    if (routes_as_tree_) return put(link, size);
+    on_link_.add(link, size);
+  };
   sent_by_host_.drain([&](std::uint32_t host, double size) {
-    for (const LinkId up : hosts_[host].uplinks) put(up, size / hosts_[host].uplinks.size());
+    for (const LinkId up : hosts_[host].uplinks) put_access(up, size / hosts_[host].uplinks.size());
   });
   received_by_host_.drain([&](std::uint32_t host, double size) {
-    for (const LinkId up : hosts_[host].uplinks) put(reverse_of(up), size / hosts_[host].uplinks.size());
+    for (const LinkId up : hosts_[host].uplinks)
+      put_access(reverse_of(up), size / hosts_[host].uplinks.size());
   });
-  on_path_.drain([&](std::uint32_t path, double size) {
-    for (std::size_t index = paths_[path].begin; index < paths_[path].end; ++index)
-      on_link_.add(path_links_[index].link, size * path_links_[index].share);
-  });
+  move_paths_to_links();
   on_link_.drain(put);
-  return {taken_, std::exchange(latency_seconds_, {})};
+  return {taken_, std::exchange(latency_seconds_, {}), std::exchange(queueing_, 1)};
 }
 
 }  // namespace sadvise

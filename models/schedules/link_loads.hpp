@@ -7,6 +7,7 @@
 
 #include "models/core/placement.hpp"
 #include "models/network/network.hpp"
+#include "models/network/wormhole.hpp"
 #include "models/schedules/lineages.hpp"
 
 namespace sadvise {
@@ -63,7 +64,7 @@ class LinkLoads {
     NodeId node = 0;
     Rank leader = 0;
     Rank ranks = 0;
-    /// Hosts that hang on the same leaf switches share a site.
+    /// Hosts that hang on the same leaf switches share a site, unless the routing tells them apart.
     std::uint32_t site = 0;
     Estimate access_latency_seconds;
     std::span<const LinkId> uplinks;
@@ -74,9 +75,12 @@ class LinkLoads {
     std::span<const LinkLoad> links;
     /// Of the longest route.
     Estimate latency_seconds;
+    /// The slowdown by contention, of the route that has the most.
+    double queueing = 1;
   };
 
-  LinkLoads(const Network& network, const Placement& placement);
+  /// `contention` is by link, or empty. It must outlive this.
+  LinkLoads(const Network& network, const Placement& placement, std::span<const Contention> contention = {});
 
   const std::vector<Host>& hosts() const { return hosts_; }
   std::uint32_t host_of(Rank rank) const { return host_of_rank_[rank]; }
@@ -84,7 +88,8 @@ class LinkLoads {
   /// Two nodes that no switch joins are an Error.
   void add(Rank from, Rank to, double size);
   /// `size` from every rank to every other. With tree routing its work grows with the nodes, not with their
-  /// pairs, and the loads between switches are exact if the tree is regular.
+  /// pairs, and the loads between switches are exact if the tree is regular. With another it grows with the
+  /// pairs of switches at most, and the loads are exact.
   void add_all_pairs(double size);
 
   /// What was added since the last call.
@@ -100,14 +105,14 @@ class LinkLoads {
     double pairs_inside_hosts = 0;
   };
 
-  /// Links between switches, as a range of `path_links_`.
+  /// The links of a route but for its first and last, as a range of `path_links_`.
   struct Path {
     std::size_t begin = 0;
     std::size_t end = 0;
     Estimate latency_seconds;
   };
 
-  /// A route in two halves. Path 0 is empty.
+  /// A route in two halves, the upward links and the downward. Path 0 is empty.
   struct Way {
     std::uint32_t up = 0;
     std::uint32_t down = 0;
@@ -115,17 +120,25 @@ class LinkLoads {
 
   Way look_up(const Host& from, const Host& to);
   Way way_between(const Host& from, const Host& to);
-  void add_between_switches(const Host& from, const Host& to, double size);
+  /// Returns the route's latency in seconds.
+  double add_between_switches(const Host& from, const Host& to, double size);
+  void add_queueing(const Host& from, const Host& to, Way way);
+  void move_paths_to_links();
+  void add_pairs_of_graph(double size);
   void add_pairs_of_tree(double size);
   void add_pairs_across(std::span<const std::uint32_t> sites, std::span<const double> amounts);
 
   const Network& network_;
+  bool routes_as_tree_;
+  std::span<const Contention> contention_;
   std::vector<Host> hosts_;
   std::vector<std::uint32_t> host_of_rank_;
   std::vector<Site> sites_;
 
   Lineages lineages_;
   std::vector<Path> paths_;
+  /// By path, if there is any.
+  std::vector<Contention> path_contention_;
   Route path_links_;
   Route route_;
   /// In a regular tree, each half depends only on its own site and on the depth at which the route turns.
@@ -137,6 +150,7 @@ class LinkLoads {
   SparseSums on_path_;
   SparseSums on_link_;
   Estimate latency_seconds_;
+  double queueing_ = 1;
   std::vector<LinkLoad> taken_;
 };
 

@@ -66,12 +66,10 @@ struct Pricer::Worst {
   double copied = -1;
 };
 
-Pricer::Pricer(const Network& network, const Placement& placement, BackgroundLoad background,
-               Congestion congestion)
+Pricer::Pricer(const Network& network, const Placement& placement, BackgroundLoad background)
     : cluster_(network.cluster),
-      background_(background),
-      congestion_(std::move(congestion)),
-      loads_(network, placement),
+      congestion_(network, background),
+      loads_(network, placement, congestion_.contention()),
       ranks_(placement.ranks()),
       activity_(placement.ranks()) {
   for (const LinkLoads::Host& host : loads_.hosts()) {
@@ -195,7 +193,7 @@ Pricer::Rate Pricer::finish_round(const Worst& worst, Pace pace) {
   if (worst.largest_message > 0) {
     const double per_flow = 1 / worst.largest_message;
     for (const auto& [link, size] : loads.links) {
-      const double slowdown = congestion_(size * per_flow, background_.empty() ? 0 : background_[link]);
+      const double slowdown = congestion_.slowdown(link, size * per_flow, loads.queueing);
       const Figure& per_byte = cluster_.links()[link].seconds_per_byte;
       if (slowdown * per_byte.value > slowest_link.value) slowest_link = slowdown * estimate_of(per_byte);
     }

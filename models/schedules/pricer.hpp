@@ -34,8 +34,7 @@ Messages messages_of(const Phase& phase, Rank ranks);
 /// It refers to the network and the background load, which must outlive it.
 class Pricer {
  public:
-  Pricer(const Network& network, const Placement& placement, BackgroundLoad background = {},
-         Congestion congestion = fair_sharing);
+  Pricer(const Network& network, const Placement& placement, BackgroundLoad background = {});
 
   Price price(const Schedule& schedule);
   /// One round, with sizes in bytes.
@@ -71,7 +70,6 @@ class Pricer {
   Rate finish_round(const Worst& worst, Pace pace);
 
   const Cluster& cluster_;
-  BackgroundLoad background_;
   Congestion congestion_;
   LinkLoads loads_;
   Rank ranks_;

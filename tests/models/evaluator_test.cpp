@@ -58,10 +58,20 @@ TEST(Evaluator, OtherJobsCountOnlyOnTheLinksInUse) {
   EXPECT_NEAR(ring_seconds(network, first_nodes(4), background), link_seconds, 1e-3);
 }
 
-TEST(Evaluator, CongestionIsReplaceable) {
-  const Network network = lab();
-  Pricer pricer(network, first_nodes(4), {}, [](double own, double) { return own * own; });
-  EXPECT_NEAR(pricer.price(bcast::linear({4, megabyte})).transfer.value, 9 * link_seconds, 1e-9);
+TEST(Evaluator, WormholeQueueingCountsEveryBusyLinkOfARoute) {
+  const auto seconds = [](CongestionModel congestion, std::size_t busy_links) {
+    const Network network =
+        Network::from_topology(testing::two_level_tree({1, 1}), {0, 25, 25}, {.congestion = congestion});
+    std::vector<double> background(network.cluster.links().size());
+    const Route route = network.route(0, 1);
+    for (std::size_t index = 0; index < busy_links; ++index) background[route[index].link] = 0.2;
+    return predict_seconds(network, {{0, 1}}, TrafficMatrix{2, {{0, 1, megabyte}}}, background).value;
+  };
+  EXPECT_NEAR(seconds(CongestionModel::wormhole, 0), link_seconds, 1e-9);
+  // One link is a processor-sharing queue.
+  EXPECT_NEAR(seconds(CongestionModel::wormhole, 1), link_seconds / (1 - 0.2), 1e-4);
+  EXPECT_GT(seconds(CongestionModel::wormhole, 4), 1.3 * seconds(CongestionModel::wormhole, 1));
+  EXPECT_EQ(seconds(CongestionModel::fair, 4), seconds(CongestionModel::fair, 1));
 }
 
 TEST(Evaluator, RanksOfANodeShareItsAdapter) {

@@ -1,17 +1,202 @@
 #include "advisor/protocol/fabric.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+#include <set>
+
+#include "advisor/formats/ibroute.hpp"
 #include "advisor/service/handlers.hpp"
+#include "models/network/route_figures.hpp"
+#include "models/network/routings.hpp"
+#include "models/network/updown.hpp"
 
 namespace sadvise::service {
+namespace {
+
+constexpr std::size_t busiest_links_shown = 5;
+/// Switch names in all the paths of one reply.
+constexpr double max_path_names = 1e6;
+/// In SwitchGraph::search_work. On a larger fabric, only the routing that was asked for is worked out.
+constexpr double max_work_to_compare = 1e6;
+
+std::optional<std::string> name_of_root(const Cluster& cluster, std::optional<SwitchId> root) {
+  return root ? std::optional(cluster.switches()[*root].name) : std::nullopt;
+}
+
+/// The one asked for, or else the site's.
+std::optional<SwitchId> given_root(const protocol::ReportRoutes& request, const Cluster& cluster,
+                                   const Config& config) {
+  if (request.root.empty()) return find_switch(cluster, config.routing.root);
+  if (const auto root = find_switch(cluster, request.root)) return root;
+  throw Error(fmt::format("cannot route from the root {:.80}: the fabric has no such switch", request.root),
+              Fault::not_found);
+}
+
+/// A node's own link is always full, so it counts only if it relays too.
+std::vector<protocol::LoadedLink> busiest_links(const Cluster& cluster, const std::vector<double>& loads) {
+  std::vector<LinkId> ids(loads.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  std::erase_if(ids, [&](LinkId id) { return loads[id] <= (cluster.links()[id].is_access() ? 1 : 0); });
+  std::ranges::stable_sort(ids, std::greater{}, [&](LinkId id) { return loads[id]; });
+  ids.resize(std::min(ids.size(), busiest_links_shown));
+  std::vector<protocol::LoadedLink> rows;
+  for (const LinkId id : ids) {
+    const Link& link = cluster.links()[id];
+    rows.push_back({cluster.name_of(link.from), cluster.name_of(link.to),
+                    link.port > 0 ? std::optional(link.port) : std::nullopt, loads[id]});
+  }
+  return rows;
+}
+
+protocol::PathRow row_of(const Cluster& cluster, const Hops& path) {
+  protocol::PathRow row{{cluster.name_of(cluster.links()[path.front().link].from)}};
+  for (const Hop& hop : path) {
+    if (hop.relayed) row.in_transit.push_back(row.switches.size() - 1);
+    row.switches.push_back(cluster.name_of(cluster.links()[hop.link].to));
+  }
+  return row;
+}
+
+/// One for each pair of switches, or in rotation all that differ.
+std::vector<protocol::PathRow> list_paths(const Cluster& cluster, const GraphRouting& routing, bool rotates) {
+  const SwitchId switches = cluster.switches().size();
+  std::vector<std::vector<protocol::PathRow>> from_switch(switches);
+  std::size_t names = 0;
+  for (SwitchId to = 0; to < switches; ++to) {
+    std::set<std::pair<std::string, std::vector<std::string>>> listed;
+    for (std::size_t lane = 0; lane < routing.lane_shares(to).size(); ++lane) {
+      const std::vector<Hops> paths = routing.paths_of(to, lane);
+      for (SwitchId from = 0; from < switches; ++from) {
+        if (paths[from].empty()) continue;
+        protocol::PathRow row = row_of(cluster, paths[from]);
+        if (!listed.emplace(row.switches.front(), rotates ? row.switches : std::vector<std::string>{}).second)
+          continue;
+        if ((names += row.switches.size()) > max_path_names)
+          throw Error(
+              fmt::format("cannot list the paths: they pass over {:.0f} switches in all", max_path_names));
+        from_switch[from].push_back(std::move(row));
+      }
+    }
+  }
+  std::vector<protocol::PathRow> rows;
+  for (auto& some : from_switch) std::ranges::move(some, std::back_inserter(rows));
+  return rows;
+}
+
+/// Every routing that fits, with the given root; and up*/down* with the best root, if that is another.
+std::vector<protocol::OtherRouting> alternatives_to(const protocol::RouteReport& report,
+                                                    const Cluster& cluster, std::optional<SwitchId> root,
+                                                    std::span<const ForwardingTable> tables) {
+  const SwitchId best_root = choose_root(std::make_shared<const SwitchGraph>(cluster));
+  std::vector<std::pair<RoutingMethod, SwitchId>> trials;
+  for (const char* name : names_of(RoutingMethod{})) {
+    const auto method = parse_named<RoutingMethod>(name);
+    if (method != report.routing && (method != RoutingMethod::tree || cluster.layout() != Layout::mesh))
+      trials.emplace_back(method, root.value_or(best_root));
+    if (method == RoutingMethod::updown && root && *root != best_root) trials.emplace_back(method, best_root);
+  }
+  std::vector<protocol::OtherRouting> rows;
+  for (const auto& [method, its_root] : trials) {
+    try {
+      const RoutedFabric routed = route_fabric(cluster, method, its_root, tables);
+      const RouteFigures figures = judge_routes(cluster, *routed.routing);
+      rows.push_back({method, name_of_root(cluster, routed.root), figures.mean_hops, figures.throughput_bound,
+                      figures.deadlock_cycle.empty(), figures.throughput_bound / report.throughput_bound});
+    } catch (const Error&) {
+      continue;  // it does not fit this fabric, and asking for it tells why
+    }
+  }
+  return rows;
+}
+
+protocol::RouteReport report_of(const Cluster& cluster, RoutingMethod method, const RoutedFabric& routed) {
+  const RouteFigures figures = judge_routes(cluster, *routed.routing);
+  protocol::RouteReport report{.routing = method,
+                               .root = name_of_root(cluster, routed.root),
+                               .mean_hops = figures.mean_hops,
+                               .longest_hops = figures.longest_hops,
+                               .mean_traffic_hops = figures.mean_traffic_hops,
+                               .shortest_share = figures.shortest_share,
+                               .mean_in_transit = figures.mean_relays,
+                               .covered_share = figures.covered_share,
+                               .throughput_bound = figures.throughput_bound,
+                               .deadlock_free = figures.deadlock_cycle.empty(),
+                               .busiest_links = busiest_links(cluster, figures.loads)};
+  for (const LinkId link : figures.deadlock_cycle)
+    report.deadlock_cycle.push_back(cluster.name_of(cluster.links()[link].from));
+  return report;
+}
+
+std::string coverage_of(double covered_share) {
+  if (covered_share == 1) return "The tables give a route between every pair of nodes.";
+  return fmt::format(
+      "The tables have no route for {:.2g}% of the traffic between switches; advice spreads that "
+      "over the shortest paths.",
+      100 * (1 - covered_share));
+}
+
+}  // namespace
 
 template <>
-protocol::Done handle(const protocol::ImportRoutes&, const Context&) {
-  throw Error("this request is not served yet");
+protocol::Done handle(const protocol::ImportRoutes& request, const Context& context) {
+  const std::vector<ForwardingTable> tables = read_ibroute(request.file);
+  const auto model = context.knowledge.model();
+  const Cluster& cluster = model->require_network().cluster;
+  const RoutedFabric routed = route_fabric(cluster, RoutingMethod::imported, {}, tables);
+  db::replace_forwarding_tables(context.database, tables);
+  context.knowledge.refit();
+
+  const auto known = std::ranges::count_if(tables, [&](const ForwardingTable& table) {
+    return find_switch(cluster, name_from_guid(table.switch_guid)).has_value();
+  });
+  std::string summary =
+      fmt::format("Imported the tables of {} of {} switches.\n{}", known, cluster.switches().size(),
+                  coverage_of(judge_routes(cluster, *routed.routing).covered_share));
+  if (known < std::ssize(tables))
+    summary += fmt::format("\n{} more are of switches that the topology lacks.", std::ssize(tables) - known);
+  if (const auto method = context.config.routing.method; method && method != RoutingMethod::imported)
+    summary += fmt::format("\nAdvice does not use them while `routing` is {}.", name_of(*method));
+  return {summary};
 }
 
 template <>
-protocol::Done handle(const protocol::ReportRoutes&, const Context&) {
-  throw Error("this request is not served yet");
+protocol::RouteReport handle(const protocol::ReportRoutes& request, const Context& context) {
+  // Anyone may ask, and it can take a core for seconds.
+  static std::timed_mutex one_at_a_time;
+  const std::unique_lock turn(one_at_a_time, std::chrono::seconds(5));
+  if (!turn)
+    throw Error("cannot work out routes now: others are being worked out; try again", Fault::unavailable);
+
+  const auto model = context.knowledge.model();
+  const Network& network = model->require_network();
+  const Cluster& cluster = network.cluster;
+  const SwitchGraph graph(cluster);
+  check_search_work(graph);
+  const std::optional<SwitchId> root = given_root(request, cluster, context.config);
+  const RoutingMethod method = request.routing.value_or(*network.choice.method);
+  const std::vector<ForwardingTable> tables = db::load_forwarding_tables(context.database);
+  const RoutedFabric routed = route_fabric(cluster, method, root, tables);
+
+  protocol::RouteReport report = report_of(cluster, method, routed);
+  if (request.paths)
+    report.paths = list_paths(cluster, *routed.routing, method == RoutingMethod::in_transit_rotation);
+  if (!network.misfit.empty()) report.notes.push_back(fmt::format("In advice, {}.", network.misfit));
+  if (method == RoutingMethod::imported) report.notes.push_back(coverage_of(report.covered_share));
+  if (graph.search_work() <= max_work_to_compare) {
+    report.alternatives = alternatives_to(report, cluster, root, tables);
+  } else {
+    report.notes.emplace_back(
+        "The fabric is too large to compare all routings at once; ask for each in turn.");
+  }
+  if (uses_relays(method) || !report.alternatives.empty()) {
+    report.notes.emplace_back(
+        "In-transit buffers are a what-if on adapters that cannot relay packets, and "
+        "InfiniBand's cannot.");
+  }
+  return report;
 }
 
 }  // namespace sadvise::service

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ctime>
 
 #include "advisor/formats/links_csv.hpp"
@@ -15,10 +16,18 @@ template <>
 protocol::Done handle(const protocol::ImportTopology& request, const Context& context) {
   const Topology& topology = request.topology;
   // What is stored must load, or the daemon could not start again.
-  Network::from_topology(topology);
+  const Network network = Network::from_topology(topology, context.config.network, context.config.routing,
+                                                 db::load_forwarding_tables(context.database));
   db::replace_topology(context.database, db::TopologyOrigin::imported, topology);
   context.knowledge.refit();
-  return {fmt::format("Imported {} nodes and {} switches.", topology.nodes.size(), topology.switches.size())};
+  std::string summary =
+      fmt::format("Imported {} nodes and {} switches.", topology.nodes.size(), topology.switches.size());
+  if (const auto unnamed = std::ranges::count_if(topology.nodes, is_named_by_guid); unnamed > 0) {
+    summary +=
+        fmt::format("\n{} of the nodes are adapters that name no host; they go by their GUIDs.", unnamed);
+  }
+  if (!network.misfit.empty()) summary += fmt::format("\nWarning: {}.", network.misfit);
+  return {summary};
 }
 
 template <>

@@ -6,9 +6,45 @@
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/node_rows.hpp"
+#include "models/network/lmo.hpp"
 #include "models/statistics/sample.hpp"
 
 namespace sadvise::service {
+namespace {
+
+struct UsualLink {
+  double seconds_per_byte = 0;
+  double nominal_mb_s = 0;
+
+  bool outruns(const Link& link) const { return link.nominal_mb_s > 0 && link.nominal_mb_s < nominal_mb_s; }
+};
+
+UsualLink usual_among(const Cluster& cluster, const std::vector<LinkId>& links) {
+  std::vector<double> costs;
+  std::vector<double> speeds;
+  for (const LinkId id : links) {
+    costs.push_back(cluster.links()[id].seconds_per_byte.value);
+    speeds.push_back(cluster.links()[id].nominal_mb_s);
+  }
+  return {median(costs), median(speeds)};
+}
+
+protocol::LinkRow row_of(const Cluster& cluster, LinkId up, const UsualLink& usual) {
+  const Link& link = cluster.links()[up];
+  const Figure& cost = link.seconds_per_byte;
+  protocol::LinkRow row{cluster.name_of(link.from), cluster.name_of(link.to), rate_of(cost),
+                        link.latency_seconds};
+  if (cost.measured() || link.nominal_mb_s > 0) row.slowdown = cost.value / usual.seconds_per_byte;
+  if (link.nominal_mb_s > 0) row.nominal_mb_s = link.nominal_mb_s;
+  if (link.port > 0) {
+    row.from_port = link.port;
+    row.to_port = cluster.links()[reverse_of(up)].port;
+  }
+  row.below_peers = usual.outruns(link) || (cost.measured() && *row.slowdown >= suspect_slowdown);
+  return row;
+}
+
+}  // namespace
 
 template <>
 protocol::NodeList handle(const protocol::ListNodes& request, const Context& context) {
@@ -51,23 +87,17 @@ template <>
 protocol::LinkList handle(const protocol::ListLinks& request, const Context& context) {
   const auto model = context.knowledge.model();
   const Cluster& cluster = model->require_network().cluster;
-  std::map<std::uint32_t, std::vector<const Link*>> by_tier;
-  for (std::uint32_t cable = 0; cable < cluster.links().size() / 2; ++cable) {
-    const Link& link = cluster.links()[upward_link(cable)];
-    if (request.all || !link.is_access())
-      by_tier[link.is_access() ? 0 : 1 + cluster.switches()[link.from.index].level].push_back(&link);
-  }
+  std::map<std::uint32_t, std::vector<LinkId>> by_tier;
+  for (LinkId up = 0; up < cluster.links().size(); up += 2) by_tier[cluster.tier_of(up)].push_back(up);
 
   protocol::LinkList list;
   for (const auto& [tier, links] : by_tier) {
-    std::vector<double> costs;
-    for (const Link* link : links) costs.push_back(link->seconds_per_byte.value);
-    const double usual = median(costs);
-    for (const Link* link : links) {
-      const Figure& cost = link->seconds_per_byte;
-      list.links.push_back({cluster.name_of(link->from), cluster.name_of(link->to), rate_of(cost),
-                            link->latency_seconds,
-                            cost.measured() ? std::optional(cost.value / usual) : std::nullopt});
+    const UsualLink usual = usual_among(cluster, links);
+    for (const LinkId up : links) {
+      const Link& link = cluster.links()[up];
+      protocol::LinkRow row = row_of(cluster, up, usual);
+      if (request.slow ? row.below_peers : request.all || !link.is_access() || usual.outruns(link))
+        list.links.push_back(std::move(row));
     }
   }
   std::ranges::copy_if(model->history().switches(), std::back_inserter(list.switches),

@@ -1,6 +1,7 @@
 #include <numeric>
 #include <set>
 
+#include "advisor/decide/best_fit.hpp"
 #include "advisor/decide/node_choice.hpp"
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/traffic_file.hpp"
@@ -23,6 +24,15 @@ protocol::PlacementRow row_of(const Cluster& cluster, const PricedPlacement& pri
   return row;
 }
 
+/// None if Slurm's topology cannot place the job, as when it lacks the candidates.
+std::vector<NodeId> slurms_best_fit(const Cluster& slurms, const Cluster& cluster, const NodeQuery& query) {
+  std::vector<FreeNode> free;
+  for (const NodeId candidate : std::set(query.candidates.begin(), query.candidates.end())) {
+    if (const auto id = slurms.find_node(cluster.nodes()[candidate].name)) free.push_back({*id});
+  }
+  return cluster.ids_of(slurms.names_of(best_fit(slurms, free, query.nodes)));
+}
+
 }  // namespace
 
 template <>
@@ -40,7 +50,10 @@ protocol::Placed handle(const protocol::Place& request, const Context& context) 
   if (request.among.empty()) {
     query.candidates.resize(network.cluster.nodes().size());
     std::iota(query.candidates.begin(), query.candidates.end(), 0);
+    std::erase_if(query.candidates,
+                  [&](NodeId id) { return is_named_by_guid(network.cluster.nodes()[id].name); });
   }
+  if (model->slurms_cluster) query.baseline = slurms_best_fit(*model->slurms_cluster, network.cluster, query);
   if (request.traffic) query.traffic = read_traffic(*request.traffic);
 
   const NodeChoice choice = choose_nodes(network, query);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "advisor/formats/text.hpp"
+#include "models/network/forwarding_table.hpp"
+
+namespace sadvise {
+
+/// Reads the unicast tables that `ibroute` and `dump_fts` print, with or without -n, and those of OpenSM's
+/// opensm-lfts.dump. A table that is cut short is an Error.
+std::vector<ForwardingTable> read_ibroute(const TextFile& file);
+
+}  // namespace sadvise

@@ -1,0 +1,150 @@
+#include "advisor/formats/topology_ibnetdiscover.hpp"
+
+#include <fmt/core.h>
+
+#include "advisor/formats/fabric_dump.hpp"
+#include "advisor/formats/scanner.hpp"
+
+// The usual form has a record for each device, and in it a line for each cable:
+//   Switch 36 "S-0002c9020040b0e0"  # "leaf1" base port 0 lid 4 lmc 0
+//   [1] "H-0002c9030002da22"[1](2c9030002da23)  # "n01 HCA-1" lid 1 4xQDR
+// With -p, each line stands alone:
+//   SW 4 1 0x0002c9020040b0e0 4x QDR - CA 1 1 0x0002c9030002da23 ( 'leaf1' - 'n01 HCA-1' )
+
+namespace sadvise {
+namespace {
+
+using Kind = FabricDump::Kind;
+
+constexpr std::uint64_t max_port = 254;
+
+std::optional<Kind> kind_of(std::string_view word) {
+  const std::string kind = lower_case(word);
+  if (kind == "switch" || kind == "sw") return Kind::fabric_switch;
+  if (kind == "ca" || kind == "hca") return Kind::adapter;
+  if (kind == "rt") return Kind::router;
+  return std::nullopt;
+}
+
+/// The kind of device, if the line starts with one and then a number, as both forms do.
+std::optional<Kind> take_kind(Scanner& scanner) {
+  const auto kind = kind_of(scanner.word());
+  return kind && parse_count(scanner.word()) ? kind : std::nullopt;
+}
+
+[[noreturn]] void refuse_line(std::string_view missing) {
+  throw Error(fmt::format("the line has no {}; is the dump truncated?", missing));
+}
+
+std::uint32_t port_number(std::optional<std::string_view> text) {
+  const auto number = parse_count(trimmed(text.value_or("")));
+  if (!number) refuse_line("port number");
+  if (*number == 0 || *number > max_port)
+    throw Error(fmt::format("port {} is not from 1 to {}", *number, max_port));
+  return *number;
+}
+
+/// "[3]", which a chassis's "[ext 5]" and the port's GUID in parentheses may follow.
+std::uint32_t take_port(Scanner& scanner) {
+  const std::uint32_t number = port_number(scanner.between('[', ']'));
+  scanner.between('[', ']');
+  scanner.between('(', ')');
+  return number;
+}
+
+/// From the first mark to the last, since a description may hold the mark itself.
+std::string_view quoted_in(std::string_view text, char mark) {
+  const std::size_t open = text.find(mark);
+  const std::size_t close = text.rfind(mark);
+  return open == close ? std::string_view() : text.substr(open + 1, close - open - 1);
+}
+
+class Reader {
+ public:
+  void read(const Line& line) {
+    Scanner scanner(line.text);
+    if (record_ != nullptr && is_cable(scanner)) return read_cable(scanner, line.number);
+    const auto kind = take_kind(scanner);
+    if (!kind) return;
+    if (scanner.rest().starts_with('"')) return read_record(*kind, scanner, line.number);
+    read_port_line(*kind, scanner, line.number);
+  }
+
+  const FabricDump& dump() const { return dump_; }
+
+ private:
+  /// A log line may start with a bracket too, but not with a small whole number in it.
+  static bool is_cable(Scanner scanner) {
+    const std::string_view number = trimmed(scanner.between('[', ']').value_or(""));
+    return number.size() <= 3 && parse_count(number);
+  }
+
+  static void connect(FabricDump::Device& device, std::uint32_t number, FabricDump::Port port) {
+    const auto [known, is_new] = device.ports.try_emplace(number, std::move(port));
+    if (!is_new) throw Error(fmt::format("port {} is already listed at line {}", number, known->second.line));
+  }
+
+  void read_record(Kind kind, Scanner& scanner, std::size_t line) {
+    const auto key = scanner.between('"', '"');
+    if (!key) refuse_line("closing quote");
+    const bool has_guid = key->size() > 2 && (*key)[1] == '-';
+    const auto [known, is_new] = dump_.devices.try_emplace(
+        std::string(*key), FabricDump::Device{kind, has_guid ? parse_hex(key->substr(2)).value_or(0) : 0,
+                                              std::string(quoted_in(scanner.rest(), '"')), line});
+    if (!is_new) throw Error(fmt::format("{:.80} is already listed at line {}", *key, known->second.line));
+    record_ = &known->second;
+  }
+
+  void read_cable(Scanner& scanner, std::size_t line) {
+    const std::uint32_t number = take_port(scanner);
+    const auto peer = scanner.between('"', '"');
+    if (!peer) refuse_line("other end");
+    FabricDump::Port port{std::string(*peer), take_port(scanner), 0, line};
+    for (Scanner tail(scanner.rest().substr(scanner.rest().rfind('"') + 1)); !tail.rest().empty();)
+      port.mb_s = link_mb_s(tail.word()).value_or(port.mb_s);
+    connect(*record_, number, std::move(port));
+  }
+
+  void read_port_line(Kind kind, Scanner& scanner, std::size_t line) {
+    const std::string_view number = scanner.word();
+    const auto guid = parse_hex(scanner.word());
+    if (!guid) refuse_line("GUID");
+    std::string speed(scanner.word());
+    speed += scanner.word();
+    if (scanner.rest().starts_with('\'')) return;  // a port with no cable
+    if (scanner.word() != "-" || !take_kind(scanner)) refuse_line("other end");
+    const std::uint32_t peer_port = port_number(scanner.word());
+    const auto peer = parse_hex(scanner.word());
+    const std::string_view descriptions = quoted_in(scanner.rest(), '\'');
+    const std::size_t middle = descriptions.find("' - '");
+    if (!peer || middle == std::string_view::npos) refuse_line("descriptions");
+    const FabricDump::Device device{kind, *guid, std::string(descriptions.substr(0, middle)), line};
+    connect(dump_.devices.try_emplace(name_from_guid(*guid), device).first->second, port_number(number),
+            {name_from_guid(*peer), peer_port, link_mb_s(speed).value_or(0), line});
+  }
+
+  FabricDump dump_;
+  FabricDump::Device* record_ = nullptr;
+};
+
+}  // namespace
+
+bool is_of_ibnetdiscover(std::string_view line) {
+  Scanner scanner(line);
+  return scanner.rest().starts_with("vendid=0x") || scanner.rest().starts_with("DR path slid ") ||
+         take_kind(scanner);
+}
+
+Topology read_ibnetdiscover(const TextFile& file) {
+  Reader reader;
+  for (const Line& line : lines_of(file)) {
+    try {
+      reader.read(line);
+    } catch (const Error& error) {
+      throw error_at(file, line.number, error.what());
+    }
+  }
+  return build_fabric(file, reader.dump());
+}
+
+}  // namespace sadvise

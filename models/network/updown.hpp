@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "models/network/shortest_ways.hpp"
+
+// Up*/down* routing (Schroeder et al., Autonet, 1991). A route climbs toward a root and then descends, so no
+// circle of packets can wait for each other.
+
+namespace sadvise {
+
+/// A link descends if it leads farther from the root, or as far and to a later switch.
+TurnRules updown_rules(const SwitchGraph& graph, SwitchId root);
+
+/// The root that leaves the busiest link least loaded by uniform traffic: of all switches on a small fabric,
+/// and of a few likely ones on a large one.
+SwitchId choose_root(const std::shared_ptr<const SwitchGraph>& graph);
+
+/// By its name, or by its GUID with or without a leading "0x" or "S-".
+std::optional<SwitchId> find_switch(const Cluster& cluster, std::string_view name);
+
+}  // namespace sadvise
