@@ -1,0 +1,127 @@
+#include "tests/fabric/path_simulation.hpp"
+
+#include <random>
+#include <stdexcept>
+
+namespace sadvise::testing {
+namespace {
+
+/// Each link is also the port of the packets that start on it. A packet's position counts the links of its
+/// piece.
+class Traffic final : public FlitSimulator {
+ public:
+  Traffic(const SimulatedFabric& fabric, std::span<const Chatter> chatters)
+      : FlitSimulator(fabric.links, fabric.links, fabric.hardware),
+        fabric_(fabric),
+        chatters_(chatters),
+        turns_(fabric.hosts * fabric.hosts) {
+    for (const Chatter& chatter : chatters) next_packet_at_.push_back(gap_in(chatter));
+  }
+
+  void post(int from, int to, bool is_watched) {
+    journeys_.push_back({fabric_.way(from, to, turns_[from * fabric_.hosts + to]++), now(), is_watched});
+    watched_left_ += is_watched ? 1 : 0;
+    ++made;
+    send_piece(journeys_.size() - 1);
+  }
+
+  void run_cycle() {
+    for (std::size_t index = 0; index < chatters_.size(); ++index) {
+      const std::vector<int>& hosts = chatters_[index].hosts;
+      for (double& next = next_packet_at_[index]; next < now() + 1; next += gap_in(chatters_[index])) {
+        const std::size_t from = random_() % hosts.size();
+        post(hosts[from], hosts[(from + 1 + random_() % (hosts.size() - 1)) % hosts.size()], false);
+      }
+    }
+    step();
+  }
+
+  void finish_watched() {
+    constexpr Cycle patience = 100'000;
+    for (last_watched_at_ = now(); watched_left_ > 0; run_cycle()) {
+      if (now() > last_watched_at_ + patience)
+        throw std::runtime_error("the simulated network is deadlocked");
+    }
+  }
+
+  double made = 0;
+  double delivered = 0;
+  double cycles_on_the_way = 0;
+
+ private:
+  struct Journey {
+    Way way;
+    Cycle made_at = 0;
+    bool is_watched = false;
+    std::size_t piece = 0;
+  };
+
+  double gap_in(const Chatter& chatter) {
+    return std::exponential_distribution(chatter.load * chatter.hosts.size() / fabric_.packet_flits)(random_);
+  }
+
+  void send_piece(int journey) {
+    send(journeys_[journey].way[journeys_[journey].piece].front(), {fabric_.packet_flits, journey},
+         channels());
+  }
+
+  Choice route(Packet& packet) override {
+    const Journey& journey = journeys_[packet.message];
+    const std::vector<int>& links = journey.way[journey.piece];
+    const int link = links[packet.position];
+    for (int channel = 0; channel < channels(); ++channel) {
+      if (is_free(link, channel)) return {link, channel, ++packet.position == std::ssize(links)};
+    }
+    return {};
+  }
+
+  void arrive(const Packet& packet) override {
+    Journey& journey = journeys_[packet.message];
+    if (++journey.piece < journey.way.size()) return send_piece(packet.message);
+    journey.way = {};
+    ++delivered;
+    cycles_on_the_way += now() - journey.made_at;
+    if (!journey.is_watched) return;
+    --watched_left_;
+    last_watched_at_ = now();
+  }
+
+  const SimulatedFabric& fabric_;
+  std::span<const Chatter> chatters_;
+  std::vector<double> next_packet_at_;
+  std::vector<unsigned> turns_;
+  std::vector<Journey> journeys_;
+  std::mt19937 random_{1};
+  int watched_left_ = 0;
+  Cycle last_watched_at_ = 0;
+};
+
+}  // namespace
+
+ChatterOutcome simulate_chatter(const SimulatedFabric& fabric, const Chatter& chatter, std::int64_t cycles) {
+  Traffic traffic(fabric, {&chatter, 1});
+  while (traffic.now() < cycles / 5) traffic.run_cycle();
+  traffic.made = traffic.delivered = traffic.cycles_on_the_way = 0;
+  // A backlog that has grown by this much will not be made up.
+  const double hopeless = 0.04 * chatter.load * chatter.hosts.size() * cycles / fabric.packet_flits;
+  while (traffic.now() < cycles && traffic.made - traffic.delivered < hopeless) traffic.run_cycle();
+  return {traffic.cycles_on_the_way / traffic.delivered, traffic.delivered >= 0.98 * traffic.made};
+}
+
+std::int64_t simulate_job(const SimulatedFabric& fabric, std::span<const std::vector<JobMessage>> rounds,
+                          std::span<const Chatter> others) {
+  Traffic traffic(fabric, others);
+  const std::int64_t start = 10 * fabric.packet_flits;
+  while (traffic.now() < start) traffic.run_cycle();
+  for (std::vector<JobMessage> messages : rounds) {
+    while (!messages.empty()) {
+      for (const JobMessage& message : messages) traffic.post(message.from, message.to, true);
+      for (JobMessage& message : messages) --message.packets;
+      std::erase_if(messages, [](const JobMessage& message) { return message.packets <= 0; });
+    }
+    traffic.finish_watched();
+  }
+  return traffic.now() - start;
+}
+
+}  // namespace sadvise::testing

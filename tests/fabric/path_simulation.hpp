@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "tests/fabric/flit_simulator.hpp"
+
+namespace sadvise::testing {
+
+/// The links of a packet's way, in pieces. Between two, a host takes the whole packet in and then sends it
+/// on.
+using Way = std::vector<std::vector<int>>;
+
+/// Any network whose links are all alike, with routes that the sender picks.
+struct SimulatedFabric {
+  std::size_t links = 0;
+  int hosts = 0;
+  FlitSimulator::Hardware hardware;
+  int packet_flits = 32;
+  /// `turn` counts the packets that `from` has sent to `to`.
+  std::function<Way(int from, int to, unsigned turn)> way;
+};
+
+/// Hosts that each send `load` flits a cycle, in packets at random times to each other.
+struct Chatter {
+  std::vector<int> hosts;
+  double load = 0;
+};
+
+struct ChatterOutcome {
+  double latency_cycles = 0;
+  /// Packets arrived as fast as they were made.
+  bool keeps_up = false;
+};
+
+/// The first fifth of the cycles is not measured.
+ChatterOutcome simulate_chatter(const SimulatedFabric& fabric, const Chatter& chatter, std::int64_t cycles);
+
+struct JobMessage {
+  int from = 0;
+  int to = 0;
+  int packets = 0;
+};
+
+/// The cycles that a job takes beside others. Each round starts when the one before it has ended, and a host
+/// sends the packets of its messages by turns.
+std::int64_t simulate_job(const SimulatedFabric& fabric, std::span<const std::vector<JobMessage>> rounds,
+                          std::span<const Chatter> others);
+
+}  // namespace sadvise::testing
