@@ -11,8 +11,9 @@
 namespace sadvise {
 namespace {
 
-/// Smaller messages are sent eagerly, so the library's root does not wait for late ranks, whereas ours does.
-constexpr std::uint64_t least_bytes = 64U << 10U;
+/// A smaller message has only a few segments, which a library sends eagerly and all at once. They then share
+/// the sender's link, and no longer arrive in rounds.
+constexpr std::uint64_t least_bytes = 256U << 10U;
 /// The last rule holds for all above.
 constexpr std::uint64_t most_bytes = 1U << 30U;
 constexpr std::uint32_t least_segment_bytes = 8U << 10U;

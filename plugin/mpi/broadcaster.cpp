@@ -11,27 +11,10 @@ namespace {
 /// MPICH has 2,048 for the program and us together.
 constexpr int max_own_communicators = 32;
 
-/// Receives are posted this many rounds ahead, so that no segment arrives unexpected and is copied twice.
-constexpr std::int64_t receives_ahead = 1;
-/// More sends at once would share the link, and hold the oldest segment back.
-constexpr std::int64_t sends_at_once = 1;
-
-/// The transfer of one round, which may have none.
-class Pending {
- public:
-  Handle* begin() {
-    request_ = 0;
-    is_open_ = true;
-    return &request_;
-  }
-  int finish(const Mpi& mpi) {
-    return std::exchange(is_open_, false) ? mpi.wait(&request_, mpi.no_status) : 0;
-  }
-
- private:
-  Handle request_ = 0;
-  bool is_open_ = false;
-};
+/// Small segments are sent eagerly, and a rank need not wait for one until it must send it on, so a late peer
+/// holds up little. A large one moves when its receive is posted, and would share the link with any other.
+constexpr std::size_t max_open_receives = 16;
+constexpr std::int64_t large_segment_bytes = 64 << 10;
 
 }  // namespace
 
@@ -114,30 +97,39 @@ int Broadcaster::exchange(const Team& team, char* data, std::int64_t bytes,
   if (!team.own_place) return 0;
   const RoundOptimalBroadcast part(team.ranks.size(), (bytes + segment_bytes - 1) / segment_bytes,
                                    *team.own_place);
-  int failure = 0;
-  const auto check = [&](int code) { failure = failure != 0 ? failure : code; };
-  const auto start = [&](auto function, const std::optional<RoundOptimalBroadcast::Transfer>& transfer,
-                         Pending& pending) {
-    if (!transfer || failure != 0) return;
-    const std::int64_t offset = transfer->segment * segment_bytes;
-    check(function(data + offset, static_cast<int>(std::min(segment_bytes, bytes - offset)), mpi_.byte,
-                   team.ranks[transfer->peer], 0, own_comm_, pending.begin()));
+  const auto start = [&](auto function, const RoundOptimalBroadcast::Transfer& transfer, Handle& request) {
+    const std::int64_t offset = transfer.segment * segment_bytes;
+    return function(data + offset, static_cast<int>(std::min(segment_bytes, bytes - offset)), mpi_.byte,
+                    team.ranks[transfer.peer], 0, own_comm_, &request);
   };
-
-  std::array<Pending, receives_ahead> receives;
-  std::array<Pending, sends_at_once> sends;
-  std::int64_t posted = 0;
-  for (std::int64_t round = 0; round < part.rounds() && failure == 0; ++round) {
-    for (; posted < std::min(part.rounds(), round + receives_ahead); ++posted)
-      start(mpi_.irecv, part.round(posted).receive, receives[posted % receives_ahead]);
-    check(sends[round % sends_at_once].finish(mpi_));
-    start(mpi_.issend, part.round(round).send,
-          sends[round % sends_at_once]);
-    if (failure == 0) check(receives[round % receives_ahead].finish(mpi_));
+  struct Receive {
+    Handle request = 0;
+    std::optional<std::int64_t> segment;
+  };
+  std::array<Receive, max_open_receives> receives;
+  int failure = 0;
+  const auto finish = [&](Receive& receive) {
+    if (std::exchange(receive.segment, std::nullopt) && failure == 0)
+      failure = mpi_.wait(&receive.request, mpi_.no_status);
+  };
+  for (std::int64_t index = 0; index < part.rounds() && failure == 0; ++index) {
+    const auto [send, receive] = part.round(index);
+    Receive& slot = receives[segment_bytes < large_segment_bytes ? index % receives.size() : 0];
+    finish(slot);
+    if (receive && failure == 0) {
+      slot = {0, receive->segment};
+      failure = start(mpi_.irecv, *receive, slot.request);
+    }
+    if (!send) continue;
+    for (Receive& open : receives) {
+      if (open.segment == send->segment) finish(open);
+    }
+    // One send at a time: later segments would share the link with the one that is waited for.
+    Handle sending = 0;
+    if (failure == 0) failure = start(mpi_.isend, *send, sending);
+    if (failure == 0) failure = mpi_.wait(&sending, mpi_.no_status);
   }
-  for (Pending& send : sends) {
-    if (failure == 0) check(send.finish(mpi_));
-  }
+  for (Receive& open : receives) finish(open);
   return failure;
 }
 

@@ -63,7 +63,6 @@ struct Mpi {
   int (*pack)(const void*, int, Handle, void*, int, int*, Handle);
   int (*unpack)(const void*, int, int*, void*, int, Handle, Handle);
   int (*isend)(const void*, int, Handle, int, int, Handle, Handle*);
-  int (*issend)(const void*, int, Handle, int, int, Handle, Handle*);
   int (*irecv)(void*, int, Handle, int, int, Handle, Handle*);
   int (*wait)(Handle*, std::uintptr_t);
   int (*bcast)(void*, int, Handle, int, Handle);
