@@ -1,0 +1,84 @@
+// Runs in SimGrid: the preload's own broadcast code under a table, or with the table "none" the simulator's
+// MPI_Bcast. It prints each size, the simulated seconds, and who carried the call.
+//
+// usage: simulated_bcast TABLE BYTES...
+
+#include <mpi.h>
+
+#include <cstdio>
+#include <memory>
+
+#include "plugin/mpi/broadcaster.hpp"
+
+#ifndef SMPI_SHARED_MALLOC
+#define SMPI_SHARED_MALLOC std::malloc
+#endif
+
+namespace {
+
+using namespace sadvise::preload;
+
+template <class Function, class Theirs>
+void bind(Function*& ours, Theirs* theirs) {
+  ours = reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(theirs));
+}
+
+/// SimGrid's handles are pointers too.
+Mpi simulated_library() {
+  Mpi mpi{.world = reinterpret_cast<Handle>(MPI_COMM_WORLD),
+          .byte = reinterpret_cast<Handle>(MPI_BYTE),
+          .int64 = reinterpret_cast<Handle>(MPI_INT64_T),
+          .maximum = reinterpret_cast<Handle>(MPI_MAX),
+          .no_status = reinterpret_cast<Handle>(MPI_STATUS_IGNORE),
+          .named_combiner = MPI_COMBINER_NAMED};
+  bind(mpi.get_processor_name, MPI_Get_processor_name);
+  bind(mpi.comm_rank, MPI_Comm_rank);
+  bind(mpi.comm_size, MPI_Comm_size);
+  bind(mpi.comm_test_inter, MPI_Comm_test_inter);
+  bind(mpi.comm_group, MPI_Comm_group);
+  bind(mpi.comm_create, MPI_Comm_create);
+  bind(mpi.group_free, MPI_Group_free);
+  bind(mpi.type_get_extent_x, MPI_Type_get_extent);
+  bind(mpi.type_get_true_extent_x, MPI_Type_get_true_extent);
+  bind(mpi.type_get_envelope, MPI_Type_get_envelope);
+  bind(mpi.isend, MPI_Isend);
+  bind(mpi.irecv, MPI_Irecv);
+  bind(mpi.wait, MPI_Wait);
+  bind(mpi.allreduce, MPI_Allreduce);
+  bind(mpi.allgather, MPI_Allgather);
+  return mpi;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  const std::unique_ptr<Process> process(new Process{simulated_library()});
+  process->table.read(argv[1]);
+  Broadcaster broadcaster(*process, process->mpi.world, /*is_kept=*/true);
+  void* const buffer = SMPI_SHARED_MALLOC(std::strtol(argv[argc - 1], nullptr, 10));
+  const auto broadcast = [&](std::int64_t bytes) {
+    const bool is_ours = bytes >= process->table.least_bytes() &&
+                         broadcaster.broadcast({buffer, bytes, process->mpi.byte, 0, bytes});
+    if (!is_ours) MPI_Bcast(buffer, static_cast<int>(bytes), MPI_BYTE, 0, MPI_COMM_WORLD);
+    return is_ours;
+  };
+  // The first call of each kind also surveys the communicator.
+  broadcast(1);
+  if (!process->table.empty()) broadcast(process->table.least_bytes());
+
+  for (int index = 2; index < argc; ++index) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    // The clock is the same on all ranks: from the last one's start to the last one's end.
+    double times[2]{MPI_Wtime()};
+    const bool is_ours = broadcast(std::strtol(argv[index], nullptr, 10));
+    times[1] = MPI_Wtime();
+    double latest[2]{};
+    MPI_Reduce(times, latest, 2, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
+    if (rank == 0)
+      std::printf("%s %.9f %s\n", argv[index], latest[1] - latest[0], is_ours ? "preload" : "library");
+  }
+  return MPI_Finalize();
+}
