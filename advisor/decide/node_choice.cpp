@@ -238,11 +238,13 @@ class Chooser {
   }
 
   /// The load of other jobs is only an expected number of flows. This is the time that a set would gain if
-  /// each link had one standard deviation fewer, taking their number as Poisson.
+  /// each link had one standard deviation fewer, taking their number as Poisson. Wormhole queueing has that
+  /// chance in it already, and is left with the doubt about the mean, which may be half of what is assumed.
   double load_uncertainty(const Finalist& finalist) const {
     if (query_.background.empty()) return 0;
     std::vector<double> fewer(query_.background.begin(), query_.background.end());
-    for (double& flows : fewer) flows = std::max(0.0, flows - std::sqrt(flows));
+    const bool queues = network_.choice.congestion == CongestionModel::wormhole;
+    for (double& flows : fewer) flows = queues ? flows / 2 : std::max(0.0, flows - std::sqrt(flows));
     const Estimate lucky = predict_seconds(network_, finalist.priced.placement, query_.traffic, fewer);
     return finalist.priced.seconds.value - lucky.value * finalist.pace;
   }

@@ -25,7 +25,8 @@ class Congestion {
   /// the link, counted in messages of the round's largest size. Every flow gets an equal part of the link at
   /// best; `queueing` is the slowdown by the contention on the round's worst route.
   double slowdown(LinkId link, double own_flows, double queueing) const {
-    return background_.empty() ? own_flows : std::max(own_flows + background_[link], own_flows * queueing);
+    if (background_.empty()) return own_flows;
+    return own_flows + std::max(background_[link], std::min(own_flows, 1.0) * (queueing - 1));
   }
 
  private:
