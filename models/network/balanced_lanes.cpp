@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::size_t lanes_in_rotation = 10;
 /// In links looked at: for laying all lanes, and for improving them.
-constexpr double laying_budget = 1.3e8;
-constexpr double improving_budget = 1e8;
+constexpr double laying_budget = 1e8;
+constexpr double improving_budget = 2.5e7;
 constexpr int max_passes = 12;
 
 /// So steep that lowering the sum over all links lowers the largest first.

@@ -60,20 +60,19 @@ protocol::PathRow row_of(const Cluster& cluster, const Hops& path) {
   return row;
 }
 
-/// One for each pair of switches, or in rotation all that differ.
+/// For each pair of switches the one to the first adapter, or in rotation all that differ.
 std::vector<protocol::PathRow> list_paths(const Cluster& cluster, const GraphRouting& routing, bool rotates) {
   const SwitchId switches = cluster.switches().size();
   std::vector<std::vector<protocol::PathRow>> from_switch(switches);
   std::size_t names = 0;
   for (SwitchId to = 0; to < switches; ++to) {
-    std::set<std::pair<std::string, std::vector<std::string>>> listed;
-    for (std::size_t lane = 0; lane < routing.lane_shares(to).size(); ++lane) {
+    std::set<std::vector<std::string>> listed;
+    for (std::size_t lane = 0; lane < (rotates ? routing.lane_shares(to).size() : 1); ++lane) {
       const std::vector<Hops> paths = routing.paths_of(to, lane);
       for (SwitchId from = 0; from < switches; ++from) {
         if (paths[from].empty()) continue;
         protocol::PathRow row = row_of(cluster, paths[from]);
-        if (!listed.emplace(row.switches.front(), rotates ? row.switches : std::vector<std::string>{}).second)
-          continue;
+        if (!listed.insert(row.switches).second) continue;
         if ((names += row.switches.size()) > max_path_names)
           throw Error(
               fmt::format("cannot list the paths: they pass over {:.0f} switches in all", max_path_names));
