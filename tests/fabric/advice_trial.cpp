@@ -19,6 +19,8 @@ namespace {
 /// The pattern's bytes, in simulated packets.
 constexpr int packets_in_all = 128;
 constexpr int packets_in_a_face = 16;
+/// A node of another job waits for each message before it sends the next.
+constexpr int others_window = 1;
 
 using Rounds = std::vector<std::vector<JobMessage>>;
 
@@ -76,7 +78,7 @@ Occupancy occupy(const Cluster& tree, std::mt19937& random) {
   for (const std::vector<NodeId>& nodes : running) {
     state.jobs.push_back({.state = "RUNNING", .nodes = tree.names_of(nodes)});
     if (nodes.size() > 1)
-      state.traffic.push_back({{nodes.begin(), nodes.end()}, (1 + random() % 30) / 100.0});
+      state.traffic.push_back({{nodes.begin(), nodes.end()}, (1 + random() % 50) / 100.0, others_window});
   }
   return state;
 }

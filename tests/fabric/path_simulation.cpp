@@ -14,12 +14,15 @@ class Traffic final : public FlitSimulator {
       : FlitSimulator(fabric.links, fabric.links, fabric.hardware),
         fabric_(fabric),
         chatters_(chatters),
-        turns_(fabric.hosts * fabric.hosts) {
+        turns_(fabric.hosts * fabric.hosts),
+        under_way_(fabric.hosts) {
     for (const Chatter& chatter : chatters) next_packet_at_.push_back(gap_in(chatter));
   }
 
   void post(int from, int to, bool is_watched) {
-    journeys_.push_back({fabric_.way(from, to, turns_[from * fabric_.hosts + to]++), now(), is_watched});
+    journeys_.push_back(
+        {fabric_.way(from, to, turns_[from * fabric_.hosts + to]++), now(), from, is_watched});
+    ++under_way_[from];
     watched_left_ += is_watched ? 1 : 0;
     ++made;
     send_piece(journeys_.size() - 1);
@@ -30,7 +33,8 @@ class Traffic final : public FlitSimulator {
       const std::vector<int>& hosts = chatters_[index].hosts;
       for (double& next = next_packet_at_[index]; next < now() + 1; next += gap_in(chatters_[index])) {
         const std::size_t from = random_() % hosts.size();
-        post(hosts[from], hosts[(from + 1 + random_() % (hosts.size() - 1)) % hosts.size()], false);
+        const std::size_t to = (from + 1 + random_() % (hosts.size() - 1)) % hosts.size();
+        if (under_way_[hosts[from]] < chatters_[index].window) post(hosts[from], hosts[to], false);
       }
     }
     step();
@@ -52,6 +56,7 @@ class Traffic final : public FlitSimulator {
   struct Journey {
     Way way;
     Cycle made_at = 0;
+    int sender = 0;
     bool is_watched = false;
     std::size_t piece = 0;
   };
@@ -79,6 +84,7 @@ class Traffic final : public FlitSimulator {
     Journey& journey = journeys_[packet.message];
     if (++journey.piece < journey.way.size()) return send_piece(packet.message);
     journey.way = {};
+    --under_way_[journey.sender];
     ++delivered;
     cycles_on_the_way += now() - journey.made_at;
     if (!journey.is_watched) return;
@@ -90,6 +96,7 @@ class Traffic final : public FlitSimulator {
   std::span<const Chatter> chatters_;
   std::vector<double> next_packet_at_;
   std::vector<unsigned> turns_;
+  std::vector<int> under_way_;
   std::vector<Journey> journeys_;
   std::mt19937 random_{1};
   int watched_left_ = 0;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct SimulatedFabric {
 struct Chatter {
   std::vector<int> hosts;
   double load = 0;
+  /// A program waits for its messages: a host with this many packets under way makes no more.
+  int window = std::numeric_limits<int>::max();
 };
 
 struct ChatterOutcome {
