@@ -19,9 +19,10 @@ class Swapper {
   std::vector<NodeId> vary(const std::vector<NodeId>& nodes) {
     const SwitchId left = random_leaf(nodes);
     std::vector<NodeId> varied = nodes;
-    const auto stay =
-        std::ranges::stable_partition(varied, [&](NodeId node) { return cluster_.leaf_of(node) != left; });
-    varied.resize(varied.size() - (random_() % 2 == 0 ? stay.size() : (stay.size() + 1) / 2));
+    const std::size_t leaving =
+        varied.end() - std::stable_partition(varied.begin(), varied.end(),
+                                             [&](NodeId node) { return cluster_.leaf_of(node) != left; });
+    varied.resize(varied.size() - (random_() % 2 == 0 ? leaving : (leaving + 1) / 2));
 
     std::vector<bool> is_seen(graph_.size());
     std::vector<SwitchId> queue{wander_from(random_leaf(nodes))};

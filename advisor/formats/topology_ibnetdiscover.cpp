@@ -79,8 +79,8 @@ class Reader {
     return number.size() <= 3 && parse_count(number);
   }
 
-  static void connect(FabricDump::Device& device, std::uint32_t number, FabricDump::Port port) {
-    const auto [known, is_new] = device.ports.try_emplace(number, std::move(port));
+  static void connect(FabricDump::Device& device, std::uint32_t number, const FabricDump::Port& port) {
+    const auto [known, is_new] = device.ports.try_emplace(number, port);
     if (!is_new) throw Error(fmt::format("port {} is already listed at line {}", number, known->second.line));
   }
 
@@ -102,7 +102,7 @@ class Reader {
     FabricDump::Port port{std::string(*peer), take_port(scanner), 0, line};
     for (Scanner tail(scanner.rest().substr(scanner.rest().rfind('"') + 1)); !tail.rest().empty();)
       port.mb_s = link_mb_s(tail.word()).value_or(port.mb_s);
-    connect(*record_, number, std::move(port));
+    connect(*record_, number, port);
   }
 
   void read_port_line(Kind kind, Scanner& scanner, std::size_t line) {

@@ -64,9 +64,9 @@ class Balancer {
   /// any did.
   bool improve(Lane& lane, double receivers, const Hops& hops) {
     start(receivers);
-    for (auto hop = hops.rbegin(); hop != hops.rend(); ++hop) {
-      if (lane.next[hop->from] == hop->link) amounts_[hop->to] += amounts_[hop->from];
-    }
+    std::for_each(hops.rbegin(), hops.rend(), [&](const Hop& hop) {
+      if (lane.next[hop.from] == hop.link) amounts_[hop.to] += amounts_[hop.from];
+    });
     work_ += hops.size();
     bool moved = false;
     for_each_choice(hops, [&](std::span<const Hop> choices) {

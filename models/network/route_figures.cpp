@@ -93,12 +93,12 @@ class Judge {
     std::vector<double> amounts(routing_.ways().states());
     for (SwitchId from = 0; from < graph_.size(); ++from)
       amounts[from] = sent_at_[from] * share * sent_at_[to] * per_rate_of_others_;
-    for (auto hop = hops.rbegin(); hop != hops.rend(); ++hop) {
-      const double amount = amounts[hop->from] * hop->share;
-      amounts[hop->to] += amount;
-      carried_[hop->link] += amount;
-      if (hop->relayed) relayed_at_[routing_.ways().switch_of(hop->from)] += amount;
-    }
+    std::for_each(hops.rbegin(), hops.rend(), [&](const Hop& hop) {
+      const double amount = amounts[hop.from] * hop.share;
+      amounts[hop.to] += amount;
+      carried_[hop.link] += amount;
+      if (hop.relayed) relayed_at_[routing_.ways().switch_of(hop.from)] += amount;
+    });
     dependencies_.add(to, hops, amounts);
   }
 

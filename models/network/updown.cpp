@@ -44,11 +44,11 @@ double busiest_load(const ShortestWays& ways) {
     std::vector<double> amounts(ways.states());
     for (SwitchId id = 0; id < graph.size(); ++id) amounts[id] = graph.adapters[id].size();
     const Hops hops = ways.all_hops(ways.toward(to));
-    for (auto hop = hops.rbegin(); hop != hops.rend(); ++hop) {
-      const double amount = amounts[hop->from] * hop->share;
-      amounts[hop->to] += amount;
-      loads[hop->link] += amount * graph.adapters[to].size() / graph.width_of[hop->link];
-    }
+    std::for_each(hops.rbegin(), hops.rend(), [&](const Hop& hop) {
+      const double amount = amounts[hop.from] * hop.share;
+      amounts[hop.to] += amount;
+      loads[hop.link] += amount * graph.adapters[to].size() / graph.width_of[hop.link];
+    });
   }
   return std::ranges::max(loads);
 }
