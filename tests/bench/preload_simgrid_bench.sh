@@ -23,7 +23,6 @@ simulate() {
   smpirun -np "$ranks" -platform platform.xml -hostfile hosts --log=root.thres:critical \
     --cfg=smpi/simulate-computation:no --cfg=smpi/privatization:no --cfg=smpi/wtime:0 \
     --cfg=network/model:"${MODEL:-CM02}" --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:0 \
-    --cfg=smpi/shared-malloc-blocksize:8388608 \
     --cfg=smpi/coll-selector:ompi --cfg=smpi/allreduce:rdb --cfg=smpi/allgather:bruck ${1:+--cfg="$1"} ./job "${@:2}"
 }
 

@@ -58,7 +58,8 @@ int main(int argc, char** argv) {
   const std::unique_ptr<Process> process(new Process{simulated_library()});
   process->table.read(argv[1]);
   Broadcaster broadcaster(*process, process->mpi.world, /*is_kept=*/true);
-  void* const buffer = SMPI_SHARED_MALLOC(std::strtol(argv[argc - 1], nullptr, 10));
+  // The simulated ranks are one process, and no data is really copied.
+  static void* const buffer = SMPI_SHARED_MALLOC(std::strtol(argv[argc - 1], nullptr, 10));
   const auto broadcast = [&](std::int64_t bytes) {
     const bool is_ours = bytes >= process->table.least_bytes() &&
                          broadcaster.broadcast({buffer, bytes, process->mpi.byte, 0, bytes});
