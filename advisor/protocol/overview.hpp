@@ -17,7 +17,8 @@ struct LinkCell {
   /// What is at its far end.
   std::string name;
   double mb_s = 0;
-  /// Its rate over that of its peers. Absent unless it was measured.
+  /// Its rate over that of its peers. Absent unless it was measured, or came up at a lower speed than they
+  /// did.
   std::optional<double> share_of_expected;
   std::optional<UnixTime> measured_at;
 };

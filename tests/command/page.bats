@@ -24,6 +24,9 @@ setup_file() {
   import_site "$BUILD/sadvise" shadow.db
   cp shadow.db applied.db
   mark_as_advised applied.db
+  # The link of n01 came up at a quarter of its width.
+  "$BUILD/sadvise" generate torus 4x4 nodes=2 | sed -E '/"n01 HCA-1" lid|lid 17 lmc 0 "/s/4xEDR/1xEDR/' |
+    advise torus import topology -
   head -n 1 jobs.txt | advise empty import jobs -
 
   sed -i 's/n0003/<u>\&amp"/' links.csv jobs.txt
@@ -35,7 +38,7 @@ setup_file() {
     UPDATE decisions SET words = 'tag=<q>' || char(27); UPDATE jobs SET decision = 1 WHERE node_count = 12"
 
   local name pages=
-  for name in large shadow applied empty; do advise "$name" report html "$name.html"; done
+  for name in large shadow applied empty torus; do advise "$name" report html "$name.html"; done
   advise hostile report html --title "$hostile" --user "$hostile" --output hostile.html
   advise applied report html --user ann >ann.html
   for name in *.html; do pages+="&file://$PWD/$name"; done
@@ -52,6 +55,11 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
   # A slower link is darker, so the order holds without colour.
   page_holds shadow '[.rows[0].colours[0], .rows[2].colours[5, 4], .rows[0].colours[2]]
     | map([scan("[0-9]+") | tonumber] | 0.2 * .[0] + 0.7 * .[1] + 0.1 * .[2]) | . == (unique | reverse)'
+}
+
+@test "a torus has each cable once, and a narrow link shows before any probe" {
+  page_holds torus '([.rows[].grades] | length == 16 and (add | test("^du{63}$"))) and .headlines.links == "1 slow"
+    and (.text.links | test("Measured: 0 of 64") and test("n01\t25%.*came up at this speed"))'
 }
 
 @test "suspects come with their evidence, and workloads with their predictions" {
@@ -80,7 +88,7 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 }
 
 @test "no page is wider than its window, runs a script or loads anything" {
-  holds 'length == 6 and all(.overflowing_widths == [] and (.links | all(startswith("#")))
+  holds 'length == 7 and all(.overflowing_widths == [] and (.links | all(startswith("#")))
     and .tags - ["script", "link", "img", "iframe", "object"] == .tags
     and (.attributes | any(test("^(on|src)")) | not))' <found.json
   run -1 grep -E 'url\(|@import|://' large.html applied.html empty.html

@@ -108,9 +108,10 @@ Html list_of(std::vector<PlacedLink> slow) {
   std::vector<std::vector<Html>> rows;
   rows.reserve(slow.size());
   for (const auto& [switch_name, link] : slow) {
-    rows.push_back({html("<bdi>{}</bdi> – <bdi>{}</bdi>", *switch_name, link->name),
-                    html("{}", as_whole_percent(*link->share_of_expected)), html("{}", as_count(link->mb_s)),
-                    html("{}", as_date(link->measured_at))});
+    rows.push_back(
+        {html("<bdi>{}</bdi> – <bdi>{}</bdi>", *switch_name, link->name),
+         html("{}", as_whole_percent(*link->share_of_expected)), html("{}", as_count(link->mb_s)),
+         html("{}", link->measured_at ? as_date(link->measured_at) : "no; it came up at this speed")});
   }
   Html list = html_table({"Slowest links", ">Of expected", ">MB/s", ">Measured"}, rows);
   if (unlisted > 0)
@@ -134,7 +135,7 @@ Section links_section(const std::vector<SwitchLinks>& switches) {
     for (const auto* const group : {&each.nodes, &each.switches}) {
       for (const LinkCell& link : *group) {
         ++links;
-        measured += link.share_of_expected.has_value();
+        measured += link.measured_at.has_value();
         if (is_slow(link)) slow.push_back({&each.name, &link});
       }
     }
@@ -144,12 +145,10 @@ Section links_section(const std::vector<SwitchLinks>& switches) {
       "none of them is measured. A row is a switch: first its nodes, then its cables to other switches. "
       "Measured: {} of {}.</p>\n{}",
       as_count(measured), counted(links, "link"), map_of(switches, scale_for(links)));
-  if (measured == 0) {
-    section.body += html("<p>Measure them with <code>sadvise probe</code>.</p>");
-    return section;
-  }
+  if (measured == 0) section.body += html("<p>Measure them with <code>sadvise probe</code>.</p>");
+  if (measured == 0 && slow.empty()) return section;
   section.headline = as_count(slow.size()) + " slow";
-  section.caption = fmt::format("of {} measured", as_count(measured));
+  section.caption = fmt::format("{} of {} measured", as_count(measured), as_count(links));
   section.body += slow.empty() ? html("<p>No measured link is slow.</p>") : list_of(std::move(slow));
   return section;
 }

@@ -15,27 +15,39 @@ protocol::LinkList handle(const protocol::ListLinks& request, const Context& con
 
 namespace {
 
-protocol::LinkCell cell_of(const std::string& name, const protocol::Rate& rate,
-                           std::optional<double> slowdown) {
-  if (!slowdown) return {name, rate.mb_s};
-  return {name, rate.mb_s, 1 / *slowdown, rate.measured_at};
+/// A speed that was only negotiated counts against a cable, but does not clear it.
+protocol::LinkCell cell_of(const protocol::LinkRow& cable) {
+  const protocol::Rate& rate = cable.bandwidth;
+  const bool is_measured = Figure{.source = rate.source}.measured();
+  if (!cable.slowdown || !(is_measured || cable.below_peers)) return {cable.to, rate.mb_s};
+  return {cable.to, rate.mb_s, 1 / *cable.slowdown, is_measured ? rate.measured_at : std::nullopt};
 }
 
 /// By measurements of the network alone, whatever jobs say about the node.
 protocol::LinkCell cell_of(const protocol::NodeRow& row, const Cluster& measured) {
   const auto& slowdown = measured.nodes()[measured.find_node(row.name).value()].slowdown;
-  return cell_of(row.name, row.bandwidth, slowdown ? std::optional(slowdown->value) : std::nullopt);
+  if (!slowdown) return {row.name, row.bandwidth.mb_s};
+  return {row.name, row.bandwidth.mb_s, 1 / slowdown->value, row.bandwidth.measured_at};
 }
 
 std::vector<protocol::SwitchLinks> links_by_switch(const std::vector<protocol::NodeRow>& nodes,
                                                    const protocol::LinkList& cables,
                                                    const Cluster& measured) {
   std::map<std::string, protocol::SwitchLinks, decltype(&natural_less)> by_name(natural_less);
-  for (const protocol::NodeRow& node : nodes) {
-    if (!node.leaf.empty()) by_name[node.leaf].nodes.push_back(cell_of(node, measured));
+  std::map<std::string, protocol::LinkCell> narrow_adapters;
+  for (const protocol::LinkRow& cable : cables.links) {
+    if (!measured.find_node(cable.from)) {
+      by_name[cable.from].switches.push_back(cell_of(cable));
+    } else if (cable.below_peers) {
+      (narrow_adapters[cable.from] = cell_of(cable)).name = cable.from;
+    }
   }
-  for (const protocol::LinkRow& cable : cables.links)
-    by_name[cable.from].switches.push_back(cell_of(cable.to, cable.bandwidth, cable.slowdown));
+  for (const protocol::NodeRow& node : nodes) {
+    if (node.leaf.empty()) continue;
+    const protocol::LinkCell cell = cell_of(node, measured);
+    const bool is_narrow = !cell.share_of_expected && narrow_adapters.contains(node.name);
+    by_name[node.leaf].nodes.push_back(is_narrow ? narrow_adapters.at(node.name) : cell);
+  }
 
   std::vector<protocol::SwitchLinks> switches;
   for (auto& [name, links] : by_name) switches.emplace_back(std::move(links)).name = name;
