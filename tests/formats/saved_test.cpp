@@ -8,6 +8,7 @@
 
 #include "advisor/formats/config.hpp"
 #include "advisor/formats/csv.hpp"
+#include "advisor/formats/ibroute.hpp"
 #include "advisor/formats/job_lines.hpp"
 #include "advisor/formats/links_csv.hpp"
 #include "advisor/formats/probe_lines.hpp"
@@ -30,6 +31,13 @@ std::string topology_in(const TextFile& file) {
   const Topology topology = read_topology(file);
   std::string text = fmt::format("{} {}", fmt::join(topology.nodes, ","), fmt::join(topology.switches, ","));
   for (const Cable& cable : topology.cables) text += fmt::format(" {}-{}", cable.lower.index, cable.upper);
+  return text;
+}
+
+std::string routes_in(const TextFile& file) {
+  std::string text;
+  for (const auto& [guid, ports] : read_ibroute(file))
+    text += fmt::format("{} {};", guid, fmt::join(ports, ","));
   return text;
 }
 
@@ -97,6 +105,13 @@ const std::vector<Kind> kinds{
      "- <topology>: t\n  <tree>:\n    <switches>:\n      - <switch>: a\n        <nodes>: n[1-2]\n",
      "n1,n2 a",
      {{"title", ":1: expected Key=Value"}}},
+    {"ibnetdiscover", topology_in,
+     "<Switch> 8 \"S-01\" # \"a\" base port 0 lid 1 lmc 0\n[1] \"H-11\"[1](11) # \"n1 HCA-1\" lid 2 <4xQDR>\n"
+     "<Ca> 1 \"H-11\" # \"n1 HCA-1\"\n[1](11) \"S-01\"[1] # lid 2 lmc 0 \"a\" lid 1 <4xQDR>\n",
+     "n1 a 0-0"},
+    {"ibroute", routes_in,
+     "Unicast lids [0x0-0x2] of switch Lid 1 guid <0x0a> (a):\n0x0001 000\n0x0002 003\n2 valid lids dumped\n",
+     "10 255,0,3;"},
     {"sadvise.yaml",
      settings_in,
      "<mode: apply>\n<partitions>:\n  debug:\n    <mode: off>\n<network>: {<latency_us>: 1.5}\n",
