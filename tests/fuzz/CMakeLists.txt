@@ -15,6 +15,9 @@ list(JOIN messages ", " messages)
 file(CONFIGURE OUTPUT generated/messages.hpp CONTENT "${includes}#define SADVISE_ALL_MESSAGES ${messages}\n")
 
 # tests/sanitize links it with libFuzzer. It is named in every build, so that clang-tidy knows its flags.
-add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp)
-target_include_directories(fuzzer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-target_link_libraries(fuzzer PRIVATE sadvise_formats sadvise_helper sadvise_protocol sadvise_weights)
+# Taking single sources spares it the build of their whole parts.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ../../advisor/service/live/spool.cpp ../../plugin/mpi/table.cpp)
+target_include_directories(fuzzer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated"
+                                          $<TARGET_PROPERTY:sadvise_service,INTERFACE_INCLUDE_DIRECTORIES>
+                                          $<TARGET_PROPERTY:sadvise_mpi,INCLUDE_DIRECTORIES>)
+target_link_libraries(fuzzer PRIVATE sadvise_formats sadvise_helper sadvise_protocol sadvise_weights fmt::fmt)

@@ -5,18 +5,22 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <iostream>
 #include <map>
 #include <sstream>
 
 #include "advisor/formats/config.hpp"
+#include "advisor/formats/fabric_generator.hpp"
 #include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/ibroute.hpp"
 #include "advisor/formats/job_lines.hpp"
 #include "advisor/formats/links_csv.hpp"
 #include "advisor/formats/load_lines.hpp"
 #include "advisor/formats/mpi_variables.hpp"
 #include "advisor/formats/probe_lines.hpp"
+#include "advisor/formats/profile_lines.hpp"
 #include "advisor/formats/sacct.hpp"
 #include "advisor/formats/script_tuning.hpp"
 #include "advisor/formats/slurm_options.hpp"
@@ -24,10 +28,13 @@
 #include "advisor/formats/timings_file.hpp"
 #include "advisor/formats/topology_file.hpp"
 #include "advisor/formats/traffic_file.hpp"
+#include "advisor/formats/verdicts_file.hpp"
 #include "advisor/formats/words.hpp"
+#include "advisor/service/live/spool.hpp"
 #include "advisor/weights/journal.hpp"
 #include "messages.hpp"
 #include "plugin/helper/facts.hpp"
+#include "plugin/mpi/table.hpp"
 
 namespace sadvise {
 namespace {
@@ -50,11 +57,37 @@ auto accepted(Read read) -> std::optional<decltype(read())> {
 
 TextFile file_of(Input input) { return {"/absent/input", input}; }
 
+/// For the readers that take a path.
+std::filesystem::path saved(Input input) {
+  std::filesystem::path path = std::filesystem::temp_directory_path() / "fuzzer-input";
+  std::ofstream(path, std::ios::binary) << input;
+  return path;
+}
+
 void fuzz_topology(Input input) {
   // An Include must not reach this machine's files.
   if (lower_case(input).find("include") != std::string::npos && input.find('/') != std::string::npos) return;
   const auto topology = accepted([&] { return read_topology(file_of(input)); });
   if (topology && topology->cables.size() < 1000) accepted([&] { return Network::from_topology(*topology); });
+}
+
+void fuzz_fabric_description(Input input) {
+  const auto dump = accepted([&] { return generate_fabric(input); });
+  if (dump && dump->size() < 20'000) fuzz_topology(*dump);
+}
+
+/// Through the routing, which must cope with tables that lead in circles or nowhere.
+void fuzz_ibroute(Input input) {
+  static const Topology topology = read_topology(file_of(generate_fabric("hypercube 1 nodes=2")));
+  accepted(
+      [&] { return Network::from_topology(topology, {}, {}, read_ibroute(file_of(input))).route(0, 3); });
+}
+
+void fuzz_broadcast_table(Input input) {
+  preload::Table table;
+  table.read(saved(input).c_str());
+  require(table.segment_bytes(8, 64, table.least_bytes() - 1) == 0 || table.least_bytes() == 1);
+  require(!table.serves(8, 64) || !table.empty());
 }
 
 void fuzz_links(Input input) {
@@ -104,6 +137,14 @@ void fuzz_journal(Input input) {
   require(!changes || read_changes(write_changes(*changes)) == *changes);
 }
 
+/// Whatever a crash has left in the file, a line that is appended must be there at the next start.
+void fuzz_spool(Input input) {
+  const std::filesystem::path path = saved(input);
+  service::Spool spool(path, 1, {});
+  spool.append("next");
+  require(service::Spool(path, 1, {}).backlog() == spool.backlog());
+}
+
 /// With the options among them, whose readers never fail. Line ends stand for zero bytes, to keep the seed
 /// text.
 void fuzz_facts(Input input) {
@@ -128,22 +169,29 @@ void fuzz_messages(Input input) {
 }
 
 const std::map<std::string, std::function<void(Input)>> targets{
+    {"broadcast_table", fuzz_broadcast_table},
     {"config", [](Input input) { accepted([&] { return read_config(file_of(input)).policy_for("a,b"); }); }},
+    {"fabric", fuzz_fabric_description},
     {"facts", fuzz_facts},
     {"hostlist", fuzz_hostlist},
+    {"ibnetdiscover", fuzz_topology},
+    {"ibroute", fuzz_ibroute},
     {"job_lines", [](Input input) { accepted([&] { return read_job_lines(input); }); }},
     {"journal", fuzz_journal},
     {"links", fuzz_links},
     {"messages", fuzz_messages<SADVISE_ALL_MESSAGES>},
     {"printable", [](Input input) { require(printable(printable(input)) == printable(input)); }},
     {"probe_lines", fuzz_probe_lines},
+    {"profile", [](Input input) { accepted([&] { return read_profile(input); }); }},
     {"sacct", fuzz_sacct},
+    {"spool", fuzz_spool},
     {"time_option", [](Input input) { accepted([&] { return parse_time_option(input, 1'800'000'000); }); }},
     {"timings",
      [](Input input) { accepted([&] { return read_timings(file_of(input), Library::openmpi_4_1); }); }},
     {"topology", fuzz_topology},
     {"traffic", [](Input input) { accepted([&] { return read_traffic(file_of(input)); }); }},
     {"tuning", fuzz_tuning},
+    {"verdicts", [](Input input) { accepted([&] { return read_verdicts(file_of(input)); }); }},
     {"words", fuzz_words},
 };
 
