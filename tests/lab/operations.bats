@@ -123,9 +123,8 @@ finding() {
   metric_is 'sadvise_nodes{verdict="suspect"} 1'
   metrics | promtool check metrics
   metrics >page
-  for name in $(cat "$source"/etc/monitoring/* | grep -o 'sadvise_[a-z_]*' | sed -E 's/_(bucket|count)$//' | sort -u); do
-    grep -q "^# TYPE $name " page
-  done
+  cat "$source"/etc/monitoring/* | grep -o 'sadvise_[a-z_]*' | sed -E 's/_(bucket|count)$//' | sort -u >used
+  [[ -s used && -z $(awk '$2 == "TYPE" { print $3 }' page | sort | comm -13 - used) ]]
   restart_daemon "metrics: false"
   run ! metrics
 }
