@@ -51,6 +51,14 @@ mpi: openmpi-4.1
 # Stands in for the network until it is measured. MB = 10^6 bytes.
 network: {latency_us: 2, node_mb_s: 12500, uplink_mb_s: 50000}
 
+# How the fabric routes, if not as its topology suggests: tree, adaptive, imported, updown, in-transit,
+# in-transit-rotation or dimension-order. The root is that of updown and in-transit.
+#routing: updown
+#routing_root: leaf1
+
+# How transfers share a link: fair or wormhole.
+congestion: fair
+
 # Probe the stalest idle nodes in small jobs of the lowest priority. A budget of 0 turns it off.
 routine_probing: {node_minutes_per_day: 0, nodes_per_job: 4, fresh_days: 7}
 

@@ -54,7 +54,12 @@ for *sacct*(1).
 	build of sadvise-probe with *--program*.
 
 *import topology* _FILE_
-	topology.conf, topology.yaml, or the output of *scontrol show topology*.
+	topology.conf, topology.yaml, or the output of *scontrol show topology* or of
+	*ibnetdiscover*, with or without *-p*.
+
+*import routes* _FILE_
+	Forwarding tables, as *ibroute* or *dump_fts* print them, for a fabric that was
+	imported from *ibnetdiscover*.
 
 *import links* _FILE_
 	CSV: source, destination, latency_us, bandwidth_mb_s.
@@ -81,8 +86,14 @@ for *sacct*(1).
 *node reset* _LIST_
 	Forget the past of repaired nodes.
 
-*links* [*--all*]
-	The links between switches, or all links.
+*links* [*--all* | *--slow*]
+	The links between switches, all links, or those that run below their peers.
+
+*routes* [*--routing* _ROUTING_] [*--root* _SWITCH_] [*--paths*]
+	Path lengths, the busiest links, the throughput bound and a deadlock check,
+	beside what another routing or root would gain. _ROUTING_ is as in
+	*sadvise.yaml*(5). Keys: *mean_hops*, *throughput_bound*, *deadlock_free*; with
+	*--paths*, *paths*[] with *switches* and *in_transit*.
 
 # ADVICE
 
@@ -108,6 +119,23 @@ These need neither a daemon nor a database.
 *model broadcast --ranks* _N_ *--segments* _M_
 	The rounds of Jia's round-optimal broadcast from rank 0; _N_ times _M_ may be
 	2,000,000 at most. Each of *rounds*[] is a list of [_from_, _to_, _segment_].
+
+*model hypercube --dimensions* _N_ *--flits* _M_ *--channels* _V_ *--rate* _L_ [*--broadcast-share* _B_]
+	Latency under wormhole routing, when each node creates _L_ messages a cycle.
+	Keys: *unicast_cycles* and *broadcast_cycles*, which are null if *saturated*;
+	*saturation_rate*.
+
+*generate* _SHAPE_ _SIZE_ [_KEY_=_VALUE_...]
+	Print a fabric as *ibnetdiscover* would. The same words give the same fabric.
+
+	- *fat-tree* 16x4: leaves and spines. 4x8x4x2 has three levels: pods, leaves a
+	  pod, spines a pod and cores a spine.
+	- *torus* 8x8, *mesh* 4x4x2: the sides.
+	- *hypercube* 6: the dimensions.
+	- *irregular* 64: the switches, each with *links*=4 cables at random.
+
+	The other keys are *nodes*=1 on each leaf, *speed*=4xEDR, *failed*=0 cables
+	between switches, and *seed*=1.
 
 # JOBS
 

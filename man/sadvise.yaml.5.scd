@@ -99,6 +99,18 @@ A change of these takes a restart of the daemon, and of the others a reload.
 	Stands in for what is not measured: the latency between two nodes of one
 	switch, a node's rate, and the rate between switches. MB is 10^6 bytes.
 
+*routing*: _ROUTING_ (by the topology)
+	How the fabric routes: tree, adaptive, imported, updown, in-transit,
+	in-transit-rotation or dimension-order. The default is _tree_ for Slurm's
+	files, _adaptive_ for a dump, and _imported_ once there are tables. If it does
+	not fit the topology, a default stands in, and *sadvise doctor* says so.
+
+*routing_root*: _SWITCH_ (a well-placed one)
+	The root of _updown_ and _in-transit_, by name or GUID.
+
+*congestion*: fair|wormhole (fair)
+	Whether transfers share their busiest link equally, or queue at every link.
+
 # SEE ALSO
 
 *sadvise*(1), *sadvise*(7), *sadvised*(8)

@@ -1,6 +1,7 @@
 #include "advisor/daemon/daemon.hpp"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <utility>
@@ -96,6 +97,8 @@ void Daemon::store_topology() {
   }
   const auto network = knowledge_.model()->measured;
   if (std::exchange(last_network_, network) != network) learner_.wake();
+  if (network && std::exchange(last_misfit_, network->misfit) != network->misfit && !network->misfit.empty())
+    spdlog::warn("{}", network->misfit);
 }
 
 void Daemon::store_jobs() {

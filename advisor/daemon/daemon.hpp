@@ -48,6 +48,7 @@ class Daemon final : public http::Service {
   service::MetricsPage metrics_page_;
 
   std::shared_ptr<const Network> last_network_;
+  std::string last_misfit_;
   std::optional<Topology> unsaved_topology_;
   service::Clock::time_point last_view_at_;
   service::Clock::time_point books_reviewed_at_;

@@ -20,7 +20,8 @@ std::vector<std::string> idle_nodes_of(const Snapshot& snapshot, std::string par
   }
   std::vector<std::string> names;
   for (const SlurmNode& node : snapshot.nodes) {
-    if (node.occupancy == Occupancy::idle && std::ranges::count(node.partitions, partition) > 0)
+    if ((node.occupancy == Occupancy::idle || node.planned) &&
+        std::ranges::count(node.partitions, partition) > 0)
       names.push_back(node.name);
   }
   return names;

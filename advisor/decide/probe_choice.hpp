@@ -9,7 +9,8 @@
 
 namespace sadvise {
 
-/// In the order of Slurm's table. An empty name means the default partition.
+/// Those that a short job could have at once, in the order of Slurm's table. On a busy cluster, most are
+/// planned for a waiting job. An empty name means the default partition.
 std::vector<std::string> idle_nodes_of(const Snapshot& snapshot, std::string partition);
 
 /// The nodes for one small probe job: of the idle ones, those that were measured or tried longest ago. There

@@ -134,7 +134,8 @@ class Planner {
     }
     if (total_room < tasks) return must_wait();
     const std::uint32_t nodes = divide_up(tasks, offers_[by_weight.front()].room);
-    return Shape{nodes, divide_up(tasks, nodes), SizedBy::tasks};
+    return Shape{nodes, divide_up(tasks, nodes),
+                 snapshot_.fits_tasks_to_leaves ? SizedBy::nodes : SizedBy::tasks};
   }
 
   std::vector<NodeId> slurm_choice(const Shape& shape, bool after_completion) const {

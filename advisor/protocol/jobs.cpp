@@ -6,13 +6,14 @@ namespace sadvise {
 
 SADVISE_FIELDS(CollectiveUse, collective, on_all_ranks, calls, bytes, seconds)
 SADVISE_FIELDS(Transfer, from, to, bytes)
+SADVISE_FIELDS(PauseOrder, since, user, reason)
 
 }  // namespace sadvise
 
 namespace sadvise::protocol {
 
 SADVISE_MESSAGE(Status, version, mode, partitions, nodes, measured_nodes, suspect_nodes, jobs, topology,
-                slurm_reachable, can_set_weights, requests_from_jobs)
+                slurm_reachable, can_set_weights, requests_from_jobs, paused, database_problem, lost)
 SADVISE_MESSAGE(GetStatus, version)
 SADVISE_FIELDS(CandidateRow, nodes, predicted_seconds, uncertainty_seconds)
 SADVISE_FIELDS(DecisionRow, mode, words, request, action, baseline, advised)

@@ -7,6 +7,7 @@
 
 #include "advisor/protocol/codec.hpp"
 #include "models/core/decision.hpp"
+#include "models/core/operations.hpp"
 #include "models/schedules/profile.hpp"
 
 namespace sadvise::protocol {
@@ -26,6 +27,11 @@ struct Status {
   std::optional<bool> slurm_reachable;
   std::optional<bool> can_set_weights;
   std::optional<std::size_t> requests_from_jobs;
+  std::optional<PauseOrder> paused;
+  /// Why the daemon's last notes could not be stored.
+  std::optional<std::string> database_problem;
+  /// Records that could not be recovered, of all kinds.
+  std::uint64_t lost = 0;
 };
 
 struct GetStatus {

@@ -95,6 +95,7 @@ Snapshot Reader::snapshot() {
   Snapshot snapshot{.cluster = text(configuration.cluster_name),
                     .slurm_version = text(configuration.version),
                     .takes_rank_order = takes_rank_order(configuration),
+                    .fits_tasks_to_leaves = fits_tasks_to_leaves(),
                     .topology_plugin = tables.switches->plugin,
                     .memory_is_allocated = selection.allocates_memory,
                     .packs_nodes = selection.packs_nodes,

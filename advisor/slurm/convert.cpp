@@ -91,7 +91,8 @@ SlurmNode convert(const node_info_t& node) {
           .partitions = comma_list(node.partitions),
           .allocated_cpus = allocated.cpus,
           .allocated_memory_mb = allocated.memory_mb,
-          .allocated_gres = text(node.gres_used)};
+          .allocated_gres = text(node.gres_used),
+          .planned = node.node_state == (NODE_STATE_IDLE | NODE_STATE_PLANNED)};
 }
 
 SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& configuration) {

@@ -45,6 +45,8 @@ bool takes_rank_order(const slurm_conf_t& configuration) {
 #endif
 }
 
+bool fits_tasks_to_leaves() { return SLURM_SINCE(26, 5); }
+
 Allocated allocated_on(const node_info_t& node) {
 #if SLURM_SINCE(25, 5)
   return {node.alloc_cpus, node.alloc_memory};

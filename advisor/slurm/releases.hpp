@@ -25,6 +25,9 @@ Selection selection_of(const slurm_conf_t& configuration);
 /// See Snapshot::takes_rank_order.
 bool takes_rank_order(const slurm_conf_t& configuration);
 
+/// See Snapshot::fits_tasks_to_leaves.
+bool fits_tasks_to_leaves();
+
 struct Allocated {
   std::uint16_t cpus = 0;
   std::uint64_t memory_mb = 0;

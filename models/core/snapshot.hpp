@@ -37,6 +37,8 @@ struct SlurmNode {
   std::uint32_t allocated_cpus = 0;
   std::uint64_t allocated_memory_mb = 0;
   std::string allocated_gres;
+  /// It is unavailable only because backfill keeps it for a waiting job. A job that ends before then may run.
+  bool planned = false;
 };
 
 struct SlurmPartition {
@@ -106,6 +108,8 @@ struct Snapshot {
   std::string slurm_version;
   /// A rank order is set through options that Slurm does not document. This release is known to follow them.
   bool takes_rank_order = false;
+  /// For a job that gives only its tasks, Slurm seeks a leaf that fits all the nodes they need.
+  bool fits_tasks_to_leaves = false;
   /// Such as "topology/tree".
   std::string topology_plugin;
   /// SelectTypeParameters has CR_Memory.

@@ -117,9 +117,10 @@ Topology copies_of(const Topology& one, std::uint32_t copies) {
   Topology all;
   const std::uint32_t below_root = one.switches.size() - 1;
   for (std::uint32_t copy = 0; copy < copies; ++copy) {
-    for (auto [lower, upper] : one.cables) {
-      lower.index += lower.is_node ? all.nodes.size() : all.switches.size();
-      all.cables.push_back({lower, upper == below_root ? copies * below_root : copy * below_root + upper});
+    for (Cable cable : one.cables) {
+      cable.lower.index += cable.lower.is_node ? all.nodes.size() : all.switches.size();
+      cable.upper = cable.upper == below_root ? copies * below_root : copy * below_root + cable.upper;
+      all.cables.push_back(cable);
     }
     for (const std::string& name : one.nodes) all.nodes.push_back(fmt::format("c{}-{}", copy, name));
     for (SwitchId id = 0; id < below_root; ++id)

@@ -37,10 +37,10 @@ Topology write_dump(const std::filesystem::path& path, std::size_t rows) {
 
 void write_topology(const std::filesystem::path& path, const Topology& topology) {
   std::vector<std::string> below(topology.switches.size());
-  for (const auto& [lower, upper] : topology.cables) {
-    const char* const opening = lower.is_node ? "Nodes=" : "Switches=";
-    below[upper] += (below[upper].empty() ? opening : ",") +
-                    (lower.is_node ? topology.nodes : topology.switches)[lower.index];
+  for (const Cable& cable : topology.cables) {
+    const char* const opening = cable.lower.is_node ? "Nodes=" : "Switches=";
+    below[cable.upper] += (below[cable.upper].empty() ? opening : ",") +
+                          (cable.lower.is_node ? topology.nodes : topology.switches)[cable.lower.index];
   }
   std::ofstream file(path);
   for (std::size_t id = 0; id < below.size(); ++id)

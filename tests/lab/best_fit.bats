@@ -48,7 +48,10 @@ compare() {
   done
   count=$((2 + RANDOM % (${#free[@]} - 1)))
   case $1 in
-    tasks) size=(--ntasks $((4 * count))) ;;
+    tasks)
+      size=(--ntasks $((4 * count)))
+      [[ $(sinfo --version) != *" 26.05."* ]] || method=nodes  # as Snapshot::fits_tasks_to_leaves
+      ;;
     tasks-per-node) size=(--ntasks $((2 * count)) --ntasks-per-node 2) method=nodes ;;
     *) size=(--nodes "$count") ;;
   esac

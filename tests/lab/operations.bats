@@ -159,6 +159,9 @@ finding() {
   mv plugstack.own "$LAB/etc/plugstack.conf"
   [[ $plugin == "failed: Slurm "*" does not load $LAB/work/sadvise.so"* ]]
 
+  restart_daemon "routing: updown" "routing_root: nowhere"
+  [[ $(finding routing --no-job) == "warning: routing_root nowhere is no switch"* ]]
+
   configure_sadvise "mpi: openmpi-5.0"
   [[ $(finding openmpi-5.0 --no-job) == "warning: release 4.1"* ]]
   stop_daemon
@@ -201,4 +204,16 @@ measured_nodes_are() { [[ $(sadvise nodes --json | jq -r '.nodes[] | select(.sou
   configure_sadvise "routine_probing: {node_minutes_per_day: 60, nodes_per_job: 3}"
   sadvise reload
   wait_until 60 measured_nodes_are "n03 n04 n05 n06 n07 n08"
+}
+
+has_planned_nodes() { [[ $(scontrol show node n08) == *PLANNED* ]]; }
+
+@test "routine probing uses nodes that are kept for a waiting job, and does not delay it" {
+  sbatch --quiet --exclusive --nodelist='n[01-02]' --time=30 --output=/dev/null --wrap 'sleep 100'
+  waiting=$(sbatch --parsable --exclusive --nodes=8 --time=30 --output=/dev/null --wrap true)
+  wait_until 60 has_planned_nodes
+  start=$(squeue --noheader --jobs="$waiting" --format=%S)
+  restart_daemon "routine_probing: {node_minutes_per_day: 6, nodes_per_job: 3}"
+  wait_until 60 measured_nodes_are "n03 n04 n05"
+  [[ $start != N/A && $(squeue --noheader --jobs="$waiting" --format=%S) == "$start" ]]
 }

@@ -128,6 +128,8 @@ protocol::Examination handle(const protocol::Examine& request, const Context& co
   checks.push_back(check_database(context));
   if (checks.back().result != Result::failed)
     checks.insert(checks.end(), {check_backup(context.database), check_losses(context.database)});
+  if (const auto network = context.knowledge.model()->measured; network && !network->misfit.empty())
+    checks.push_back({"routing", Result::warning, network->misfit});
   if (context.live == nullptr) return reply;
 
   const auto view = context.live->monitor.fresh(std::chrono::seconds(5));

@@ -4,6 +4,7 @@
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/live/live.hpp"
 #include "advisor/service/node_rows.hpp"
+#include "db/upkeep_queries.hpp"
 
 namespace sadvise::service {
 
@@ -20,7 +21,10 @@ protocol::Status handle(const protocol::GetStatus&, const Context& context) {
       std::ranges::count_if(nodes, [](const auto& node) { return node.slowdown.has_value(); });
   status.suspect_nodes = std::ranges::count(nodes, Verdict::suspect, &protocol::NodeRow::verdict);
   if (model->network) status.topology = name_of(model->origin);
+  for (const auto& [kind, count] : db::load_losses(context.database)) status.lost += count;
   if (context.live != nullptr) {
+    status.paused = context.live->pause.order();
+    status.database_problem = context.live->books().problem;
     status.slurm_reachable = context.live->monitor.latest() != nullptr;
     status.can_set_weights = context.live->weights.can_be_set();
     status.requests_from_jobs = context.live->metrics.counts().answers;
