@@ -77,7 +77,8 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
 }
 
 @test "the user's own tuning wins: in a variable, the script, or a parameter file" {
-  run -1 env OMPI_MCA_coll_tuned_bcast_algorithm=1 srun -N8 printenv OMPI_MCA_coll_tuned_dynamic_rules_filename
+  run -0 env OMPI_MCA_coll_tuned_bcast_algorithm=1 srun -N8 env
+  [[ $output != *OMPI_MCA_coll_tuned_dynamic_rules_filename* ]]
   hints_were own_tuning
   batch -N8 --wrap 'env; true mpirun --mca coll_tuned_bcast_algorithm 1 ./a.out'
   [[ $(<out) != *rules* ]]

@@ -213,7 +213,7 @@ has_planned_nodes() { [[ $(scontrol show node n08) == *PLANNED* ]]; }
   waiting=$(sbatch --parsable --exclusive --nodes=8 --time=30 --output=/dev/null --wrap true)
   wait_until 60 has_planned_nodes
   start=$(squeue --noheader --jobs="$waiting" --format=%S)
-  restart_daemon "routine_probing: {node_minutes_per_day: 6, nodes_per_job: 3}"
-  wait_until 60 measured_nodes_are "n03 n04 n05"
+  restart_daemon "routine_probing: {node_minutes_per_day: 60, nodes_per_job: 6}"
+  wait_until 60 measured_nodes_are "n03 n04 n05 n06 n07 n08"
   [[ $start != N/A && $(squeue --noheader --jobs="$waiting" --format=%S) == "$start" ]]
 }
