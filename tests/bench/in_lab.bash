@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../lab/suite.bash"
 readonly lab_command=${BASH_SOURCE[0]%/*}/../lab/lab
 
 # in_lab FUNCTION LAB_OPTION...: runs a function of this script on a cluster of its own.
-in_lab() { "$lab_command" "${@:2}" -- "$0" --inside "$1" || (($? == 77)); }
+in_lab() { "$lab_command" "${@:2}" -- "$(realpath "$0")" --inside "$1" || (($? == 77)); }
 
 # The last line of a benchmark: runs `main`, or inside a lab the function that in_lab named.
 start_benchmark() {

@@ -88,7 +88,7 @@ applications() {
   same_results HPCC hpcc_results
   # LAMMPS broadcasts a restart file, which gives the preload a large call.
   printf '%s\n' "lattice fcc 0.8442" "region box block 0 10 0 10 0 10" "create_box 1 box" "create_atoms 1 box" \
-    "mass 1 1.0" "velocity all create 3.0 87287" "write_restart melt.restart" | lmp -log none -screen none
+    "mass 1 1.0" "velocity all create 3.0 87287" "write_restart melt.restart" | srun -N1 lmp -log none -screen none
   printf '%s\n' "read_restart melt.restart" "pair_style lj/cut 2.5" "pair_coeff 1 1 1.0 1.0" "fix 1 all nve" "thermo 10" \
     "thermo_modify format float %.17g" "run 50" \
     "write_dump all custom atoms id x y z vx vy vz modify sort id format float %.17g" >melt.in
