@@ -24,6 +24,8 @@ class GraphRouting : public Routing {
   virtual std::vector<double> lane_shares(SwitchId to) const = 0;
   /// From every switch that has a way on that lane.
   virtual Hops hops_of(SwitchId to, std::size_t lane) const = 0;
+  /// The hops that traffic takes from a switch that has no way on its lane, if it takes any.
+  virtual Hops hops_in_gaps(SwitchId /*to*/) const { return {}; }
 
   /// For each switch, the hops of one way on that lane, in the order of travel; none if it has no way.
   std::vector<Hops> paths_of(SwitchId to, std::size_t lane) const;

@@ -16,6 +16,7 @@ class ImportedRouting final : public TableRouting {
                   std::span<const ForwardingTable> tables);
 
   bool append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const override;
+  Hops hops_in_gaps(SwitchId to) const override { return in_gaps_.hops_of(to, 0); }
   bool tells_adapters_apart() const override { return true; }
 
  private:

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "models/network/channel_dependencies.hpp"
+#include "models/network/disjoint_sets.hpp"
+#include "models/network/uniform_traffic.hpp"
 
 namespace sadvise {
 namespace {
@@ -20,38 +22,42 @@ struct Tally {
   double mean_or(double if_empty) const { return weight > 0 ? sum / weight : if_empty; }
 };
 
+/// By switch, the lowest one that cables join it to.
+std::vector<SwitchId> islands_of(const SwitchGraph& graph) {
+  DisjointSets joined(graph.size());
+  for (SwitchId id = 0; id < graph.size(); ++id) {
+    for (const SwitchGraph::Port& port : graph.ports[id]) joined.join(id, port.to);
+  }
+  std::vector<SwitchId> islands(graph.size());
+  for (SwitchId id = 0; id < graph.size(); ++id) islands[id] = joined.set_of(id);
+  return islands;
+}
+
+/// The traffic to one switch. All is by the switch that it comes from.
+struct Arrivals {
+  SwitchId to = 0;
+  std::vector<std::uint32_t> fewest_hops;
+  /// To the adapters at hand: what would be sent if no islands kept nodes apart, and what is.
+  std::vector<double> wanted;
+  std::vector<double> sent;
+  /// What the lanes so far had no way for.
+  std::vector<double> in_gaps;
+};
+
 class Judge {
  public:
   Judge(const Cluster& cluster, const GraphRouting& routing)
       : cluster_(cluster),
         routing_(routing),
         graph_(routing.ways().graph()),
+        among_all_(cluster, std::vector<SwitchId>(graph_.size())),
+        within_islands_(cluster, islands_of(graph_)),
         dependencies_(routing.ways()),
-        sent_at_(graph_.size()),
         relayed_at_(graph_.size()),
-        carried_(cluster.links().size()) {
-    Tally own_rate;
-    for (const Node& node : cluster.nodes()) {
-      double rate = 0;
-      for (const LinkId up : node.uplinks) {
-        rate += rate_of(up);
-        sent_at_[graph_.end_of[up]] += rate_of(up);
-      }
-      own_rate.add(rate, rate);
-    }
-    if (cluster.nodes().size() > 1) per_rate_of_others_ = 1 / (own_rate.weight - own_rate.mean_or(0));
-  }
+        carried_(cluster.links().size()) {}
 
   RouteFigures judge() {
-    for (SwitchId to = 0; to < graph_.size(); ++to) {
-      const std::vector<std::uint32_t> fewest_hops = graph_.hops_from(to);
-      const std::vector<double> shares = routing_.lane_shares(to);
-      for (std::size_t lane = 0; lane < shares.size(); ++lane) {
-        const Hops hops = routing_.hops_of(to, lane);
-        measure(to, shares[lane], hops, fewest_hops);
-        if (graph_.has_nodes(to)) carry(to, shares[lane], hops);
-      }
-    }
+    for (SwitchId to = 0; to < graph_.size(); ++to) judge_ways_to(to);
     RouteFigures figures{hops_.mean_or(0),
                          longest_hops_,
                          relays_.mean_or(0),
@@ -67,7 +73,27 @@ class Judge {
  private:
   double rate_of(LinkId link) const { return 1 / cluster_.links()[link].seconds_per_byte.value; }
 
-  void measure(SwitchId to, double share, const Hops& hops, const std::vector<std::uint32_t>& fewest_hops) {
+  void judge_ways_to(SwitchId to) {
+    Arrivals arrivals{
+        .to = to, .fewest_hops = graph_.hops_from(to), .in_gaps = std::vector<double>(graph_.size())};
+    const std::span<const LinkId> adapters = graph_.adapters[to];
+    const bool has_lane_each = routing_.tells_adapters_apart() && !adapters.empty();
+    const std::vector<double> shares = routing_.lane_shares(to);
+    for (std::size_t lane = 0; lane < shares.size(); ++lane) {
+      if (lane == 0 || has_lane_each) {
+        const std::span<const LinkId> receivers = has_lane_each ? adapters.subspan(lane, 1) : adapters;
+        arrivals.wanted = among_all_.sent_to(receivers);
+        arrivals.sent = within_islands_.sent_to(receivers);
+      }
+      const double traffic_share = has_lane_each ? 1 : shares[lane];
+      const Hops hops = routing_.hops_of(to, lane);
+      measure(hops, shares[lane], traffic_share, arrivals);
+      if (!adapters.empty()) carry(to, hops, arrivals.sent, traffic_share);
+    }
+    if (std::ranges::max(arrivals.in_gaps) > 0) carry(to, routing_.hops_in_gaps(to), arrivals.in_gaps, 1);
+  }
+
+  void measure(const Hops& hops, double lane_share, double traffic_share, Arrivals& arrivals) {
     std::vector<double> length(routing_.ways().states());
     std::vector<double> relays(length.size());
     for (const Hop& hop : hops) {
@@ -75,24 +101,26 @@ class Judge {
       relays[hop.from] += hop.share * ((hop.relayed ? 1 : 0) + relays[hop.to]);
     }
     for (SwitchId from = 0; from < graph_.size(); ++from) {
-      if (from == to) continue;
+      if (from == arrivals.to) continue;
+      const bool has_way = length[from] > 0;
+      covered_.add(has_way ? 1 : 0, traffic_share * arrivals.wanted[from]);
+      const std::uint32_t fewest_hops = arrivals.fewest_hops[from];
+      if (fewest_hops == SwitchGraph::unreached) continue;
+      const double traffic = traffic_share * arrivals.sent[from];
+      if (!has_way) arrivals.in_gaps[from] += traffic;
       // All ways of one lane are equally long.
-      const double whole_hops = std::round(length[from]);
-      const double traffic = share * sent_at_[from] * sent_at_[to];
-      covered_.add(whole_hops > 0 ? 1 : 0, traffic);
-      if (whole_hops == 0) continue;
-      hops_.add(whole_hops, share);
-      relays_.add(relays[from], share);
-      shortest_.add(whole_hops == fewest_hops[from] ? 1 : 0, share);
+      const double whole_hops = has_way ? std::round(length[from]) : fewest_hops;
+      hops_.add(whole_hops, lane_share);
+      relays_.add(relays[from], lane_share);
+      shortest_.add(whole_hops == fewest_hops ? 1 : 0, lane_share);
       traffic_hops_.add(whole_hops, traffic);
       longest_hops_ = std::max(longest_hops_, whole_hops);
     }
   }
 
-  void carry(SwitchId to, double share, const Hops& hops) {
+  void carry(SwitchId to, const Hops& hops, const std::vector<double>& sent, double share) {
     std::vector<double> amounts(routing_.ways().states());
-    for (SwitchId from = 0; from < graph_.size(); ++from)
-      amounts[from] = sent_at_[from] * share * sent_at_[to] * per_rate_of_others_;
+    for (SwitchId from = 0; from < graph_.size(); ++from) amounts[from] = sent[from] * share;
     std::for_each(hops.rbegin(), hops.rend(), [&](const Hop& hop) {
       const double amount = amounts[hop.from] * hop.share;
       amounts[hop.to] += amount;
@@ -106,8 +134,11 @@ class Judge {
     std::vector<double> shares(carried_.size());
     for (LinkId link = 0; link < shares.size(); ++link) shares[link] = carried_[link] / rate_of(link);
     for (SwitchId at = 0; at < graph_.size(); ++at) {
-      for (const LinkId up : graph_.adapters[at])
-        shares[up] = shares[reverse_of(up)] = 1 + relayed_at_[at] / graph_.adapters[at].size() / rate_of(up);
+      for (const LinkId up : graph_.adapters[at]) {
+        const double relayed = relayed_at_[at] / graph_.adapters[at].size() / rate_of(up);
+        shares[up] = 1 + relayed;
+        shares[reverse_of(up)] = within_islands_.received_by(up) + relayed;
+      }
     }
     return shares;
   }
@@ -115,13 +146,12 @@ class Judge {
   const Cluster& cluster_;
   const GraphRouting& routing_;
   const SwitchGraph& graph_;
+  UniformTraffic among_all_;
+  UniformTraffic within_islands_;
   ChannelDependencies dependencies_;
-  /// In bytes a second: by switch, by switch and by link.
-  std::vector<double> sent_at_;
+  /// In bytes a second: by switch, and by link.
   std::vector<double> relayed_at_;
   std::vector<double> carried_;
-  /// One over the rate of all nodes but a typical one.
-  double per_rate_of_others_ = 0;
 
   Tally hops_;
   Tally relays_;

@@ -7,16 +7,16 @@
 namespace sadvise {
 
 /// What a routing does with uniform traffic: every adapter sends at its full rate, to all other nodes in
-/// proportion to theirs.
+/// proportion to theirs. On islands, that is to the nodes of its own.
 struct RouteFigures {
-  /// Over the ordered pairs of distinct switches that have a way.
+  /// Over the ordered pairs of distinct switches that cables join. One with no way counts as shortest.
   double mean_hops = 0;
   double longest_hops = 0;
   double mean_relays = 0;
   double shortest_share = 1;
   /// Between switches, over the traffic that leaves its own.
   double mean_traffic_hops = 0;
-  /// The part of that traffic that has a way. Only imported tables leave gaps.
+  /// The part of that traffic that has a way. Imported tables leave gaps, and so may Slurm's trees.
   double covered_share = 1;
 
   /// By link, as a share of its rate.

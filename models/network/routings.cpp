@@ -16,11 +16,15 @@ constexpr double max_search_work = 2.7e8;
 using GraphPointer = std::shared_ptr<const SwitchGraph>;
 
 /// Up and down as the cables point.
-std::shared_ptr<const GraphRouting> as_tree(const Cluster& cluster, const GraphPointer& graph) {
+ShortestWays tree_ways(const Cluster& cluster, const GraphPointer& graph) {
   TurnRules rules;
   for (LinkId link = 0; link < cluster.links().size(); ++link)
     rules.descends.push_back(link == upward_link(cable_of(link)) ? 0 : 1);
-  const ShortestWays ways(graph, std::move(rules));
+  return {graph, std::move(rules)};
+}
+
+std::shared_ptr<const GraphRouting> as_whole_tree(const Cluster& cluster, const GraphPointer& graph) {
+  const ShortestWays ways = tree_ways(cluster, graph);
   const std::vector<SwitchId> leaves = graph->with_nodes();
   for (const SwitchId to : leaves) {
     const ShortestWays::Field field = ways.toward(to);
@@ -49,6 +53,11 @@ void check_search_work(const SwitchGraph& graph) {
 RoutedFabric route_fabric(const Cluster& cluster, RoutingMethod method, std::optional<SwitchId> root,
                           std::span<const ForwardingTable> tables) {
   const auto graph = std::make_shared<const SwitchGraph>(cluster);
+  if (method == RoutingMethod::tree && cluster.layout() == Layout::declared) {
+    check_switch_count(*graph);
+    check_search_work(*graph);
+    return {std::make_shared<const SpreadRouting>(tree_ways(cluster, graph))};
+  }
   check_routable(cluster, *graph);
   if (method == RoutingMethod::adaptive)
     return {std::make_shared<const SpreadRouting>(ShortestWays(graph, {}))};
@@ -56,7 +65,7 @@ RoutedFabric route_fabric(const Cluster& cluster, RoutingMethod method, std::opt
     return {std::make_shared<const ImportedRouting>(cluster, ShortestWays(graph, {}), tables)};
 
   check_search_work(*graph);
-  if (method == RoutingMethod::tree) return {as_tree(cluster, graph)};
+  if (method == RoutingMethod::tree) return {as_whole_tree(cluster, graph)};
   if (method == RoutingMethod::dimension_order)
     return {balanced({graph, dimension_order_rules(*graph)}, LanePolicy::one_path)};
 

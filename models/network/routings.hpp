@@ -22,8 +22,9 @@ struct RoutedFabric {
   std::optional<SwitchId> root;
 };
 
-/// Joins every pair of nodes, or is an Error that says why the method does not fit the fabric. Without a
-/// `root`, a well-placed one is chosen.
+/// Joins every pair of nodes, or is an Error that says why the method does not fit the fabric. Only `tree`
+/// on one of Slurm's files may leave nodes apart, as Slurm does. Without a `root`, a well-placed one is
+/// chosen.
 RoutedFabric route_fabric(const Cluster& cluster, RoutingMethod method, std::optional<SwitchId> root = {},
                           std::span<const ForwardingTable> tables = {});
 

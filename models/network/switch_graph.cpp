@@ -56,11 +56,14 @@ std::vector<std::uint32_t> SwitchGraph::hops_from(std::span<const SwitchId> orig
   return hops;
 }
 
+void check_switch_count(const SwitchGraph& graph) {
+  if (graph.size() <= SwitchGraph::max_switches) return;
+  throw Error(fmt::format("cannot route the fabric: it has {} switches, and the limit is {}", graph.size(),
+                          SwitchGraph::max_switches));
+}
+
 void check_routable(const Cluster& cluster, const SwitchGraph& graph) {
-  if (graph.size() > SwitchGraph::max_switches) {
-    throw Error(fmt::format("cannot route the fabric: it has {} switches, and the limit is {}", graph.size(),
-                            SwitchGraph::max_switches));
-  }
+  check_switch_count(graph);
   const std::vector<std::uint32_t> hops = graph.hops_from(0);
   const auto apart = std::ranges::find(hops, SwitchGraph::unreached);
   if (apart == hops.end()) return;

@@ -46,7 +46,9 @@ struct SwitchGraph {
   std::size_t link_count = 0;
 };
 
-/// A fabric that is in pieces, or too large for tables between all its switches, is an Error.
+/// A fabric that is too large for tables between all its switches is an Error.
+void check_switch_count(const SwitchGraph& graph);
+/// So is one that is in pieces.
 void check_routable(const Cluster& cluster, const SwitchGraph& graph);
 
 /// Turns and sorts the cables of a dump so that they lead away from the nodes, and where that leaves a
