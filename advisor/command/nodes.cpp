@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "advisor/command/commands.hpp"
 #include "advisor/command/figures.hpp"
 #include "advisor/command/table.hpp"
@@ -40,18 +42,20 @@ Row row_of(const protocol::LinkRow& link) {
           as_factor(link.slowdown)};
 }
 
-/// With their ports, since parallel cables have the same ends.
-void print_slow_links(const Session& session, const std::vector<protocol::LinkRow>& links) {
+std::string as_port(std::optional<std::uint32_t> port) { return port ? std::to_string(*port) : unknown; }
+
+/// Only ports tell parallel cables apart. They come last, so the other columns are in one place for scripts.
+void print_links(const Session& session, const std::vector<protocol::LinkRow>& links, bool with_ports) {
+  Row headings{"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"};
+  if (with_ports) headings.insert(headings.end(), {">FromPort", ">ToPort", ">NominalMB/s", "Slow"});
   std::vector<Row> rows;
   for (const protocol::LinkRow& link : links) {
-    if (!link.below_peers || !link.from_port || !link.to_port) continue;
-    rows.push_back({link.from, std::to_string(*link.from_port), link.to, std::to_string(*link.to_port),
-                    as_number(link.nominal_mb_s), as_factor(link.slowdown)});
+    Row& row = rows.emplace_back(row_of(link));
+    if (!with_ports) continue;
+    row.insert(row.end(), {as_port(link.from_port), as_port(link.to_port), as_number(link.nominal_mb_s),
+                           link.below_peers ? "yes" : "no"});
   }
-  if (rows.empty()) return;
-  print_line("");
-  print_line("These run below their peers:");
-  print_table(session, {"From", ">Port", "To", ">Port", ">Nominal MB/s", ">Slowdown"}, rows);
+  print_table(session, headings, rows);
 }
 
 void print_switches(const Session& session, const std::vector<Health>& switches) {
@@ -95,13 +99,10 @@ class Links final : public Command {
 
   void run(Session& session) override {
     session.show(session.ask(request_), [&](const protocol::LinkList& list) {
-      std::vector<Row> rows;
-      for (const protocol::LinkRow& link : list.links) rows.push_back(row_of(link));
-      print_table(session, {"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"},
-                  rows);
-      if (session.wants_only_rows()) return;
-      print_slow_links(session, list.links);
-      print_switches(session, list.switches);
+      const bool has_ports = std::ranges::any_of(
+          list.links, [](const protocol::LinkRow& link) { return link.from_port.has_value(); });
+      print_links(session, list.links, has_ports || request_.slow);
+      if (!session.wants_only_rows()) print_switches(session, list.switches);
     });
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "models/core/error.hpp"
@@ -20,6 +21,21 @@ Figure configured(double value) { return {value, value * configured_relative_unc
 Figure cost_of(const Cable& cable, const NetworkDefaults& defaults) {
   if (cable.mb_s > 0) return {1e-6 / cable.mb_s, nominal_relative_uncertainty * 1e-6 / cable.mb_s};
   return configured(1e-6 / (cable.lower.is_node ? defaults.node_mb_s : defaults.uplink_mb_s));
+}
+
+/// A dump may not tell a cable's speed. Its peers are then a better guess than the configured rate.
+void assume_usual_speeds(Cluster& cluster) {
+  std::map<std::uint32_t, std::vector<double>> speeds_by_tier;
+  for (LinkId id = 0; id < cluster.links().size(); ++id) {
+    const double speed = cluster.links()[id].nominal_mb_s;
+    if (speed > 0) speeds_by_tier[cluster.tier_of(id)].push_back(speed);
+  }
+  for (auto& [tier, speeds] : speeds_by_tier) std::ranges::sort(speeds);
+  for (LinkId id = 0; id < cluster.links().size(); ++id) {
+    const std::vector<double>& speeds = speeds_by_tier[cluster.tier_of(id)];
+    if (cluster.links()[id].nominal_mb_s > 0 || speeds.empty()) continue;
+    cluster.link(id).seconds_per_byte = configured(1e-6 / speeds[speeds.size() / 2]);
+  }
 }
 
 /// Sites name like hardware alike: gpu001 and gpu002 are peers, and cpu001 is not.
@@ -81,6 +97,7 @@ Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
     return cable.lower.is_node && switches_[cable.upper].level > 0;
   });
   layout_ = has_raised_nodes ? Layout::mesh : Layout::layered;
+  assume_usual_speeds(*this);
 }
 
 std::uint32_t Cluster::tier_of(LinkId link) const {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ctime>
 #include <map>
 
@@ -7,7 +8,6 @@
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/node_rows.hpp"
 #include "models/network/lmo.hpp"
-#include "models/statistics/sample.hpp"
 
 namespace sadvise::service {
 namespace {
@@ -19,14 +19,21 @@ struct UsualLink {
   bool outruns(const Link& link) const { return link.nominal_mb_s > 0 && link.nominal_mb_s < nominal_mb_s; }
 };
 
+/// Of two in the middle it takes the faster, so that a fault in half of the links still shows.
 UsualLink usual_among(const Cluster& cluster, const std::vector<LinkId>& links) {
-  std::vector<double> costs;
   std::vector<double> speeds;
   for (const LinkId id : links) {
-    costs.push_back(cluster.links()[id].seconds_per_byte.value);
-    speeds.push_back(cluster.links()[id].nominal_mb_s);
+    if (const double speed = cluster.links()[id].nominal_mb_s; speed > 0) speeds.push_back(speed);
   }
-  return {median(costs), median(speeds)};
+  std::vector<double> costs;
+  for (const LinkId id : links) {
+    const Link& link = cluster.links()[id];
+    if (speeds.empty() || link.nominal_mb_s > 0 || link.seconds_per_byte.measured())
+      costs.push_back(link.seconds_per_byte.value);
+  }
+  std::ranges::sort(costs);
+  std::ranges::sort(speeds);
+  return {costs[(costs.size() - 1) / 2], speeds.empty() ? 0 : speeds[speeds.size() / 2]};
 }
 
 protocol::LinkRow row_of(const Cluster& cluster, LinkId up, const UsualLink& usual) {
