@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "advisor/formats/scanner.hpp"
+#include "advisor/formats/topology_ibnetdiscover.hpp"
 
 //   Unicast lids [0x0-0x91] of switch Lid 4 guid 0x0002c9020040b0e0 (leaf1):
 //   0x0001 001 : (Channel Adapter portguid 0x0002c9030002da23: 'n01 HCA-1')
@@ -17,11 +19,19 @@ constexpr std::uint64_t max_unicast_lid = 0xBFFF;
 /// Of all tables together, counting the LIDs that they skip.
 constexpr std::size_t max_entries = std::size_t{1} << 26U;
 
+/// A title may start with the same words, but has neither a range of LIDs nor a GUID.
+bool is_heading(std::string_view lower_case_line) {
+  Scanner scanner(lower_case_line);
+  if (scanner.word() != "unicast" || scanner.word() != "lids") return false;
+  return scanner.rest().starts_with('[') || scanner.rest().find("guid 0x") != std::string_view::npos;
+}
+
 class Reader {
  public:
   void read(const Line& line) {
-    Scanner scanner(line.text);
-    if (scanner.rest().starts_with("Unicast lids")) return open(scanner, line.number);
+    const std::string text = lower_case(line.text);
+    Scanner scanner(text);
+    if (is_heading(text)) return open(scanner, line.number);
     if (!is_open_) return;
     const std::string_view first = scanner.word();
     if (first.starts_with("0x")) return add(parse_hex(first), parse_count(scanner.word()));
@@ -77,6 +87,8 @@ class Reader {
 
 }  // namespace
 
+bool is_of_ibroute(std::string_view line) { return is_heading(lower_case(line)); }
+
 std::vector<ForwardingTable> read_ibroute(const TextFile& file) {
   Reader reader;
   std::size_t number = 1;
@@ -90,9 +102,10 @@ std::vector<ForwardingTable> read_ibroute(const TextFile& file) {
     throw error_at(file, number, error.what());
   }
   std::vector<ForwardingTable> tables = reader.take();
-  if (tables.empty())
-    throw error_at(file, 1, "there is no table that starts with 'Unicast lids'; `dump_fts` prints them all");
-  return tables;
+  if (!tables.empty()) return tables;
+  if (std::ranges::any_of(lines_of(file), is_of_ibnetdiscover, &Line::text))
+    throw error_at(file, 1, "this is a dump of the cabling; give it to `sadvise import topology`");
+  throw error_at(file, 1, "there is no table that starts with 'Unicast lids'; `dump_fts` prints them all");
 }
 
 }  // namespace sadvise

@@ -7,6 +7,9 @@
 
 namespace sadvise {
 
+/// Whether that line starts a forwarding table.
+bool is_of_ibroute(std::string_view line);
+
 /// Reads the unicast tables that `ibroute` and `dump_fts` print, with or without -n, and those of OpenSM's
 /// opensm-lfts.dump. A table that is cut short is an Error.
 std::vector<ForwardingTable> read_ibroute(const TextFile& file);

@@ -59,39 +59,60 @@ std::string_view quoted_in(std::string_view text, char mark) {
   return open == close ? std::string_view() : text.substr(open + 1, close - open - 1);
 }
 
+// Titles, logs and a shell's notices may begin as the dump's lines do: "Switch 3 was replaced", "[1]+ Done".
+// So a line counts only if it goes on as they do.
+enum class LineForm { other, record, cable, port_line, only_beginning };
+
+LineForm form_after_bracket(Scanner scanner) {
+  const std::string_view number = trimmed(scanner.between('[', ']').value_or(""));
+  if (number.size() > 3 || !parse_count(number)) return LineForm::other;
+  scanner.between('[', ']');
+  scanner.between('(', ')');
+  if (scanner.rest().starts_with('"')) return LineForm::cable;
+  const bool breaks_off = scanner.rest().empty() || scanner.rest().find_first_of("[(") == 0;
+  return breaks_off ? LineForm::only_beginning : LineForm::other;
+}
+
+LineForm form_of(std::string_view line) {
+  Scanner scanner(line);
+  if (scanner.rest().starts_with('[')) return form_after_bracket(scanner);
+  if (!take_kind(scanner)) return LineForm::other;
+  if (scanner.rest().starts_with('"')) {
+    const bool has_key = scanner.between('"', '"').has_value();
+    if (!has_key) return LineForm::only_beginning;
+    return scanner.rest().empty() || scanner.rest().starts_with('#') ? LineForm::record : LineForm::other;
+  }
+  if (!scanner.rest().empty() && !parse_count(scanner.word())) return LineForm::other;
+  if (scanner.rest().empty() || scanner.rest() == "0") return LineForm::only_beginning;
+  return lower_case(scanner.word()).starts_with("0x") ? LineForm::port_line : LineForm::other;
+}
+
 class Reader {
  public:
   void read(const Line& line) {
+    const LineForm form = form_of(line.text);
     Scanner scanner(line.text);
-    if (record_ != nullptr && is_cable(scanner)) return read_cable(scanner, line.number);
+    if (form == LineForm::cable && record_ != nullptr) return read_cable(scanner, line.number);
     const auto kind = take_kind(scanner);
-    if (!kind) return;
-    if (scanner.rest().starts_with('"')) return read_record(*kind, scanner, line.number);
-    read_port_line(*kind, scanner, line.number);
+    if (kind && form == LineForm::record) read_record(*kind, scanner, line.number);
+    if (kind && form == LineForm::port_line) read_port_line(*kind, scanner, line.number);
   }
 
   const FabricDump& dump() const { return dump_; }
 
  private:
-  /// A log line may start with a bracket too, but not with a small whole number in it.
-  static bool is_cable(Scanner scanner) {
-    const std::string_view number = trimmed(scanner.between('[', ']').value_or(""));
-    return number.size() <= 3 && parse_count(number);
-  }
-
   static void connect(FabricDump::Device& device, std::uint32_t number, const FabricDump::Port& port) {
     const auto [known, is_new] = device.ports.try_emplace(number, port);
     if (!is_new) throw Error(fmt::format("port {} is already listed at line {}", number, known->second.line));
   }
 
   void read_record(Kind kind, Scanner& scanner, std::size_t line) {
-    const auto key = scanner.between('"', '"');
-    if (!key) refuse_line("closing quote");
-    const bool has_guid = key->size() > 2 && (*key)[1] == '-';
+    const std::string_view key = scanner.between('"', '"').value_or("");
+    const bool has_guid = key.size() > 2 && key[1] == '-';
     const auto [known, is_new] = dump_.devices.try_emplace(
-        std::string(*key), FabricDump::Device{kind, has_guid ? parse_hex(key->substr(2)).value_or(0) : 0,
-                                              std::string(quoted_in(scanner.rest(), '"')), line});
-    if (!is_new) throw Error(fmt::format("{:.80} is already listed at line {}", *key, known->second.line));
+        std::string(key), FabricDump::Device{kind, has_guid ? parse_hex(key.substr(2)).value_or(0) : 0,
+                                             std::string(quoted_in(scanner.rest(), '"')), line});
+    if (!is_new) throw Error(fmt::format("{:.80} is already listed at line {}", key, known->second.line));
     record_ = &known->second;
   }
 
@@ -130,14 +151,20 @@ class Reader {
 }  // namespace
 
 bool is_of_ibnetdiscover(std::string_view line) {
-  Scanner scanner(line);
+  const Scanner scanner(line);
+  const LineForm form = form_of(line);
   return scanner.rest().starts_with("vendid=0x") || scanner.rest().starts_with("DR path slid ") ||
-         take_kind(scanner);
+         form == LineForm::record || form == LineForm::port_line;
 }
 
 Topology read_ibnetdiscover(const TextFile& file) {
   Reader reader;
-  for (const Line& line : lines_of(file)) {
+  const std::vector<Line> lines = lines_of(file);
+  // Elsewhere, a cable that is lost with such a line is missed at its other end.
+  if (!lines.empty() && !file.content.ends_with('\n') &&
+      form_of(lines.back().text) == LineForm::only_beginning)
+    throw error_at(file, lines.back().number, "the line breaks off: the dump is truncated");
+  for (const Line& line : lines) {
     try {
       reader.read(line);
     } catch (const Error& error) {

@@ -106,6 +106,28 @@ TEST(Ibnetdiscover, ADumpCutAnywhereIsWholeOrCalledTruncated) {
   }
 }
 
+TEST(Ibnetdiscover, SkipsLinesThatOnlyBeginLikeItsOwn) {
+  for (const std::string& text : {dump, by_ports}) {
+    const Topology whole = read_topology({"f", text});
+    for (const char* line : {"Switch 3 was replaced today", "CA 2 fabric", "SW 1 2 added", "Switch 3\n",
+                             "Switch 3 \"core\" is new", "[1]+  Done   ibnetdiscover", "[1] 4242"}) {
+      EXPECT_EQ(read_topology({"f", std::string(line).append("\n").append(text).append(line)}), whole)
+          << line;
+    }
+  }
+}
+
+TEST(Ibnetdiscover, RefusesALastLineThatBreaksOff) {
+  for (const char* line : {"[5]", "[5](1", "Switch 8", "Switch 8 \"S-00", "SW 3 1", "SW 3 1 0x03 4x"})
+    EXPECT_THAT(error_of([&] { read_topology({"f", dump + line}); }), HasSubstr("truncated")) << line;
+}
+
+TEST(Ibnetdiscover, ACableOfUnknownSpeedIsLikeItsPeers) {
+  const Cluster cluster(read_topology({"f", with(with(dump, "1xSDR", "4x???"), "1xSDR", "4x???")}), {});
+  EXPECT_EQ(cluster.links()[6].nominal_mb_s, 0);
+  EXPECT_DOUBLE_EQ(cluster.links()[6].seconds_per_byte.value, 1e-6 / 4000);
+}
+
 TEST(Ibnetdiscover, NamesASplitFabricAndACableWithThreeEnds) {
   const auto error_in = [](const std::string& text) { return error_of([&] { read_topology({"f", text}); }); };
   EXPECT_THAT(error_in(dump + "Switch 8 \"S-0000000000000003\" # \"island\"\n"),
@@ -136,6 +158,19 @@ TEST(ForwardingTables, DecideTheWayToEachAdapterAndLeaveGapsToTheShortestPaths) 
   EXPECT_EQ(on_narrow_cable("0x0000000000000014", "b"), 1);
   EXPECT_EQ(on_narrow_cable("0x0000000000000014", "a"), 0);
   EXPECT_EQ(on_narrow_cable("b", "0x0000000000000014"), 0.5);
+}
+
+TEST(ForwardingTables, AreReadInAnyCaseAndUnderATitle) {
+  std::string upper = tables;
+  for (char& letter : upper) letter = static_cast<char>(std::toupper(letter));
+  for (const std::string& text : {upper, lower_case(tables), "Unicast lids of our fabric\n" + tables})
+    EXPECT_EQ(read_ibroute({"t", text}), read_ibroute({"t", tables}));
+  EXPECT_THAT(error_of([] { read_ibroute({"t", tables + "Unicast lids [0x0-"}); }), HasSubstr("truncated"));
+}
+
+TEST(ForwardingTables, AndDumpsPointToTheirOwnCommand) {
+  EXPECT_THAT(error_of([] { read_topology({"t", tables}); }), HasSubstr("sadvise import routes"));
+  EXPECT_THAT(error_of([] { read_ibroute({"f", dump}); }), HasSubstr("sadvise import topology"));
 }
 
 TEST(ForwardingTables, NameWhatIsWrongWithThem) {
