@@ -22,9 +22,7 @@ void set_routing(Network& network, RoutingMethod method, const std::string& root
     std::optional<SwitchId> given_root;
     if (has_root(method) && !root.empty()) {
       given_root = find_switch(cluster, root);
-      if (!given_root)
-        network.misfit =
-            fmt::format("routing_root {:.80} is no switch of the fabric, so another is chosen", root);
+      if (!given_root) network.misfit = unknown_root_warning(cluster, root);
     }
     const RoutedFabric routed = route_fabric(cluster, method, given_root, tables);
     network.routing = routed.routing;

@@ -1,5 +1,7 @@
 #include "models/network/updown.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -89,6 +91,18 @@ std::optional<SwitchId> find_switch(const Cluster& cluster, std::string_view nam
   }
   if (found == switches.end()) return std::nullopt;
   return found - switches.begin();
+}
+
+std::string hint_on_switch_names(const Cluster& cluster) {
+  const auto unnamed = std::ranges::find_if(cluster.switches(), is_named_by_guid, &Switch::name);
+  if (unnamed == cluster.switches().end()) return {};
+  return fmt::format("; switches that share a description, or have none, go by their GUIDs, such as {}",
+                     unnamed->name);
+}
+
+std::string unknown_root_warning(const Cluster& cluster, std::string_view root) {
+  return fmt::format("routing_root {:.80} is no switch of the fabric, so another is chosen{}", root,
+                     hint_on_switch_names(cluster));
 }
 
 }  // namespace sadvise

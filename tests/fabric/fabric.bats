@@ -13,6 +13,26 @@ setup() {
 advise() { "$BUILD/sadvise" --db test.db "$@"; }
 json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
 import_fabric() { "$BUILD/sadvise" generate "$@" | advise import topology -; }
+# table_of SWITCH LID:PORT..., for a generated fabric.
+table_of() {
+  local entry
+  echo "Unicast lids of switch guid 0x0002c9000010000$1"
+  for entry in "${@:2}"; do echo "0x${entry%:*} ${entry#*:}"; done
+  echo "$(($# - 1)) valid lids dumped"
+}
+# Two switches of one description, with a host each, and a cable of each speed between them.
+twins_joined_by() {
+  local one other port speed
+  for one in 1 2; do
+    other=$((3 - one)) port=1
+    echo "SW $one 1 0x$one 4x EDR - CA 1$one 1 0x1$one ( 'A' - 'n$one' )"
+    echo "CA 1$one 1 0x1$one 4x EDR - SW $one 1 0x$one ( 'n$one' - 'A' )"
+    for speed in "$@"; do
+      port=$((port + 1))
+      echo "SW $one $port 0x$one 4x $speed - SW $other $port 0x$other ( 'A' - 'A' )"
+    done
+  done | advise import topology -
+}
 
 @test "routes gives the paths of a ring, with their relays" {
   import_fabric torus 6
@@ -33,6 +53,66 @@ import_fabric() { "$BUILD/sadvise" generate "$@" | advise import topology -; }
   json_of '.routing == "tree" and .throughput_bound == 1' routes
   json_of '.throughput_bound < 1 and any(.alternatives[]; .routing == "updown" and .root == "a" and .gain > 1)' \
     routes --routing updown --root x
+}
+
+@test "routes reports the nodes that are joined, if topology.conf has islands" {
+  printf 'SwitchName=%s\n' 'a Nodes=n[1-8]' 'b Nodes=n[9-16]' 'top Switches=a,b' 'apart Nodes=e[1-8]' >topology.conf
+  advise import topology topology.conf
+  # Eight nodes send 8/15 of their traffic over an uplink as fast as four.
+  json_of '(.throughput_bound * 1600 | round) == 1500 and (.covered_share * 300 | round) == 100
+    and (.mean_hops * 3 | round) == 4 and any(.notes[]; contains("66.7%"))' routes
+  run -1 advise routes --routing updown
+  [[ $output == *"it is split"* ]]
+}
+
+@test "a root that is not found is never passed over in silence" {
+  twins_joined_by EDR
+  run -1 advise routes --routing updown --root A
+  [[ $output == *"go by their GUIDs, such as 0x0000000000000001"* ]]
+  for routing in adaptive updown; do
+    echo "{routing: $routing, routing_root: nope}" >root.yaml
+    json_of '[.notes[] | select(contains("routing_root nope is no switch"))] | length == 1' \
+      --config root.yaml routes --routing updown
+  done
+}
+
+@test "tables are imported switch by switch, and shortest paths stand in for the rest" {
+  import_fabric mesh 2 nodes=2
+  table_of 0 a:1 b:2 c:3 d:3 >first.txt
+  table_of 1 a:3 b:3 c:1 d:2 >second.txt
+  run -0 advise import routes first.txt
+  [[ $output == *"1 of 2 switches"*"no route for 100% of"* ]]
+  json_of '.routing == "imported" and .covered_share == 0 and .mean_hops == 1
+    and (.throughput_bound * 100 | round) == 75 and all(.alternatives[]; (.gain * 100 | round) == 100)' routes
+  run -0 advise import routes second.txt
+  [[ $output == *"2 have tables now"*"between every pair"* ]]
+  json_of '.covered_share == 1' routes
+}
+
+@test "tables that loop with earlier ones are refused, and a whole file replaces them" {
+  import_fabric mesh 2
+  { table_of 0 a:1 b:2 && table_of 1 a:2 b:1; } | advise import routes -
+  table_of 0 a:2 b:1 >first.txt
+  run -1 advise import routes first.txt
+  [[ $output == *"imported earlier"*"routing loop"*"dump_fts | sadvise import routes -"* ]]
+  json_of '.covered_share == 1' routes
+  table_of 1 a:1 b:2 | cat first.txt - | advise import routes -
+  json_of '.covered_share == 1' routes
+  table_of 0 b:1 >first.txt
+  run -0 advise import routes first.txt
+  [[ $output == *"The routes have changed"* ]]
+}
+
+@test "links tells parallel cables apart, and compares them with the faster" {
+  twins_joined_by EDR SDR
+  json_of '[.links[].slowdown * 10 | round] == [10, 125]' links
+  run -0 advise links --slow --csv
+  [[ ${#lines[@]} == 2 && ${lines[0]} == From,To,*,Slowdown,FromPort,ToPort,* && ${lines[1]} == *,3,3,1000,yes* ]]
+  [[ $(advise links --slow | wc -l) == 2 ]]
+  twins_joined_by EDR '???'
+  json_of '[.links[] | [.slowdown, (.bandwidth_mb_s | round)]] == [[1, 12500], [null, 12500]]' links
+  twins_joined_by EDR SDR '???' '???' '???'
+  json_of '[.links[].from_port] == [3]' links --slow
 }
 
 @test "a link that came up slow is listed, and jobs keep off it" {

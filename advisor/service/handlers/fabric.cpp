@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
+#include <mutex>
 #include <numeric>
 #include <set>
 
@@ -17,6 +19,8 @@ namespace sadvise::service {
 namespace {
 
 constexpr std::size_t busiest_links_shown = 5;
+/// A node's own link is always about full, so it counts among them only above this load.
+constexpr double usual_access_load = 1.01;
 /// Switch names in all the paths of one reply.
 constexpr double max_path_names = 1e6;
 /// In SwitchGraph::search_work. On a larger fabric, only the routing that was asked for is worked out.
@@ -31,15 +35,16 @@ std::optional<SwitchId> given_root(const protocol::ReportRoutes& request, const 
                                    const Config& config) {
   if (request.root.empty()) return find_switch(cluster, config.routing.root);
   if (const auto root = find_switch(cluster, request.root)) return root;
-  throw Error(fmt::format("cannot route from the root {:.80}: the fabric has no such switch", request.root),
+  throw Error(fmt::format("cannot route from the root {:.80}: the fabric has no such switch{}", request.root,
+                          hint_on_switch_names(cluster)),
               Fault::not_found);
 }
 
-/// A node's own link is always full, so it counts only if it relays too.
 std::vector<protocol::LoadedLink> busiest_links(const Cluster& cluster, const std::vector<double>& loads) {
   std::vector<LinkId> ids(loads.size());
   std::iota(ids.begin(), ids.end(), 0);
-  std::erase_if(ids, [&](LinkId id) { return loads[id] <= (cluster.links()[id].is_access() ? 1 : 0); });
+  std::erase_if(
+      ids, [&](LinkId id) { return loads[id] <= (cluster.links()[id].is_access() ? usual_access_load : 0); });
   std::ranges::stable_sort(ids, std::greater{}, [&](LinkId id) { return loads[id]; });
   ids.resize(std::min(ids.size(), busiest_links_shown));
   std::vector<protocol::LoadedLink> rows;
@@ -129,33 +134,104 @@ protocol::RouteReport report_of(const Cluster& cluster, RoutingMethod method, co
   return report;
 }
 
-std::string coverage_of(double covered_share) {
+/// Never rounded to none or to all.
+std::string uncovered_percent(double covered_share) {
+  const double percent = 100 * (1 - covered_share);
+  if (percent < 0.1) return "under 0.1%";
+  if (percent > 99.9 && covered_share > 0) return "over 99.9%";
+  return fmt::format("{:.3g}%", percent);
+}
+
+std::string coverage_of_tables(double covered_share) {
   if (covered_share == 1) return "The tables give a route between every pair of nodes.";
   return fmt::format(
-      "The tables have no route for {:.2g}% of the traffic between switches; advice spreads that "
+      "The tables have no route for {} of the traffic between switches; advice and `routes` spread that "
       "over the shortest paths.",
-      100 * (1 - covered_share));
+      uncovered_percent(covered_share));
+}
+
+std::string coverage_of_tree(double covered_share) {
+  return fmt::format(
+      "No switch is above both ends of {} of the traffic between switches; the figures are for the nodes "
+      "that are joined.",
+      uncovered_percent(covered_share));
+}
+
+struct MergedTables {
+  /// The new ones, and then the earlier ones of the topology's other switches.
+  std::vector<ForwardingTable> tables;
+  std::size_t kept = 0;
+  /// New ones of switches that the topology lacks.
+  std::size_t foreign = 0;
+  /// A switch's new table differs from its earlier one.
+  bool is_rerouted = false;
+};
+
+MergedTables merge_tables(const Cluster& cluster, const std::vector<ForwardingTable>& fresh,
+                          const std::vector<ForwardingTable>& earlier) {
+  std::map<std::uint64_t, const ForwardingTable*> fresh_of_switch;
+  for (const Switch& each : cluster.switches()) fresh_of_switch[each.guid] = nullptr;
+  MergedTables merged{fresh};
+  for (const ForwardingTable& table : fresh) {
+    if (fresh_of_switch.contains(table.switch_guid)) {
+      fresh_of_switch[table.switch_guid] = &table;
+    } else {
+      ++merged.foreign;
+    }
+  }
+  for (const ForwardingTable& table : earlier) {
+    const auto found = fresh_of_switch.find(table.switch_guid);
+    if (found == fresh_of_switch.end()) continue;
+    if (found->second == nullptr) {
+      merged.tables.push_back(table);
+      ++merged.kept;
+    } else if (*found->second != table) {
+      merged.is_rerouted = true;
+    }
+  }
+  return merged;
+}
+
+/// Tables from before and after a rerouting can each be sound, and still loop together.
+RoutedFabric route_with_earlier(const Cluster& cluster, const MergedTables& merged) {
+  try {
+    return route_fabric(cluster, RoutingMethod::imported, {}, merged.tables);
+  } catch (const Error& error) {
+    throw Error(
+        fmt::format("together with those imported earlier, {}; if the subnet manager has rerouted since, "
+                    "replace them all at once: dump_fts | sadvise import routes -",
+                    error.what()));
+  }
 }
 
 }  // namespace
 
 template <>
 protocol::Done handle(const protocol::ImportRoutes& request, const Context& context) {
-  const std::vector<ForwardingTable> tables = read_ibroute(request.file);
+  // Two imports that merged with the same earlier tables would lose one's own.
+  static std::mutex one_at_a_time;
+  const std::scoped_lock turn(one_at_a_time);
+
+  const std::vector<ForwardingTable> fresh = read_ibroute(request.file);
   const auto model = context.knowledge.model();
   const Cluster& cluster = model->require_network().cluster;
-  const RoutedFabric routed = route_fabric(cluster, RoutingMethod::imported, {}, tables);
-  db::replace_forwarding_tables(context.database, tables);
+  // Alone first, so that a fault of their own is not blamed on the earlier ones.
+  RoutedFabric routed = route_fabric(cluster, RoutingMethod::imported, {}, fresh);
+  const MergedTables merged = merge_tables(cluster, fresh, db::load_forwarding_tables(context.database));
+  if (merged.kept > 0) routed = route_with_earlier(cluster, merged);
+  db::replace_forwarding_tables(context.database, merged.tables);
   context.knowledge.refit();
 
-  const auto known = std::ranges::count_if(tables, [&](const ForwardingTable& table) {
-    return find_switch(cluster, name_from_guid(table.switch_guid)).has_value();
-  });
+  const std::size_t known = fresh.size() - merged.foreign;
   std::string summary =
-      fmt::format("Imported the tables of {} of {} switches.\n{}", known, cluster.switches().size(),
-                  coverage_of(judge_routes(cluster, *routed.routing).covered_share));
-  if (known < std::ssize(tables))
-    summary += fmt::format("\n{} more are of switches that the topology lacks.", std::ssize(tables) - known);
+      fmt::format("Imported the tables of {} of {} switches", known, cluster.switches().size());
+  if (merged.kept > 0)
+    summary += fmt::format("; with the earlier ones, {} have tables now", known + merged.kept);
+  summary += ".\n" + coverage_of_tables(judge_routes(cluster, *routed.routing).covered_share);
+  if (merged.is_rerouted && merged.kept > 0)
+    summary += "\nThe routes have changed, so import again any tables that are from before the change.";
+  if (merged.foreign > 0)
+    summary += fmt::format("\n{} more are of switches that the topology lacks.", merged.foreign);
   if (const auto method = context.config.routing.method; method && method != RoutingMethod::imported)
     summary += fmt::format("\nAdvice does not use them while `routing` is {}.", name_of(*method));
   return {summary};
@@ -183,7 +259,15 @@ protocol::RouteReport handle(const protocol::ReportRoutes& request, const Contex
   if (request.paths)
     report.paths = list_paths(cluster, *routed.routing, method == RoutingMethod::in_transit_rotation);
   if (!network.misfit.empty()) report.notes.push_back(fmt::format("In advice, {}.", network.misfit));
-  if (method == RoutingMethod::imported) report.notes.push_back(coverage_of(report.covered_share));
+  const std::string& configured_root = context.config.routing.root;
+  // If advice has a root, its misfit says the same.
+  if (!root && !configured_root.empty() && !has_root(*network.choice.method))
+    report.notes.push_back(fmt::format("The {}.", unknown_root_warning(cluster, configured_root)));
+  if (method == RoutingMethod::imported) {
+    report.notes.push_back(coverage_of_tables(report.covered_share));
+  } else if (report.covered_share < 1) {
+    report.notes.push_back(coverage_of_tree(report.covered_share));
+  }
   if (graph.search_work() <= max_work_to_compare) {
     report.alternatives = alternatives_to(report, cluster, root, tables);
   } else {
