@@ -32,12 +32,16 @@ TEST(Simulator, ACircleOfWormsDeadlocksUnlessOneIsRelayed) {
   EXPECT_LT(simulate_job(ring, {&round, 1}, {}), 50);
 }
 
-TEST(InTransitBuffers, DoubleTheThroughputOfALargeIrregularFabric) {
-  const auto load = [](RoutingMethod method) {
-    return saturation_load(routed("irregular 64 nodes=4", method, "s0"), 1, 15'000);
+double gain_by_relays(const std::string& root, int channels) {
+  const auto load = [&](RoutingMethod method) {
+    return saturation_load(routed("irregular 64 nodes=4", method, root), channels, 15'000);
   };
-  EXPECT_GE(load(RoutingMethod::in_transit), 2 * load(RoutingMethod::updown));
+  return load(RoutingMethod::in_transit) / load(RoutingMethod::updown);
 }
+
+TEST(InTransitBuffers, DoubleTheThroughputOfALargeIrregularFabric) { EXPECT_GE(gain_by_relays("s0", 1), 2); }
+
+TEST(InTransitBuffers, DoubleItFromTheChosenRootWithFourChannels) { EXPECT_GE(gain_by_relays("", 4), 2); }
 
 TEST(HypercubeModel, IsWithinATenthOfTheSimulator) {
   for (const CubeSetup& setup : {CubeSetup{4, 32, 3, 0.1}, CubeSetup{6, 16, 3, 0.01}}) {
