@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 
 #include "db/connection.hpp"
 #include "db/migrations.hpp"
@@ -28,20 +30,41 @@ void sync(const fs::path& path) {
   check_system(synced);
 }
 
-bool holds_our_database(const fs::path& path) {
-  try {
-    SQLite::Database present(path.string());
-    return is_ours(present);
-  } catch (const SQLite::Exception&) {
-    return false;
-  }
+/// The first 100 bytes say what a SQLite file is.
+std::string header_of(const fs::path& path) {
+  std::string header(100, '\0');
+  if (fs::is_regular_file(path)) std::ifstream(path).read(header.data(), std::ssize(header));
+  return header;
+}
+
+/// SQLite counts a file's transactions, and a copy is written in one.
+bool is_untouched_copy(const fs::path& path) {
+  using namespace std::string_view_literals;
+  constexpr std::size_t counter_offset = 24;
+  if (!is_sqlite_file(path) || header_of(path).substr(counter_offset, 4) != "\0\0\0\1"sv) return false;
+  SQLite::Database present(path.string());
+  return is_ours(present);
 }
 
 void check_replaceable(const fs::path& copy, const fs::path& original) {
   if (!fs::exists(copy)) return;
   if (fs::equivalent(copy, original)) throw Error("that is the database itself");
-  if (!fs::is_regular_file(copy) || !holds_our_database(copy))
-    throw Error("it exists, and is not an older backup");
+  // The daemon's journals beside the database are often empty.
+  const bool is_placeholder =
+      fs::is_regular_file(copy) && fs::is_empty(copy) &&
+      !fs::canonical(copy).string().starts_with(fs::weakly_canonical(original).string() + '.');
+  if (!is_placeholder && !is_untouched_copy(copy)) throw Error("it exists, and is not an older backup");
+}
+
+/// With its journal, which SQLite would roll into whatever file next has the name.
+fs::path set_aside(const fs::path& database) {
+  std::string aside = database.string() + ".replaced";
+  for (int number = 2; fs::exists(aside); ++number)
+    aside = fmt::format("{}.replaced-{}", database.string(), number);
+  if (fs::exists(database)) fs::rename(database, aside);
+  if (const std::string journal = database.string() + "-journal"; fs::exists(journal))
+    fs::rename(journal, aside + "-journal");
+  return aside;
 }
 
 void write_checked(SQLite::Database& database, const std::string& draft) {
@@ -52,6 +75,8 @@ void write_checked(SQLite::Database& database, const std::string& draft) {
 }
 
 }  // namespace
+
+bool is_sqlite_file(const fs::path& path) { return header_of(path).starts_with("SQLite format 3"); }
 
 void back_up(SQLite::Database& database, const fs::path& copy) {
   // Absolute, since SQLite reads a name that starts with "file:" as an address.
@@ -82,6 +107,30 @@ void back_up(const fs::path& database, const fs::path& copy) {
     back_up(original, copy);
   } catch (const SQLite::Exception& error) {
     throw Error(fmt::format("cannot back up {}: {}", database.string(), error.what()), Fault::unavailable);
+  }
+}
+
+std::optional<fs::path> restore(const fs::path& backup, const fs::path& database) {
+  const fs::path draft = fs::absolute(database).string() + ".restoring";
+  try {
+    const bool existed = fs::exists(database);
+    SQLite::Database source(fs::absolute(backup).string());
+    if (checked_version(source, schema_scripts().size()) == 0) throw Error("it is empty");
+    if (existed && fs::equivalent(backup, database)) throw Error("that is the database itself");
+    struct stat owner {};
+    check_system(stat((existed ? database : draft.parent_path()).c_str(), &owner) == 0);
+    fs::remove(draft);
+    back_up(source, draft);
+    check_system(geteuid() != 0 || lchown(draft.c_str(), owner.st_uid, owner.st_gid) == 0);
+    const fs::path aside = set_aside(database);
+    fs::rename(draft, database);
+    sync(draft.parent_path());
+    return existed ? std::optional(aside) : std::nullopt;
+  } catch (const std::runtime_error& error) {
+    unlink(draft.c_str());
+    throw Error(
+        fmt::format("cannot restore {} from {}: {}", database.string(), backup.string(), error.what()),
+        Fault::unavailable);
   }
 }
 

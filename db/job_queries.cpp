@@ -8,6 +8,8 @@
 namespace sadvise::db {
 namespace {
 
+constexpr std::size_t page_rows = 2000;
+
 template <class Whole, class Part>
 std::optional<Part> part_of(const std::optional<Whole>& whole, Part Whole::*part) {
   return whole ? std::optional((*whole).*part) : std::nullopt;
@@ -126,13 +128,13 @@ std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, Uni
   KnownRun run;
   database.read([&](SQLite::Database& connection) {
     Query(connection, R"sql(
-      SELECT job, user, elapsed_seconds IS NOT NULL FROM jobs
-      WHERE (id = ?1 OR raw_id = ?2) AND NOT imported AND state <> 'UNKNOWN'
+      SELECT job, user_id, elapsed_seconds IS NOT NULL FROM jobs
+      WHERE (id = ?1 OR raw_id = ?2) AND NOT imported AND user_id IS NOT NULL AND state <> 'UNKNOWN'
         AND iif(state IN ('PENDING', 'RUNNING', 'SUSPENDED'), ?3,
                 coalesce(started_at, submitted_at) + coalesce(elapsed_seconds, 0)) >= ?3
       ORDER BY job DESC LIMIT 1)sql")
         .with(std::to_string(slurm_id), slurm_id, alive_at)
-        .next(run.row, run.user, run.has_ended);
+        .next(run.row, run.user_id, run.has_ended);
   });
   return run.row == 0 ? std::nullopt : std::optional(run);
 }
@@ -169,7 +171,7 @@ void link_decision(Database& database, JobRow job, const std::string& token, std
   database.write([&](SQLite::Database& connection) {
     Query(connection, R"sql(
       UPDATE jobs SET decision = decisions.decision FROM decisions
-      WHERE job = ? AND token = ? AND user_id = ? AND (jobs.decision IS NULL OR NOT ?))sql")
+      WHERE job = ? AND token = ? AND decisions.user_id = ? AND (jobs.decision IS NULL OR NOT ?))sql")
         .with(job, token, user_id, is_guess)
         .run();
   });
@@ -216,25 +218,31 @@ std::size_t count_jobs(Database& database) {
 
 void for_each_job(Database& database, const std::optional<std::string>& id,
                   const std::function<void(JobRecord&&)>& visit) {
-  constexpr std::size_t page_rows = 2000;
   // The ranges stand for "starts with ID_" and "starts with ID+", in a form that uses the index.
   const std::string of_id =
       "id = ?1 OR id BETWEEN ?1 || '_' AND ?1 || '`' OR id BETWEEN ?1 || '+' AND ?1 || ',' ORDER BY +job";
-  const auto page_after = [&](JobRow last) {
-    std::vector<JobRecord> page;
-    page.reserve(id ? 1 : page_rows);
-    database.read([&](SQLite::Database& connection) {
-      if (id) return JobReader(connection, of_id).read(page, *id);
-      JobReader(connection, "job > ? ORDER BY job LIMIT ?").read(page, last, page_rows);
-    });
-    return page;
-  };
-  for (std::vector<JobRecord> page = page_after(0); !page.empty();) {
+  std::vector<JobRecord> page;
+  if (id) {
+    database.read([&](SQLite::Database& connection) { JobReader(connection, of_id).read(page, *id); });
+  } else {
+    page = load_jobs_after(database, 0);
+  }
+  while (!page.empty()) {
     std::future<std::vector<JobRecord>> next;
-    if (!id && page.size() == page_rows) next = std::async(std::launch::async, page_after, page.back().row);
+    if (!id && page.size() == page_rows)
+      next = std::async(std::launch::async, load_jobs_after, std::ref(database), page.back().row);
     for (JobRecord& job : page) visit(std::move(job));
     page = next.valid() ? next.get() : std::vector<JobRecord>{};
   }
+}
+
+std::vector<JobRecord> load_jobs_after(Database& database, JobRow last) {
+  std::vector<JobRecord> page;
+  page.reserve(page_rows);
+  database.read([&](SQLite::Database& connection) {
+    JobReader(connection, "job > ? ORDER BY job LIMIT ?").read(page, last, page_rows);
+  });
+  return page;
 }
 
 std::vector<JobRecord> load_jobs(Database& database, const std::vector<JobRow>& rows) {

@@ -13,12 +13,17 @@ namespace sadvise::db {
 /// A job's key inside one database.
 using JobRow = std::int64_t;
 
-/// Adds the run or brings it up to date. Its start, its decision and its steps are noted apart.
+/// Adds the run or brings it up to date. Its start, its decision and its steps are noted apart. A user's name
+/// is never replaced by a number.
 JobRow save_job(Database& database, const JobRecord& job);
 
 /// Keeps the job's prediction and tier, unless its start was noted before or it was imported: a prediction
 /// must not come from a history that already holds the job.
 void note_start(Database& database, const JobRecord& job);
+
+/// Keeps the number of a saved run's owner. If `name` is a real one, that user's runs which have only the
+/// number get it too.
+void note_owner(Database& database, JobRow job, std::uint32_t user_id, const std::string& name);
 
 struct ImportCounts {
   std::size_t added = 0;
@@ -38,7 +43,7 @@ void close_lost_jobs(Database& database, const std::string& cluster,
 
 struct KnownRun {
   JobRow row = 0;
-  std::string user;
+  std::uint32_t user_id = 0;
   bool has_ended = false;
 };
 
@@ -70,6 +75,9 @@ std::string own_cluster(Database& database);
 /// not be called within a read or a write.
 void for_each_job(Database& database, const std::optional<std::string>& id,
                   const std::function<void(JobRecord&&)>& visit);
+
+/// The next of those pages, which is empty at the end.
+std::vector<JobRecord> load_jobs_after(Database& database, JobRow last);
 
 std::vector<JobRecord> load_jobs(Database& database, const std::vector<JobRow>& rows);
 

@@ -89,13 +89,25 @@ JobRow save_job(Database& database, const JobRecord& job) {
     }
     Query save(connection, insert_job + R"sql(
       ON CONFLICT DO UPDATE SET
-        name = ?5, user = ?6, account = ?7, partition = ?8, state = ?9, started_at = ?10, elapsed_seconds = ?11,
-        time_limit_seconds = ?12, nodes = ?13, node_count = ?14, tasks = ?15, raw_id = ?17,
-        cpus = coalesce(?18, cpus)
+        name = ?5, user = iif(?6 = CAST(user_id AS TEXT), user, ?6), account = ?7, partition = ?8, state = ?9,
+        started_at = ?10, elapsed_seconds = ?11, time_limit_seconds = ?12, nodes = ?13, node_count = ?14,
+        tasks = ?15, raw_id = ?17, cpus = coalesce(?18, cpus)
       RETURNING job)sql");
     with_job(save, job, job.restarts).next(row);
   });
   return row;
+}
+
+void note_owner(Database& database, JobRow job, std::uint32_t user_id, const std::string& name) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "UPDATE jobs SET user_id = ? WHERE job = ? AND user_id IS NULL")
+        .with(user_id, job)
+        .run();
+    if (name == std::to_string(user_id)) return;
+    Query(connection, "UPDATE jobs SET user = ? WHERE user_id = ? AND user = CAST(user_id AS TEXT)")
+        .with(name, user_id)
+        .run();
+  });
 }
 
 ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs) {

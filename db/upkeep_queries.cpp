@@ -7,9 +7,9 @@ namespace {
 
 constexpr int page_rows = 5000;
 
-/// `condition` is SQL on the table of jobs, with the value as ?3.
-template <class Value>
-std::size_t delete_jobs(Database& database, const std::string& condition, const Value& value) {
+/// `condition` is SQL on the table of jobs, with the values from ?3 on.
+template <class... Values>
+std::size_t delete_jobs(Database& database, const std::string& condition, const Values&... values) {
   std::size_t deleted = 0;
   std::int64_t last_row = 0;
   database.read(
@@ -17,7 +17,7 @@ std::size_t delete_jobs(Database& database, const std::string& condition, const 
   for (std::int64_t row = 0; row <= last_row; row += page_rows) {
     database.write([&](SQLite::Database& connection) {
       deleted += Query(connection, "DELETE FROM jobs WHERE job >= ?1 AND job < ?2 AND " + condition)
-                     .with(row, row + page_rows, value)
+                     .with(row, row + page_rows, values...)
                      .run();
     });
   }
@@ -58,7 +58,9 @@ std::optional<UnixTime> last_time_of(Database& database, const std::string& acti
 
 void add_losses(Database& database, const Losses& losses) {
   database.write([&](SQLite::Database& connection) {
-    Query add(connection, "INSERT INTO losses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET count = count + ?2");
+    Query add(connection,
+              "INSERT INTO losses VALUES (?1, ?2, strftime('%s')) "
+              "ON CONFLICT DO UPDATE SET count = count + ?2, last_counted_at = strftime('%s')");
     for (const auto& [kind, count] : losses) add.with(kind, count).run();
   });
 }
@@ -75,6 +77,14 @@ Losses load_losses(Database& database) {
         .next(losses[Loss::job_end]);
   });
   return losses;
+}
+
+UnixTime last_loss_at(Database& database) {
+  UnixTime time = 0;
+  database.read([&](SQLite::Database& connection) {
+    Query(connection, "SELECT max(last_counted_at) FROM losses").next(time);
+  });
+  return time;
 }
 
 std::uint64_t load_spool_position(Database& database) {
@@ -115,7 +125,7 @@ std::size_t forget_user(Database& database, const std::string& name, std::option
         .with(user_id, name)
         .run();
   });
-  return delete_jobs(database, "user = ?3", name);
+  return delete_jobs(database, "(user = ?3 OR user_id = ?4)", name, user_id);
 }
 
 double probe_node_seconds(Database& database, const std::string& user, UnixTime since) {

@@ -17,6 +17,8 @@ std::optional<UnixTime> last_time_of(Database& database, const std::string& acti
 void add_losses(Database& database, const Losses& losses);
 /// Of every kind, also where the count is 0.
 Losses load_losses(Database& database);
+/// When one was last added. 0 if none was.
+UnixTime last_loss_at(Database& database);
 
 std::uint64_t load_spool_position(Database& database);
 void save_spool_position(Database& database, std::uint64_t stored_through);

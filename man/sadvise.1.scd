@@ -36,7 +36,7 @@ for *sacct*(1).
 
 *--csv*
 	Print tables as CSV. Text that a spreadsheet would take for a formula gets an
-	apostrophe in front.
+	apostrophe in front. Cells keep their units; *--json* has plain numbers.
 
 # MEASURING
 
@@ -59,7 +59,8 @@ for *sacct*(1).
 
 *import routes* _FILE_
 	Forwarding tables, as *ibroute* or *dump_fts* print them, for a fabric that was
-	imported from *ibnetdiscover*.
+	imported from *ibnetdiscover*. A table replaces its switch's earlier one and
+	leaves the others, so after a rerouting import them all at once.
 
 *import links* _FILE_
 	CSV: source, destination, latency_us, bandwidth_mb_s.
@@ -88,12 +89,15 @@ for *sacct*(1).
 
 *links* [*--all* | *--slow*]
 	The links between switches, all links, or those that run below their peers.
+	For a dump, the last columns give the ports and the nominal rate.
 
 *routes* [*--routing* _ROUTING_] [*--root* _SWITCH_] [*--paths*]
 	Path lengths, the busiest links, the throughput bound and a deadlock check,
 	beside what another routing or root would gain. _ROUTING_ is as in
 	*sadvise.yaml*(5). Keys: *mean_hops*, *throughput_bound*, *deadlock_free*; with
-	*--paths*, *paths*[] with *switches* and *in_transit*.
+	*--paths*, *paths*[] with *switches* and *in_transit*. *covered_share* is the
+	traffic that has a route: gaps in imported tables are filled with shortest
+	paths, and nodes that no switch joins are left out.
 
 # ADVICE
 
@@ -172,8 +176,9 @@ These need neither a daemon nor a database.
 
 *doctor* [*--nodelist* _LIST_ | *--no-job*] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
 	Check the installation. To look at the hints directory, it runs a short job on
-	the idle nodes or on _LIST_. It fails if a check does. Keys of *checks*[]:
-	*subject*, *result* (ok, skipped, warning or failed), *text*.
+	_LIST_, or on the idle nodes of each partition in apply or else of the default.
+	It fails if a check does. Keys of *checks*[]: *subject*,
+	*result* (ok, skipped, warning or failed), *text*.
 
 *config check* [_FILE_]
 	Fail, with the file and line, if the configuration is wrong.
@@ -197,11 +202,15 @@ These need neither a daemon nor a database.
 *db backup* _FILE_
 	Write a checked copy. Run it on the daemon's host; it needs no daemon.
 
+*db restore* _FILE_
+	Put a backup in the database's place, while the daemon is stopped. The old file
+	is kept under another name.
+
 *db prune --before* _TIME_
 	Delete the jobs that were over by then.
 
 *db forget* _USER_
-	Delete all that is kept of a user's jobs.
+	Delete all that is kept of a user's jobs. _USER_ is a name or a number.
 
 *release*
 	Put back every node weight that sadvise has changed. Run it as root on the

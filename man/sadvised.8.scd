@@ -79,6 +79,13 @@ _database_.schema-_N_
 _database_.paused
 	Exists during a pause.
 
+_database_.lock
+	Locked while the daemon runs.
+
+_database_-journal
+	SQLite's own, during a change or after a crash. It belongs to that very file,
+	and damages a backup that is copied over it; use *sadvise db restore*.
+
 _hints_directory_/\*.rules, \*.bcast, libsadvise-mpi-\*.so
 	Hints and the preload, named by their content. Remove one only when no
 	running job can use it.

@@ -49,6 +49,7 @@ std::vector<Listing> all_commands() {
       {"audit", "List who changed what", audit_command()},
       {"db", "Look after the database"},
       {"db backup", "Write a checked copy", db_backup_command()},
+      {"db restore", "Put a backup in the database's place", db_restore_command()},
       {"db prune", "Delete old jobs", db_prune_command()},
       {"db forget", "Delete all that is kept of a user", db_forget_command()},
       {"release", "Put back every node weight that sadvise has changed", release_command()},

@@ -44,6 +44,7 @@ std::shared_ptr<Command> resume_command();
 std::shared_ptr<Command> audit_command();
 std::shared_ptr<Command> node_check_command();
 std::shared_ptr<Command> db_backup_command();
+std::shared_ptr<Command> db_restore_command();
 std::shared_ptr<Command> db_prune_command();
 std::shared_ptr<Command> db_forget_command();
 

@@ -3,6 +3,7 @@
 #include "advisor/command/commands.hpp"
 #include "advisor/command/figures.hpp"
 #include "advisor/protocol/operations.hpp"
+#include "advisor/system/daemon_lock.hpp"
 #include "db/backup.hpp"
 
 namespace sadvise::command {
@@ -15,8 +16,8 @@ class BackUp final : public Command {
   }
 
   void run(Session& session) override {
-    const std::filesystem::path database =
-        session.database_path.empty() ? session.config().database.string() : session.database_path;
+    session.tolerate_wrong_config();
+    const std::filesystem::path database = session.database();
     std::error_code cause;
     if (!std::filesystem::exists(database, cause)) {
       throw Error(fmt::format(
@@ -35,6 +36,24 @@ class BackUp final : public Command {
   std::string file_;
 };
 
+class Restore final : public Command {
+  std::vector<Option> options() override { return {{"file", "FILE", "The backup", into(file_), true}}; }
+
+  void run(Session& session) override {
+    const std::filesystem::path database = session.database();
+    if (const auto daemon = daemon_using(database)) {
+      throw Error(fmt::format("cannot restore {}: sadvised is using it, as process {}; stop it first",
+                              database.string(), *daemon));
+    }
+    const auto replaced = db::restore(file_, database);
+    session.show(
+        protocol::Done{fmt::format("Restored {}.{}", database.string(),
+                                   replaced ? " What was there is now " + replaced->string() + '.' : "")});
+  }
+
+  std::string file_;
+};
+
 class Prune final : public Command {
   std::vector<Option> options() override {
     return {{"--before", "TIME", "Delete the jobs that were over by then, such as now-365days",
@@ -47,7 +66,7 @@ class Prune final : public Command {
 
 class Forget final : public Command {
   std::vector<Option> options() override {
-    return {{"user", "USER", "The user's name", into(request_.user), true}};
+    return {{"user", "USER", "The user's name or number", into(request_.user), true}};
   }
   void run(Session& session) override { session.show(session.ask(request_)); }
 
@@ -57,6 +76,7 @@ class Forget final : public Command {
 }  // namespace
 
 std::shared_ptr<Command> db_backup_command() { return std::make_shared<BackUp>(); }
+std::shared_ptr<Command> db_restore_command() { return std::make_shared<Restore>(); }
 std::shared_ptr<Command> db_prune_command() { return std::make_shared<Prune>(); }
 std::shared_ptr<Command> db_forget_command() { return std::make_shared<Forget>(); }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <thread>
+
 #include "advisor/command/commands.hpp"
 #include "advisor/command/figures.hpp"
 #include "advisor/command/table.hpp"
@@ -32,11 +35,13 @@ class Jobs final : public Command {
         {"-s,--state", "STATES", "Only jobs in these states, such as CD or FAILED", into(request_.states)},
         {"-N,--nodelist", "LIST", "Only jobs that ran on any of these nodes", into(request_.nodelist)},
         {"-S,--starttime", "TIME", "Only jobs that had not ended by then", into_time(request_.since)},
-        {"-E,--endtime", "TIME", "Only jobs that were submitted by then", into_time(request_.until)}};
+        {"-E,--endtime", "TIME", "Only jobs that were submitted by then", into_time(request_.until)},
+        {"-a,--allusers,-X,--allocations", "", "As for sacct, and the default here",
+         [](const std::string&) {}}};
   }
 
   void run(Session& session) override {
-    session.show(session.ask(request_), [&](const protocol::JobList& list) {
+    session.show(all_pages(session), [&](const protocol::JobList& list) {
       std::vector<Row> rows;
       for (const protocol::JobRow& job : list.jobs) rows.push_back(row_of(job));
       print_table(session,
@@ -44,6 +49,21 @@ class Jobs final : public Command {
                    ">Hints", "Reason"},
                   rows);
     });
+  }
+
+  protocol::JobList all_pages(Session& session) {
+    protocol::JobList list;
+    for (request_.page = 0; request_.page;) {
+      const auto asked_at = std::chrono::steady_clock::now();
+      protocol::JobPage page = session.ask(request_);
+      std::ranges::move(page.jobs, std::back_inserter(list.jobs));
+      request_.page = page.next;
+      // The daemon takes 20 commands a second from a user.
+      if (page.next && session.database_path.empty())
+        std::this_thread::sleep_until(asked_at + std::chrono::milliseconds(50));
+    }
+    std::ranges::stable_sort(list.jobs, {}, &protocol::JobRow::submitted_at);
+    return list;
   }
 
   protocol::ListJobs request_;

@@ -15,9 +15,13 @@ class Order final : public Command {
 
  private:
   std::vector<Option> options() override {
-    return {{"--reason", "TEXT", "Why, for the audit", into(request_.reason), needs_reason_}};
+    return {{"--reason", "TEXT", needs_reason_ ? "Why; users see it too" : "Why, for the audit",
+             into(request_.reason), needs_reason_}};
   }
-  void run(Session& session) override { session.show(session.ask(request_)); }
+  void run(Session& session) override {
+    session.tolerate_wrong_config();
+    session.show(session.ask(request_));
+  }
 
   bool needs_reason_;
   Request request_;

@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include "advisor/command/commands.hpp"
 #include "advisor/formats/hostlist.hpp"
+#include "advisor/system/daemon_lock.hpp"
 #include "advisor/weights/journals.hpp"
 
 namespace sadvise::command {
@@ -10,16 +13,19 @@ class Release final : public Command {
   std::vector<Option> options() override { return {}; }
 
   void run(Session& session) override {
-    const std::filesystem::path database =
-        session.database_path.empty() ? session.config().database.string() : session.database_path;
+    session.tolerate_wrong_config();
+    const std::filesystem::path database = session.database();
     if (!WeightJournals::exist(database)) {
       return session.show(
           protocol::Done{"No weight was ever changed from here: " + database.string() + " has no journal."});
     }
     const std::vector<std::string> restored = WeightJournals(database).undo();
-    session.show(protocol::Done{restored.empty()
-                                    ? "Every weight is the site's own."
-                                    : "Put back the weights of " + compress_hostlist(restored) + "."});
+    std::string summary = restored.empty() ? "Every weight is the site's own."
+                                           : "Put back the weights of " + compress_hostlist(restored) + ".";
+    if (const auto daemon = daemon_using(database))
+      summary += fmt::format(
+          "\nsadvised still runs, as process {}, and may change weights again; stop or pause it.", *daemon);
+    session.show(protocol::Done{summary});
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "advisor/command/commands.hpp"
 #include "advisor/command/page/sections.hpp"
+#include "db/backup.hpp"
 
 namespace sadvise::command {
 namespace {
@@ -41,8 +42,8 @@ class ReportHtml final : public Command {
       if (session.json) throw UsageError("the page is not JSON; give a file for it, or leave out --json");
       return fmt::print("{}", page(session).markup);
     }
-    if (std::error_code absent; std::filesystem::equivalent(*path_, session.database_path, absent))
-      throw UsageError(fmt::format("cannot write {}: it is the database", *path_));
+    if (db::is_sqlite_file(*path_))
+      throw UsageError(fmt::format("cannot write {}: it is a database", *path_));
     save(page(session), *path_);
     session.show(protocol::Done{fmt::format("Wrote {}.", *path_)});
   }

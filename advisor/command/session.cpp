@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "advisor/command/table.hpp"
+#include "advisor/formats/config_whereabouts.hpp"
 #include "advisor/http/client.hpp"
 #include "advisor/service/service.hpp"
 #include "advisor/system/accounts.hpp"
@@ -12,6 +13,22 @@ namespace sadvise::command {
 const Config& Session::config() {
   if (!config_) config_ = load_config(config_path);
   return *config_;
+}
+
+void Session::tolerate_wrong_config() {
+  const std::optional<std::string> path = find_config(config_path);
+  if (!path) return;
+  const TextFile file = read_text_file(*path);
+  try {
+    config_ = read_config(file);
+  } catch (const Error& error) {
+    config_ = read_whereabouts(file);
+    fmt::print(stderr, "sadvise: warning: {}\n", printable(error.what()));
+  }
+}
+
+std::filesystem::path Session::database() {
+  return database_path.empty() ? config().database.string() : database_path;
 }
 
 const protocol::Transport& Session::transport() {

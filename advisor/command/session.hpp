@@ -31,6 +31,13 @@ class Session {
 
   const Config& config();
 
+  /// For the commands that must work in an emergency: a wrong file then gets a warning, and gives only where
+  /// the daemon and its database are.
+  void tolerate_wrong_config();
+
+  /// That of --db, or else the daemon's.
+  std::filesystem::path database();
+
   /// Goes to the daemon, or with --db to the same handlers in this process.
   template <class Request>
   typename Request::Reply ask(const Request& request) {

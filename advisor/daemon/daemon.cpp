@@ -1,6 +1,7 @@
 #include "advisor/daemon/daemon.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include "advisor/service/live/starts.hpp"
 #include "advisor/service/live/tier.hpp"
 #include "advisor/service/service.hpp"
+#include "advisor/system/daemon_lock.hpp"
 #include "advisor/system/files.hpp"
 #include "db/upkeep_queries.hpp"
 
@@ -34,7 +36,8 @@ const std::filesystem::path& on_local_disk(const std::filesystem::path& database
 
 Daemon::Daemon(const Config& config, Controller controller)
     : controller_(std::move(controller)),
-      database_(on_local_disk(config.database)),
+      lock_(lock_for_daemon(on_local_disk(config.database))),
+      database_(config.database),
       knowledge_(config, database_),
       learner_(knowledge_),
       live_(config, database_, controller_.read, controller_.set_weights),
@@ -79,6 +82,7 @@ void Daemon::keep_books() {
   service::Books books = live_.books();
   books.problem = database_failures_.last();
   live_.set_books(std::move(books));
+  return_free_memory();
 }
 
 void Daemon::review_tier() {
@@ -119,6 +123,13 @@ void Daemon::review_books() {
   live_.set_books({.losses = db::load_losses(database_),
                    .backed_up_at = db::last_time_of(database_, service::backup_action)});
   books_reviewed_at_ = Clock::now();
+}
+
+/// glibc would keep the peak of every thread's arena, as after a refit or a large report.
+void Daemon::return_free_memory() {
+  if (Clock::now() - memory_returned_at_ < 10s) return;
+  malloc_trim(0);
+  memory_returned_at_ = Clock::now();
 }
 
 }  // namespace sadvise::daemon

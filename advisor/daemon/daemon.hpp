@@ -39,8 +39,10 @@ class Daemon final : public http::Service {
   void store_topology();
   void store_jobs();
   void review_books();
+  void return_free_memory();
 
   Controller controller_;
+  Descriptor lock_;
   db::Database database_;
   service::Knowledge knowledge_;
   service::Learner learner_;
@@ -52,6 +54,7 @@ class Daemon final : public http::Service {
   std::optional<Topology> unsaved_topology_;
   service::Clock::time_point last_view_at_;
   service::Clock::time_point books_reviewed_at_;
+  service::Clock::time_point memory_returned_at_;
   FailureLog tier_failures_;
   FailureLog topology_failures_;
   FailureLog database_failures_;

@@ -4,10 +4,10 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
 #include <set>
 
+#include "advisor/formats/config_whereabouts.hpp"
 #include "advisor/formats/words.hpp"
 #include "advisor/formats/yaml_file.hpp"
 #include "models/core/operations.hpp"
@@ -246,14 +246,8 @@ Config read_config(const TextFile& file) {
 }
 
 Config load_config(const std::string& given) {
-  if (!given.empty()) return read_config(read_text_file(given));
-  if (const char* const named = std::getenv("SADVISE_CONF"); named != nullptr && *named != '\0') {
-    return read_config(read_text_file(named));
-  }
-  // The configuration of a program in /usr is in /etc.
-  const std::filesystem::path installed = installed_path("etc/sadvise.yaml");
-  const std::filesystem::path path = installed == "/usr/etc/sadvise.yaml" ? "/etc/sadvise.yaml" : installed;
-  return std::filesystem::exists(path) ? read_config(read_text_file(path)) : Config{};
+  const std::optional<std::string> path = find_config(given);
+  return path ? read_config(read_text_file(*path)) : Config{};
 }
 
 std::filesystem::path installed_path(const std::string& relative_path) {

@@ -24,7 +24,14 @@ YAML::Node load_yaml(const TextFile& file) {
   std::string text;
   for (const Line& line : lines) text.append(line.text).push_back('\n');
   try {
-    return YAML::Load(text);
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    const auto has_content = [](const YAML::Node& document) { return !document.IsNull(); };
+    const auto first = std::ranges::find_if(documents, has_content);
+    if (first == documents.end()) return {};
+    if (const auto second = std::find_if(first + 1, documents.end(), has_content); second != documents.end())
+      throw error_at(file, second->Mark().line + 1,
+                     "a second YAML document begins here; remove the --- above it");
+    return *first;
   } catch (const YAML::Exception& error) {
     const std::size_t number = std::max(error.mark.line, 0) + 1;
     for (const Line& line : lines) {

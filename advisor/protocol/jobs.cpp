@@ -25,7 +25,8 @@ SADVISE_MESSAGE(JobRow, id, name, user, partition, state, submitted_at, started_
                 predicted_seconds, predicted_low_seconds, predicted_high_seconds, steered, hints, reason,
                 reason_code, decision, steps, suspect_tier)
 SADVISE_MESSAGE(JobList, jobs)
-SADVISE_MESSAGE(ListJobs, ids, users, partitions, states, nodelist, since, until)
+SADVISE_MESSAGE(JobPage, jobs, next)
+SADVISE_MESSAGE(ListJobs, ids, users, partitions, states, nodelist, since, until, page)
 SADVISE_MESSAGE(GetJob, id)
 SADVISE_MESSAGE(StoredJobs, added, completed, known)
 SADVISE_MESSAGE(ImportJobs, lines)

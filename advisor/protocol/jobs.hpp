@@ -123,10 +123,16 @@ struct JobList {
   std::vector<JobRow> jobs;
 };
 
+struct JobPage {
+  std::vector<JobRow> jobs;
+  /// Where to go on. Absent at the end.
+  std::optional<std::int64_t> next;
+};
+
 /// Each filter is a list with commas, and an empty one lets all pass.
 struct ListJobs {
   static constexpr const char* path = "/v1/jobs";
-  using Reply = JobList;
+  using Reply = JobPage;
 
   std::string ids;
   std::string users;
@@ -137,6 +143,8 @@ struct ListJobs {
   /// Jobs that waited or ran at some time in between.
   std::optional<UnixTime> since;
   std::optional<UnixTime> until;
+  /// 0 for the first page, and then each page's `next`. Without it, all jobs come at once.
+  std::optional<std::int64_t> page;
 };
 
 /// The newest run with this id.

@@ -78,10 +78,17 @@ struct Check {
   std::string text;
 };
 
+/// Where to look at the hints directory from.
+struct Lookout {
+  std::string partition;
+  /// Hostlists.
+  std::string idle_nodes;
+  std::string other_nodes;
+};
+
 struct Examination {
   std::vector<Check> checks;
-  /// A hostlist, of the partition that was asked for.
-  std::string idle_nodes;
+  std::vector<Lookout> lookouts;
 };
 
 /// The daemon's part of `doctor`.
@@ -92,7 +99,7 @@ struct Examine {
   /// The caller's release and clock.
   std::string version;
   UnixTime sent_at = 0;
-  /// Empty means the default one.
+  /// Empty means those in apply, or else the default one.
   std::string partition;
 };
 

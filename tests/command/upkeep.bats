@@ -57,7 +57,11 @@ rows_of() {
   advise audit --json | holds '[.entries[].action] == ["db backup", "db backup"]'
 
   echo precious >notes
-  for target in notes test.db . missing/copy.db; do run -1 advise db backup "$target"; done
+  cp test.db other.db
+  touch test.db.lease empty
+  advise db backup empty
+  run -2 advise report html other.db
+  for target in notes test.db other.db test.db.lease . missing/copy.db; do run -1 advise db backup "$target"; done
   [[ $(cat notes) == precious ]]
   dd if=/dev/zero of=test.db bs=4096 seek=3 count=20 conv=notrunc status=none
   cp copy.db good.db
@@ -65,6 +69,25 @@ rows_of() {
   cmp copy.db good.db
   run -1 advise doctor
   [[ $(echo copy.db*) == copy.db ]]
+}
+
+@test "restore sets a damaged database aside with its journal, and takes only a sound backup" {
+  advise db backup copy.db
+  echo junk | tee test.db-journal notes >test.db
+  touch empty
+  for source in notes empty absent.db; do run -1 advise db restore "$source"; done
+  [[ $(<test.db) == junk ]]
+  advise db restore copy.db
+  [[ $(job_ids) == "1 2 3 4 900" && $(cat test.db.replaced{,-journal}) == $'junk\njunk' ]]
+  advise db restore copy.db
+  [[ $(<test.db.replaced) == junk && -s test.db.replaced-2 ]]
+}
+
+@test "a long list of jobs comes whole and in order" {
+  { echo 'JobID|User|Start|Elapsed|State|NodeList|JobName'
+    awk 'BEGIN { for (id = 9000; id > 1000; --id) print id "|ann|" 1700000000 + id "|00:01:00|COMPLETED|n01|x" }'
+  } | advise import jobs -
+  [[ $(advise jobs -a -n -P --user ann | cut -d '|' -f 1) == "$(seq 1001 9000)" ]]
 }
 
 @test "prune deletes the old jobs with all that belongs to them, and no measurement" {
@@ -84,6 +107,7 @@ rows_of() {
   advise db forget member
   [[ $(job_ids) == "1 2 4" ]]
   run -1 grep -a -e member -e tag=melt test.db
+  run -1 advise db forget no-such-user
   run -1 "$BUILD/sadvise" --db absent.db db forget member
   [[ ! -e absent.db ]]
 }
@@ -93,6 +117,9 @@ rows_of() {
   printf 'mode: apply\npartitions:\n  debug:\n    hint: false\n' >site.yaml
   run -1 "$BUILD/sadvise" config check site.yaml
   [[ $output == "sadvise: site.yaml:4: hint: unknown key"* ]]
+  printf -- '---\nmode: apply\n---\nexclude_users: [ann]\n' >site.yaml
+  run -1 "$BUILD/sadvise" config check site.yaml
+  [[ $output == "sadvise: site.yaml:4: a second YAML document"* ]]
   echo "routine_probing: {node_minutes_per_day: 5}" >site.yaml
   run -1 "$BUILD/sadvise" --config site.yaml config check
   [[ $output == *"at least the 8 that one job may take" ]]

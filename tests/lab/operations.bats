@@ -60,8 +60,12 @@ finding() {
   [[ $(next_nodes) != *n02* ]]
 
   configure_sadvise "mode: off" "colour: blue"
-  run -1 sadvise --config <(echo "server: head:6830") reload
+  run -1 sadvise reload
   [[ $output == *"old configuration stays: $SADVISE_CONF:2: colour: unknown key"* ]]
+  echo "[not even YAML" >>"$SADVISE_CONF"
+  sadvise pause --reason "the switch still works"
+  sadvise resume
+  [[ $(sadvise release) == *"sadvised still runs"* ]]
   configure_sadvise "mode: off" "database: /elsewhere.db"
   run -1 sadvise reload
   [[ $output == *"database"*"takes a restart"* ]]
@@ -158,6 +162,17 @@ finding() {
   plugin=$(finding plugin --no-job)
   mv plugstack.own "$LAB/etc/plugstack.conf"
   [[ $plugin == "failed: Slurm "*" does not load $LAB/work/sadvise.so"* ]]
+
+  scontrol create PartitionName=debug Nodes='n[01-02]'
+  restart_daemon "mode: shadow" "partitions: {debug: {mode: apply}}"
+  wait_until 20 all_nodes_idle
+  sadvise doctor --json >found.json
+  holds 'any(.checks[]; .text | startswith("n[01-02] can read")) and
+    any(.checks[]; .text | startswith("no job in debug can be steered"))' <found.json
+  wait_until 20 all_nodes_idle
+  scontrol delete PartitionName=debug
+  restart_daemon "partitions: {debug: {mode: apply}}"
+  [[ $(finding partitions --no-job) == "warning: Slurm has no partition 'debug'" ]]
 
   restart_daemon "routing: updown" "routing_root: nowhere"
   [[ $(finding routing --no-job) == "warning: routing_root nowhere is no switch"* ]]

@@ -99,13 +99,15 @@ report_step() { post /v1/finish "{\"job\": $held, \"number\": $1, \"elapsed_seco
   expect_steered_job
   during=$(newest_job)
   run -1 sadvise doctor --no-job
-  [[ $output == *"database "*"failed"*"put a backup in its place"* ]]
+  [[ $output == *"database "*"failed"*"db restore"* ]]
+  run -1 sadvise db restore backup.db
+  [[ $output == *"sadvised is using it, as process $(daemon_pid)"* ]]
   stop_daemon
   run -1 sadvised --config "$SADVISE_CONF"
   [[ $output == *"cannot open the database $database"* ]]
   expect_plain_job
 
-  install --owner sadvise --mode 640 backup.db "$database"
+  sadvise db restore backup.db
   start_daemon
   for job in "$before" "$during"; do expect_record "$job" '.steered and .steps[0].elapsed_seconds > 0'; done
 }

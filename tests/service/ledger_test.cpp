@@ -186,6 +186,38 @@ TEST_F(LedgerTest, CountsWhatAnOutageHid) {
   EXPECT_EQ(lost(Loss::unconfirmed_note), 1);
 }
 
+TEST_F(LedgerTest, CountsNoGapInTheIdsOverAShortRestart) {
+  show({job_of(7, "COMPLETED")});
+  restart();
+  show({job_of(12, "RUNNING")});
+  EXPECT_EQ(lost(Loss::unseen_job), 0);
+}
+
+TEST_F(LedgerTest, CountsNoJobOfAnEarlierDaemonAsOneThatDidNotAsk) {
+  std::vector<SlurmJob> jobs{job_of(7, "COMPLETED"), job_of(8, "COMPLETED")};
+  for (SlurmJob& job : jobs) job.node_count = 2;
+  jobs[1].key.submitted_at += 600;
+  show(jobs);
+  EXPECT_EQ(metrics.counts().parallel_jobs, 1);
+}
+
+TEST_F(LedgerTest, KeepsOwnersWhileNamesCannotBeLookedUp) {
+  const auto save = [&](const std::string& id, const std::string& user) {
+    db::note_owner(*database, db::save_job(*database, {.id = id, .user = user, .state = "RUNNING"}), 61002,
+                   user);
+  };
+  save("7", "ann");
+  save("7", "61002");
+  save("8", "61002");
+  ledger->note_step_end({7, 61002}, "0", 2.5);
+  EXPECT_EQ(stored("7").at(0).user, "ann");
+  EXPECT_EQ(stored("7").at(0).steps.at(0).elapsed_seconds, 2.5);
+  save("9", "ann");
+  EXPECT_EQ(stored("8").at(0).user, "ann");
+  save("10", "61002");
+  EXPECT_EQ(db::forget_user(*database, "ann", 61002), 4);
+}
+
 TEST(Gate, LimitsEachUserAlone) {
   Gate gate;
   const Clock::time_point now = Clock::now();

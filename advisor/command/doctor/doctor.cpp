@@ -33,7 +33,8 @@ class Doctor final : public Command {
   std::vector<Option> options() override {
     return {{"-N,--nodelist", "LIST",
              "Look at the hints directory from these nodes (the partition's idle ones)", into(nodelist_)},
-            {"-r,--partition", "NAME", "The partition (the default one)", into(partition_)},
+            {"-r,--partition", "NAME", "The partition (those in apply, or else the default one)",
+             into(partition_)},
             {"--no-job", "", "Start no job", into(no_job_)},
             {"srun-options", "OPTION", "After --: further options for that job's srun, such as a container's",
              [this](const std::string& option) { srun_options_.push_back(option); }, false, true}};
@@ -64,7 +65,8 @@ class Doctor final : public Command {
     attempt("munge", [&] { checks_.push_back(check_munge()); });
     attempt("plugin", [&] { checks_.push_back(check_plugin(config)); });
     const bool daemon_answers = attempt("daemon", [&] { ask(session); });
-    attempt("hints", [&] { checks_.push_back(check_hints(config, daemon_answers)); });
+    attempt("hints",
+            [&] { std::ranges::move(check_hints(config, daemon_answers), std::back_inserter(checks_)); });
     attempt("mpi", [&] { std::ranges::move(check_mpi_libraries(config), std::back_inserter(checks_)); });
   }
 
@@ -72,16 +74,31 @@ class Doctor final : public Command {
     const protocol::Examination found =
         session.ask(protocol::Examine{SADVISE_VERSION, std::time(nullptr), partition_});
     checks_.insert(checks_.end(), found.checks.begin(), found.checks.end());
-    if (nodelist_.empty()) nodelist_ = found.idle_nodes;
+    lookouts_ = nodelist_.empty() ? found.lookouts : std::vector<protocol::Lookout>{{partition_, nodelist_}};
   }
 
-  Check check_hints(const Config& config, bool daemon_answers) {
-    if (!config.hints_directory) return {"hints", Result::skipped, "there is no hints_directory"};
-    if (no_job_) return {"hints", Result::skipped, "it takes a job"};
-    if (!daemon_answers) return {"hints", Result::skipped, "it takes the daemon"};
-    if (nodelist_.empty()) return {"hints", Result::skipped, "no node is idle; name some with --nodelist"};
-    if (!partition_.empty()) srun_options_.push_back("--partition=" + partition_);
-    return check_hints_directory(*config.hints_directory, nodelist_, srun_options_);
+  std::vector<Check> check_hints(const Config& config, bool daemon_answers) const {
+    if (!config.hints_directory) return {{"hints", Result::skipped, "there is no hints_directory"}};
+    if (no_job_) return {{"hints", Result::skipped, "it takes a job"}};
+    if (!daemon_answers || lookouts_.empty())
+      return {{"hints", Result::skipped, "it takes the daemon, and a partition"}};
+    std::vector<Check> checks;
+    checks.reserve(lookouts_.size());
+    for (const protocol::Lookout& lookout : lookouts_)
+      checks.push_back(look_from(lookout, *config.hints_directory));
+    return checks;
+  }
+
+  Check look_from(const protocol::Lookout& lookout, const std::filesystem::path& folder) const {
+    if (lookout.idle_nodes.empty())
+      return {"hints", Result::skipped,
+              fmt::format("no node of {} is idle; name some with --nodelist", lookout.partition)};
+    std::vector<std::string> options = srun_options_;
+    if (!lookout.partition.empty()) options.push_back("--partition=" + lookout.partition);
+    Check check = check_hints_directory(folder, lookout.idle_nodes, options);
+    if (!lookout.other_nodes.empty())
+      check.text += fmt::format("; not idle, and not looked at: {}", lookout.other_nodes);
+    return check;
   }
 
   /// A check that cannot be made has failed, and the others go on.
@@ -99,6 +116,7 @@ class Doctor final : public Command {
   std::string partition_;
   bool no_job_ = false;
   std::vector<std::string> srun_options_;
+  std::vector<protocol::Lookout> lookouts_;
   std::vector<Check> checks_;
 };
 

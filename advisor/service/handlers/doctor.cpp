@@ -18,6 +18,8 @@ namespace {
 using protocol::Check;
 using protocol::Result;
 
+constexpr UnixTime day_seconds = 86400;
+
 Check check_release(const protocol::Examine& request, const Live& live) {
   if (request.version != SADVISE_VERSION)
     return {"daemon", Result::warning,
@@ -47,7 +49,7 @@ Check check_clock(UnixTime sent_at) {
 Check check_database(const Context& context) {
   if (const auto damage = db::find_damage(context.database))
     return {"database", Result::failed,
-            fmt::format("it is damaged ({}); stop the daemon and put a backup in its place", *damage)};
+            fmt::format("it is damaged ({}); stop the daemon and run `sadvise db restore FILE`", *damage)};
   if (context.live == nullptr) return {"database", Result::ok, "sound"};
   if (const auto problem = context.live->books().problem) return {"database", Result::failed, *problem};
   const std::uintmax_t bytes = std::filesystem::file_size(context.config.database);
@@ -59,7 +61,6 @@ Check check_database(const Context& context) {
 }
 
 Check check_backup(db::Database& database) {
-  constexpr UnixTime day_seconds = 86400;
   const auto time = db::last_time_of(database, backup_action);
   if (!time) return {"backup", Result::warning, "there is none; run `sadvise db backup FILE`"};
   const UnixTime days = (std::time(nullptr) - *time) / day_seconds;
@@ -67,11 +68,14 @@ Check check_backup(db::Database& database) {
 }
 
 Check check_losses(db::Database& database) {
+  const Losses losses = db::load_losses(database);
   std::vector<std::string> counts;
-  for (const auto& [kind, count] : db::load_losses(database)) {
+  for (const auto& [kind, count] : losses) {
     if (count > 0) counts.push_back(fmt::format("{} {}", count, name_of(kind)));
   }
   if (counts.empty()) return {"losses", Result::ok, "none"};
+  if (losses.at(Loss::job_end) == 0 && std::time(nullptr) - db::last_loss_at(database) > 7 * day_seconds)
+    return {"losses", Result::ok, fmt::format("none in the last week; before, {}", fmt::join(counts, ", "))};
   return {"losses", Result::warning,
           fmt::format("{}; `sadvise import jobs` brings back what sacct -D knows", fmt::join(counts, ", "))};
 }
@@ -109,6 +113,52 @@ Check check_weights(const Snapshot& snapshot, const Live& live) {
       fmt::format("the site's {} leave room to steer", weights.size() == 1 ? "equal weights" : "classes")};
 }
 
+Check check_partitions(const Snapshot& snapshot, const Config& config) {
+  const auto steers = [&](const std::string& partition) {
+    const Policy policy = config.policy_for(partition);
+    return policy.mode == Mode::apply && policy.placement;
+  };
+  for (const auto& entry : config.partitions) {
+    const std::string& name = entry.first;
+    if (std::ranges::count(snapshot.partitions, name, &SlurmPartition::name) == 0)
+      return {"partitions", Result::warning, fmt::format("Slurm has no partition '{}'", name)};
+    if (steers(name) && std::ranges::none_of(snapshot.nodes, [&](const SlurmNode& node) {
+          return std::ranges::count(node.partitions, name) > 0 &&
+                 std::ranges::all_of(node.partitions, steers);
+        })) {
+      return {
+          "partitions", Result::warning,
+          fmt::format("no job in {} can be steered: its nodes are also in partitions that do not allow that",
+                      name)};
+    }
+  }
+  return {"partitions", Result::ok, "Slurm has all that the configuration names"};
+}
+
+std::vector<std::string> partitions_to_look_at(const std::string& asked, const Snapshot& snapshot,
+                                               const Config& config) {
+  if (!asked.empty()) return {asked};
+  std::vector<std::string> applied;
+  std::vector<std::string> by_default;
+  for (const SlurmPartition& partition : snapshot.partitions) {
+    if (partition.up && config.policy_for(partition.name).mode == Mode::apply)
+      applied.push_back(partition.name);
+    if (partition.is_default) by_default.push_back(partition.name);
+  }
+  return applied.empty() ? by_default : applied;
+}
+
+protocol::Lookout lookout_in(const std::string& partition, const Snapshot& snapshot) {
+  const std::vector<std::string> idle = idle_nodes_of(snapshot, partition);
+  const std::set<std::string> is_idle(idle.begin(), idle.end());
+  std::vector<std::string> others;
+  for (const SlurmNode& node : snapshot.nodes) {
+    if (std::ranges::count(node.partitions, partition) > 0 && !is_idle.contains(node.name))
+      others.push_back(node.name);
+  }
+  return {partition, compress_hostlist(idle), compress_hostlist(others)};
+}
+
 Check check_questions(const Metrics::Counts& counts) {
   const std::string since = fmt::format(
       "{} requests since the daemon's start, of which {} were late; {} jobs on several nodes have ended",
@@ -140,7 +190,9 @@ protocol::Examination handle(const protocol::Examine& request, const Context& co
   const Snapshot& snapshot = view->snapshot;
   checks.insert(checks.end(), {check_slurm(snapshot, context.config), check_weights(snapshot, *context.live),
                                check_questions(context.live->metrics.counts())});
-  reply.idle_nodes = compress_hostlist(idle_nodes_of(snapshot, request.partition));
+  if (!context.config.partitions.empty()) checks.push_back(check_partitions(snapshot, context.config));
+  for (const std::string& partition : partitions_to_look_at(request.partition, snapshot, context.config))
+    reply.lookouts.push_back(lookout_in(partition, snapshot));
   return reply;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "advisor/formats/hostlist.hpp"
@@ -16,6 +17,10 @@
 
 namespace sadvise::service {
 namespace {
+
+/// A page's size is reckoned in node names, and a job or a step takes about as much memory as this many.
+constexpr std::size_t names_per_row = 50;
+constexpr std::size_t max_names_per_page = 200'000;
 
 std::optional<protocol::CandidateRow> row_of(const std::optional<Candidate>& candidate) {
   if (!candidate) return std::nullopt;
@@ -134,7 +139,7 @@ void check_learned(const JobRecord& job, const History& history) {
 }  // namespace
 
 template <>
-protocol::JobList handle(const protocol::ListJobs& request, const Context& context) {
+protocol::JobPage handle(const protocol::ListJobs& request, const Context& context) {
   const Selection visible = visible_to(context.caller);
   const Filter ids(split_list(request.ids));
   const Filter users(split_list(request.users));
@@ -142,17 +147,31 @@ protocol::JobList handle(const protocol::ListJobs& request, const Context& conte
   const Filter states(split_list(lower_case(request.states)));
   const Filter nodes(expand_hostlist(request.nodelist));
 
-  protocol::JobList list;
-  db::for_each_job(context.database, std::nullopt, [&](JobRecord&& job) {
-    if (visible.admits(job.user) && users.passes({job.user}) && overlaps(job, request) &&
-        ids.passes({job.id, job.id.substr(0, job.id.find_first_of("_+"))}) &&
-        partitions.passes(split_list(job.partition)) && states.passes(spellings_of(job.state)) &&
-        (nodes.is_empty() || nodes.passes(expand_hostlist(job.nodes)))) {
-      list.jobs.push_back(row_of(job));
+  const auto is_wanted = [&](const JobRecord& job) {
+    return visible.admits(job.user) && users.passes({job.user}) && overlaps(job, request) &&
+           ids.passes({job.id, job.id.substr(0, job.id.find_first_of("_+"))}) &&
+           partitions.passes(split_list(job.partition)) && states.passes(spellings_of(job.state)) &&
+           (nodes.is_empty() || nodes.passes(expand_hostlist(job.nodes)));
+  };
+
+  // A reply is built in memory, several times over. So whole lists take turns.
+  static std::mutex one_whole_list;
+  std::unique_lock turn(one_whole_list, std::defer_lock);
+  if (!request.page) turn.lock();
+
+  protocol::JobPage page;
+  std::size_t names = 0;
+  for (auto jobs = db::load_jobs_after(context.database, request.page.value_or(0));
+       !jobs.empty() && !page.next; jobs = db::load_jobs_after(context.database, jobs.back().row)) {
+    for (auto job = jobs.begin(); job != jobs.end() && !page.next; ++job) {
+      if (!is_wanted(*job)) continue;
+      page.jobs.push_back(row_of(*job));
+      names += names_per_row * (1 + job->steps.size()) + job->node_count;
+      if (request.page && names > max_names_per_page) page.next = job->row;
     }
-  });
-  std::ranges::stable_sort(list.jobs, {}, &protocol::JobRow::submitted_at);
-  return list;
+  }
+  std::ranges::stable_sort(page.jobs, {}, &protocol::JobRow::submitted_at);
+  return page;
 }
 
 template <>

@@ -98,7 +98,12 @@ template <>
 protocol::Done handle(const protocol::ForgetUser& request, const Context& context) {
   if (request.user.empty()) throw Error("cannot forget: no user was named");
   if (context.live != nullptr) context.live->ledger.store();
-  const std::size_t count = db::forget_user(context.database, request.user, id_of(request.user));
+  const std::optional<std::uint32_t> user_id = id_of(request.user);
+  const std::string name = user_id && parse_count(request.user) ? user_name(*user_id) : request.user;
+  const std::size_t count = db::forget_user(context.database, name, user_id);
+  if (count == 0 && !user_id)
+    throw Error(fmt::format("cannot forget '{:.80}': there is no account and no job of that name", name),
+                Fault::not_found);
   if (context.live != nullptr) {
     context.live->ledger.erase_stored_notes();
     context.knowledge.relearn();

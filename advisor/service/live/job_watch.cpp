@@ -39,7 +39,7 @@ JobRecord record_of(const SlurmJob& job) {
 }  // namespace
 
 JobWatch::News JobWatch::compare(const Snapshot& snapshot) {
-  News news{.may_have_missed_an_end = !last_taken_at_, .unseen_jobs = count_unseen(snapshot)};
+  News news{.may_have_missed_an_end = std::exchange(is_first_, false), .unseen_jobs = count_unseen(snapshot)};
   std::unordered_map<std::string, Seen> present;
   for (const SlurmJob& job : snapshot.jobs) {
     if (job.printed_id.empty()) continue;
@@ -51,7 +51,7 @@ JobWatch::News JobWatch::compare(const Snapshot& snapshot) {
       present.emplace(job.printed_id, Seen{now.submitted_at, now.restarts});
       continue;
     }
-    if (!is_known || before->second.state != now.state) news.changed.push_back(record_of(job));
+    if (!is_known || before->second.state != now.state) news.changed.push_back({record_of(job), job.user_id});
     present.emplace(job.printed_id, now);
   }
   for (const auto& [id, before] : seen_) {
@@ -60,12 +60,12 @@ JobWatch::News JobWatch::compare(const Snapshot& snapshot) {
       news.may_have_missed_an_end = true;
   }
   seen_ = std::move(present);
-  last_taken_at_ = snapshot.taken_at;
+  watched_until_ = snapshot.taken_at;
   return news;
 }
 
 std::uint64_t JobWatch::count_unseen(const Snapshot& snapshot) {
-  if (last_taken_at_ && snapshot.taken_at - *last_taken_at_ > outage_seconds) had_outage_ = true;
+  if (snapshot.taken_at - watched_until_ > outage_seconds) had_outage_ = true;
   std::uint32_t newest = newest_id_;
   std::uint64_t newer_jobs = 0;
   for (const SlurmJob& job : snapshot.jobs) {

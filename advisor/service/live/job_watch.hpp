@@ -13,12 +13,19 @@ namespace sadvise::service {
 /// Compares each snapshot's jobs with those of the one before.
 class JobWatch {
  public:
-  /// `newest_id` is the last job that is known from before, or 0.
-  explicit JobWatch(std::uint32_t newest_id) : newest_id_(newest_id) {}
+  /// `newest_id` is the last job that is known from before, or 0, and `watched_until` when Slurm was last
+  /// read.
+  JobWatch(std::uint32_t newest_id, UnixTime watched_until)
+      : newest_id_(newest_id), watched_until_(watched_until) {}
+
+  struct Change {
+    JobRecord run;
+    std::uint32_t user_id = 0;
+  };
 
   struct News {
     /// Those that are new, or in another state.
-    std::vector<JobRecord> changed;
+    std::vector<Change> changed;
     /// A run has gone from Slurm, or may have, before its end was seen.
     bool may_have_missed_an_end = false;
     /// Ids that were given out during an outage, to jobs that Slurm has forgotten since.
@@ -46,10 +53,11 @@ class JobWatch {
 
   /// By the id that sacct prints.
   std::unordered_map<std::string, Seen> seen_;
-  std::optional<UnixTime> last_taken_at_;
+  bool is_first_ = true;
   std::uint32_t newest_id_;
-  /// There was one since that id. It takes a newer job to tell how many were missed.
-  bool had_outage_ = true;
+  UnixTime watched_until_;
+  /// There was an outage since that id. It takes a newer job to tell how many were missed.
+  bool had_outage_ = false;
 };
 
 }  // namespace sadvise::service

@@ -6,7 +6,6 @@
 #include "advisor/formats/text.hpp"
 #include "advisor/service/live/metrics.hpp"
 #include "advisor/service/profiles.hpp"
-#include "advisor/system/accounts.hpp"
 #include "db/upkeep_queries.hpp"
 
 namespace sadvise::service {
@@ -65,6 +64,7 @@ class Ledger::Batch {
  private:
   void write_run(const JobRecord& run, const Note& note) {
     const db::JobRow row = db::save_job(database_, run);
+    db::note_owner(database_, row, note.user_id, run.user);
     shown_.insert(note.job);
     // After a restore, today's model and tier say nothing about an old start.
     if (run.started_at && std::time(nullptr) - note.made_at < max_lateness_seconds) started_.push_back(row);
@@ -74,7 +74,7 @@ class Ledger::Batch {
   bool write_on_job(const Note& note) {
     const auto run = db::find_run(database_, note.job, note.made_at - max_lateness_seconds);
     if (!run) return false;
-    if (run->user != name_of(note.user_id) && run->user != std::to_string(note.user_id)) return true;
+    if (run->user_id != note.user_id) return true;
     if (note.token)
       db::link_decision(database_, run->row, note.token->token, note.user_id, note.token->is_guess);
     if (note.step) db::save_step(database_, run->row, *note.step);
@@ -88,14 +88,7 @@ class Ledger::Batch {
     return true;
   }
 
-  const std::string& name_of(std::uint32_t user_id) {
-    std::string& name = names_[user_id];
-    if (name.empty()) name = user_name(user_id);
-    return name;
-  }
-
   db::Database& database_;
-  std::map<std::uint32_t, std::string> names_;
   std::set<std::uint32_t> shown_;
   std::vector<db::JobRow> started_;
   bool has_outcome_ = false;
@@ -106,7 +99,8 @@ Ledger::Ledger(db::Database& database, const std::filesystem::path& spool, Metri
     : database_(database),
       metrics_(metrics),
       spool_(spool, db::load_spool_position(database), limits),
-      watch_(newest_job_in(database, spool_)) {
+      watch_(newest_job_in(database, spool_), spool_.last_touched_at()),
+      opened_at_(std::time(nullptr)) {
   if (spool_.missing_at_start() > 0) unsaved_losses_[Loss::spool_gap] = spool_.missing_at_start();
 }
 
@@ -150,16 +144,19 @@ void Ledger::note_profile(Source source, const protocol::StoreProfile& report) {
 void Ledger::see(const Snapshot& snapshot) {
   const std::scoped_lock lock(storing_);
   JobWatch::News news = watch_.compare(snapshot);
-  for (JobRecord& run : news.changed) {
-    if (run.node_count > 1 && run.elapsed_seconds && run.name != probe_job_name)
+  for (auto& [run, user_id] : news.changed) {
+    // An older job has asked an earlier daemon.
+    if (run.node_count > 1 && run.elapsed_seconds && run.name != probe_job_name &&
+        run.submitted_at > opened_at_)
       metrics_.count_parallel_job();
     const std::uint32_t id = run.raw_id.value_or(parse_count(run.id).value_or(0));
-    add({.job = id, .run = std::move(run)});
+    add({.job = id, .user_id = user_id, .run = std::move(run)});
   }
   if (news.unseen_jobs > 0) unsaved_losses_[Loss::unseen_job] += news.unseen_jobs;
   if (news.may_have_missed_an_end && !snapshot.jobs_hidden) has_lost_jobs_ = true;
   cluster_ = snapshot.cluster;
   last_snapshot_at_ = snapshot.taken_at;
+  spool_.touch();
 }
 
 bool Ledger::store(const OnStart& on_start) {

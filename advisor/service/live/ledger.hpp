@@ -71,6 +71,7 @@ class Ledger {
   /// Guards the rest.
   std::mutex storing_;
   JobWatch watch_;
+  const UnixTime opened_at_;
   std::string cluster_;
   UnixTime last_snapshot_at_ = 0;
   bool has_lost_jobs_ = false;

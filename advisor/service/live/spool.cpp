@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,6 +26,7 @@ auto first_after(Entries& entries, std::uint64_t number) {
 
 Spool::Spool(fs::path path, std::uint64_t stored_through, Limits limits)
     : path_(std::move(path)), limits_(limits), last_number_(stored_through) {
+  if (struct stat status{}; stat(path_.c_str(), &status) == 0) last_touched_at_ = status.st_mtime;
   read_file(older(path_));
   read_file(path_);
   written_through_ = last_number_;
@@ -71,6 +73,8 @@ void Spool::write_backlog() {
     written_through_ = entry->number;
   }
 }
+
+void Spool::touch() const { utimensat(AT_FDCWD, path_.c_str(), nullptr, 0); }
 
 bool Spool::append(std::string line) {
   const std::scoped_lock lock(mutex_);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "advisor/system/descriptor.hpp"
+#include "models/core/estimate.hpp"
 
 namespace sadvise::service {
 
@@ -34,6 +35,11 @@ class Spool {
   /// How many of the lines after `stored_through` the files did not have.
   std::uint64_t missing_at_start() const { return missing_at_start_; }
 
+  /// The file's time is a sign of life: `touch` sets it, and the next process finds it here. 0 for a new
+  /// file.
+  UnixTime last_touched_at() const { return last_touched_at_; }
+  void touch() const;
+
   /// Returns false if the backlog is full. On a full disk the line is kept in memory, and written later.
   bool append(std::string line);
 
@@ -59,6 +65,7 @@ class Spool {
   const std::filesystem::path path_;
   const Limits limits_;
   std::uint64_t missing_at_start_ = 0;
+  UnixTime last_touched_at_ = 0;
 
   mutable std::mutex mutex_;
   /// Shared, so that waiting for the disk needs no lock.
