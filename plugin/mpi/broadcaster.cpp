@@ -8,9 +8,6 @@
 namespace sadvise::preload {
 namespace {
 
-/// MPICH has 2,048 for the program and us together.
-constexpr int max_own_communicators = 32;
-
 /// Small segments are sent eagerly, and a rank need not wait for one until it must send it on, so a late peer
 /// holds up little. A large one moves when its receive is posted, and would share the link with any other.
 constexpr std::size_t max_open_receives = 16;
@@ -33,7 +30,7 @@ std::optional<int> Broadcaster::broadcast(const BcastCall& call) {
   if (state_ != State::serving) return std::nullopt;
   const std::int64_t segment_bytes = process_.table.segment_bytes(layout_.nodes(), size_, call.bytes);
   if (segment_bytes == 0) return std::nullopt;
-  const Payload payload(mpi_, call, comm_, rank_ == call.root);
+  const Payload payload(mpi_, call, process_.own_world, rank_ == call.root);
   if (!all_can(payload.bytes() != nullptr)) return std::nullopt;
 
   const auto [leaders, neighbours] = layout_.teams_for(call.root);
@@ -44,9 +41,16 @@ std::optional<int> Broadcaster::broadcast(const BcastCall& call) {
 }
 
 void Broadcaster::close() {
-  if (std::exchange(state_, State::declined) != State::serving) return;
-  mpi_.comm_free(&own_comm_);
-  --process_.own_communicators;
+  state_ = State::declined;
+  release();
+}
+
+/// A broadcast leaves no message under way to a rank that has returned from it, so the tag is free at once.
+void Broadcaster::release() {
+  if (tag_) process_.tags.give_back(*tag_);
+  tag_.reset();
+  addresses_ = {};
+  layout_.release();
 }
 
 /// A process from another launch may not have this library. Every member sees one that is foreign to it.
@@ -74,21 +78,17 @@ void Broadcaster::survey() {
     state_ = State::declined;
     return;
   }
-  if (all_can(is_kept_ && process_.own_communicators < max_own_communicators && layout_.reserve(size_))) {
+  tag_ = process_.tags.take();
+  addresses_ = Buffer<Address>(size_);
+  if (all_can(is_kept_ && tag_ && !addresses_.empty() && layout_.reserve(size_))) {
     layout_.survey(mpi_, comm_, rank_);
     state_ = process_.table.serves(layout_.nodes(), size_) ? State::serving : State::declined;
   }
-  if (state_ != State::serving) return layout_.release();
+  if (state_ != State::serving) return release();
 
-  // MPI_Comm_dup would run the copy functions of the program's attributes.
-  Handle group = 0;
-  mpi_.comm_group(comm_, &group);
-  if (mpi_.comm_create(comm_, group, &own_comm_) == 0) {
-    ++process_.own_communicators;
-  } else {
-    state_ = State::declined;
-  }
-  mpi_.group_free(&group);
+  Address own{.tag = tag_.value_or(0)};
+  mpi_.comm_rank(mpi_.world, &own.world_rank);
+  mpi_.allgather(&own, sizeof own, mpi_.byte, addresses_.begin(), sizeof own, mpi_.byte, comm_);
 }
 
 /// Between two ranks, messages keep their order, so one tag serves all segments and all calls.
@@ -97,10 +97,12 @@ int Broadcaster::exchange(const Team& team, char* data, std::int64_t bytes,
   if (!team.own_place) return 0;
   const RoundOptimalBroadcast part(team.ranks.size(), (bytes + segment_bytes - 1) / segment_bytes,
                                    *team.own_place);
-  const auto start = [&](auto function, const RoundOptimalBroadcast::Transfer& transfer, Handle& request) {
+  const auto start = [&](auto function, const RoundOptimalBroadcast::Transfer& transfer, Handle& request,
+                         int receiver) {
     const std::int64_t offset = transfer.segment * segment_bytes;
     return function(data + offset, static_cast<int>(std::min(segment_bytes, bytes - offset)), mpi_.byte,
-                    team.ranks[transfer.peer], 0, own_comm_, &request);
+                    addresses_[team.ranks[transfer.peer]].world_rank, addresses_[receiver].tag,
+                    process_.own_world, &request);
   };
   struct Receive {
     Handle request = 0;
@@ -118,7 +120,7 @@ int Broadcaster::exchange(const Team& team, char* data, std::int64_t bytes,
     finish(slot);
     if (receive && failure == 0) {
       slot = {0, receive->segment};
-      failure = start(mpi_.irecv, *receive, slot.request);
+      failure = start(mpi_.irecv, *receive, slot.request, rank_);
     }
     if (!send) continue;
     for (Receive& open : receives) {
@@ -126,7 +128,7 @@ int Broadcaster::exchange(const Team& team, char* data, std::int64_t bytes,
     }
     // One send at a time: later segments would share the link with the one that is waited for.
     Handle sending = 0;
-    if (failure == 0) failure = start(mpi_.isend, *send, sending);
+    if (failure == 0) failure = start(mpi_.isend, *send, sending, team.ranks[send->peer]);
     if (failure == 0) failure = mpi_.wait(&sending, mpi_.no_status);
   }
   for (Receive& open : receives) finish(open);

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <atomic>
-
 #include "plugin/mpi/node_layout.hpp"
 #include "plugin/mpi/payload.hpp"
 #include "plugin/mpi/table.hpp"
+#include "plugin/mpi/tag_pool.hpp"
 
 namespace sadvise::preload {
 
@@ -13,13 +12,15 @@ struct Process {
   Mpi mpi;
   Table table;
   Handle world_group = 0;
-  /// The communicators that we have made and not yet freed.
-  std::atomic<int> own_communicators = 0;
+  /// A copy of the world, made in MPI_Init. One made later could deadlock with the program's MPI_Comm_idup,
+  /// and would use up MPICH's communicators. Its errors are returned.
+  Handle own_world = 0;
+  TagPool tags;
 };
 
 /// MPI_Bcast on one intracommunicator. Whether a call is ours follows from what all ranks have in common, or
-/// from their vote. The votes are collectives in the call's own place, and the data travels on a communicator
-/// of ours, so nothing can match a message of the program's. MPI has threads take turns at a communicator's
+/// from their vote. The votes are collectives in the call's own place, and the data travels on our copy of
+/// the world, so nothing can match a message of the program's. MPI has threads take turns at a communicator's
 /// collectives, so there is no lock.
 class Broadcaster {
  public:
@@ -35,9 +36,16 @@ class Broadcaster {
  private:
   enum class State { unsurveyed, serving, declined };
 
+  /// Each member picks the tag that it receives on, so none has it twice, whatever its threads are doing.
+  struct Address {
+    int world_rank;
+    int tag;
+  };
+
   bool is_within_world() const;
   bool all_can(bool this_rank_can) const;
   void survey();
+  void release();
   int exchange(const Team& team, char* data, std::int64_t bytes, std::int64_t segment_bytes) const;
 
   Process& process_;
@@ -47,7 +55,9 @@ class Broadcaster {
   int rank_ = 0;
   int size_ = 0;
   State state_ = State::unsurveyed;
-  Handle own_comm_ = 0;
+  std::optional<int> tag_;
+  /// By rank.
+  Buffer<Address> addresses_;
   NodeLayout layout_;
 };
 

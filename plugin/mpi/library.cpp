@@ -58,6 +58,7 @@ std::optional<Mpi> openmpi_constants() {
                 .int64 = address_of("ompi_mpi_int64_t"),
                 .maximum = address_of("ompi_mpi_op_max"),
                 .sum = address_of("ompi_mpi_op_sum"),
+                .errors_return = address_of("ompi_mpi_errors_return"),
                 .in_place = 1,
                 .no_status = 0,
                 .named_combiner = 0};
@@ -82,6 +83,7 @@ std::optional<Mpi> mpich_constants() {
              .int64 = 0x4c00083a,
              .maximum = 0x58000001,
              .sum = 0x58000003,
+             .errors_return = 0x54000001,
              .in_place = UINTPTR_MAX,
              .no_status = 1,
              .named_combiner = 1};
@@ -139,7 +141,10 @@ std::optional<Mpi> recognise_library() {
       bind(mpi->comm_get_parent, "PMPI_Comm_get_parent") && bind(mpi->comm_group, "PMPI_Comm_group") &&
       bind(mpi->comm_remote_group, "PMPI_Comm_remote_group") && bind(mpi->comm_create, "PMPI_Comm_create") &&
       bind(mpi->comm_free, "PMPI_Comm_free") && bind(mpi->comm_create_keyval, "PMPI_Comm_create_keyval") &&
-      bind(mpi->comm_set_attr, "PMPI_Comm_set_attr") &&
+      bind(mpi->comm_get_errhandler, "PMPI_Comm_get_errhandler") &&
+      bind(mpi->comm_set_errhandler, "PMPI_Comm_set_errhandler") &&
+      bind(mpi->comm_call_errhandler, "PMPI_Comm_call_errhandler") &&
+      bind(mpi->errhandler_free, "PMPI_Errhandler_free") && bind(mpi->comm_set_attr, "PMPI_Comm_set_attr") &&
       bind(mpi->group_translate_ranks, "PMPI_Group_translate_ranks") &&
       bind(mpi->group_free, "PMPI_Group_free") && bind(mpi->op_commutative, "PMPI_Op_commutative") &&
       bind(mpi->type_size_x, "PMPI_Type_size_x") && bind(mpi->type_get_extent_x, "PMPI_Type_get_extent_x") &&

@@ -31,6 +31,7 @@ struct Mpi {
   Handle int64 = 0;
   Handle maximum = 0;
   Handle sum = 0;
+  Handle errors_return = 0;
   /// MPI_IN_PLACE and MPI_STATUS_IGNORE
   std::uintptr_t in_place = 0;
   std::uintptr_t no_status = 0;
@@ -49,6 +50,10 @@ struct Mpi {
   int (*comm_remote_group)(Handle, Handle*);
   int (*comm_create)(Handle, Handle, Handle*);
   int (*comm_free)(Handle*);
+  int (*comm_get_errhandler)(Handle, Handle*);
+  int (*comm_set_errhandler)(Handle, Handle);
+  int (*comm_call_errhandler)(Handle, int);
+  int (*errhandler_free)(Handle*);
   int (*comm_create_keyval)(CopyAttribute*, DeleteAttribute*, int*, void*);
   int (*comm_set_attr)(Handle, int, void*);
   int (*group_translate_ranks)(Handle, int, const int*, Handle, int*);

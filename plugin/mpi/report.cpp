@@ -69,14 +69,14 @@ void send_profile(const Gathered& all, int ranks, std::size_t peers_per_rank) {
 
 }  // namespace
 
-void report(const Mpi& mpi, Tally& tally, const Map<std::int64_t>& bytes_by_rank,
+void report(const Mpi& mpi, Handle world, Tally& tally, const Map<std::int64_t>& bytes_by_rank,
             std::int64_t run_nanoseconds) {
   // Static, so that it cannot be refused. It takes no memory until it is written to.
   static constinit Gathered all{};
   int rank = 0;
   int ranks = 0;
-  mpi.comm_rank(mpi.world, &rank);
-  mpi.comm_size(mpi.world, &ranks);
+  mpi.comm_rank(world, &rank);
+  mpi.comm_size(world, &ranks);
 
   // Several threads can be in MPI at once.
   tally.mpi_nanoseconds = std::min(tally.mpi_nanoseconds, run_nanoseconds);
@@ -86,9 +86,9 @@ void report(const Mpi& mpi, Tally& tally, const Map<std::int64_t>& bytes_by_rank
   find_busiest(bytes_by_rank, std::span(own_peers).first(peers_per_rank));
   const int peer_bytes = static_cast<int>(peers_per_rank * sizeof(Peer));
 
-  mpi.reduce(&tally, &all.sums, sizeof tally / sizeof(std::int64_t), mpi.int64, mpi.sum, 0, mpi.world);
-  mpi.reduce(extremes.data(), all.extremes.data(), extremes.size(), mpi.int64, mpi.maximum, 0, mpi.world);
-  mpi.gather(own_peers.data(), peer_bytes, mpi.byte, all.peers.data(), peer_bytes, mpi.byte, 0, mpi.world);
+  mpi.reduce(&tally, &all.sums, sizeof tally / sizeof(std::int64_t), mpi.int64, mpi.sum, 0, world);
+  mpi.reduce(extremes.data(), all.extremes.data(), extremes.size(), mpi.int64, mpi.maximum, 0, world);
+  mpi.gather(own_peers.data(), peer_bytes, mpi.byte, all.peers.data(), peer_bytes, mpi.byte, 0, world);
   if (rank == 0) send_profile(all, ranks, peers_per_rank);
 }
 

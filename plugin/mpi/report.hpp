@@ -5,9 +5,9 @@
 
 namespace sadvise::preload {
 
-/// Collective over MPI_COMM_WORLD. Rank 0 gathers the profile, in the lines that read_profile takes, and
+/// Collective over `world`. Rank 0 gathers the profile, in the lines that read_profile takes, and
 /// hands it to the plugin's helper. It has under 1 MB whatever the number of ranks.
-void report(const Mpi& mpi, Tally& tally, const Map<std::int64_t>& bytes_by_rank,
+void report(const Mpi& mpi, Handle world, Tally& tally, const Map<std::int64_t>& bytes_by_rank,
             std::int64_t run_nanoseconds);
 
 }  // namespace sadvise::preload

@@ -38,6 +38,22 @@ TypeFacts facts_of(const Mpi& mpi, Handle type) {
   return facts;
 }
 
+/// Nothing if it cannot be had.
+std::optional<Handle> copy_of_world(const Mpi& mpi) {
+  Handle programs_handler = 0;
+  Handle group = 0;
+  Handle copy = 0;
+  mpi.comm_get_errhandler(mpi.world, &programs_handler);
+  mpi.comm_set_errhandler(mpi.world, mpi.errors_return);
+  mpi.comm_group(mpi.world, &group);
+  const bool is_made = mpi.comm_create(mpi.world, group, &copy) == 0;
+  if (is_made) mpi.comm_set_errhandler(copy, mpi.errors_return);
+  mpi.group_free(&group);
+  mpi.comm_set_errhandler(mpi.world, programs_handler);
+  mpi.errhandler_free(&programs_handler);
+  return is_made ? std::optional(copy) : std::nullopt;
+}
+
 void destroy(Communicator* communicator, const Mpi& mpi) {
   communicator->broadcaster.close();
   mpi.group_free(&communicator->peer_group);
@@ -82,6 +98,8 @@ void Session::start() {
   mpi.comm_get_parent(&parent);
   mpi.comm_size(mpi.world, &size);
   if (parent != mpi.no_comm || size < 2) return;
+  const std::optional<Handle> own_world = copy_of_world(mpi);
+  if (!own_world) return;
 
   // No rank may fail to take part, so this is not on the heap. It is never destroyed.
   alignas(Session) static std::byte room[sizeof(Session)];
@@ -89,9 +107,10 @@ void Session::start() {
   int thread_level = 0;
   mpi.query_thread(&thread_level);
   mpi.comm_group(mpi.world, &session.process_.world_group);
+  session.process_.own_world = *own_world;
   session.world_size_ = size;
   session.has_threads_ = thread_level == thread_multiple;
-  session.process_.table.share(mpi, std::getenv("SADVISE_MPI_TABLE"));
+  session.process_.table.share(mpi, *own_world, std::getenv("SADVISE_MPI_TABLE"));
 
   // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. So this one goes when the
   // program's own last words are said, in whichever language it calls.
@@ -110,7 +129,9 @@ int Session::on_finalize(Handle, int, void*, void*) {
   session->communicators_.for_each([&](Handle, const Communicator* each) {
     if (each != nullptr) session->settle(*each);
   });
-  report(session->mpi(), session->tally_, session->bytes_by_world_rank_, run_nanoseconds);
+  Handle& own_world = session->process_.own_world;
+  report(session->mpi(), own_world, session->tally_, session->bytes_by_world_rank_, run_nanoseconds);
+  session->mpi().comm_free(&own_world);
   return 0;
 }
 
@@ -162,6 +183,7 @@ std::optional<int> Session::broadcast(BcastCall call, Handle comm) {
   const std::optional<int> code = known != nullptr
                                       ? known->broadcaster.broadcast(call)
                                       : Broadcaster(process_, comm, /*is_kept=*/false).broadcast(call);
+  if (code && *code != 0) mpi().comm_call_errhandler(comm, *code);
   const Lock lock(*this);
   if (code) ++tally_.replaced_broadcasts;
   return code;

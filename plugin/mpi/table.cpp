@@ -22,11 +22,11 @@ bool take(std::string_view& text, Number& number, char after) {
 
 }  // namespace
 
-void Table::share(const Mpi& mpi, const char* path) {
+void Table::share(const Mpi& mpi, Handle comm, const char* path) {
   int rank = 0;
-  mpi.comm_rank(mpi.world, &rank);
+  mpi.comm_rank(comm, &rank);
   if (rank == 0) read(path);
-  mpi.bcast(this, sizeof *this, mpi.byte, 0, mpi.world);
+  mpi.bcast(this, sizeof *this, mpi.byte, 0, comm);
 }
 
 void Table::read(const char* path) {

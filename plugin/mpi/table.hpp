@@ -14,8 +14,8 @@ class Table {
   /// A file that is missing, too long or in any way malformed leaves it empty.
   void read(const char* path);
 
-  /// Collective over MPI_COMM_WORLD: every rank gets what rank 0 reads, so all agree whatever they can see.
-  void share(const Mpi& mpi, const char* path);
+  /// Collective: every rank gets what rank 0 reads, so all agree whatever they can see.
+  void share(const Mpi& mpi, Handle comm, const char* path);
 
   bool empty() const { return least_bytes_ == INT64_MAX; }
 

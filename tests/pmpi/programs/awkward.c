@@ -127,16 +127,34 @@ static int refuse_copy(MPI_Comm comm, int key, void* extra, void* value, void* c
   return MPI_ERR_OTHER;
 }
 
-/* More of them in turn than the preload would hold at once. */
+/* Ranks hold different numbers of them at once, so their tags differ. */
 static void subcommunicators(void) {
   int key = 0;
   MPI_Comm_create_keyval(refuse_copy, MPI_COMM_NULL_DELETE_FN, &key, NULL);
-  for (int turn = 0; turn < 34; ++turn) {
-    MPI_Comm part;
-    MPI_Comm_split(MPI_COMM_WORLD, (rank + turn) % 2, -rank, &part);
-    MPI_Comm_set_attr(part, key, NULL);
-    CHECK(plain_bcast(300, 1, part, turn) == usual);
-    MPI_Comm_free(&part);
+  MPI_Comm parts[68];
+  for (int turn = 0; turn < 68; ++turn) {
+    MPI_Comm_split(MPI_COMM_WORLD, (rank + turn / 2) % 2, -rank, &parts[turn]);
+    MPI_Comm_set_attr(parts[turn], key, NULL);
+    CHECK(plain_bcast(300, 1, parts[turn], turn) == usual);
+    if (rank % 2 == 1) MPI_Comm_free(&parts[turn]);
+  }
+  for (int turn = 0; rank % 2 == 0 && turn < 68; ++turn) MPI_Comm_free(&parts[turn]);
+}
+
+/* A communicator's first broadcast, while another is being made by some of its ranks or by all. */
+static void open_duplication(void) {
+  for (int turn = 0; turn < 6; ++turn) {
+    MPI_Comm fresh;
+    MPI_Comm copy;
+    MPI_Request request;
+    MPI_Comm_dup(MPI_COMM_WORLD, &fresh);
+    const int is_early = rank == 0 || turn % 2 == 0;
+    if (is_early) MPI_Comm_idup(turn % 2 == 0 ? fresh : MPI_COMM_WORLD, &copy, &request);
+    CHECK(plain_bcast(count, 0, fresh, turn) == usual);
+    if (!is_early) MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+    MPI_Comm_free(&copy);
+    MPI_Comm_free(&fresh);
   }
 }
 
@@ -240,6 +258,7 @@ int main(int argc, char** argv) {
   buffers_of_one_rank();
   open_wildcard_receive();
   if (usual == preload) subcommunicators();
+  open_duplication();
   intercommunicator();
   threads();
 #if MPI_VERSION >= 4

@@ -35,9 +35,6 @@ Mpi simulated_library() {
   bind(mpi.comm_rank, MPI_Comm_rank);
   bind(mpi.comm_size, MPI_Comm_size);
   bind(mpi.comm_test_inter, MPI_Comm_test_inter);
-  bind(mpi.comm_group, MPI_Comm_group);
-  bind(mpi.comm_create, MPI_Comm_create);
-  bind(mpi.group_free, MPI_Group_free);
   bind(mpi.type_get_extent_x, MPI_Type_get_extent);
   bind(mpi.type_get_true_extent_x, MPI_Type_get_true_extent);
   bind(mpi.type_get_envelope, MPI_Type_get_envelope);
@@ -56,6 +53,9 @@ int main(int argc, char** argv) {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const std::unique_ptr<Process> process(new Process{simulated_library()});
+  MPI_Comm own_world = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &own_world);
+  process->own_world = reinterpret_cast<Handle>(own_world);
   process->table.read(argv[1]);
   Broadcaster broadcaster(*process, process->mpi.world, /*is_kept=*/true);
   // The simulated ranks are one process, and no data is really copied.
