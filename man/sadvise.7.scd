@@ -93,16 +93,17 @@ it reaches *mpirun* any other way, use *off*.
 
 # THE PRELOAD
 
-It serves Open MPI 4 and 5 and MPICH 4 and 5, and passes every call on under any
-other library. It is appended to your own LD_PRELOAD, and your own PMPI tools
-keep working. If you tune collectives yourself, you get only the profile.
+It serves Open MPI 4 and 5, and MPICH 4 and 5 with the device ch4. It passes
+every call on under any other library. It is appended to your own LD_PRELOAD, and
+your own PMPI tools keep working. If you tune collectives yourself, you get only
+the profile.
 
 A step does not get it in shadow mode, in the control group, or if its ranks may
 get different environments. Nor does a batch script in which *mpirun* is given
 hosts, another launcher than Slurm, or several programs. *verbose* says why.
 
-All ranks must load it or none, since they meet in MPI_Init. Do not clear
-LD_PRELOAD, or hide the hints directory, for only some of them.
+If only some ranks load it, they wait five seconds in MPI_Init for the others.
+The program then runs as without it.
 
 Rank 0 sends the profile in MPI_Finalize, which takes at most a second.
 

@@ -7,8 +7,8 @@
 #include "advisor/protocol/plugin.hpp"
 #include "plugin/helper/facts.hpp"
 
-// libsadvise-mpi.so on its way into a job. Its ranks agree with each other in MPI_Init, so it must reach all
-// of them or none.
+// libsadvise-mpi.so on its way into a job. A step in which it misses a rank loses seconds in MPI_Init, and
+// gains nothing.
 
 namespace sadvise::helper {
 

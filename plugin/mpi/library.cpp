@@ -8,6 +8,7 @@
 #include <bit>
 #include <climits>
 #include <cstdio>
+#include <cstring>
 
 namespace sadvise::preload {
 namespace {
@@ -43,10 +44,12 @@ void* open_private_mpi() {
 }
 
 /// A program that names one of Open MPI's objects holds the only copy that counts, so its scope comes first.
-Handle address_of(const char* name) {
+void* find_object(const char* name) {
   void* const global = dlsym(RTLD_DEFAULT, name);
-  return reinterpret_cast<Handle>(global != nullptr ? global : find_next(name));
+  return global != nullptr ? global : find_next(name);
 }
+
+Handle address_of(const char* name) { return reinterpret_cast<Handle>(find_object(name)); }
 
 std::optional<Mpi> openmpi_constants() {
   const Mpi mpi{.world = address_of("ompi_mpi_comm_world"),
@@ -61,18 +64,22 @@ std::optional<Mpi> openmpi_constants() {
                 .errors_return = address_of("ompi_mpi_errors_return"),
                 .in_place = 1,
                 .no_status = 0,
-                .named_combiner = 0};
+                .named_combiner = 0,
+                .checks_arguments = static_cast<bool*>(find_object("ompi_mpi_param_check"))};
   return mpi.world != 0 ? std::optional(mpi) : std::nullopt;
 }
 
 /// The values are fixed by the MPICH ABI Compatibility Initiative.
-std::optional<Mpi> mpich_constants() {
+std::optional<Mpi> mpich_constants(const char* version) {
   // A build for the standard ABI of MPI 5 has the same version text, and other constants.
   int major = -1;
   int minor = -1;
   if (void* const abi_version = find_next("PMPI_Abi_get_version"))
     reinterpret_cast<int (*)(int*, int*)>(abi_version)(&major, &minor);
   if (major != -1) return std::nullopt;
+  std::array<char, 4> device{};
+  if (const char* const line = std::strstr(version, "MPICH Device:"))
+    std::sscanf(line, "MPICH Device: %3s", device.data());
   return Mpi{.handle_mask = 0xffffffff,
              .world = 0x44000000,
              .self = 0x44000001,
@@ -84,9 +91,11 @@ std::optional<Mpi> mpich_constants() {
              .maximum = 0x58000001,
              .sum = 0x58000003,
              .errors_return = 0x54000001,
+             .no_info = 0x1c000000,
              .in_place = UINTPTR_MAX,
              .no_status = 1,
-             .named_combiner = 1};
+             .named_combiner = 1,
+             .has_partitions = std::strcmp(device.data(), "ch4") == 0};
 }
 
 std::optional<Mpi> constants_of_library() {
@@ -101,7 +110,7 @@ std::optional<Mpi> constants_of_library() {
     return std::sscanf(text.data(), format, &major) == 1 && (major == '4' || major == '5');
   };
   if (is_known("Open MPI v%c")) return openmpi_constants();
-  return is_known("MPICH Version: %c") ? mpich_constants() : std::nullopt;
+  return is_known("MPICH Version: %c") ? mpich_constants(text.data()) : std::nullopt;
 }
 
 template <class Function>
@@ -134,8 +143,11 @@ std::optional<Mpi> recognise_library() {
   std::optional<Mpi> mpi = constants_of_library();
   if (!mpi) return std::nullopt;
   bind(mpi->type_get_envelope_c, "PMPI_Type_get_envelope_c");
+  mpi->has_partitions = mpi->has_partitions && bind(mpi->psend_init, "PMPI_Psend_init") &&
+                        bind(mpi->precv_init, "PMPI_Precv_init") && bind(mpi->pready, "PMPI_Pready");
   const bool is_whole =
-      bind(mpi->query_thread, "PMPI_Query_thread") &&
+      bind(mpi->test, "PMPI_Test") && bind(mpi->start, "PMPI_Start") &&
+      bind(mpi->request_free, "PMPI_Request_free") && bind(mpi->query_thread, "PMPI_Query_thread") &&
       bind(mpi->get_processor_name, "PMPI_Get_processor_name") && bind(mpi->comm_rank, "PMPI_Comm_rank") &&
       bind(mpi->comm_size, "PMPI_Comm_size") && bind(mpi->comm_test_inter, "PMPI_Comm_test_inter") &&
       bind(mpi->comm_get_parent, "PMPI_Comm_get_parent") && bind(mpi->comm_group, "PMPI_Comm_group") &&

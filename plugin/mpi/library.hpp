@@ -32,10 +32,15 @@ struct Mpi {
   Handle maximum = 0;
   Handle sum = 0;
   Handle errors_return = 0;
+  Handle no_info = 0;
   /// MPI_IN_PLACE and MPI_STATUS_IGNORE
   std::uintptr_t in_place = 0;
   std::uintptr_t no_status = 0;
   int named_combiner = 0;
+  /// Open MPI's switch for its checks of arguments.
+  bool* checks_arguments = nullptr;
+  /// MPICH's device ch4 has partitioned messages. Its ch3 aborts on one.
+  bool has_partitions = false;
 
   using CopyAttribute = int(Handle, int, void*, void*, void*, int*);
   using DeleteAttribute = int(Handle, int, void*, void*);
@@ -70,6 +75,12 @@ struct Mpi {
   int (*isend)(const void*, int, Handle, int, int, Handle, Handle*);
   int (*irecv)(void*, int, Handle, int, int, Handle, Handle*);
   int (*wait)(Handle*, std::uintptr_t);
+  int (*test)(Handle*, int*, std::uintptr_t);
+  int (*start)(Handle*);
+  int (*request_free)(Handle*);
+  int (*psend_init)(void*, int, std::int64_t, Handle, int, int, Handle, Handle, Handle*);
+  int (*precv_init)(void*, int, std::int64_t, Handle, int, int, Handle, Handle, Handle*);
+  int (*pready)(int, Handle);
   int (*bcast)(void*, int, Handle, int, Handle);
   int (*reduce)(const void*, void*, int, Handle, Handle, int, Handle);
   int (*allreduce)(const void*, void*, int, Handle, Handle, Handle);

@@ -5,6 +5,7 @@
 
 #include "plugin/mpi/clock.hpp"
 #include "plugin/mpi/report.hpp"
+#include "plugin/mpi/roll_call.hpp"
 
 namespace sadvise::preload {
 namespace {
@@ -38,7 +39,8 @@ TypeFacts facts_of(const Mpi& mpi, Handle type) {
   return facts;
 }
 
-/// Nothing if it cannot be had.
+/// Nothing unless every rank has this library: the others would take any collective of ours for the
+/// program's.
 std::optional<Handle> copy_of_world(const Mpi& mpi) {
   Handle programs_handler = 0;
   Handle group = 0;
@@ -46,7 +48,7 @@ std::optional<Handle> copy_of_world(const Mpi& mpi) {
   mpi.comm_get_errhandler(mpi.world, &programs_handler);
   mpi.comm_set_errhandler(mpi.world, mpi.errors_return);
   mpi.comm_group(mpi.world, &group);
-  const bool is_made = mpi.comm_create(mpi.world, group, &copy) == 0;
+  const bool is_made = all_ranks_answer(mpi) && mpi.comm_create(mpi.world, group, &copy) == 0;
   if (is_made) mpi.comm_set_errhandler(copy, mpi.errors_return);
   mpi.group_free(&group);
   mpi.comm_set_errhandler(mpi.world, programs_handler);

@@ -38,10 +38,10 @@ struct CollectiveCall {
 /// own, so MPI is never called under ours.
 class Session {
  public:
-  /// Null outside that time, and with an MPI that we do not know.
+  /// Null outside that time, with an MPI that we do not know, and where a rank lacks this library.
   static Session* current() { return running; }
 
-  /// Collective, after the library's MPI_Init.
+  /// After the library's MPI_Init.
   static void start();
 
   const Mpi& mpi() const { return process_.mpi; }

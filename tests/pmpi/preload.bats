@@ -23,6 +23,7 @@ setup_file() {
     "${cc[@]}" -shared -fPIC "$programs/tool.c" -o "tool-$mpi.so"
     "${cc[@]}" "$programs/awkward.c" "$PWD/stage-$mpi.so" -o "awkward-$mpi"
     "${cc[@]}" "$programs/one_bcast.c" -o "one_bcast-$mpi"
+    "${cc[@]}" "$programs/first_calls.c" -o "first_calls-$mpi"
     "${cc[@]}" "$programs/known_calls.c" -o "known_calls-$mpi"
   done
   printf '%s\n' "sadvise broadcast table 1" "1 2 0 default 0" "1 2 1024 round_optimal 1001" \
@@ -93,6 +94,18 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   [[ $(replaced) == 0 ]]
   launch mpich -n 1 ./one_bcast-mpich : -n 2 env SADVISE_MPI_TABLE=/missing ./one_bcast-mpich
   [[ $(replaced) == 3 ]]
+}
+
+@test "where the first rank or a later one lacks the preload, the program runs as without it" {
+  for mpi in openmpi mpich; do
+    program=(env "LD_PRELOAD=$PWD/stage-$mpi.so" "./first_calls-$mpi")
+    preloaded=(env "LD_PRELOAD=$LIBRARY:$PWD/stage-$mpi.so" "./first_calls-$mpi")
+    run -0 launch $mpi -n 1 "${program[@]}" : -n 3 "${preloaded[@]}"
+    run -0 launch $mpi -n 3 "${preloaded[@]}" : -n 1 "${program[@]}"
+    [[ ! -e profile ]]
+    launch $mpi -n 4 "${preloaded[@]}"
+    [[ $(replaced) == 4 ]]
+  done
 }
 
 @test "with a library that it does not know, it does nothing" {
