@@ -9,6 +9,7 @@
 
 #include "advisor/formats/mpi_variables.hpp"
 #include "advisor/formats/script_tuning.hpp"
+#include "advisor/formats/words.hpp"
 
 namespace sadvise::helper {
 namespace {
@@ -29,14 +30,68 @@ std::string script_text(const fs::path& program, const Facts& facts) {
   return text;
 }
 
+/// Without comments, with continued lines joined, and with spaces for tabs.
+std::vector<std::string> commands_of(std::string text) {
+  std::ranges::replace(text, '\t', ' ');
+  std::vector<std::string> commands;
+  bool is_continued = false;
+  for (const std::string& line : split_list(text, '\n')) {
+    if (line.starts_with('#')) continue;
+    (is_continued ? commands.back() : commands.emplace_back()).append(line).push_back(' ');
+    is_continued = line.ends_with('\\');
+  }
+  return commands;
+}
+
+/// What a script sets $SADVISE to.
+std::vector<std::string> words_set_in(std::string script) {
+  std::erase_if(script, [](char letter) { return letter == '"' || letter == '\''; });
+  std::vector<std::string> values;
+  for (const std::string& command : commands_of(script)) {
+    for (const std::string_view setting : {"SADVISE=", "setenv SADVISE "}) {
+      for (std::size_t start = 0; (start = command.find(setting, start)) != std::string::npos;) {
+        start += setting.size();
+        values.push_back(command.substr(start, command.find_first_of(" ;&|)", start) - start));
+      }
+    }
+  }
+  return values;
+}
+
+/// A word that is not known, or that the shell has yet to expand, may mean `off`.
+bool may_say_off(const std::string& words) {
+  try {
+    return read_words(words).off;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 /// mpirun asks nobody, so a script's own words can only be honoured by giving it no hints.
 bool restricts_advice(const std::string& script) {
-  return std::ranges::any_of(split_list(script, '\n'), [](const std::string& line) {
-    const std::size_t setting = line.find("SADVISE=");
-    return !line.starts_with('#') && setting != std::string::npos &&
-           (line.find("off", setting) != std::string::npos ||
-            line.find("exact", setting) != std::string::npos);
+  return std::ranges::any_of(words_set_in(script), [](const std::string& words) {
+    return may_say_off(words) || lower_case(words).find("exact") != std::string::npos;
   });
+}
+
+/// What in a command may keep a variable from some of mpirun's ranks.
+std::optional<std::string_view> sign_of_own_launch(const std::string& command) {
+  constexpr std::array anywhere{
+      "plm ",        "plm=",          "plm_rsh",        "plm_ssh",     "-host",          "-H ",
+      "machinefile", "rankfile",      "-launcher",      "bootstrap",   "HYDRA_LAUNCHER", "HYDRA_BOOTSTRAP",
+      "envnone",     "envlist",       "-app ",          "-configfile", " : -",           " : \\",
+      "_EXPORT_ENV", "-x LD_PRELOAD", "env LD_PRELOAD "};
+  for (const char* const sign : anywhere) {
+    if (command.find(sign) != std::string::npos) return sign;
+  }
+  const bool starts_ranks = std::ranges::any_of(std::array{"mpirun", "mpiexec", "orterun", "prterun"},
+                                                [text = lower_case(command)](const char* launcher) {
+                                                  return text.find(launcher) != std::string::npos;
+                                                });
+  for (const char* const sign : {"LD_PRELOAD", " : "}) {
+    if (starts_ranks && command.find(sign) != std::string::npos) return sign;
+  }
+  return std::nullopt;
 }
 
 std::vector<TextFile> parameter_files(const Facts& facts, const std::optional<LinkedMpi>& mpi) {
@@ -108,22 +163,12 @@ std::optional<Reason> find_own_tuning(const Facts& facts, const fs::path& progra
 }
 
 std::optional<Reason> find_own_launch(const Facts& facts, const fs::path& script) {
-  constexpr std::array signs{
-      "plm ",        "plm=",     "plm_rsh",   "plm_ssh",     "-host",          "-H ",
-      "machinefile", "rankfile", "-launcher", "bootstrap",   "HYDRA_LAUNCHER", "HYDRA_BOOTSTRAP",
-      "envnone",     "envlist",  "-app ",     "-configfile", " : -",           " : \\"};
-  const auto sign_in = [&](const std::string& line) -> std::optional<Reason> {
-    for (const char* const sign : signs) {
-      if (!line.starts_with('#') && line.find(sign) != std::string::npos)
-        return Reason{"own_launch",
-                      fmt::format("with `{}`, mpirun may not give it to every rank", trimmed(sign))};
-    }
-    return std::nullopt;
-  };
   if (const std::string exported = lower_case(facts.variable("SLURM_EXPORT_ENV"));
       !exported.empty() && !(exported + ',').starts_with("all,"))
     return Reason{"not_exported", "--export keeps variables from mpirun's daemons"};
   std::string text = script_text(script, facts);
+  if (std::ranges::any_of(words_set_in(text), may_say_off))
+    return Reason{"own_launch", "the job's script may set SADVISE to off"};
   for (const auto& [name, value] : facts.variables()) {
     // Slurm itself sets these, to have launchers use it.
     const bool chooses_slurm = value == "slurm" || name.ends_with("_EXTRA_ARGS");
@@ -131,8 +176,10 @@ std::optional<Reason> find_own_launch(const Facts& facts, const fs::path& script
       text += fmt::format("\n{}=", name);
   }
   for (const TextFile& file : parameter_files(facts, std::nullopt)) text += '\n' + file.content;
-  for (const std::string& line : split_list(text, '\n')) {
-    if (auto reason = sign_in(line)) return reason;
+  for (const std::string& command : commands_of(text)) {
+    if (const auto sign = sign_of_own_launch(command))
+      return Reason{"own_launch",
+                    fmt::format("with `{}`, mpirun may not give it to every rank", trimmed(*sign))};
   }
   return std::nullopt;
 }

@@ -17,7 +17,8 @@ std::optional<Reason> find_own_tuning(const Facts& facts, const std::filesystem:
                                       const std::optional<LinkedMpi>& mpi);
 
 /// Whether a batch script's mpirun may give only some ranks the script's environment: it would if it started
-/// them without Slurm, filtered their variables, or ran several programs as one.
+/// them without Slurm, filtered their variables, or ran several programs as one. A script that turns advice
+/// off counts too, since mpirun asks nobody.
 std::optional<Reason> find_own_launch(const Facts& facts, const std::filesystem::path& script);
 
 }  // namespace sadvise::helper
