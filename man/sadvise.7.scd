@@ -98,9 +98,14 @@ every call on under any other library. It is appended to your own LD_PRELOAD, an
 your own PMPI tools keep working. If you tune collectives yourself, you get only
 the profile.
 
-A step does not get it in shadow mode, in the control group, or if its ranks may
-get different environments. Nor does a batch script in which *mpirun* is given
-hosts, another launcher than Slurm, or several programs. *verbose* says why.
+A step does not get it in shadow mode, in the control group, if its ranks may get
+different environments, or if *--export* sets LD_PRELOAD. Nor does a program with
+AddressSanitizer, or a serial one that probes for MPI by a weak symbol. Behind a
+wrapper or in a batch script those two are not seen, and may fail under *mpi*.
+
+A batch script does not get it if it sets SADVISE to *off*, sets
+SLURM_EXPORT_ENV, or gives *mpirun* hosts, another launcher than Slurm,
+LD_PRELOAD or several programs. *verbose* says why.
 
 If only some ranks load it, they wait five seconds in MPI_Init for the others.
 The program then runs as without it.

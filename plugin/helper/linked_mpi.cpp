@@ -27,22 +27,6 @@ std::optional<Library> library_of(const std::string& file_name) {
   return std::nullopt;
 }
 
-/// What ldd does, but with our own loader, and not one that the program names.
-std::vector<fs::path> libraries_of(const fs::path& program, const Facts& facts) {
-  Dl_info loader{};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number
-  if (program.empty() || dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) == 0) return {};
-  Child listing({loader.dli_fname, "--library-path", facts.variable("LD_LIBRARY_PATH"), "--list",
-                 fs::absolute(program)});
-  std::vector<fs::path> libraries;
-  while (const auto line = listing.channel().read_line()) {
-    // "libmpi.so.40 => /usr/lib/libmpi.so.40 (0x...)"
-    const std::size_t start = line->find('/');
-    if (start != std::string::npos) libraries.emplace_back(line->substr(start, line->rfind(" (") - start));
-  }
-  return libraries;
-}
-
 bool is_named(const fs::path& library, std::string_view start) {
   return library.filename().string().starts_with(start);
 }
@@ -60,8 +44,23 @@ fs::path find_program(const std::string& name, const Facts& facts) {
   return {};
 }
 
-std::optional<LinkedMpi> linked_mpi(const fs::path& program, const Facts& facts) {
-  const std::vector<fs::path> libraries = libraries_of(program, facts);
+// What ldd does, but with our own loader, and not one that the program names.
+std::vector<fs::path> libraries_of(const fs::path& program, const Facts& facts) {
+  Dl_info loader{};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number
+  if (program.empty() || dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) == 0) return {};
+  Child listing({loader.dli_fname, "--library-path", facts.variable("LD_LIBRARY_PATH"), "--list",
+                 fs::absolute(program)});
+  std::vector<fs::path> libraries;
+  while (const auto line = listing.channel().read_line()) {
+    // "libmpi.so.40 => /usr/lib/libmpi.so.40 (0x...)"
+    const std::size_t start = line->find('/');
+    if (start != std::string::npos) libraries.emplace_back(line->substr(start, line->rfind(" (") - start));
+  }
+  return libraries;
+}
+
+std::optional<LinkedMpi> linked_mpi(const std::vector<fs::path>& libraries) {
   const auto has_name = [&](std::string_view start) {
     return std::ranges::find_if(libraries, [&](const fs::path& library) { return is_named(library, start); });
   };

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "models/schedules/collective.hpp"
 #include "plugin/helper/facts.hpp"
@@ -11,6 +12,10 @@ namespace sadvise::helper {
 
 /// Where the job's PATH finds a program. Empty if it does not.
 std::filesystem::path find_program(const std::string& name, const Facts& facts);
+
+/// The files that the dynamic loader would give a program in the job's environment. The program is not run.
+/// None for a script or a static program.
+std::vector<std::filesystem::path> libraries_of(const std::filesystem::path& program, const Facts& facts);
 
 struct LinkedMpi {
   /// The library's file, with links followed.
@@ -21,8 +26,7 @@ struct LinkedMpi {
   bool has_hcoll = false;
 };
 
-/// The MPI library that the dynamic loader would give a program in the job's environment. The program is not
-/// run. Nothing for a script, a static program, or one that loads MPI later or never.
-std::optional<LinkedMpi> linked_mpi(const std::filesystem::path& program, const Facts& facts);
+/// Nothing for a program that loads MPI later or never.
+std::optional<LinkedMpi> linked_mpi(const std::vector<std::filesystem::path>& libraries);
 
 }  // namespace sadvise::helper

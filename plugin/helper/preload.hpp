@@ -16,6 +16,10 @@ namespace sadvise::helper {
 std::optional<Reason> find_loader_obstacle(const std::filesystem::path& program, const Facts& facts,
                                            const Config& config);
 
+/// Why a program with these libraries would not run with it as it does without.
+std::optional<Reason> find_program_obstacle(const std::filesystem::path& program,
+                                            const std::vector<std::filesystem::path>& libraries);
+
 /// The library's settings, and under LD_PRELOAD its own entry alone. Empty if the reply offers none. A file
 /// that is not what its digest says, or that is made for another processor, is an Error.
 MpiVariables preload_variables(const protocol::Launch& request, const protocol::Launched& reply,

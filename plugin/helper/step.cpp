@@ -33,12 +33,14 @@ bool may_ask_for_preload(const Facts& facts, const Config& config) {
       sources, [](const std::string& words) { return lower_case(words).find("mpi") != std::string::npos; });
 }
 
-std::optional<Reason> preload_obstacle(const std::filesystem::path& program, const Facts& facts,
-                                       const Config& config) {
+std::optional<Reason> preload_obstacle(const std::filesystem::path& program,
+                                       const std::vector<std::filesystem::path>& libraries,
+                                       const Facts& facts, const Config& config) {
   if (!may_ask_for_preload(facts, config))
     return Reason{"not_asked", "the words on the job's side do not ask for it"};
   if (auto reason = delivery_obstacle(facts)) return reason;
   if (auto reason = find_loader_obstacle(program, facts, config)) return reason;
+  if (auto reason = find_program_obstacle(program, libraries)) return reason;
   return facts.text("event") == "batch" ? find_own_launch(facts, program) : std::nullopt;
 }
 
@@ -79,7 +81,8 @@ std::uint64_t count_tasks(const std::string& tasks_per_node) {
 
 protocol::Step describe_step(const Facts& facts, const Config& config) {
   const std::filesystem::path program = find_program(facts.text("argument"), facts);
-  const std::optional<LinkedMpi> mpi = linked_mpi(program, facts);
+  const std::vector<std::filesystem::path> libraries = libraries_of(program, facts);
+  const std::optional<LinkedMpi> mpi = linked_mpi(libraries);
   protocol::Step step{.job = static_cast<std::uint32_t>(facts.number("job")),
                       .token = facts.variable("SLURM_SPANK_SADVISE_TOKEN"),
                       .words = facts.words(),
@@ -90,7 +93,7 @@ protocol::Step describe_step(const Facts& facts, const Config& config) {
                       .links_mpi = mpi.has_value(),
                       .no_hints = delivery_obstacle(facts),
                       .knows_preload = true,
-                      .no_preload = preload_obstacle(program, facts, config)};
+                      .no_preload = preload_obstacle(program, libraries, facts, config)};
   for (const std::string& name : possible_libraries(mpi, facts, config)) {
     const auto library = find_named<Library>(name);
     if (library && std::ranges::count(config.mpi, name) > 0) {

@@ -57,6 +57,37 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
   [[ $(preload_of) == none ]]
 }
 
+@test "nor does a script that filters variables, sets a rank's preload, starts several programs or turns advice off" {
+  for line in 'export SLURM_EXPORT_ENV=PATH' 'true mpirun -x LD_PRELOAD=libm.so.6 a' 'LD_PRELOAD= true mpiexec a' \
+    $'true mpirun a\t:\tb' $'true mpirun a \\\n: b' 'export SADVISE=off' 'export SADVISE="verbose,OFF"'; do
+    batch -N2 --advise=mpi --wrap "env; $line"
+    [[ $(<out) == *SLURM_JOB_ID* && $(<out) != *LD_PRELOAD* ]]
+  done
+  batch -N2 --advise=mpi --wrap $'env; export SADVISE=exact,tag=takeoff\nwhile : ; do break; done\ntrue mpirun a:b'
+  [[ $(<out) == *LD_PRELOAD* ]]
+}
+
+@test "a preload or a hint that is given through --export stays the user's" {
+  [[ $(preload_of --advise=mpi --export=ALL,LD_PRELOAD=libm.so.6) == libm.so.6 ]]
+  [[ $(srun -N5 --advise=mpi,fast env) == *OMPI_MCA_coll_tuned_dynamic_rules_filename=* ]]
+  for setting in OMPI_MCA_coll_tuned_{use_dynamic_rules=0,dynamic_rules_filename=/mine} \
+    MPIR_CVAR_BCAST_INTRA_ALGORITHM=binomial; do
+    [[ $(srun -N5 --advise=mpi,fast --export=ALL,A=1,$setting env | grep -E '_coll_tuned_|^MPIR_CVAR_' |
+      grep -v EXPORT_ENV | sort -u) == "$setting" ]]
+  done
+}
+
+@test "a program with AddressSanitizer, or one that probes for MPI, runs without the preload" {
+  cc -fsanitize=address -x c - -o sanitized <<<'
+    const char* __asan_default_options(void) { return "detect_leaks=0"; }
+    int main(void) { return 0; }'
+  srun -N2 --advise=mpi ./sanitized
+  cc -x c - -o probing <<<'
+    int MPI_Init(int*, char***) __attribute__((weak));
+    int main(void) { return MPI_Init != 0; }'
+  srun -N2 --advise=mpi ./probing
+}
+
 @test "a hints directory that is noexec, or a damaged copy in it, keeps the preload out" {
   library=$(preload_of --advise=mpi)
   [[ $library == "$LAB"/hints/*.so ]]
