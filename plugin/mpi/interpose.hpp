@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "plugin/mpi/clock.hpp"
+#include "plugin/mpi/loader.hpp"
 #include "plugin/mpi/session.hpp"
 
 // Each function is defined under both of its names. Open MPI's Fortran bindings call PMPI_X directly, and so
@@ -12,33 +13,38 @@
 
 namespace sadvise::preload {
 
-/// The definitions of one function that follow ours. They are looked up at the first call, since MPI may be
-/// loaded long after this library.
+/// The definitions of one function that follow ours. They are looked up at each call until there is
+/// an MPI, which may be loaded long after this library.
 class Successors {
  public:
   /// `name` starts with PMPI_.
   explicit constexpr Successors(const char* name) : name_(name) {}
 
   void* library() {
-    void* const known = library_.load(std::memory_order_acquire);
-    return known != nullptr ? known : look_up();
+    if (!is_settled_) look_up();
+    return library_;
   }
 
-  /// The MPI_X of a tool that was loaded after us, or of a stand-in for MPI that has no PMPI_X. Mostly null.
-  void* tool() {
-    if (tool_.load(std::memory_order_acquire) == nullptr) library();
-    return tool_.load(std::memory_order_acquire);
+  /// The MPI_X of a stand-in for MPI, or of a tool that was loaded after us. Mostly null.
+  void* tool(const void* caller) {
+    if (void* const stand_in = find_in_callers_stand_in(caller, name_ + 1)) return stand_in;
+    if (!is_settled_) look_up();
+    void* const tool = tool_;
+    return tool != nullptr || is_settled_ ? tool : find_in_any_stand_in(name_ + 1);
   }
 
  private:
-  void* look_up() {
+  void look_up() {
+    const bool has_mpi = find_next("PMPI_Init") != nullptr;
     void* const library = find_next(name_);
     void* const plain = find_next(name_ + 1);
     if (library == nullptr || !is_same_object(plain, library)) tool_ = plain;
-    return library_ = library;
+    library_ = library;
+    if (has_mpi) is_settled_ = true;
   }
 
   const char* name_;
+  std::atomic<bool> is_settled_ = false;
   std::atomic<void*> library_ = nullptr;
   std::atomic<void*> tool_ = nullptr;
 };
@@ -87,7 +93,7 @@ int watch(Call call, Note note) {
   }                                                                                                      \
   extern "C" [[gnu::visibility("default")]] int PMPI_##NAME PARAMETERS { return own_##NAME ARGUMENTS; }  \
   extern "C" [[gnu::visibility("default")]] int MPI_##NAME PARAMETERS {                                  \
-    void* const tool = successors_of_##NAME.tool();                                                      \
+    void* const tool = successors_of_##NAME.tool(__builtin_return_address(0));                           \
     return tool != nullptr ? invoke(tool, SADVISE_LIST ARGUMENTS) : own_##NAME ARGUMENTS;                \
   }
 

@@ -1,47 +1,16 @@
 #include "plugin/mpi/library.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <array>
-#include <atomic>
 #include <bit>
-#include <climits>
 #include <cstdio>
 #include <cstring>
 
+#include "plugin/mpi/loader.hpp"
+
 namespace sadvise::preload {
 namespace {
-
-struct LoadedObject {
-  int to_skip = 0;
-  std::array<char, PATH_MAX> path{};
-};
-
-int copy_path(dl_phdr_info* info, std::size_t, void* data) {
-  LoadedObject& object = *static_cast<LoadedObject*>(data);
-  if (object.to_skip-- > 0) return 0;
-  std::snprintf(object.path.data(), object.path.size(), "%s", info->dlpi_name);
-  return 1;
-}
-
-/// The first loaded object that brings an MPI with it, or else a stand-in for one, which has no PMPI. It
-/// stays open for good. The objects are opened outside dl_iterate_phdr, which holds a lock of the loader's.
-void* open_private_mpi() {
-  const void* const ours = reinterpret_cast<void*>(&copy_path);
-  for (const char* const name : {"PMPI_Init", "MPI_Init"}) {
-    for (int index = 1;; ++index) {
-      LoadedObject object{index};
-      if (dl_iterate_phdr(copy_path, &object) == 0) break;
-      void* const handle = dlopen(object.path.data(), RTLD_LAZY | RTLD_NOLOAD);
-      if (handle == nullptr) continue;
-      const void* const init = dlsym(handle, name);
-      if (init != nullptr && !is_same_object(init, ours)) return handle;
-      dlclose(handle);
-    }
-  }
-  return nullptr;
-}
 
 /// A program that names one of Open MPI's objects holds the only copy that counts, so its scope comes first.
 void* find_object(const char* name) {
@@ -120,24 +89,6 @@ bool bind(Function*& function, const char* name) {
 }
 
 }  // namespace
-
-bool is_same_object(const void* symbol, const void* other) {
-  Dl_info first{};
-  Dl_info second{};
-  return symbol == other ||
-         (dladdr(symbol, &first) != 0 && dladdr(other, &second) != 0 && first.dli_fbase == second.dli_fbase);
-}
-
-void* find_next(const char* name) {
-  static constinit std::atomic<void*> private_mpi = nullptr;
-  void* found = dlsym(RTLD_NEXT, name);
-  if (found == nullptr) {
-    if (private_mpi == nullptr) private_mpi = open_private_mpi();
-    if (private_mpi != nullptr) found = dlsym(private_mpi, name);
-    dlerror();  // the program must not find our failures
-  }
-  return found;
-}
 
 std::optional<Mpi> recognise_library() {
   std::optional<Mpi> mpi = constants_of_library();

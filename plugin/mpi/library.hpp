@@ -11,13 +11,6 @@ namespace sadvise::preload {
 /// size can be written to a word that was zero.
 using Handle = std::uintptr_t;
 
-/// The definition that follows ours in the loader's search, or else that of an MPI which was opened for one
-/// module alone, as Python does. Null if there is none.
-void* find_next(const char* name);
-
-/// Whether two symbols are in one shared object.
-bool is_same_object(const void* symbol, const void* other);
-
 /// The constants and functions of one ABI. Each function is the PMPI_ one of that name.
 struct Mpi {
   /// Takes off what MPICH's handles leave undefined in their word.

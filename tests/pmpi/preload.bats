@@ -80,6 +80,18 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   [[ $(replaced) == 3 ]]
 }
 
+@test "a serial library keeps its stand-in for MPI, and mpi4py beside it the real one" {
+  [[ -z ${OPENMPI_BIN:-} ]] || skip "mpi4py is built for the system's Open MPI"
+  cc -shared -fPIC -x c - -o stand_in.so <<<'int MPI_Init(void) { return 7; } int MPI_Barrier(void) { return 8; }'
+  cc -shared -fPIC -x c - -x none "$PWD/stand_in.so" -o solver.so <<<'
+    int MPI_Init(void), MPI_Barrier(void);
+    int solve(void) { return MPI_Init() + MPI_Barrier(); }'
+  launch openmpi -n 2 /usr/bin/python3 "$BATS_TEST_DIRNAME/programs/stand_in.py"
+  [[ $(replaced) == 2 ]]
+  cc -x c - -x none "$PWD/solver.so" -o serial <<<'int solve(void); int main(void) { return solve(); }'
+  run -15 env LD_PRELOAD="$LIBRARY" ./serial
+}
+
 @test "the user's own tool still sees its calls, from before the preload or after it" {
   for mpi in openmpi mpich; do
     for order in "$PWD/tool-$mpi.so:$LIBRARY" "$LIBRARY:$PWD/tool-$mpi.so"; do

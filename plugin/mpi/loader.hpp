@@ -1,0 +1,21 @@
+#pragma once
+
+// Where a call would have gone without this library. A stand-in is a serial library's imitation of MPI, such
+// as sequential MUMPS has: it defines MPI_Init, and no PMPI_Init. One process can hold stand-ins and an MPI.
+
+namespace sadvise::preload {
+
+/// The definition that follows ours in the loader's search, or else that of an MPI which was opened for one
+/// module alone, as Python does. Null if there is none.
+void* find_next(const char* name);
+
+/// The definition in the stand-in that the code at `caller` was linked with. Mostly null.
+void* find_in_callers_stand_in(const void* caller, const char* name);
+
+/// For a caller that cannot be told, as after a tail call.
+void* find_in_any_stand_in(const char* name);
+
+/// Whether two symbols are in one shared object.
+bool is_same_object(const void* symbol, const void* other);
+
+}  // namespace sadvise::preload
