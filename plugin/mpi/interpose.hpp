@@ -28,7 +28,7 @@ class Successors {
   /// The MPI_X of a stand-in for MPI, or of a tool that was loaded after us. Mostly null.
   void* tool(const void* caller) {
     if (void* const stand_in = find_in_callers_stand_in(caller, name_ + 1)) return stand_in;
-    if (!is_settled_) look_up();
+    if (!is_settled_ && tool_ == nullptr) look_up();
     void* const tool = tool_;
     return tool != nullptr || is_settled_ ? tool : find_in_any_stand_in(name_ + 1);
   }

@@ -98,7 +98,7 @@ class Provider {
       void* const handle = object->open();
       if (handle == nullptr) continue;
       const void* const definition = dlsym(handle, function_);
-      if (definition != nullptr && index_of(definition) > index_of(our_code())) return handle;
+      if (definition != nullptr && !is_same_object(definition, our_code())) return handle;
       dlclose(handle);
     }
   }
