@@ -10,15 +10,17 @@ namespace sadvise::preload {
 namespace {
 
 template <class Forward>
-int bcast(Forward forward, const BcastCall& call, Handle comm) {
+int bcast(Forward forward, BcastCall call, Handle comm) {
   return watch(
       [&] {
         Session* const session = Session::current();
-        const std::optional<int> code = session != nullptr ? session->broadcast(call, comm) : std::nullopt;
+        if (session == nullptr || !session->considers(call, comm)) return forward();
+        const TypeHold hold(session->mpi(), call.type);
+        const std::optional<int> code = session->broadcast(call, comm);
         return code ? *code : forward();
       },
-      [&](Session& session, std::int64_t nanoseconds) {
-        session.note_collective({Collective::bcast, comm, call.count, call.type}, nanoseconds);
+      [&](Session& session) {
+        return session.note_collective({Collective::bcast, comm, call.count, call.type});
       });
 }
 
@@ -31,46 +33,46 @@ struct Blocks {
 
 /// `whole` is the side that holds every rank's block, and is ignored away from the root. The root of a
 /// collective without one is -1.
-void note_blocks(Session& session, Collective collective, Blocks own, Blocks whole, int root, Handle comm,
-                 std::int64_t nanoseconds) {
+Tally::Use* note_blocks(Session& session, Collective collective, Blocks own, Blocks whole, int root,
+                        Handle comm) {
   const Communicator* const known = session.communicator(comm);
-  if (known == nullptr) return;
+  if (known == nullptr) return nullptr;
   const bool has_whole = root < 0 || root == known->rank;
   const Blocks& counted = has_whole ? whole : own;
   CollectiveCall call{collective, comm, counted.count, counted.type, /*is_one_block=*/true};
   if (has_whole && !session.mpi().is_in_place(own.buffer)) call.other_type = own.type;
   // A rule of Open MPI's reads a scatter's send type on every rank.
   if (!has_whole && collective == Collective::scatter) call.other_type = whole.type;
-  session.note_collective(call, nanoseconds);
+  return session.note_collective(call);
 }
 
-/// Null across an intercommunicator, whose arrays have other lengths.
-const Communicator* intracommunicator(Session& session, Handle comm) {
+/// Null across an intercommunicator, whose arrays have other lengths, and for a call that lacks its array.
+const Communicator* intracommunicator(Session& session, Handle comm, const void* counts) {
   const Communicator* const known = session.communicator(comm);
-  return known != nullptr && !known->is_inter ? known : nullptr;
+  return known != nullptr && !known->is_inter && counts != nullptr ? known : nullptr;
 }
 
 std::int64_t sum_of(const int* counts, const Communicator& known) {
   return std::accumulate(counts, counts + known.size, std::int64_t{0});
 }
 
-void note_reduce_scatter(Session& session, const int* counts, Handle type, Handle operation, Handle comm,
-                         std::int64_t nanoseconds) {
-  const Communicator* const known = intracommunicator(session, comm);
-  if (known == nullptr) return;
-  session.note_collective({Collective::reduce_scatter, comm, sum_of(counts, *known), type, false, operation},
-                          nanoseconds);
+Tally::Use* note_reduce_scatter(Session& session, const int* counts, Handle type, Handle operation,
+                                Handle comm) {
+  const Communicator* const known = intracommunicator(session, comm, counts);
+  if (known == nullptr) return nullptr;
+  return session.note_collective(
+      {Collective::reduce_scatter, comm, sum_of(counts, *known), type, false, operation});
 }
 
 /// Large ones run as a ring.
 void note_allgatherv(Session& session, const int* counts, Handle type, Handle comm) {
-  if (const Communicator* const known = intracommunicator(session, comm))
+  if (const Communicator* const known = intracommunicator(session, comm, counts))
     session.note_send(comm, (known->rank + 1) % known->size,
                       session.mpi().bytes_of(sum_of(counts, *known), type));
 }
 
 void note_alltoallv(Session& session, const int* counts, Handle type, Handle comm) {
-  const Communicator* const known = intracommunicator(session, comm);
+  const Communicator* const known = intracommunicator(session, comm, counts);
   for (int peer = 0; known != nullptr && peer < known->size; ++peer) {
     if (counts[peer] > 0) session.note_send(comm, peer, session.mpi().bytes_of(counts[peer], type));
   }
@@ -90,38 +92,33 @@ SADVISE_INTERPOSE(Bcast_c, (void* buffer, std::int64_t count, Handle type, int r
                     return own_Bcast(buffer, static_cast<int>(count), type, root, comm);
                   return bcast(forward, {buffer, count, type, root}, comm);)
 
-SADVISE_WATCH(Barrier, (Handle comm), (comm), session.note_collective({Collective::barrier, comm}, nanoseconds);)
+SADVISE_WATCH(Barrier, (Handle comm), (comm), return session.note_collective({Collective::barrier, comm});)
 
 SADVISE_WATCH(Reduce, (const void* out, void* in, int count, Handle type, Handle operation, int root, Handle comm),
               (out, in, count, type, operation, root, comm),
-              session.note_collective({Collective::reduce, comm, count, type, false, operation}, nanoseconds);)
+              return session.note_collective({Collective::reduce, comm, count, type, false, operation});)
 
 #define SADVISE_REDUCTION(NAME, COUNT, ...) \
   SADVISE_WATCH(NAME, (const void* out, void* in, COUNT count, Handle type, Handle operation, Handle comm), \
                 (out, in, count, type, operation, comm), __VA_ARGS__)
 SADVISE_REDUCTION(Allreduce, int,
-                  session.note_collective({Collective::allreduce, comm, count, type, false, operation}, nanoseconds);)
-SADVISE_REDUCTION(Reduce_scatter, const int*, note_reduce_scatter(session, count, type, operation, comm, nanoseconds);)
+                  return session.note_collective({Collective::allreduce, comm, count, type, false, operation});)
+SADVISE_REDUCTION(Reduce_scatter, const int*, return note_reduce_scatter(session, count, type, operation, comm);)
 SADVISE_REDUCTION(Reduce_scatter_block, int,
-                  session.note_collective({Collective::reduce_scatter, comm, count, type, true, operation},
-                                          nanoseconds);)
+                  return session.note_collective({Collective::reduce_scatter, comm, count, type, true, operation});)
 SADVISE_REDUCTION(Scan, int, )
 SADVISE_REDUCTION(Exscan, int, )
 
 #define SADVISE_BLOCKS const void* out, int count, Handle type, void* in, int in_count, Handle in_type
 #define SADVISE_BLOCK_NAMES out, count, type, in, in_count, in_type
 SADVISE_WATCH(Allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
-              note_blocks(session, Collective::allgather, {out, count, type}, {in, in_count, in_type}, -1, comm,
-                          nanoseconds);)
+              return note_blocks(session, Collective::allgather, {out, count, type}, {in, in_count, in_type}, -1, comm);)
 SADVISE_WATCH(Alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
-              note_blocks(session, Collective::alltoall, {out, count, type}, {in, in_count, in_type}, -1, comm,
-                          nanoseconds);)
+              return note_blocks(session, Collective::alltoall, {out, count, type}, {in, in_count, in_type}, -1, comm);)
 SADVISE_WATCH(Gather, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
-              note_blocks(session, Collective::gather, {out, count, type}, {in, in_count, in_type}, root, comm,
-                          nanoseconds);)
+              return note_blocks(session, Collective::gather, {out, count, type}, {in, in_count, in_type}, root, comm);)
 SADVISE_WATCH(Scatter, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
-              note_blocks(session, Collective::scatter, {in, in_count, in_type}, {out, count, type}, root, comm,
-                          nanoseconds);)
+              return note_blocks(session, Collective::scatter, {in, in_count, in_type}, {out, count, type}, root, comm);)
 SADVISE_WATCH(Neighbor_allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
 SADVISE_WATCH(Neighbor_alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
 

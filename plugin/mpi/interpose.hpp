@@ -61,7 +61,8 @@ int invoke(void* function, Arguments... arguments) {
 /// Libraries build some functions from others, which must not be counted again.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_mpi = false;
 
-/// Times `call`. If it succeeds, `note` gets the session and the nanoseconds that it took.
+/// Times `call`. First `note` gets the session, and may return a use that the time also counts for. It cannot
+/// come afterwards, since another thread may free the call's handles while it waits.
 ///
 /// The coarse clock costs a fraction of the fine one, and moves once in a kernel tick. Most short calls thus
 /// count as nothing and a few as a whole tick, which is right in the sum.
@@ -70,11 +71,11 @@ int watch(Call call, Note note) {
   Session* const session = Session::current();
   if (session == nullptr || is_in_mpi) return call();
   is_in_mpi = true;
+  Tally::Use* const use = note(*session);
   const std::int64_t started_at = now_nanoseconds(CLOCK_MONOTONIC_COARSE);
   const int code = call();
   const std::int64_t nanoseconds = now_nanoseconds(CLOCK_MONOTONIC_COARSE) - started_at;
-  if (nanoseconds > 0) session->note_time(nanoseconds);
-  if (code == 0) note(*session, nanoseconds);
+  if (nanoseconds > 0) session->note_time(nanoseconds, use);
   is_in_mpi = false;
   return code;
 }
@@ -97,8 +98,9 @@ int watch(Call call, Note note) {
     return tool != nullptr ? invoke(tool, SADVISE_LIST ARGUMENTS) : own_##NAME ARGUMENTS;                \
   }
 
-/// For a function that is only watched. The statements run after it, and see `session` and `nanoseconds`.
-#define SADVISE_WATCH(NAME, PARAMETERS, ARGUMENTS, ...)                          \
-  SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS,                                 \
-                    return watch(forward, [&]([[maybe_unused]] Session& session, \
-                                              [[maybe_unused]] std::int64_t nanoseconds) { __VA_ARGS__ });)
+/// For a function that is only watched. The statements run before it, see `session`, and may return a use.
+#define SADVISE_WATCH(NAME, PARAMETERS, ARGUMENTS, ...)                                           \
+  SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS,                                                  \
+                    return watch(forward, [&]([[maybe_unused]] Session& session) -> Tally::Use* { \
+                      __VA_ARGS__ return nullptr;                                                 \
+                    });)

@@ -25,6 +25,7 @@ std::optional<Mpi> openmpi_constants() {
                 .self = address_of("ompi_mpi_comm_self"),
                 .no_comm = address_of("ompi_mpi_comm_null"),
                 .no_type = address_of("ompi_mpi_datatype_null"),
+                .no_operation = address_of("ompi_mpi_op_null"),
                 .byte = address_of("ompi_mpi_byte"),
                 .packed = address_of("ompi_mpi_packed"),
                 .int64 = address_of("ompi_mpi_int64_t"),
@@ -54,6 +55,7 @@ std::optional<Mpi> mpich_constants(const char* version) {
              .self = 0x44000001,
              .no_comm = 0x04000000,
              .no_type = 0x0c000000,
+             .no_operation = 0x18000000,
              .byte = 0x4c00010d,
              .packed = 0x4c00010f,
              .int64 = 0x4c00083a,
@@ -97,6 +99,8 @@ std::optional<Mpi> recognise_library() {
   mpi->has_partitions = mpi->has_partitions && bind(mpi->psend_init, "PMPI_Psend_init") &&
                         bind(mpi->precv_init, "PMPI_Precv_init") && bind(mpi->pready, "PMPI_Pready");
   const bool is_whole =
+      bind(mpi->comm_remote_size, "PMPI_Comm_remote_size") &&
+      bind(mpi->type_contiguous, "PMPI_Type_contiguous") && bind(mpi->type_free, "PMPI_Type_free") &&
       bind(mpi->test, "PMPI_Test") && bind(mpi->start, "PMPI_Start") &&
       bind(mpi->request_free, "PMPI_Request_free") && bind(mpi->query_thread, "PMPI_Query_thread") &&
       bind(mpi->get_processor_name, "PMPI_Get_processor_name") && bind(mpi->comm_rank, "PMPI_Comm_rank") &&

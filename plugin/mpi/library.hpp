@@ -19,6 +19,7 @@ struct Mpi {
   Handle self = 0;
   Handle no_comm = 0;
   Handle no_type = 0;
+  Handle no_operation = 0;
   Handle byte = 0;
   Handle packed = 0;
   Handle int64 = 0;
@@ -42,6 +43,7 @@ struct Mpi {
   int (*get_processor_name)(char*, int*);
   int (*comm_rank)(Handle, int*);
   int (*comm_size)(Handle, int*);
+  int (*comm_remote_size)(Handle, int*);
   int (*comm_test_inter)(Handle, int*);
   int (*comm_get_parent)(Handle*);
   int (*comm_group)(Handle, Handle*);
@@ -57,6 +59,8 @@ struct Mpi {
   int (*group_translate_ranks)(Handle, int, const int*, Handle, int*);
   int (*group_free)(Handle*);
   int (*op_commutative)(Handle, int*);
+  int (*type_contiguous)(int, Handle, Handle*);
+  int (*type_free)(Handle*);
   int (*type_size_x)(Handle, std::int64_t*);
   int (*type_get_extent_x)(Handle, std::int64_t*, std::int64_t*);
   int (*type_get_true_extent_x)(Handle, std::int64_t*, std::int64_t*);
@@ -81,6 +85,9 @@ struct Mpi {
   int (*allgather)(const void*, int, Handle, void*, int, Handle, Handle);
 
   bool is(Handle handle, Handle constant) const { return (handle & handle_mask) == constant; }
+  /// A call with such a handle is the library's to complain of, to the error handler that the program
+  /// expects.
+  bool is_unset(Handle handle, Handle null) const { return is(handle, 0) || is(handle, null); }
   /// From an array of the program's.
   Handle handle_at(const void* handles, int index) const {
     return handle_mask == UINT32_MAX ? static_cast<const std::uint32_t*>(handles)[index]
@@ -91,7 +98,7 @@ struct Mpi {
   /// With a count of 0, the type is not looked at.
   std::int64_t bytes_of(std::int64_t count, Handle type) const {
     std::int64_t size = 0;
-    if (count > 0) type_size_x(type, &size);
+    if (count > 0 && !is_unset(type, no_type)) type_size_x(type, &size);
     return count * size;
   }
 

@@ -14,6 +14,24 @@ struct BcastCall {
   std::int64_t bytes = 0;
 };
 
+/// Keeps a datatype alive while another thread may free it, by building on it. A duplicate would run the copy
+/// functions of the program's attributes.
+class TypeHold {
+ public:
+  TypeHold(const Mpi& mpi, Handle type) : mpi_(mpi) {
+    if (!mpi.is_predefined(type)) mpi.type_contiguous(1, type, &holder_);
+  }
+  TypeHold(const TypeHold&) = delete;
+  TypeHold& operator=(const TypeHold&) = delete;
+  ~TypeHold() {
+    if (holder_ != 0) mpi_.type_free(&holder_);
+  }
+
+ private:
+  const Mpi& mpi_;
+  Handle holder_ = 0;
+};
+
 /// A call's data as one run of bytes, which all ranks can cut alike whatever their datatypes are: the
 /// program's own buffer where it is one, and otherwise a packed copy.
 class Payload {

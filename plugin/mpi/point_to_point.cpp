@@ -14,6 +14,22 @@ void note_send(Session& session, int count, Handle type, int peer, Handle comm) 
   if (peer >= 0) session.note_send(comm, peer, session.mpi().bytes_of(count, type));
 }
 
+/// The request may outlive its communicator and its datatype.
+template <class Forward>
+int send_init(Forward forward, std::int64_t count, Handle type, int peer, Handle comm, const void* request) {
+  Session* const session = Session::current();
+  if (session == nullptr) return forward();
+  const Peer receiver{session->world_rank_of(comm, peer), session->mpi().bytes_of(count, type)};
+  const int code = forward();
+  if (code == 0) session->note_send_request(session->mpi().handle_at(request, 0), receiver);
+  return code;
+}
+
+void note_starts(Session& session, int count, const void* requests) {
+  for (int index = 0; requests != nullptr && index < count; ++index)
+    session.note_start(session.mpi().handle_at(requests, index));
+}
+
 }  // namespace
 
 // clang-format off
@@ -40,16 +56,15 @@ SADVISE_ISEND(Issend)
 SADVISE_REQUEST(Recv, )
 
 #define SADVISE_SEND_INIT(NAME) \
-  SADVISE_REQUEST(NAME, const Mpi& mpi = session.mpi(); \
-                  session.note_send_request(mpi.handle_at(result, 0), comm, peer, mpi.bytes_of(count, type));)
+  SADVISE_INTERPOSE(NAME, (void* buffer, int count, Handle type, int peer, int tag, Handle comm, void* request), \
+                    (buffer, count, type, peer, tag, comm, request), \
+                    return send_init(forward, count, type, peer, comm, request);)
 SADVISE_SEND_INIT(Send_init)
 SADVISE_SEND_INIT(Bsend_init)
 SADVISE_SEND_INIT(Rsend_init)
 SADVISE_SEND_INIT(Ssend_init)
-SADVISE_WATCH(Start, (void* request), (request), session.note_start(session.mpi().handle_at(request, 0));)
-SADVISE_WATCH(Startall, (int count, void* requests), (count, requests),
-              for (int index = 0; index < count; ++index)
-                session.note_start(session.mpi().handle_at(requests, index));)
+SADVISE_WATCH(Start, (void* request), (request), note_starts(session, 1, request);)
+SADVISE_WATCH(Startall, (int count, void* requests), (count, requests), note_starts(session, count, requests);)
 SADVISE_INTERPOSE(Request_free, (void* request), (request),
                   if (Session* const session = Session::current(); session != nullptr && request != nullptr)
                     session->forget_request(session->mpi().handle_at(request, 0));

@@ -33,6 +33,7 @@ struct TypeFacts {
 TypeFacts facts_of(const Mpi& mpi, Handle type) {
   [[gnu::tls_model("initial-exec")]] static constinit thread_local TypeFacts last_plain;
   if (mpi.is(type, last_plain.type)) return last_plain;
+  if (mpi.is_unset(type, mpi.no_type)) return {};
   const TypeFacts facts{type & mpi.handle_mask, mpi.bytes_of(1, type),
                         mpi.is_predefined(type) && !mpi.is(type, mpi.packed)};
   if (facts.is_plain) last_plain = facts;
@@ -88,6 +89,7 @@ Communicator::Communicator(Process& process, Handle comm) : broadcaster(process,
   mpi.comm_rank(comm, &rank);
   mpi.comm_size(comm, &size);
   (is_inter ? mpi.comm_remote_group : mpi.comm_group)(comm, &peer_group);
+  (is_inter ? mpi.comm_remote_size : mpi.comm_size)(comm, &peers);
 }
 
 void Session::start() {
@@ -155,7 +157,7 @@ Communicator* Session::communicator(Handle comm) {
     Communicator* const* const known = communicators_.find(comm);
     if (known != nullptr && *known != nullptr) return *known;
   }
-  return adopt(comm);
+  return mpi().is_unset(comm, mpi().no_comm) ? nullptr : adopt(comm);
 }
 
 Communicator* Session::adopt(Handle comm) {
@@ -173,14 +175,13 @@ Communicator* Session::adopt(Handle comm) {
   return kept;
 }
 
-std::optional<int> Session::broadcast(BcastCall call, Handle comm) {
-  // An erroneous call is the library's to complain of.
-  if (process_.table.empty() || comm == 0 || mpi().is(comm, mpi().no_comm) || call.type == 0 ||
-      mpi().is(call.type, mpi().no_type))
-    return std::nullopt;
+bool Session::considers(BcastCall& call, Handle comm) const {
+  if (process_.table.empty() || mpi().is_unset(comm, mpi().no_comm)) return false;
   call.bytes = call.count > 0 ? call.count * facts_of(mpi(), call.type).bytes : 0;
-  if (call.bytes < process_.table.least_bytes()) return std::nullopt;
+  return call.bytes >= process_.table.least_bytes();
+}
 
+std::optional<int> Session::broadcast(const BcastCall& call, Handle comm) {
   Communicator* const known = communicator(comm);
   const std::optional<int> code = known != nullptr
                                       ? known->broadcaster.broadcast(call)
@@ -191,37 +192,40 @@ std::optional<int> Session::broadcast(BcastCall call, Handle comm) {
   return code;
 }
 
-void Session::note_time(std::int64_t nanoseconds) {
+void Session::note_time(std::int64_t nanoseconds, Tally::Use* use) {
   const Lock lock(*this);
   tally_.mpi_nanoseconds += nanoseconds;
+  if (use != nullptr) use->nanoseconds += nanoseconds;
 }
 
 void Session::note_send(Handle comm, int peer, std::int64_t bytes) {
   // MPI_PROC_NULL is negative.
   Communicator* const known = peer >= 0 && bytes > 0 ? communicator(comm) : nullptr;
-  if (known == nullptr || (peer == known->rank && !known->is_inter)) return;
+  if (known == nullptr || peer >= known->peers || (peer == known->rank && !known->is_inter)) return;
   const Lock lock(*this);
   add_to(known->bytes_by_peer, peer, bytes);
   tally_.sent_bytes += bytes;
 }
 
-void Session::note_collective(const CollectiveCall& call, std::int64_t nanoseconds) {
+Tally::Use* Session::note_collective(const CollectiveCall& call) {
   // Across an intercommunicator, other arguments count, and no hint applies.
   Communicator* const known = communicator(call.comm);
-  if (known == nullptr || known->is_inter || known->size < 2) return;
+  if (known == nullptr || known->is_inter || known->size < 2) return nullptr;
   const TypeFacts type = call.count > 0 ? facts_of(mpi(), call.type) : TypeFacts{};
   const std::int64_t bytes = call.count * type.bytes * (call.is_one_block ? known->size : 1);
   const bool is_odd_type =
       bytes > 0 && !(type.is_plain && mpi().is(call.other_type.value_or(call.type), type.type));
   int commutes = 1;
-  if (call.operation != 0 && bytes > 0) mpi().op_commutative(call.operation, &commutes);
+  if (!mpi().is_unset(call.operation, mpi().no_operation) && bytes > 0)
+    mpi().op_commutative(call.operation, &commutes);
 
   const bool on_all_ranks = known->size == world_size_;
   const Lock lock(*this);
   Tally::Sizes& sizes =
       (on_all_ranks ? tally_.on_all_ranks : tally_.on_some_ranks)[static_cast<std::size_t>(call.collective)];
   Tally::Use& use = sizes[std::min<std::size_t>(std::bit_width<std::uint64_t>(bytes), sizes.size() - 1)];
-  use = {use.calls + 1, use.bytes + bytes, use.nanoseconds + nanoseconds};
+  ++use.calls;
+  use.bytes += bytes;
   tally_.odd_datatypes += is_odd_type ? 1 : 0;
   tally_.odd_operations += commutes == 0 ? 1 : 0;
   // Its real messages are not known, but a ring through its ranks keeps them together in an order.
@@ -229,15 +233,17 @@ void Session::note_collective(const CollectiveCall& call, std::int64_t nanosecon
     add_to(known->bytes_by_peer, (known->rank + 1) % known->size, bytes);
     tally_.sent_bytes += bytes;
   }
+  return &use;
 }
 
-void Session::note_send_request(Handle request, Handle comm, int peer, std::int64_t bytes) {
-  // The request may outlive its communicator.
+int Session::world_rank_of(Handle comm, int peer) {
   const Communicator* const known = peer >= 0 ? communicator(comm) : nullptr;
-  const int world_rank = known != nullptr ? world_rank_of(*known, peer) : -1;
+  return known != nullptr && peer < known->peers ? world_rank_of(*known, peer) : -1;
+}
+
+void Session::note_send_request(Handle request, Peer peer) {
   const Lock lock(*this);
-  if (Peer* const slot = world_rank >= 0 ? send_requests_.find_or_add(request) : nullptr)
-    *slot = {world_rank, bytes};
+  if (Peer* const slot = peer.rank >= 0 ? send_requests_.find_or_add(request) : nullptr) *slot = peer;
 }
 
 void Session::note_start(Handle request) {

@@ -16,11 +16,12 @@ struct Communicator {
   int size = 0;
   /// Of those that its sends go to.
   Handle peer_group = 0;
+  int peers = 0;
   Map<std::int64_t> bytes_by_peer;
   Broadcaster broadcaster;
 };
 
-/// A collective that has returned without an error.
+/// A collective that is about to be called.
 struct CollectiveCall {
   Collective collective;
   Handle comm = 0;
@@ -46,18 +47,25 @@ class Session {
 
   const Mpi& mpi() const { return process_.mpi; }
 
-  /// An MPI error code, or nothing if the call is the library's.
-  std::optional<int> broadcast(BcastCall call, Handle comm);
+  /// Whether the call may be ours. Works out its size.
+  bool considers(BcastCall& call, Handle comm) const;
+  /// For a call that it considers: an MPI error code, or nothing if the call is the library's.
+  std::optional<int> broadcast(const BcastCall& call, Handle comm);
 
-  /// Null if there is no memory for it.
+  /// Null if there is no memory for it, or if it is MPI_COMM_NULL.
   Communicator* communicator(Handle comm);
 
-  void note_time(std::int64_t nanoseconds);
+  /// `use` may be null.
+  void note_time(std::int64_t nanoseconds, Tally::Use* use);
   void note_send(Handle comm, int peer, std::int64_t bytes);
-  void note_collective(const CollectiveCall& call, std::int64_t nanoseconds);
+  /// Returns where its time belongs, or null.
+  Tally::Use* note_collective(const CollectiveCall& call);
+
+  /// Negative if there is no such rank in the world.
+  int world_rank_of(Handle comm, int peer);
 
   /// Persistent requests: one that sends is counted each time that it starts.
-  void note_send_request(Handle request, Handle comm, int peer, std::int64_t bytes);
+  void note_send_request(Handle request, Peer peer);
   void note_start(Handle request);
   void forget_request(Handle request);
 

@@ -64,6 +64,14 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   for mpi in openmpi mpich; do launch $mpi -n 2 ./awkward-$mpi huge; done
 }
 
+@test "another thread may free a call's handles, and an erroneous call gets its error back" {
+  for mpi in openmpi mpich; do
+    "$(wrapper $mpi mpicc)" "$BATS_TEST_DIRNAME/programs/freed_handles.c" -o freed_handles
+    MALLOC_PERTURB_=85 launch $mpi -n 2 ./freed_handles
+    [[ $(replaced) == 2 ]]
+  done
+}
+
 @test "ranks in C and in both Fortran modules take part in one broadcast" {
   for mpi in openmpi mpich; do
     for binding in mpi mpi_f08; do
