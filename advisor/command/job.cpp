@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "advisor/command/commands.hpp"
 #include "advisor/command/figures.hpp"
 #include "advisor/command/table.hpp"
@@ -29,6 +31,11 @@ void print_candidate(const std::string& label, const std::optional<protocol::Can
                                  as_duration(candidate->predicted_seconds, candidate->uncertainty_seconds)));
 }
 
+/// A mean over ranks, which is whole where all of them made the calls.
+std::string as_calls(double calls) {
+  return calls == std::floor(calls) ? fmt::format("{:.0f}", calls) : as_number(calls);
+}
+
 void print_profile(const protocol::ProfileRow& profile) {
   constexpr std::size_t lines_of_a_kind = 4;
   print_field("  Profile", fmt::format("{} of {} in MPI, and {} on the rank that waited least",
@@ -37,12 +44,12 @@ void print_profile(const protocol::ProfileRow& profile) {
                                        as_percent(profile.least_mpi_seconds / profile.run_seconds)));
   for (std::size_t index = 0; index < std::min(lines_of_a_kind, profile.collectives.size()); ++index) {
     const CollectiveUse& use = profile.collectives[index];
-    print_field("", fmt::format("{} x {} of {}{}: {}", as_number(use.calls), name_of(use.collective),
+    print_field("", fmt::format("{} x {} of {}{}: {}", as_calls(use.calls), name_of(use.collective),
                                 as_size(use.bytes), use.on_all_ranks ? "" : " on smaller communicators",
                                 as_duration(use.seconds)));
   }
   if (profile.replaced_broadcasts > 0)
-    print_field("", fmt::format("{} x the round-optimal broadcast", as_number(profile.replaced_broadcasts)));
+    print_field("", fmt::format("{} x the round-optimal broadcast", as_calls(profile.replaced_broadcasts)));
   if (!profile.busiest_pairs.empty()) {
     const Transfer& pair = profile.busiest_pairs.front();
     print_field("", fmt::format("{} MB between ranks; most from {} to {}, with {} MB",
@@ -51,11 +58,13 @@ void print_profile(const protocol::ProfileRow& profile) {
   }
   if (profile.fast_looks_safe) {
     print_field("", "`fast` looks safe: in this run, operations commuted and datatypes were predefined");
+  } else if (profile.plain_operations && profile.plain_datatypes) {
+    print_field("", "nothing is known about `fast`: no collective with data was seen");
   } else {
     print_field("",
                 fmt::format("`fast` may not be safe: {}",
                             profile.plain_operations ? "a collective had a datatype that is not predefined"
-                                                     : "a reduction was not commutative"));
+                                                     : "a reduction's operation was not commutative"));
   }
 }
 

@@ -9,7 +9,7 @@ namespace sadvise {
 /// Reads what libsadvise-mpi.so reports. Times are in nanoseconds, and counts are sums over the ranks:
 ///
 ///     run RANKS LONGEST_RUN TIME_IN_MPI LEAST_TIME_IN_MPI BYTES_SENT REPLACED_BROADCASTS
-///     odd REDUCTIONS_THAT_DO_NOT_COMMUTE CALLS_WITH_OTHER_THAN_PREDEFINED_DATATYPES
+///     odd OPERATIONS_MADE_OR_USED_THAT_DO_NOT_COMMUTE CALLS_WITH_OTHER_THAN_PREDEFINED_DATATYPES
 ///     all COLLECTIVE CALLS BYTES TIME      on communicators of all ranks
 ///     part COLLECTIVE CALLS BYTES TIME     on smaller ones
 ///     peer FROM TO BYTES

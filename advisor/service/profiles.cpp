@@ -21,16 +21,19 @@ Interval share_of(const db::ProfiledTimes& times) {
 }
 
 protocol::ProfileRow row_of(Profile profile) {
-  protocol::ProfileRow row{.ranks = profile.traffic.ranks,
-                           .run_seconds = profile.run_seconds,
-                           .mpi_seconds = profile.mpi_seconds,
-                           .least_mpi_seconds = profile.least_mpi_seconds,
-                           .collectives = std::move(profile.collectives),
-                           .sent_bytes = profile.unlisted_bytes,
-                           .replaced_broadcasts = profile.replaced_broadcasts,
-                           .plain_operations = profile.plain_operations,
-                           .plain_datatypes = profile.plain_datatypes,
-                           .fast_looks_safe = profile.plain_operations && profile.plain_datatypes};
+  const bool has_evidence =
+      std::ranges::any_of(profile.collectives, [](const CollectiveUse& use) { return use.bytes > 0; });
+  protocol::ProfileRow row{
+      .ranks = profile.traffic.ranks,
+      .run_seconds = profile.run_seconds,
+      .mpi_seconds = profile.mpi_seconds,
+      .least_mpi_seconds = profile.least_mpi_seconds,
+      .collectives = std::move(profile.collectives),
+      .sent_bytes = profile.unlisted_bytes,
+      .replaced_broadcasts = profile.replaced_broadcasts,
+      .plain_operations = profile.plain_operations,
+      .plain_datatypes = profile.plain_datatypes,
+      .fast_looks_safe = has_evidence && profile.plain_operations && profile.plain_datatypes};
   std::vector<Transfer>& pairs = profile.traffic.transfers;
   for (const Transfer& pair : pairs) row.sent_bytes += pair.bytes;
   std::ranges::stable_sort(pairs, std::greater{}, &Transfer::bytes);

@@ -1,7 +1,7 @@
 // MPI_Bcast, and the collectives that are only watched. An argument that MPI ignores on a rank may hold
 // anything there, so each size is taken from the ones that count.
 
-#include <climits>
+#include <algorithm>
 #include <numeric>
 
 #include "plugin/mpi/interpose.hpp"
@@ -27,7 +27,7 @@ int bcast(Forward forward, BcastCall call, Handle comm) {
 /// One side of a collective with blocks.
 struct Blocks {
   const void* buffer;
-  int count;
+  std::int64_t count;
   Handle type;
 };
 
@@ -52,11 +52,13 @@ const Communicator* intracommunicator(Session& session, Handle comm, const void*
   return known != nullptr && !known->is_inter && counts != nullptr ? known : nullptr;
 }
 
-std::int64_t sum_of(const int* counts, const Communicator& known) {
+template <class Count>
+std::int64_t sum_of(const Count* counts, const Communicator& known) {
   return std::accumulate(counts, counts + known.size, std::int64_t{0});
 }
 
-Tally::Use* note_reduce_scatter(Session& session, const int* counts, Handle type, Handle operation,
+template <class Count>
+Tally::Use* note_reduce_scatter(Session& session, const Count* counts, Handle type, Handle operation,
                                 Handle comm) {
   const Communicator* const known = intracommunicator(session, comm, counts);
   if (known == nullptr) return nullptr;
@@ -80,47 +82,62 @@ void note_alltoallv(Session& session, const int* counts, Handle type, Handle com
 
 }  // namespace
 
-// clang-format off
-SADVISE_INTERPOSE(Bcast, (void* buffer, int count, Handle type, int root, Handle comm),
-                  (buffer, count, type, root, comm), return bcast(forward, {buffer, count, type, root}, comm);)
+/// For MPI_Reduce_scatter_c, whose counts are an array.
+static int invoke_narrowed(int (*function)(const void*, void*, const int*, Handle, Handle, Handle),
+                           const void* out, void* in, const std::int64_t* counts, Handle type,
+                           Handle operation, Handle comm) {
+  static constinit Successors comm_size("PMPI_Comm_size");
+  int size = 0;
+  if (const int failure = invoke(comm_size.library(), comm, &size)) return failure;
+  const Buffer<int> narrowed(size);
+  if (narrowed.empty() || !std::all_of(counts, counts + size, std::in_range<int, std::int64_t>))
+    return no_such_function;
+  std::copy_n(counts, size, narrowed.begin());
+  return function(out, in, narrowed.begin(), type, operation, comm);
+}
 
-// One rank may call this form while another calls the first. A program that looks for it at run time finds ours
-// also where the library has none.
-SADVISE_INTERPOSE(Bcast_c, (void* buffer, std::int64_t count, Handle type, int root, Handle comm),
-                  (buffer, count, type, root, comm),
-                  if (successors_of_Bcast_c.library() == nullptr && count <= INT_MAX)
-                    return own_Bcast(buffer, static_cast<int>(count), type, root, comm);
-                  return bcast(forward, {buffer, count, type, root}, comm);)
+// clang-format off
+SADVISE_INTERPOSE_COUNTED(Bcast, (void* buffer, Count count, Handle type, int root, Handle comm),
+                          (buffer, count, type, root, comm), return bcast(forward, {buffer, count, type, root}, comm);)
 
 SADVISE_WATCH(Barrier, (Handle comm), (comm), return session.note_collective({Collective::barrier, comm});)
 
-SADVISE_WATCH(Reduce, (const void* out, void* in, int count, Handle type, Handle operation, int root, Handle comm),
-              (out, in, count, type, operation, root, comm),
-              return session.note_collective({Collective::reduce, comm, count, type, false, operation});)
+// This stands for all the reductions that are not watched: scans, and nonblocking and persistent ones.
+SADVISE_WATCH(Op_create, (void* function, int commutes, void* operation), (function, commutes, operation),
+              if (commutes == 0) session.note_odd_operation();)
+
+SADVISE_WATCH_COUNTED(Reduce,
+                      (const void* out, void* in, Count count, Handle type, Handle operation, int root, Handle comm),
+                      (out, in, count, type, operation, root, comm),
+                      return session.note_collective({Collective::reduce, comm, count, type, false, operation});)
 
 #define SADVISE_REDUCTION(NAME, COUNT, ...) \
-  SADVISE_WATCH(NAME, (const void* out, void* in, COUNT count, Handle type, Handle operation, Handle comm), \
-                (out, in, count, type, operation, comm), __VA_ARGS__)
-SADVISE_REDUCTION(Allreduce, int,
+  SADVISE_WATCH_COUNTED(NAME, (const void* out, void* in, COUNT count, Handle type, Handle operation, Handle comm), \
+                        (out, in, count, type, operation, comm), __VA_ARGS__)
+SADVISE_REDUCTION(Allreduce, Count,
                   return session.note_collective({Collective::allreduce, comm, count, type, false, operation});)
-SADVISE_REDUCTION(Reduce_scatter, const int*, return note_reduce_scatter(session, count, type, operation, comm);)
-SADVISE_REDUCTION(Reduce_scatter_block, int,
+SADVISE_REDUCTION(Reduce_scatter, const Count*, return note_reduce_scatter(session, count, type, operation, comm);)
+SADVISE_REDUCTION(Reduce_scatter_block, Count,
                   return session.note_collective({Collective::reduce_scatter, comm, count, type, true, operation});)
-SADVISE_REDUCTION(Scan, int, )
-SADVISE_REDUCTION(Exscan, int, )
+SADVISE_REDUCTION(Scan, Count, )
+SADVISE_REDUCTION(Exscan, Count, )
 
-#define SADVISE_BLOCKS const void* out, int count, Handle type, void* in, int in_count, Handle in_type
+#define SADVISE_BLOCKS const void* out, Count count, Handle type, void* in, Count in_count, Handle in_type
 #define SADVISE_BLOCK_NAMES out, count, type, in, in_count, in_type
-SADVISE_WATCH(Allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
-              return note_blocks(session, Collective::allgather, {out, count, type}, {in, in_count, in_type}, -1, comm);)
-SADVISE_WATCH(Alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
-              return note_blocks(session, Collective::alltoall, {out, count, type}, {in, in_count, in_type}, -1, comm);)
-SADVISE_WATCH(Gather, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
-              return note_blocks(session, Collective::gather, {out, count, type}, {in, in_count, in_type}, root, comm);)
-SADVISE_WATCH(Scatter, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
-              return note_blocks(session, Collective::scatter, {in, in_count, in_type}, {out, count, type}, root, comm);)
-SADVISE_WATCH(Neighbor_allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
-SADVISE_WATCH(Neighbor_alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
+SADVISE_WATCH_COUNTED(Allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
+                      return note_blocks(session, Collective::allgather, {out, count, type},
+                                         {in, in_count, in_type}, -1, comm);)
+SADVISE_WATCH_COUNTED(Alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
+                      return note_blocks(session, Collective::alltoall, {out, count, type},
+                                         {in, in_count, in_type}, -1, comm);)
+SADVISE_WATCH_COUNTED(Gather, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
+                      return note_blocks(session, Collective::gather, {out, count, type},
+                                         {in, in_count, in_type}, root, comm);)
+SADVISE_WATCH_COUNTED(Scatter, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
+                      return note_blocks(session, Collective::scatter, {in, in_count, in_type},
+                                         {out, count, type}, root, comm);)
+SADVISE_WATCH_COUNTED(Neighbor_allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
+SADVISE_WATCH_COUNTED(Neighbor_alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
 
 SADVISE_WATCH(Allgatherv,
               (const void* out, int count, Handle type, void* in, const int* counts, const int* places,

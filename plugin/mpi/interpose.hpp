@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <type_traits>
+#include <utility>
 
 #include "plugin/mpi/clock.hpp"
 #include "plugin/mpi/loader.hpp"
@@ -58,6 +60,16 @@ int invoke(void* function, Arguments... arguments) {
                              : no_such_function;
 }
 
+/// Calls the form with small counts on the arguments of the form with large ones.
+template <class... Small, class... Large>
+int invoke_narrowed(int (*function)(Small...), Large... arguments) {
+  const auto fits = []<class Argument>(Argument argument) {
+    if constexpr (std::is_same_v<Argument, std::int64_t>) return std::in_range<int>(argument);
+    return true;
+  };
+  return (fits(arguments) && ...) ? function(static_cast<Small>(arguments)...) : no_such_function;
+}
+
 /// Libraries build some functions from others, which must not be counted again.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_mpi = false;
 
@@ -98,9 +110,27 @@ int watch(Call call, Note note) {
     return tool != nullptr ? invoke(tool, SADVISE_LIST ARGUMENTS) : own_##NAME ARGUMENTS;                \
   }
 
-/// For a function that is only watched. The statements run before it, see `session`, and may return a use.
-#define SADVISE_WATCH(NAME, PARAMETERS, ARGUMENTS, ...)                                           \
-  SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS,                                                  \
-                    return watch(forward, [&]([[maybe_unused]] Session& session) -> Tally::Use* { \
-                      __VA_ARGS__ return nullptr;                                                 \
-                    });)
+/// Also defines MPI 4's NAME_c, in which `Count` is large. A program that looks for that at run time finds
+/// ours also where the library has none, so it then falls back to NAME.
+#define SADVISE_INTERPOSE_COUNTED(NAME, PARAMETERS, ARGUMENTS, ...)                                        \
+  namespace small_counts {                                                                                 \
+  using Count = int;                                                                                       \
+  SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS, __VA_ARGS__)                                              \
+  }                                                                                                        \
+  namespace large_counts {                                                                                 \
+  using Count = std::int64_t;                                                                              \
+  SADVISE_INTERPOSE(NAME##_c, PARAMETERS, ARGUMENTS,                                                       \
+                    if (successors_of_##NAME##_c.library() ==                                              \
+                        nullptr) return invoke_narrowed(small_counts::MPI_##NAME, SADVISE_LIST ARGUMENTS); \
+                    __VA_ARGS__)                                                                           \
+  }
+
+/// The body of a function that is only watched. The statements run before it, see `session`, and may return a
+/// use.
+#define SADVISE_WATCHING(...) \
+  return watch(forward,       \
+               [&]([[maybe_unused]] Session& session) -> Tally::Use* { __VA_ARGS__ return nullptr; });
+#define SADVISE_WATCH(NAME, PARAMETERS, ARGUMENTS, ...) \
+  SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS, SADVISE_WATCHING(__VA_ARGS__))
+#define SADVISE_WATCH_COUNTED(NAME, PARAMETERS, ARGUMENTS, ...) \
+  SADVISE_INTERPOSE_COUNTED(NAME, PARAMETERS, ARGUMENTS, SADVISE_WATCHING(__VA_ARGS__))

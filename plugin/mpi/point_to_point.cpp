@@ -10,7 +10,7 @@ int started(int code) {
   return code;
 }
 
-void note_send(Session& session, int count, Handle type, int peer, Handle comm) {
+void note_send(Session& session, std::int64_t count, Handle type, int peer, Handle comm) {
   if (peer >= 0) session.note_send(comm, peer, session.mpi().bytes_of(count, type));
 }
 
@@ -38,27 +38,25 @@ SADVISE_INTERPOSE(Init_thread, (int* argc, char*** argv, int required, int* prov
                   (argc, argv, required, provided), return started(forward());)
 
 #define SADVISE_SEND(NAME) \
-  SADVISE_WATCH(NAME, (const void* buffer, int count, Handle type, int peer, int tag, Handle comm), \
-                (buffer, count, type, peer, tag, comm), note_send(session, count, type, peer, comm);)
+  SADVISE_WATCH_COUNTED(NAME, (const void* buffer, Count count, Handle type, int peer, int tag, Handle comm), \
+                        (buffer, count, type, peer, tag, comm), note_send(session, count, type, peer, comm);)
 SADVISE_SEND(Send)
 SADVISE_SEND(Bsend)
 SADVISE_SEND(Rsend)
 SADVISE_SEND(Ssend)
 
 #define SADVISE_REQUEST(NAME, ...) \
-  SADVISE_WATCH(NAME, (void* buffer, int count, Handle type, int peer, int tag, Handle comm, void* result), \
-                (buffer, count, type, peer, tag, comm, result), __VA_ARGS__)
-#define SADVISE_ISEND(NAME) SADVISE_REQUEST(NAME, note_send(session, count, type, peer, comm);)
+  SADVISE_INTERPOSE_COUNTED(NAME, \
+                            (void* buffer, Count count, Handle type, int peer, int tag, Handle comm, void* result), \
+                            (buffer, count, type, peer, tag, comm, result), __VA_ARGS__)
+#define SADVISE_ISEND(NAME) SADVISE_REQUEST(NAME, SADVISE_WATCHING(note_send(session, count, type, peer, comm);))
 SADVISE_ISEND(Isend)
 SADVISE_ISEND(Ibsend)
 SADVISE_ISEND(Irsend)
 SADVISE_ISEND(Issend)
-SADVISE_REQUEST(Recv, )
+SADVISE_REQUEST(Recv, SADVISE_WATCHING())
 
-#define SADVISE_SEND_INIT(NAME) \
-  SADVISE_INTERPOSE(NAME, (void* buffer, int count, Handle type, int peer, int tag, Handle comm, void* request), \
-                    (buffer, count, type, peer, tag, comm, request), \
-                    return send_init(forward, count, type, peer, comm, request);)
+#define SADVISE_SEND_INIT(NAME) SADVISE_REQUEST(NAME, return send_init(forward, count, type, peer, comm, result);)
 SADVISE_SEND_INIT(Send_init)
 SADVISE_SEND_INIT(Bsend_init)
 SADVISE_SEND_INIT(Rsend_init)
@@ -70,16 +68,16 @@ SADVISE_INTERPOSE(Request_free, (void* request), (request),
                     session->forget_request(session->mpi().handle_at(request, 0));
                   return forward();)
 
-SADVISE_WATCH(Sendrecv,
-              (const void* out, int count, Handle type, int peer, int tag, void* in, int in_count,
-               Handle in_type, int source, int in_tag, Handle comm, void* status),
-              (out, count, type, peer, tag, in, in_count, in_type, source, in_tag, comm, status),
-              note_send(session, count, type, peer, comm);)
-SADVISE_WATCH(Sendrecv_replace,
-              (void* buffer, int count, Handle type, int peer, int tag, int source, int in_tag, Handle comm,
-               void* status),
-              (buffer, count, type, peer, tag, source, in_tag, comm, status),
-              note_send(session, count, type, peer, comm);)
+SADVISE_WATCH_COUNTED(Sendrecv,
+                      (const void* out, Count count, Handle type, int peer, int tag, void* in, Count in_count,
+                       Handle in_type, int source, int in_tag, Handle comm, void* status),
+                      (out, count, type, peer, tag, in, in_count, in_type, source, in_tag, comm, status),
+                      note_send(session, count, type, peer, comm);)
+SADVISE_WATCH_COUNTED(Sendrecv_replace,
+                      (void* buffer, Count count, Handle type, int peer, int tag, int source, int in_tag,
+                       Handle comm, void* status),
+                      (buffer, count, type, peer, tag, source, in_tag, comm, status),
+                      note_send(session, count, type, peer, comm);)
 
 SADVISE_WATCH(Wait, (void* request, void* status), (request, status), )
 SADVISE_WATCH(Waitall, (int count, void* requests, void* statuses), (count, requests, statuses), )

@@ -236,6 +236,11 @@ Tally::Use* Session::note_collective(const CollectiveCall& call) {
   return &use;
 }
 
+void Session::note_odd_operation() {
+  const Lock lock(*this);
+  ++tally_.odd_operations;
+}
+
 int Session::world_rank_of(Handle comm, int peer) {
   const Communicator* const known = peer >= 0 ? communicator(comm) : nullptr;
   return known != nullptr && peer < known->peers ? world_rank_of(*known, peer) : -1;

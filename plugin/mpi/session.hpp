@@ -60,6 +60,7 @@ class Session {
   void note_send(Handle comm, int peer, std::int64_t bytes);
   /// Returns where its time belongs, or null.
   Tally::Use* note_collective(const CollectiveCall& call);
+  void note_odd_operation();
 
   /// Negative if there is no such rank in the world.
   int world_rank_of(Handle comm, int peer);

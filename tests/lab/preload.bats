@@ -25,7 +25,7 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
   as_member srun -N5 -n7 --advise=mpi collective bcast 1048576 2
   expect_record "$(newest_job)" '(.hints | any(test("round_optimal"))) and (.steps[0].profile |
     .replaced_broadcasts == 2 and .fast_looks_safe and any(.collectives[]; .collective == "bcast" and .bytes == 1048576))'
-  [[ $(sadvise job "$(newest_job)") == *'`fast` looks safe'* ]]
+  [[ $(sadvise job "$(newest_job)") == *' 2 x bcast '*'`fast` looks safe'* ]]
 }
 
 @test "and under mpirun in a batch script, whose inner srun and nested sbatch keep only the user's preload" {

@@ -158,6 +158,17 @@ TEST_F(StoredProfiles, GiveSigmaAfterOneRun) {
   EXPECT_NEAR(sigma.high, 0.1, 1e-9);
 }
 
+TEST_F(StoredProfiles, CallFastSafeOnlyAfterACollectiveWithData) {
+  int job = 0;
+  const auto looks_safe = [&](const std::string& lines) {
+    const db::JobRow row = run(std::to_string(++job), "mine", "run 8 1 1 1 0 0\nodd 0 0\n" + lines);
+    return service::profile_rows(database_, row).at("0").fast_looks_safe;
+  };
+  EXPECT_FALSE(looks_safe(""));
+  EXPECT_FALSE(looks_safe("all barrier 8 0 1"));
+  EXPECT_TRUE(looks_safe("all allreduce 8 64 1"));
+}
+
 TEST_F(StoredProfiles, KeepAStepsLongestRunAndBoundAJob) {
   const db::JobRow job = run("1", "mine", exchange_lines());
   service::save_profile(database_, job, {.step = "0", .lines = "run 8 1 1 1 0 0"});

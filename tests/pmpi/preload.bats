@@ -139,7 +139,17 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
     [[ $(grep ^peer profile | sort | xargs) == "peer 0 1 120 peer 1 2 8 peer 2 0 4000 peer 2 1 8" ]]
     [[ $(grep -E '^(all|part|odd) ' profile | cut -d ' ' -f -4 | xargs) == "odd 0 0 all allreduce 6 6000 all gather 3 3600" ]]
     launch $mpi -n 3 ./known_calls-$mpi odd
-    grep -qx "odd 3 3" profile
+    grep -qx "odd 6 3" profile
+  done
+}
+
+@test "it has the large-count forms too, and an operation that only a nonblocking reduction uses" {
+  for mpi in openmpi mpich; do
+    "$(wrapper $mpi mpicc)" -D_GNU_SOURCE "$BATS_TEST_DIRNAME/programs/large_counts.c" -o large_counts
+    launch $mpi -n 2 ./large_counts
+    [[ $(grep -E '^(all|odd|peer) ' profile | cut -d ' ' -f -4 | xargs) == "odd 4 0 all allreduce 2 800 all reduce_scatter 2 240 peer 0 1 200" ]]
+    launch $mpi -n 2 ./large_counts nonblocking
+    grep -qx "odd 2 0" profile
   done
 }
 
