@@ -1,6 +1,8 @@
 #include "plugin/mpi/helper_call.hpp"
 
 #include <poll.h>
+#include <pthread.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -9,6 +11,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstddef>
 
 #include "plugin/mpi/clock.hpp"
 
@@ -27,9 +30,16 @@ pid_t start(const char* path, int channel) {
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     posix_spawn_file_actions_adddup2(&files, channel, standard);
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+  posix_spawnattr_t attributes;
+  sigset_t no_signals;
+  sigemptyset(&no_signals);
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &no_signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   const std::array<char*, 2> words{const_cast<char*>(path), nullptr};
   pid_t child = 0;
-  if (posix_spawn(&child, path, &files, nullptr, words.data(), &words.back()) != 0) child = 0;
+  if (posix_spawn(&child, path, &files, &attributes, words.data(), &words.back()) != 0) child = 0;
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return child;
 }
@@ -53,11 +63,15 @@ bool feed(int channel, std::string_view facts) {
   return false;
 }
 
-}  // namespace
+struct Errand {
+  const char* path;
+  std::string_view facts;
+};
 
-void call_helper(const char* path, std::string_view facts) {
+int run_helper(void* errand) {
+  const auto [path, facts] = *static_cast<const Errand*>(errand);
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return 0;
   const pid_t helper = start(path, ends[1]);
   close(ends[1]);
   if (helper != 0 && !feed(ends[0], facts)) kill(helper, SIGKILL);
@@ -66,6 +80,24 @@ void call_helper(const char* path, std::string_view facts) {
   for (int waited_ms = 0; helper != 0 && waited_ms < time_to_die_ms && waitpid(helper, nullptr, WNOHANG) == 0;
        ++waited_ms)
     poll(nullptr, 0, 1);
+  return 0;
+}
+
+}  // namespace
+
+// The end of a child that has called exec always sends SIGCHLD, which a program may take for the death of its
+// own worker. So the helper is the child of a go-between, which ends without a signal and is hidden from
+// wait(). That shares our memory while this thread sleeps, so it must run no handler of the program's.
+void call_helper(const char* path, std::string_view facts) {
+  alignas(std::max_align_t) static constinit std::array<std::byte, 256 << 10> stack{};
+  Errand errand{path, facts};
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pid_t go_between = clone(run_helper, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, &errand);
+  if (go_between > 0) waitpid(go_between, nullptr, __WALL);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 }  // namespace sadvise::preload

@@ -1,6 +1,8 @@
 /* Calls on three ranks whose profile is known. With an argument, one reduction does not commute and one
  * datatype is derived. */
 #include <mpi.h>
+#include <signal.h>
+#include <unistd.h>
 
 static void keep_first(void* in, void* in_out, int* count, MPI_Datatype* type) {
   (void)type;
@@ -50,5 +52,7 @@ int main(int argc, char** argv) {
     MPI_Bcast(in, 1, pair, 0, MPI_COMM_WORLD);
     MPI_Type_free(&pair);
   }
+  /* The helper is no child of the program's. */
+  signal(SIGCHLD, _exit);
   return MPI_Finalize();
 }
