@@ -95,10 +95,12 @@ bool bind(Function*& function, const char* name) {
 std::optional<Mpi> recognise_library() {
   std::optional<Mpi> mpi = constants_of_library();
   if (!mpi) return std::nullopt;
+  bind(mpi->type_get_contents_c, "PMPI_Type_get_contents_c");
   bind(mpi->type_get_envelope_c, "PMPI_Type_get_envelope_c");
   mpi->has_partitions = mpi->has_partitions && bind(mpi->psend_init, "PMPI_Psend_init") &&
                         bind(mpi->precv_init, "PMPI_Precv_init") && bind(mpi->pready, "PMPI_Pready");
   const bool is_whole =
+      bind(mpi->type_get_contents, "PMPI_Type_get_contents") &&
       bind(mpi->comm_remote_size, "PMPI_Comm_remote_size") &&
       bind(mpi->type_contiguous, "PMPI_Type_contiguous") && bind(mpi->type_free, "PMPI_Type_free") &&
       bind(mpi->test, "PMPI_Test") && bind(mpi->start, "PMPI_Start") &&

@@ -11,6 +11,9 @@ namespace sadvise::preload {
 /// size can be written to a word that was zero.
 using Handle = std::uintptr_t;
 
+/// How a datatype was made. Both ABIs number these alike, from their MPI_COMBINER_NAMED.
+enum class Combiner { named, duplicate, contiguous, fortran_real = 14, fortran_complex, fortran_integer };
+
 /// The constants and functions of one ABI. Each function is the PMPI_ one of that name.
 struct Mpi {
   /// Takes off what MPICH's handles leave undefined in their word.
@@ -67,6 +70,9 @@ struct Mpi {
   int (*type_get_envelope)(Handle, int*, int*, int*, int*);
   /// From MPI 4 on, where the older form fails on a type that was made with large counts.
   int (*type_get_envelope_c)(Handle, std::int64_t*, std::int64_t*, std::int64_t*, std::int64_t*, int*);
+  int (*type_get_contents)(Handle, int, int, int, int*, std::int64_t*, Handle*);
+  int (*type_get_contents_c)(Handle, std::int64_t, std::int64_t, std::int64_t, std::int64_t, int*,
+                             std::int64_t*, std::int64_t*, Handle*);
   int (*pack)(const void*, int, Handle, void*, int, int*, Handle);
   int (*unpack)(const void*, int, int*, void*, int, Handle, Handle);
   int (*isend)(const void*, int, Handle, int, int, Handle, Handle*);
@@ -102,14 +108,16 @@ struct Mpi {
     return count * size;
   }
 
-  bool is_predefined(Handle type) const {
+  Combiner combiner_of(Handle type) const {
     int combiner = 0;
     int count = 0;
     std::int64_t large = 0;
     type_get_envelope_c != nullptr ? type_get_envelope_c(type, &large, &large, &large, &large, &combiner)
                                    : type_get_envelope(type, &count, &count, &count, &combiner);
-    return combiner == named_combiner;
+    return static_cast<Combiner>(combiner - named_combiner);
   }
+
+  bool is_predefined(Handle type) const { return combiner_of(type) == Combiner::named; }
 };
 
 /// Nothing unless it is Open MPI 4 or 5, or MPICH 4 or 5 with its own ABI.

@@ -8,8 +8,8 @@
 namespace sadvise::preload {
 namespace {
 
-/// A job's memory limit was not chosen with a second copy in mind.
-constexpr std::int64_t max_copy_bytes = 64 << 20;
+/// A job's memory limit was not chosen with a second copy in mind. On 128 ranks, this is 512 MiB.
+constexpr std::int64_t max_copy_bytes = 4 << 20;
 
 /// The kernel cannot read a GPU's memory as the process's own, whoever made the GPU.
 bool is_on_device(char* address) {
@@ -17,6 +17,28 @@ bool is_on_device(char* address) {
   const iovec here{&byte, 1};
   const iovec there{address, 1};
   return process_vm_readv(getpid(), &here, 1, &there, 1, 0) < 0 && errno == EFAULT;
+}
+
+/// The others are the caller's to free, when MPI hands them out.
+bool is_basic(Combiner combiner) {
+  return combiner == Combiner::named ||
+         (combiner >= Combiner::fortran_real && combiner <= Combiner::fortran_integer);
+}
+
+/// Whether it only repeats one predefined type. Any other may list its bytes in any order, even without gaps.
+bool is_in_order(const Mpi& mpi, Handle type) {
+  const Combiner combiner = mpi.combiner_of(type);
+  if (combiner != Combiner::duplicate && combiner != Combiner::contiguous) return is_basic(combiner);
+  int count = 0;
+  std::int64_t large = 0;
+  Handle inner = 0;
+  const int failure = mpi.type_get_contents_c != nullptr
+                          ? mpi.type_get_contents_c(type, 1, 0, 1, 1, &count, &large, &large, &inner)
+                          : mpi.type_get_contents(type, 1, 0, 1, &count, &large, &inner);
+  if (failure != 0) return false;
+  const bool is_inner_in_order = is_in_order(mpi, inner);
+  if (!is_basic(mpi.combiner_of(inner))) mpi.type_free(&inner);
+  return is_inner_in_order;
 }
 
 }  // namespace
@@ -30,9 +52,8 @@ Payload::Payload(const Mpi& mpi, const BcastCall& call, Handle comm, bool is_roo
   mpi.type_get_true_extent_x(call.type, &start, &extent);
   if (is_on_device(static_cast<char*>(call.buffer) + start)) return;
 
-  // A derived type may list its bytes in any order, even without gaps.
   mpi.type_get_extent_x(call.type, &start, &extent);
-  if (mpi.is_predefined(call.type) && extent * call.count == call.bytes) {
+  if (extent * call.count == call.bytes && is_in_order(mpi, call.type)) {
     bytes_ = static_cast<char*>(call.buffer);
     return;
   }

@@ -80,6 +80,35 @@ static void mixed_datatypes(int root) {
   if (layout > 0) MPI_Type_free(&type);
 }
 
+/* Too large for a packed copy: types that only repeat a predefined one need none. */
+static void large_derived_types(void) {
+  enum { elements = 5 << 17 };
+  static double values[elements];
+  MPI_Datatype types[6];
+  MPI_Type_contiguous(8, MPI_DOUBLE, &types[0]);
+  MPI_Type_dup(types[0], &types[1]);
+  MPI_Type_dup(MPI_DOUBLE, &types[2]);
+  MPI_Type_contiguous(8, types[2], &types[3]);
+  MPI_Type_create_indexed_block(2, 1, (int[]){1, 0}, MPI_DOUBLE, &types[4]);
+  MPI_Type_contiguous(4, types[4], &types[5]);
+  for (int kind = 0; kind < 6; ++kind) {
+    int size = 0;
+    MPI_Type_commit(&types[kind]);
+    MPI_Type_size(types[kind], &size);
+    values[elements - 1] = rank + kind;
+    CHECK(bcast(values, (int)sizeof values / size, types[kind], 1, MPI_COMM_WORLD) ==
+          (kind < 4 ? usual : library));
+    CHECK(values[elements - 1] == 1 + kind);
+  }
+  for (int kind = 0; kind < 6; ++kind) MPI_Type_free(&types[kind]);
+
+  MPI_Type_create_f90_real(15, MPI_UNDEFINED, &types[0]);
+  MPI_Type_contiguous(8, types[0], &types[1]);
+  MPI_Type_commit(&types[1]);
+  for (int turn = 0; turn < 3; ++turn) bcast(values, count, types[1], 1, MPI_COMM_WORLD);
+  MPI_Type_free(&types[1]);
+}
+
 static void predefined_type_with_padding(void) {
   static struct {
     double value;
@@ -254,6 +283,7 @@ int main(int argc, char** argv) {
   usual = strcmp(argv[1], "preload") == 0 ? preload : library;
   roots_and_sizes();
   for (int root = 0; root < 4; ++root) mixed_datatypes(root);
+  large_derived_types();
   predefined_type_with_padding();
   buffers_of_one_rank();
   open_wildcard_receive();
