@@ -84,14 +84,14 @@ void note_alltoallv(Session& session, const int* counts, Handle type, Handle com
 
 /// For MPI_Reduce_scatter_c, whose counts are an array.
 static int invoke_narrowed(int (*function)(const void*, void*, const int*, Handle, Handle, Handle),
-                           const void* out, void* in, const std::int64_t* counts, Handle type,
-                           Handle operation, Handle comm) {
+                           Handle comm, const void* out, void* in, const std::int64_t* counts, Handle type,
+                           Handle operation, Handle /*comm*/) {
   static constinit Successors comm_size("PMPI_Comm_size");
   int size = 0;
   if (const int failure = invoke(comm_size.library(), comm, &size)) return failure;
   const Buffer<int> narrowed(size);
   if (narrowed.empty() || !std::all_of(counts, counts + size, std::in_range<int, std::int64_t>))
-    return no_such_function;
+    return refuse(comm);
   std::copy_n(counts, size, narrowed.begin());
   return function(out, in, narrowed.begin(), type, operation, comm);
 }

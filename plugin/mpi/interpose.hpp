@@ -60,14 +60,21 @@ int invoke(void* function, Arguments... arguments) {
                              : no_such_function;
 }
 
+/// Through the program's error handler, since it may never look at the result.
+inline int refuse(Handle comm) {
+  static constinit Successors call_handler("PMPI_Comm_call_errhandler");
+  invoke(call_handler.library(), comm, no_such_function);
+  return no_such_function;
+}
+
 /// Calls the form with small counts on the arguments of the form with large ones.
 template <class... Small, class... Large>
-int invoke_narrowed(int (*function)(Small...), Large... arguments) {
+int invoke_narrowed(int (*function)(Small...), Handle comm, Large... arguments) {
   const auto fits = []<class Argument>(Argument argument) {
     if constexpr (std::is_same_v<Argument, std::int64_t>) return std::in_range<int>(argument);
     return true;
   };
-  return (fits(arguments) && ...) ? function(static_cast<Small>(arguments)...) : no_such_function;
+  return (fits(arguments) && ...) ? function(static_cast<Small>(arguments)...) : refuse(comm);
 }
 
 /// Libraries build some functions from others, which must not be counted again.
@@ -112,17 +119,18 @@ int watch(Call call, Note note) {
 
 /// Also defines MPI 4's NAME_c, in which `Count` is large. A program that looks for that at run time finds
 /// ours also where the library has none, so it then falls back to NAME.
-#define SADVISE_INTERPOSE_COUNTED(NAME, PARAMETERS, ARGUMENTS, ...)                                        \
-  namespace small_counts {                                                                                 \
-  using Count = int;                                                                                       \
-  SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS, __VA_ARGS__)                                              \
-  }                                                                                                        \
-  namespace large_counts {                                                                                 \
-  using Count = std::int64_t;                                                                              \
-  SADVISE_INTERPOSE(NAME##_c, PARAMETERS, ARGUMENTS,                                                       \
-                    if (successors_of_##NAME##_c.library() ==                                              \
-                        nullptr) return invoke_narrowed(small_counts::MPI_##NAME, SADVISE_LIST ARGUMENTS); \
-                    __VA_ARGS__)                                                                           \
+#define SADVISE_INTERPOSE_COUNTED(NAME, PARAMETERS, ARGUMENTS, ...)                     \
+  namespace small_counts {                                                              \
+  using Count = int;                                                                    \
+  SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS, __VA_ARGS__)                           \
+  }                                                                                     \
+  namespace large_counts {                                                              \
+  using Count = std::int64_t;                                                           \
+  SADVISE_INTERPOSE(NAME##_c, PARAMETERS, ARGUMENTS,                                    \
+                    if (successors_of_##NAME##_c.library() ==                           \
+                        nullptr) return invoke_narrowed(small_counts::MPI_##NAME, comm, \
+                                                        SADVISE_LIST ARGUMENTS);        \
+                    __VA_ARGS__)                                                        \
   }
 
 /// The body of a function that is only watched. The statements run before it, see `session`, and may return a
