@@ -67,6 +67,11 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
   [[ $(<out) == *LD_PRELOAD* ]]
 }
 
+@test "a step whose wrapper takes the preload from one rank runs as without it" {
+  run -0 srun -N5 --advise=mpi sh -c '[ "$SLURM_PROCID" != 1 ] || unset LD_PRELOAD; exec collective bcast 1048576 1'
+  [[ $output == "bcast of 1048576 bytes on 5 ranks: "*" ms" ]]
+}
+
 @test "a preload or a hint that is given through --export stays the user's" {
   [[ $(preload_of --advise=mpi --export=ALL,LD_PRELOAD=libm.so.6) == libm.so.6 ]]
   [[ $(srun -N5 --advise=mpi,fast env) == *OMPI_MCA_coll_tuned_dynamic_rules_filename=* ]]
