@@ -77,7 +77,7 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
   [[ $(srun -N5 --advise=mpi,fast env) == *OMPI_MCA_coll_tuned_dynamic_rules_filename=* ]]
   for setting in OMPI_MCA_coll_tuned_{use_dynamic_rules=0,dynamic_rules_filename=/mine} \
     MPIR_CVAR_BCAST_INTRA_ALGORITHM=binomial; do
-    [[ $(srun -N5 --advise=mpi,fast --export=ALL,A=1,$setting env | grep -E '_coll_tuned_|^MPIR_CVAR_' |
+    [[ $(srun -N5 --advise=mpi,fast --export="ALL,A=1,$setting" env | grep -E '_coll_tuned_|^MPIR_CVAR_' |
       grep -v EXPORT_ENV | sort -u) == "$setting" ]]
   done
 }
