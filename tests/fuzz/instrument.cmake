@@ -51,6 +51,9 @@ function(sadvise_instrument target)
   endif()
   if(type STREQUAL "EXECUTABLE")
     target_link_libraries(${target} PRIVATE sanitizer_options)
+    if(target STREQUAL "sadvise-probe")
+      target_link_libraries(${target} PRIVATE no_leak_check)
+    endif()
   elseif(type STREQUAL "SHARED_LIBRARY")
     target_link_options(${target} PRIVATE LINKER:-z,undefs)  # the program brings the runtime
   endif()
@@ -66,6 +69,9 @@ const char* __ubsan_default_options(void) { return OPTIONS; }
 const char* __tsan_default_options(void) { return OPTIONS ":second_deadlock_stack=1"; }
 ]])
   add_library(sanitizer_options OBJECT "${PROJECT_BINARY_DIR}/sanitizer_options.c")
+  # For the one program that starts Open MPI, whose plugins leak and are unloaded before a rule could name them.
+  file(CONFIGURE OUTPUT no_leak_check.c CONTENT "int __lsan_is_turned_off(void) { return 1; }\n")
+  add_library(no_leak_check OBJECT "${PROJECT_BINARY_DIR}/no_leak_check.c")
   foreach(target IN LISTS targets)
     sadvise_instrument(${target})
   endforeach()

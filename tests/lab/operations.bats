@@ -73,6 +73,17 @@ finding() {
   metric_is "sadvise_reload_failed 1"
 }
 
+# Under `./run sanitize`, this fails if the daemon leaks the comments, as libslurm would have it do.
+@test "jobs and nodes with comments are read like any others" {
+  start_with_slow_node
+  scontrol update NodeName=n01 Comment=noted Extra=noted
+  job=$(sbatch --parsable -N2 --output=/dev/null --wrap 'srun sleep 100')
+  scontrol update JobId="$job" AdminComment=noted
+  expect_record "$job" '.state == "RUNNING"'
+  scancel "$job"
+  expect_record "$job" '.state == "CANCELLED"'
+}
+
 @test "users see their own jobs, readers all, and only admins change anything" {
   start_with_slow_node
   srun -N2 true
