@@ -157,7 +157,7 @@ finding() {
   scontrol update NodeName=n05 Weight=1
 
   restart_node n04 "mount --bind -o noexec $LAB/hints $LAB/hints"
-  [[ $(finding hints) == "failed: $LAB/hints is mounted noexec on n04"* ]]
+  [[ $(finding hints) == "warning: $LAB/hints is mounted noexec on n04"* ]]
   restart_node n03 "mount -t tmpfs empty $LAB/hints"
   [[ $(finding hints) == "failed: n03 cannot read $LAB/hints while other nodes can"* ]]
   wait_until 20 all_nodes_idle

@@ -53,11 +53,9 @@ Check check_hints_directory(const std::filesystem::path& folder, const std::stri
             fmt::format("none of {} can read {}, so no hint reaches such a job", as_hostlist(missing),
                         folder.string())};
   if (const std::vector<std::string> refusing = rests_after("noexec: ", lines); !refusing.empty()) {
-    const bool is_mixed = refusing.size() < seeing.size();
-    return {"hints", is_mixed ? Result::failed : Result::warning,
-            fmt::format("{} is mounted noexec on {}, so that --advise=mpi {}", folder.string(),
-                        as_hostlist(refusing),
-                        is_mixed ? "hangs a job that also has other nodes" : "cannot load its library")};
+    return {"hints", Result::warning,
+            fmt::format("{} is mounted noexec on {}, so that --advise=mpi cannot load its library",
+                        folder.string(), as_hostlist(refusing))};
   }
   if (seeing.size() == nodes.size())
     return {"hints", Result::ok, fmt::format("{} can read {}", as_hostlist(seeing), folder.string())};

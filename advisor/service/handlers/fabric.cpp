@@ -239,9 +239,10 @@ protocol::Done handle(const protocol::ImportRoutes& request, const Context& cont
 
 template <>
 protocol::RouteReport handle(const protocol::ReportRoutes& request, const Context& context) {
-  // Anyone may ask, and it can take a core for seconds.
+  // Anyone may ask, and it can take a core for seconds. ThreadSanitizer does not see a wait by the steady
+  // clock.
   static std::timed_mutex one_at_a_time;
-  const std::unique_lock turn(one_at_a_time, std::chrono::seconds(5));
+  const std::unique_lock turn(one_at_a_time, std::chrono::system_clock::now() + std::chrono::seconds(5));
   if (!turn)
     throw Error("cannot work out routes now: others are being worked out; try again", Fault::unavailable);
 
