@@ -48,7 +48,7 @@ Database::Database(const std::filesystem::path& path) : name_(path) {
     }
     // The rollback journal is kept over WAL: there is one writer, and `--db` files often lie on network
     // disks.
-    connection_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -65536");
+    connection_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -8192");
   } catch (const std::runtime_error& error) {
     throw Error(fmt::format("cannot open the database {}: {}", name_, error.what()), Fault::unavailable);
   }

@@ -113,6 +113,8 @@ void note_owner(Database& database, JobRow job, std::uint32_t user_id, const std
 ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs) {
   ImportCounts counts;
   database.write([&](SQLite::Database& connection) {
+    // 64 MiB, since each row looks into the indexes at another place.
+    connection.exec("PRAGMA cache_size = -65536");
     Importer importer(connection);
     for (const JobRecord& job : jobs) importer.take(job, counts);
   });

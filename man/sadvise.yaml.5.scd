@@ -29,8 +29,8 @@ A change of these takes a restart of the daemon, and of the others a reload.
 *hints_directory*: _FOLDER_ (none)
 	For Open MPI's rules files, the library of *--advise=mpi*, and the nodes'
 	verdicts; without it, only MPICH gets hints. It must be the same folder on
-	every node and not noexec, since a job hangs if only some of its ranks see a
-	file. Only the daemon should be able to write there.
+	every node, since a job hangs if only some of its ranks see a rules file, and
+	not noexec. Only the daemon should be able to write there.
 
 # WHAT IT MAY DO
 

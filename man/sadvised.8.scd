@@ -59,8 +59,8 @@ release that it was built for.
 - An admin's own change of a weight is kept, unless it moves a node alone to the
   very value that sadvise has given it.
 - With _hints_, a node that has lost its mount of _hints_directory_ can hang an
-  Open MPI job, or one with *--advise=mpi*. *sadvise doctor* finds such nodes;
-  have the site's node check watch that mount too.
+  Open MPI job, and makes a step with *--advise=mpi* start five seconds late.
+  *sadvise doctor* finds such nodes; have the site's node check watch that mount.
 - With _routine_probing_, a job can wait for a probe, for two minutes at most.
 - With _rank_order_, a rank of an MPI step can be on another node than the same
   rank of the job's other steps.

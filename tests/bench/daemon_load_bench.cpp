@@ -211,7 +211,7 @@ int main(int argc, char** argv) {
              leaves * nodes_per_leaf);
   const double floor_ms = load_empty_service(config, listener);
   const double daemon_ms =
-      load_daemon(config, listener, std::chrono::seconds(argc > 2 ? std::stoi(argv[2]) : 180));
+      load_daemon(config, listener, std::chrono::seconds(argc > 2 ? std::stoi(argv[2]) : 420));
   fmt::print("  99th percentile: {:.1f}x that of signing alone\n", daemon_ms / floor_ms);
   std::filesystem::remove_all(folder);
 }
