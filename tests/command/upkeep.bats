@@ -75,7 +75,7 @@ rows_of() {
   advise db backup copy.db
   echo junk | tee test.db-journal notes >test.db
   touch empty
-  for source in notes empty absent.db; do run -1 advise db restore "$source"; done
+  for backup in notes empty absent.db; do run -1 advise db restore "$backup"; done
   [[ $(<test.db) == junk ]]
   advise db restore copy.db
   [[ $(job_ids) == "1 2 3 4 900" && $(cat test.db.replaced{,-journal}) == $'junk\njunk' ]]

@@ -49,6 +49,17 @@ class Ledger::Batch {
     return note.decision || note.run || write_on_job(note);
   }
 
+  /// Returns those that must wait.
+  Waiting write_all(const std::vector<Spool::Entry>& entries, Losses& losses) {
+    Waiting waiting;
+    for (const auto& [number, line] : entries) {
+      std::optional<Note> note = read_note(line);
+      if (!note) ++losses[Loss::spool_gap];
+      if (note && !write(*note)) waiting.emplace(number, std::move(*note));
+    }
+    return waiting;
+  }
+
   void describe_starts(const OnStart& on_start) {
     // Read back, since the notes may have brought the job's tag.
     for (JobRecord& job : db::load_jobs(database_, started_)) {
@@ -187,11 +198,7 @@ bool Ledger::store_batch(const std::vector<Spool::Entry>& entries, bool is_last,
   const std::uint64_t taken_through = entries.empty() ? taken_through_ : entries.back().number;
   std::uint64_t stored_through = taken_through;
   database_.write([&](SQLite::Database&) {
-    for (const auto& [number, line] : entries) {
-      std::optional<Note> note = read_note(line);
-      if (!note) ++losses[Loss::spool_gap];
-      if (note && !batch.write(*note)) arrived.emplace(number, std::move(*note));
-    }
+    arrived = batch.write_all(entries, losses);
     for (const Waiting* notes : {&waiting_, &arrived}) {
       for (const auto& [number, note] : *notes) {
         if (batch.has_shown(note.job) && batch.write(note)) {
