@@ -17,21 +17,32 @@ void refuse_odd_blanks(const TextFile& file, const Line& line) {
     throw error_at(file, line.number, "the line has a no-break space, and YAML takes only plain ones");
 }
 
+/// YAML::Load would drop it in silence, and YAML::LoadAll never ends on some wrong files.
+void refuse_second_document(const TextFile& file, const std::vector<Line>& lines) {
+  bool has_begun = false;
+  bool has_ended = false;
+  for (const Line& line : lines) {
+    const std::string_view text = line.text.substr(0, line.text.find('#'));
+    if (trimmed(text).empty() || text.starts_with('%')) continue;
+    if ((text.starts_with("---") || text.starts_with("...")) && trimmed(text).size() == 3) {
+      has_ended = has_begun;
+    } else if (has_ended) {
+      throw error_at(file, line.number, "a second YAML document begins here; remove the --- or ... above it");
+    } else {
+      has_begun = true;
+    }
+  }
+}
+
 }  // namespace
 
 YAML::Node load_yaml(const TextFile& file) {
   const std::vector<Line> lines = lines_of(file);
+  refuse_second_document(file, lines);
   std::string text;
   for (const Line& line : lines) text.append(line.text).push_back('\n');
   try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    const auto has_content = [](const YAML::Node& document) { return !document.IsNull(); };
-    const auto first = std::ranges::find_if(documents, has_content);
-    if (first == documents.end()) return {};
-    if (const auto second = std::find_if(first + 1, documents.end(), has_content); second != documents.end())
-      throw error_at(file, second->Mark().line + 1,
-                     "a second YAML document begins here; remove the --- above it");
-    return *first;
+    return YAML::Load(text);
   } catch (const YAML::Exception& error) {
     const std::size_t number = std::max(error.mark.line, 0) + 1;
     for (const Line& line : lines) {
