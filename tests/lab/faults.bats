@@ -42,8 +42,9 @@ answer_with() {
   kill -STOP "$(daemon_pid)"
   expect_plain_jobs
   clear_cluster
+  configure_sadvise "deadline_ms: 1000"  # a helper that is slow to start, as under a sanitizer, is killed unheard
   run -0 srun -N4 --advise=verbose true
-  [[ $output == "srun: sadvise: no advice: there was no answer within 250 ms" ]]
+  [[ $output == "srun: sadvise: no advice: there was no answer within 1000 ms" ]]
   updates=$(grep -c _update_node_weight "$LAB/log/slurmctld.log" || true)
   kill -CONT "$(daemon_pid)"
   expect_record "$(newest_job)" '.state == "COMPLETED"'
@@ -52,10 +53,10 @@ answer_with() {
 
 @test "a frozen daemon costs a job the deadline at two of its steps, and not at every one" {
   start_with_slow_node
-  configure_sadvise "deadline_ms: 500"
+  configure_sadvise "deadline_ms: 1000"
   kill -STOP "$(daemon_pid)"
   run -0 salloc --quiet -N2 sh -c 'for step in 1 2 3 4; do srun --advise=verbose true; done'
-  [[ ${lines[1]} == *"no answer within 500 ms" && ${lines[2]} == *"did not answer this job's last steps" ]]
+  [[ ${lines[1]} == *"no answer within 1000 ms" && ${lines[2]} == *"did not answer this job's last steps" ]]
   [[ ${lines[3]} == "${lines[2]}" ]]
 }
 
