@@ -76,12 +76,15 @@ class Judge {
  private:
   BroadcastChoice choice_from(std::uint64_t bytes) {
     std::uint32_t best = least_segment_bytes;
-    for (std::uint32_t segment = best; segment <= std::min<std::uint64_t>(bytes, most_segment_bytes);
+    Estimate best_seconds = seconds(bytes, best);
+    for (std::uint32_t segment = 2 * best; segment <= std::min<std::uint64_t>(bytes, most_segment_bytes);
          segment *= 2) {
-      if (seconds(bytes, segment).value < seconds(bytes, best).value) best = segment;
+      if (const Estimate each = seconds(bytes, segment); each.value < best_seconds.value) {
+        best = segment;
+        best_seconds = each;
+      }
     }
-    const BroadcastChoice ours{
-        {ours_.nodes(), ranks_, bytes, best}, seconds(bytes, best), rival_seconds(bytes)};
+    const BroadcastChoice ours{{ours_.nodes(), ranks_, bytes, best}, best_seconds, rival_seconds(bytes)};
     const std::uint64_t last_bytes = 2 * bytes - 1;
     if (least_speedup * ours.predicted_seconds.value <= ours.library_seconds &&
         least_speedup * seconds(last_bytes, best).value <= rival_seconds(last_bytes))

@@ -39,7 +39,7 @@ setup() { cd "$LAB/work" || return; }
 }
 
 @test "the units' backup and reload work for the daemon's account" {
-  as_sadvise() { MAINPID=$(daemon_pid) setpriv --reuid sadvise --regid sadvise --clear-groups sh -e; }
+  as_sadvise() { setpriv --reuid sadvise --regid sadvise --clear-groups sh -e; }
   sed -n 's/^ExecStart=//; T; s/\$\$/$/; s/%%/%/; p' "$prefix/lib/systemd/system/sadvise-backup.service" | as_sadvise
   sadvise --db /var/lib/sadvise/backup-*.db status --json | holds '.jobs > 0'
   sed -i 's/^mode:.*/mode: shadow/' "$config"

@@ -64,9 +64,8 @@ class Doctor final : public Command {
     attempt("configuration", [&] { checks_.push_back(check_configuration(config)); });
     attempt("munge", [&] { checks_.push_back(check_munge()); });
     attempt("plugin", [&] { checks_.push_back(check_plugin(config)); });
-    const bool daemon_answers = attempt("daemon", [&] { ask(session); });
-    attempt("hints",
-            [&] { std::ranges::move(check_hints(config, daemon_answers), std::back_inserter(checks_)); });
+    attempt("daemon", [&] { ask(session); });
+    attempt("hints", [&] { std::ranges::move(check_hints(config), std::back_inserter(checks_)); });
     attempt("mpi", [&] { std::ranges::move(check_mpi_libraries(config), std::back_inserter(checks_)); });
   }
 
@@ -77,11 +76,10 @@ class Doctor final : public Command {
     lookouts_ = nodelist_.empty() ? found.lookouts : std::vector<protocol::Lookout>{{partition_, nodelist_}};
   }
 
-  std::vector<Check> check_hints(const Config& config, bool daemon_answers) const {
+  std::vector<Check> check_hints(const Config& config) const {
     if (!config.hints_directory) return {{"hints", Result::skipped, "there is no hints_directory"}};
     if (no_job_) return {{"hints", Result::skipped, "it takes a job"}};
-    if (!daemon_answers || lookouts_.empty())
-      return {{"hints", Result::skipped, "it takes the daemon, and a partition"}};
+    if (lookouts_.empty()) return {{"hints", Result::skipped, "it takes the daemon, and a partition"}};
     std::vector<Check> checks;
     checks.reserve(lookouts_.size());
     for (const protocol::Lookout& lookout : lookouts_)
@@ -116,6 +114,7 @@ class Doctor final : public Command {
   std::string partition_;
   bool no_job_ = false;
   std::vector<std::string> srun_options_;
+  /// Empty until the daemon has answered.
   std::vector<protocol::Lookout> lookouts_;
   std::vector<Check> checks_;
 };

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "advisor/decide/probe_choice.hpp"
+#include "advisor/decide/weights.hpp"
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/protocol/operations.hpp"
 #include "advisor/service/audit.hpp"
@@ -114,17 +115,17 @@ Check check_weights(const Snapshot& snapshot, const Live& live) {
 }
 
 Check check_partitions(const Snapshot& snapshot, const Config& config) {
-  const auto steers = [&](const std::string& partition) {
-    const Policy policy = config.policy_for(partition);
-    return policy.mode == Mode::apply && policy.placement;
-  };
+  NameSet steering;
+  for (const SlurmPartition& partition : snapshot.partitions) {
+    const Policy policy = config.policy_for(partition.name);
+    if (policy.mode == Mode::apply && policy.placement) steering.insert(partition.name);
+  }
   for (const auto& entry : config.partitions) {
     const std::string& name = entry.first;
     if (std::ranges::count(snapshot.partitions, name, &SlurmPartition::name) == 0)
       return {"partitions", Result::warning, fmt::format("Slurm has no partition '{}'", name)};
-    if (steers(name) && std::ranges::none_of(snapshot.nodes, [&](const SlurmNode& node) {
-          return std::ranges::count(node.partitions, name) > 0 &&
-                 std::ranges::all_of(node.partitions, steers);
+    if (steering.contains(name) && std::ranges::none_of(snapshot.nodes, [&](const SlurmNode& node) {
+          return std::ranges::count(node.partitions, name) > 0 && is_only_in(node, steering);
         })) {
       return {
           "partitions", Result::warning,

@@ -161,13 +161,18 @@ protocol::JobPage handle(const protocol::ListJobs& request, const Context& conte
 
   protocol::JobPage page;
   std::size_t names = 0;
-  for (auto jobs = db::load_jobs_after(context.database, request.page.value_or(0));
-       !jobs.empty() && !page.next; jobs = db::load_jobs_after(context.database, jobs.back().row)) {
-    for (auto job = jobs.begin(); job != jobs.end() && !page.next; ++job) {
-      if (!is_wanted(*job)) continue;
-      page.jobs.push_back(row_of(*job));
-      names += names_per_row * (1 + job->steps.size()) + job->node_count;
-      if (request.page && names > max_names_per_page) page.next = job->row;
+  for (db::JobRow last = request.page.value_or(0); !page.next;) {
+    const std::vector<JobRecord> jobs = db::load_jobs_after(context.database, last);
+    if (jobs.empty()) break;
+    for (const JobRecord& job : jobs) {
+      last = job.row;
+      if (!is_wanted(job)) continue;
+      page.jobs.push_back(row_of(job));
+      names += names_per_row * (1 + job.steps.size()) + job.node_count;
+      if (request.page && names > max_names_per_page) {
+        page.next = last;
+        break;
+      }
     }
   }
   std::ranges::stable_sort(page.jobs, {}, &protocol::JobRow::submitted_at);
