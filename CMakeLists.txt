@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(sadvise VERSION 0.1.0 DESCRIPTION "A job placement advisor for Slurm" LANGUAGES C CXX)
 
 option(SADVISE_WARNINGS_AS_ERRORS "Stop the build at the first warning" OFF)
+option(SADVISE_UNITY_BUILD "Compile each folder as one unit" ON)
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -17,6 +18,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fstack-protector-strong)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(LINKER:-z,relro,-z,now,--as-needed)
+# An object holds a whole folder, of which a program keeps what it calls.
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
 if(SADVISE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
@@ -27,15 +31,15 @@ include(cmake/dependencies.cmake)
 
 # A part sees the headers of those that it USES, and no others.
 sadvise_part(models models)
-sadvise_part(system advisor/system USES sadvise_models PRIVATELY OpenSSL::Crypto)
+sadvise_part(system advisor/system USES sadvise_models PRIVATELY OpenSSL::Crypto APART digest.cpp)
 sadvise_part(db db USES sadvise_models PRIVATELY SQLiteCpp SQLite::SQLite3)
 sadvise_part(decide advisor/decide USES sadvise_models)
-sadvise_part(formats advisor/formats USES sadvise_models PRIVATELY yaml-cpp)
+sadvise_part(formats advisor/formats USES sadvise_models PRIVATELY yaml-cpp APART hostlist.cpp probe_lines.cpp text.cpp)
 sadvise_part(protocol advisor/protocol USES sadvise_models PRIVATELY nlohmann_json::nlohmann_json)
 sadvise_part(slurm advisor/slurm USES sadvise_models PRIVATELY Slurm::Library)
 sadvise_part(weights advisor/weights USES sadvise_formats sadvise_system PRIVATELY sadvise_slurm)
 sadvise_part(http advisor/http USES sadvise_protocol sadvise_system
-             PRIVATELY CURL::libcurl PkgConfig::microhttpd PkgConfig::munge)
+             PRIVATELY CURL::libcurl PkgConfig::microhttpd PkgConfig::munge APART client.cpp server.cpp)
 sadvise_part(service advisor/service USES sadvise_db sadvise_decide sadvise_formats sadvise_protocol sadvise_system
              PRIVATELY spdlog::spdlog)
 sadvise_part(daemon advisor/daemon USES sadvise_http sadvise_service sadvise_slurm sadvise_weights spdlog::spdlog)

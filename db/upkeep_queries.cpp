@@ -5,7 +5,7 @@
 namespace sadvise::db {
 namespace {
 
-constexpr int page_rows = 5000;
+constexpr int batch_rows = 5000;
 
 /// `condition` is SQL on the table of jobs, with the values from ?3 on.
 template <class... Values>
@@ -14,10 +14,10 @@ std::size_t delete_jobs(Database& database, const std::string& condition, const 
   std::int64_t last_row = 0;
   database.read(
       [&](SQLite::Database& connection) { Query(connection, "SELECT max(job) FROM jobs").next(last_row); });
-  for (std::int64_t row = 0; row <= last_row; row += page_rows) {
+  for (std::int64_t row = 0; row <= last_row; row += batch_rows) {
     database.write([&](SQLite::Database& connection) {
       deleted += Query(connection, "DELETE FROM jobs WHERE job >= ?1 AND job < ?2 AND " + condition)
-                     .with(row, row + page_rows, values...)
+                     .with(row, row + batch_rows, values...)
                      .run();
     });
   }

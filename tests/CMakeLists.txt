@@ -16,6 +16,7 @@ function(sadvise_tests folder)
     set(label mpi)  # these start real MPI programs, and take a while
   endif()
   add_executable(${folder}_test ${sources})
+  sadvise_unite(${folder}_test)
   target_compile_options(${folder}_test PRIVATE -O0)
   target_link_libraries(${folder}_test PRIVATE ${ARGN} sadvise_test_support fmt::fmt GTest::gmock GTest::gtest_main
                                                rapidcheck)

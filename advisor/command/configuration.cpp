@@ -23,7 +23,7 @@ class CheckConfig final : public Command {
   std::string file_;
 };
 
-void print(const protocol::SettingsInForce& settings) {
+void print_settings(const protocol::SettingsInForce& settings) {
   const auto on_or_off = [](bool is_on) { return is_on ? "on" : "off"; };
   print_field("File", settings.file.empty() ? "none" : settings.file);
   print_field("Mode", fmt::format("{}{}", name_of(settings.mode),
@@ -51,7 +51,7 @@ class ShowConfig final : public Command {
         protocol::SettingsInForce{config.origin, policy.mode, policy.placement, policy.suspect_tier,
                                   policy.rank_order, policy.hints,
                                   fmt::format("{}", fmt::join(split_list(policy.advise), ",")), excluded},
-        print);
+        print_settings);
   }
 
   std::string partition_;

@@ -16,7 +16,7 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-void print(const protocol::Environment& environment) {
+void print_environment(const protocol::Environment& environment) {
   if (environment.variables.empty()) print_line("# No hints: " + environment.reason);
   for (const std::string& hint : environment.hints) print_line("# " + hint);
   for (const auto& [name, value] : environment.variables)
@@ -52,7 +52,8 @@ class Env final : public Command {
   }
 
   void run(Session& session) override {
-    if (!job_.empty()) return session.show(environment_of(session.ask(protocol::GetJob{job_}), job_), print);
+    if (!job_.empty())
+      return session.show(environment_of(session.ask(protocol::GetJob{job_}), job_), print_environment);
     if (request_.nodelist.empty()) {
       request_.nodelist = variable("SLURM_JOB_NODELIST");
       if (request_.nodelist.empty()) throw UsageError("outside an allocation, give --nodelist or --job");
@@ -60,7 +61,7 @@ class Env final : public Command {
       request_.tasks_per_node = parse_count(layout.substr(0, layout.find_first_of("(,"))).value_or(1);
     }
     request_.tasks_per_node = tasks_per_node_.value_or(request_.tasks_per_node);
-    session.show(session.ask(request_), print);
+    session.show(session.ask(request_), print_environment);
   }
 
   protocol::GetEnvironment request_;

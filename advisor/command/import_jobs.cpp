@@ -21,7 +21,7 @@ constexpr std::size_t batch_bytes = std::size_t{1} << 20U;
 /// The rest of the bar stands for the fit.
 constexpr double reading_share = 0.6;
 
-void print(const protocol::JobImport& import) {
+void print_import(const protocol::JobImport& import) {
   print_line(fmt::format(
       "Read {} rows: {} new jobs, {} known already{}.", import.rows, import.added, import.known,
       import.completed > 0 ? fmt::format(", {} whose end had been missed", import.completed) : ""));
@@ -47,7 +47,7 @@ class ImportJobs final : public Command {
     if (std::filesystem::is_directory(path))
       throw Error(fmt::format("cannot read {}: it is a directory", path_));
     import(session, file, std::filesystem::is_regular_file(path) ? std::filesystem::file_size(path) : 0);
-    session.show(result_, print);
+    session.show(result_, print_import);
     if (!result_.problems.empty() && result_.added + result_.completed + result_.known == 0) {
       throw Error("no job could be imported: " + result_.problems.front());
     }

@@ -12,7 +12,7 @@
 namespace sadvise::command {
 namespace {
 
-std::string describe(const Advice& advice) {
+std::string advice_text(const Advice& advice) {
   switch (advice.action) {
     case Action::offered:
       return "offered: " + advice.reason.text;
@@ -73,9 +73,9 @@ void print_step(const protocol::StepRow& step) {
               fmt::format("{}, {} tasks on {}{}", step.program.empty() ? "the script's mpirun" : step.program,
                           step.tasks, step.nodes.empty() ? "part of the allocation" : step.nodes,
                           step.elapsed_seconds ? ", measured " + as_duration(step.elapsed_seconds) : ""));
-  if (!step.order.reason.code.empty()) print_field("  Order", describe(step.order));
+  if (!step.order.reason.code.empty()) print_field("  Order", advice_text(step.order));
   if (!step.ordered_nodes.empty()) print_field("", step.ordered_nodes);
-  print_field("  Hints", describe(step.hints));
+  print_field("  Hints", advice_text(step.hints));
   for (const std::string& hint : step.hint_summary) print_field("", hint);
   if (step.profile) print_profile(*step.profile);
 }
@@ -87,7 +87,7 @@ std::string describe_prediction(const protocol::JobRow& job) {
                      as_duration(job.predicted_low_seconds), as_duration(job.predicted_high_seconds));
 }
 
-void print(const protocol::JobRow& job) {
+void print_job(const protocol::JobRow& job) {
   print_field("Job " + job.id,
               fmt::format("{}, of {} in {}, {}", job.name, job.user, job.partition, job.state));
   if (job.started_at)
@@ -147,7 +147,7 @@ class Job final : public Command {
 
   void run(Session& session) override {
     if (other_id_) return session.show(session.ask(protocol::CompareJobs{id_, *other_id_}), print_comparison);
-    session.show(session.ask(protocol::GetJob{id_}), print);
+    session.show(session.ask(protocol::GetJob{id_}), print_job);
   }
 
   std::string id_;

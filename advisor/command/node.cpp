@@ -31,7 +31,7 @@ void print_history(const std::optional<Health>& health) {
   for (const SlowSpell& spell : health->spells) print_spell(spell);
 }
 
-void print(const protocol::NodeDetail& node) {
+void print_node(const protocol::NodeDetail& node) {
   const protocol::NodeRow& row = node.row;
   print_field("Node", row.name + (row.leaf.empty() ? "" : " on " + row.leaf));
   print_field("Verdict",
@@ -57,7 +57,7 @@ class ShowNode final : public Command {
 
   void run(Session& session) override {
     if (request_.name.empty()) throw UsageError("a node's name is required; see sadvise node --help");
-    session.show(session.ask(request_), print);
+    session.show(session.ask(request_), print_node);
   }
 
   protocol::GetNode request_;

@@ -7,7 +7,7 @@
 namespace sadvise::command {
 namespace {
 
-void print(const protocol::Status& status) {
+void print_status(const protocol::Status& status) {
   print_field("Release", status.version);
   print_field("Mode", std::string(name_of(status.mode)));
   for (const auto& [partition, mode] : status.partitions)
@@ -33,7 +33,7 @@ void print(const protocol::Status& status) {
 class Status final : public Command {
   std::vector<Option> options() override { return {}; }
   void run(Session& session) override {
-    session.show(session.ask(protocol::GetStatus{SADVISE_VERSION}), print);
+    session.show(session.ask(protocol::GetStatus{SADVISE_VERSION}), print_status);
   }
 };
 

@@ -256,27 +256,28 @@ std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> f
 
 std::vector<NodeId> consecutive_fit(std::span<const FreeNode> free, std::size_t count) {
   if (free.size() < count) return {};
-  struct Run {
+  struct Stretch {
     FreeNode first;
     std::size_t length = 0;
   };
-  std::vector<Run> runs;
+  std::vector<Stretch> stretches;
   for (const FreeNode& node : in_table_order(free)) {
-    if (runs.empty() || runs.back().first.weight != node.weight ||
-        runs.back().first.id + runs.back().length != node.id)
-      runs.push_back({node});
-    ++runs.back().length;
+    if (stretches.empty() || stretches.back().first.weight != node.weight ||
+        stretches.back().first.id + stretches.back().length != node.id)
+      stretches.push_back({node});
+    ++stretches.back().length;
   }
   std::vector<NodeId> taken;
   while (taken.size() < count) {
     const std::size_t remaining = count - taken.size();
-    const auto best = std::ranges::min_element(runs, {}, [&](const Run& run) {
-      const bool fits = run.length >= remaining;
-      return std::tuple(run.first.weight, !fits, fits ? run.length - remaining : remaining - run.length);
+    const auto best = std::ranges::min_element(stretches, {}, [&](const Stretch& stretch) {
+      const bool fits = stretch.length >= remaining;
+      return std::tuple(stretch.first.weight, !fits,
+                        fits ? stretch.length - remaining : remaining - stretch.length);
     });
     for (NodeId offset = 0; offset < std::min(best->length, remaining); ++offset)
       taken.push_back(best->first.id + offset);
-    runs.erase(best);
+    stretches.erase(best);
   }
   std::ranges::sort(taken);
   return taken;

@@ -62,13 +62,13 @@ void set_server(Config& config, const std::string& server) {
     config.port = static_cast<std::uint16_t>(number(server.substr(colon + 1), 1, 65535));
 }
 
-const std::map<std::string, bool Policy::*> switches{{"placement", &Policy::placement},
-                                                     {"suspect_tier", &Policy::suspect_tier},
-                                                     {"rank_order", &Policy::rank_order},
-                                                     {"hints", &Policy::hints}};
+const std::map<std::string, bool Policy::*> policy_switches{{"placement", &Policy::placement},
+                                                            {"suspect_tier", &Policy::suspect_tier},
+                                                            {"rank_order", &Policy::rank_order},
+                                                            {"hints", &Policy::hints}};
 
 bool set_policy(Policy& policy, const std::string& key, const YAML::Node& value) {
-  if (const auto found = switches.find(key); found != switches.end()) {
+  if (const auto found = policy_switches.find(key); found != policy_switches.end()) {
     policy.*found->second = flag(value);
   } else if (key == "mode") {
     policy.mode = parse_named<Mode>(lower_case(text(value)));
@@ -225,7 +225,7 @@ Policy Config::policy_for(const std::string& partition_names) const {
     const Policy& own = partitions.contains(name) ? partitions.at(name) : policy;
     if (!strictest) strictest = own;
     strictest->mode = std::min(strictest->mode, own.mode);
-    for (const auto& [key, allows] : switches) *strictest.*allows = *strictest.*allows && own.*allows;
+    for (const auto& [key, allows] : policy_switches) *strictest.*allows = *strictest.*allows && own.*allows;
     if (strictest->advise != own.advise)
       strictest->advise = read_words(strictest->advise + ',' + own.advise).off ? "off" : "exact";
   }

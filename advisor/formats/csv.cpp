@@ -8,7 +8,7 @@ namespace sadvise {
 namespace {
 
 /// Commas come last: they also serve as decimal marks, in files that separate with something else.
-constexpr std::string_view separators = "\t;|,";
+constexpr std::string_view cell_separators = "\t;|,";
 
 bool is_content(const Line& line) {
   const std::string_view text = trimmed(line.text);
@@ -80,7 +80,7 @@ Header find_header(const TextFile& file, const std::vector<Line>& lines,
   constexpr std::size_t max_title_lines = 100;
   Header best{.line = 1, .missing = columns};
   for (std::size_t index = 0; index < std::min(lines.size(), max_title_lines); ++index) {
-    for (const char separator : separators) {
+    for (const char separator : cell_separators) {
       Header header = as_header(lines[index], separator, columns);
       if (header.missing.size() < best.missing.size()) best = std::move(header);
     }
@@ -119,10 +119,10 @@ std::vector<CsvRow> read_csv_rows(const TextFile& file) {
   // The last row tells the separator, since the first may be a title.
   const auto last = std::find_if(lines.rbegin(), lines.rend(), is_content);
   if (last == lines.rend()) return {};
-  const auto* const separator = std::ranges::find_if(separators, [&](char candidate) {
+  const auto* const separator = std::ranges::find_if(cell_separators, [&](char candidate) {
     return trimmed(last->text).find(candidate) != std::string_view::npos;
   });
-  return split_rows(lines, 0, separator == separators.end() ? ',' : *separator);
+  return split_rows(lines, 0, separator == cell_separators.end() ? ',' : *separator);
 }
 
 std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::string>& columns) {

@@ -19,11 +19,13 @@ constexpr std::uint64_t first_adapter_guid = 0x0002c90000200000;
 constexpr std::size_t max_ports = 254;
 constexpr std::size_t max_lids = 0xBFFF;
 
-enum class Shape { fat_tree, torus, mesh, hypercube, irregular };
-constexpr auto names_of(Shape) { return std::array{"fat-tree", "torus", "mesh", "hypercube", "irregular"}; }
+enum class FabricShape { fat_tree, torus, mesh, hypercube, irregular };
+constexpr auto names_of(FabricShape) {
+  return std::array{"fat-tree", "torus", "mesh", "hypercube", "irregular"};
+}
 
 struct Description {
-  Shape shape = Shape::torus;
+  FabricShape shape = FabricShape::torus;
   std::vector<std::size_t> sizes;
   std::string speed = "4xEDR";
   std::map<std::string, std::size_t> counts{{"nodes", 1}, {"failed", 0}, {"seed", 1}};
@@ -40,9 +42,9 @@ Description parse(std::string text) {
       text, [](char each) { return each == ':' || each == ',' || each == '\t'; }, ' ');
   const std::vector<std::string> words = split_list(lower_case(text), ' ');
   if (words.size() < 2) throw Error("it takes a shape and a size, as in 'torus 8x8'");
-  Description description{parse_named<Shape>(words[0])};
+  Description description{parse_named<FabricShape>(words[0])};
   for (const std::string& size : split_list(words[1], 'x')) description.sizes.push_back(count_of(size));
-  if (description.shape == Shape::irregular) description.counts["links"] = 4;
+  if (description.shape == FabricShape::irregular) description.counts["links"] = 4;
   for (const std::string& word : std::span(words).subspan(2)) {
     const std::string key = word.substr(0, word.find('='));
     const std::string value = word.substr(std::min(key.size() + 1, word.size()));
@@ -62,11 +64,11 @@ Description parse(std::string text) {
 
 Wiring wire(const Description& description) {
   const std::vector<std::size_t>& sizes = description.sizes;
-  if (description.shape == Shape::fat_tree) return fat_tree_wiring(sizes);
-  if (description.shape == Shape::torus || description.shape == Shape::mesh)
-    return grid_wiring(sizes, description.shape == Shape::torus);
+  if (description.shape == FabricShape::fat_tree) return fat_tree_wiring(sizes);
+  if (description.shape == FabricShape::torus || description.shape == FabricShape::mesh)
+    return grid_wiring(sizes, description.shape == FabricShape::torus);
   if (sizes.size() != 1) throw Error("its size must be one number");
-  if (description.shape == Shape::irregular)
+  if (description.shape == FabricShape::irregular)
     return irregular_wiring(sizes[0], description.counts.at("links"), description.counts.at("seed"));
   return grid_wiring(std::vector<std::size_t>(std::min<std::size_t>(sizes[0], 64), 2), false);
 }

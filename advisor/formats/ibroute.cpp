@@ -26,7 +26,7 @@ bool is_heading(std::string_view lower_case_line) {
   return scanner.rest().starts_with('[') || scanner.rest().find("guid 0x") != std::string_view::npos;
 }
 
-class Reader {
+class TablesReader {
  public:
   void read(const Line& line) {
     const std::string text = lower_case(line.text);
@@ -90,7 +90,7 @@ class Reader {
 bool is_of_ibroute(std::string_view line) { return is_heading(lower_case(line)); }
 
 std::vector<ForwardingTable> read_ibroute(const TextFile& file) {
-  Reader reader;
+  TablesReader reader;
   std::size_t number = 1;
   try {
     for (const Line& line : lines_of(file)) {

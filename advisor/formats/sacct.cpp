@@ -21,9 +21,10 @@ bool is_endless(const SacctJob& job) {
   return std::max(job.elapsed_seconds, job.time_limit_seconds.value_or(0)) > max_job_seconds;
 }
 
-class Reader {
+class SacctReader {
  public:
-  Reader(const std::string& file_name, const SacctHandler& handle) : file_name_(file_name), handle_(handle) {}
+  SacctReader(const std::string& file_name, const SacctHandler& handle)
+      : file_name_(file_name), handle_(handle) {}
 
   SacctSummary read(std::istream& input) {
     std::string buffer(max_sacct_line_bytes + 1, '\0');
@@ -154,7 +155,7 @@ const char* explanation_of(Skip skip) {
 }
 
 SacctSummary read_sacct(std::istream& input, const std::string& file_name, const SacctHandler& handle) {
-  return Reader(file_name, handle).read(input);
+  return SacctReader(file_name, handle).read(input);
 }
 
 }  // namespace sadvise

@@ -28,10 +28,6 @@ constexpr auto names_of(Field) {
 // clang-format on
 constexpr std::size_t field_count = names_of(Field{}).size();
 
-using Words = std::initializer_list<std::string_view>;
-
-bool is_one_of(std::string_view text, Words words) { return std::ranges::find(words, text) != words.end(); }
-
 std::vector<std::string_view> cells_of(std::string_view line, char separator) {
   std::vector<std::string_view> cells;
   cells.reserve(field_count);

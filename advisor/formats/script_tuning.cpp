@@ -18,10 +18,6 @@ std::vector<std::string> words_of(std::string_view script) {
   return split_list(text, ' ');
 }
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::ranges::count(choices, word) > 0;
-}
-
 }  // namespace
 
 std::optional<std::string> find_tuning_in_script(std::string_view script) {

@@ -76,10 +76,10 @@ void spread_gpus(Request& request, Value total) {
   }
 }
 
-using Reader = void (*)(Request&, Value);
+using OptionReader = void (*)(Request&, Value);
 
-const std::map<std::string_view, Reader>& readers() {
-  static const std::map<std::string_view, Reader> table{
+const std::map<std::string_view, OptionReader>& readers() {
+  static const std::map<std::string_view, OptionReader> table{
       {"constraint", [](Request& to, Value value) { read_constraint(to, value); }},
       {"cpus-per-gpu", [](Request& to, Value value) { to.cpus_per_gpu = positive(value); }},
       {"cpus-per-task", [](Request& to, Value value) { to.cpus_per_task = positive(value); }},

@@ -96,6 +96,10 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::count(choices, word) > 0;
+}
+
 std::string printable(std::string_view text) {
   std::string safe;
   while (!text.empty()) {

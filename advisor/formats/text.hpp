@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,7 @@ Error error_at(const TextFile& file, std::size_t line, std::string_view cause);
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices);
 /// With a `?` for each control character, so that text from elsewhere cannot steer a terminal, break a
 /// line or turn its neighbours' direction.
 std::string printable(std::string_view text);

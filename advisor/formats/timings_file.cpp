@@ -16,8 +16,8 @@ enum Column : std::size_t { collective, algorithm, nodes, tasks_per_node, bytes,
 constexpr std::array column_names{"collective", "algorithm", "nodes",        "tasks_per_node",
                                   "bytes",      "seconds",   "segment_bytes"};
 
-constexpr double max_ranks = max_collective_ranks;
-constexpr double max_bytes = std::uint64_t{1} << 50U;
+constexpr double max_timed_ranks = max_collective_ranks;
+constexpr double max_timed_bytes = std::uint64_t{1} << 50U;
 constexpr double max_segment_bytes = 1U << 30U;
 
 std::uint64_t count_in(const TextFile& file, const CsvRow& row, Column column, double least, double most) {
@@ -40,10 +40,10 @@ Timing timing_of(const TextFile& file, const CsvRow& row, Library library) {
   } catch (const Error& error) {
     throw error_at(file, row.line, error.what());
   }
-  timing.nodes = count_in(file, row, nodes, 1, max_ranks);
-  timing.tasks_per_node =
-      count_in(file, row, tasks_per_node, timing.nodes == 1 ? 2 : 1, std::floor(max_ranks / timing.nodes));
-  timing.bytes = count_in(file, row, bytes, 0, max_bytes);
+  timing.nodes = count_in(file, row, nodes, 1, max_timed_ranks);
+  timing.tasks_per_node = count_in(file, row, tasks_per_node, timing.nodes == 1 ? 2 : 1,
+                                   std::floor(max_timed_ranks / timing.nodes));
+  timing.bytes = count_in(file, row, bytes, 0, max_timed_bytes);
   if (timing.collective == Collective::barrier) timing.bytes = 0;
   timing.seconds = number_in(file, row, seconds, column_names[seconds]);
   if (timing.seconds <= 0)

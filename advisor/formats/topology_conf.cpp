@@ -77,7 +77,7 @@ std::string take(Fields& fields, const std::string& key) {
   return field.empty() || field.mapped() == "(null)" ? std::string() : std::move(field.mapped());
 }
 
-class Reader {
+class ConfReader {
  public:
   void read(const TextFile& file, int depth) {
     for (const Statement& statement : statements_of(file)) {
@@ -150,7 +150,7 @@ class Reader {
 }  // namespace
 
 Topology read_topology_conf(const TextFile& file) {
-  Reader reader;
+  ConfReader reader;
   reader.read(file, 0);
   return reader.finish(file);
 }

@@ -87,7 +87,7 @@ LineForm form_of(std::string_view line) {
   return lower_case(scanner.word()).starts_with("0x") ? LineForm::port_line : LineForm::other;
 }
 
-class Reader {
+class DumpReader {
  public:
   void read(const Line& line) {
     const LineForm form = form_of(line.text);
@@ -158,7 +158,7 @@ bool is_of_ibnetdiscover(std::string_view line) {
 }
 
 Topology read_ibnetdiscover(const TextFile& file) {
-  Reader reader;
+  DumpReader reader;
   const std::vector<Line> lines = lines_of(file);
   // Elsewhere, a cable that is lost with such a line is missed at its other end.
   if (!lines.empty() && !file.content.ends_with('\n') &&

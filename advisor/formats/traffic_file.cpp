@@ -10,7 +10,7 @@ namespace sadvise {
 namespace {
 
 /// An exabyte. Sums of such entries stay finite.
-constexpr double max_bytes = 1e18;
+constexpr double max_pair_bytes = 1e18;
 
 bool is_title(const CsvRow& row) {
   return std::ranges::none_of(row.cells, [](std::string cell) {
@@ -53,7 +53,7 @@ TrafficMatrix read_traffic(const TextFile& file) {
     }
     for (Rank to = 0; to < matrix.ranks; ++to) {
       const double bytes = number_in(file, row, to, "the byte count");
-      if (bytes < 0 || bytes > max_bytes)
+      if (bytes < 0 || bytes > max_pair_bytes)
         throw error_at(file, row.line,
                        fmt::format("the byte count {} in column {} is {}", row.cells[to], to + 1,
                                    bytes < 0 ? "negative" : "too large"));

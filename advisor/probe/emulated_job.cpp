@@ -23,13 +23,13 @@ constexpr double burst_seconds = 0.1;
 constexpr double timing_seconds = 0.6;
 constexpr double resting_cycle_seconds = 0.02;
 /// Naps leave the processor to others where nodes are emulated on one machine. A fast network is done sooner.
-constexpr double spin_seconds = 0.001;
+constexpr double job_spin_seconds = 0.001;
 constexpr double nap_seconds = 0.0005;
 
 void sleep_for(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
 void await(MPI_Request& request) {
-  const double spin_until = MPI_Wtime() + spin_seconds;
+  const double spin_until = MPI_Wtime() + job_spin_seconds;
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
     if (MPI_Wtime() > spin_until) sleep_for(nap_seconds);
   }

@@ -16,13 +16,6 @@
 #include "advisor/slurm/releases.hpp"
 
 namespace sadvise::slurm {
-namespace {
-
-/// This ends the process if there is no slurm.conf, so it waits for the first real use.
-void initialise() {
-  static std::once_flag once;
-  std::call_once(once, [] { slurm_init(nullptr); });
-}
 
 /// One of slurmctld's tables, which it sends again only if it has changed.
 template <class Message, void (*Free)(Message*)>
@@ -47,6 +40,14 @@ class Table {
  private:
   std::unique_ptr<Message, void (*)(Message*)> message_{nullptr, Free};
 };
+
+namespace {
+
+/// This ends the process if there is no slurm.conf, so it waits for the first real use.
+void initialise() {
+  static std::once_flag once;
+  std::call_once(once, [] { slurm_init(nullptr); });
+}
 
 using NodeTable = Table<node_info_msg_t, slurm_free_node_info_msg>;
 

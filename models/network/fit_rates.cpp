@@ -16,7 +16,7 @@ namespace {
 using CableId = std::uint32_t;
 
 /// Framing, bursts and the protocol's own messages bias a rate by about this much, however often it is timed.
-constexpr double least_relative_uncertainty = 0.02;
+constexpr double least_rate_uncertainty = 0.02;
 
 struct Trial {
   /// Per byte of the whole transfer, without the hosts' part.
@@ -169,7 +169,7 @@ class RateFit {
     // Whatever disturbs the probe only makes a transfer longer. Of a file's errors nothing is known.
     if (survey_.source == Source::probed) cost.value = std::ranges::min(costs);
     cost.uncertainty = std::max({cost.uncertainty, noise / std::sqrt(static_cast<double>(own.size())),
-                                 least_relative_uncertainty * cost.value});
+                                 least_rate_uncertainty * cost.value});
     if (is_access(cable) && cost.value <= usual_access_cost_ * same_cost_factor) return survey_.figure(cost);
 
     const auto standing = [&](CableId each) { return std::pair(cases.at(each).size(), record_of(each)); };

@@ -9,7 +9,7 @@ namespace sadvise::allgather {
 namespace {
 
 // Bruck et al., IEEE TPDS 1997.
-Messages bruck_shifts(Rank ranks) {
+Messages bruck_gathering_shifts(Rank ranks) {
   Messages messages;
   for (Rank distance = 1; distance < ranks; distance *= 2)
     shapes::append_shift(messages, ranks, ranks - distance, std::min(distance, ranks - distance));
@@ -44,7 +44,7 @@ Schedule gather_then_bcast(const Call& call) {
          openmpi::default_schedule(Collective::bcast, call);
 }
 
-Schedule bruck(const Call& call) { return {{bruck_shifts, call.block_bytes()}}; }
+Schedule bruck(const Call& call) { return {{bruck_gathering_shifts, call.block_bytes()}}; }
 Schedule sparbit(const Call& call) { return {{sparbit_shifts, call.block_bytes()}}; }
 Schedule ring(const Call& call) { return {{shapes::ring, call.block_bytes(), call.ranks - 1.0}}; }
 

@@ -42,18 +42,18 @@ Messages round_optimal_period(Rank ranks) {
   return messages;
 }
 
-Schedule through(Shape tree, const Call& call) {
+Schedule spread_down(Shape tree, const Call& call) {
   return shapes::pipelined(tree, call.bytes, call.segment_bytes);
 }
 
 }  // namespace
 
 Schedule linear(const Call& call) { return {{shapes::star, call.bytes}}; }
-Schedule chain(const Call& call) { return through(shapes::parallel_chains, call); }
-Schedule pipeline(const Call& call) { return through(shapes::chain, call); }
-Schedule binary_tree(const Call& call) { return through(shapes::binary_tree, call); }
-Schedule binomial(const Call& call) { return through(eager_binomial_tree, call); }
-Schedule knomial(const Call& call) { return through(four_nomial_tree, call); }
+Schedule chain(const Call& call) { return spread_down(shapes::parallel_chains, call); }
+Schedule pipeline(const Call& call) { return spread_down(shapes::chain, call); }
+Schedule binary_tree(const Call& call) { return spread_down(shapes::binary_tree, call); }
+Schedule binomial(const Call& call) { return spread_down(eager_binomial_tree, call); }
+Schedule knomial(const Call& call) { return spread_down(four_nomial_tree, call); }
 
 Schedule split_binary_tree(const Call& call) {
   const double half = call.bytes / 2;

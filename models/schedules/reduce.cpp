@@ -46,7 +46,7 @@ Messages collect_parts(Rank ranks) {
   return messages;
 }
 
-Schedule through(Shape tree, const Call& call) {
+Schedule combined_up(Shape tree, const Call& call) {
   return shapes::as_reduction(shapes::pipelined(tree, call.bytes, call.segment_bytes));
 }
 
@@ -56,13 +56,13 @@ Schedule linear(const Call& call) {
   return shapes::as_reduction(scatter::linear({call.ranks, call.bytes * call.ranks}));
 }
 
-Schedule chain(const Call& call) { return through(shapes::parallel_chains, call); }
-Schedule pipeline(const Call& call) { return through(shapes::chain, call); }
-Schedule binary(const Call& call) { return through(shapes::binary_tree, call); }
-Schedule binomial(const Call& call) { return through(shapes::binomial_tree, call); }
+Schedule chain(const Call& call) { return combined_up(shapes::parallel_chains, call); }
+Schedule pipeline(const Call& call) { return combined_up(shapes::chain, call); }
+Schedule binary(const Call& call) { return combined_up(shapes::binary_tree, call); }
+Schedule binomial(const Call& call) { return combined_up(shapes::binomial_tree, call); }
 
 Schedule in_order_binary(const Call& call) {
-  return through(in_order_tree, call) + Schedule{{last_to_first, call.bytes}};
+  return combined_up(in_order_tree, call) + Schedule{{last_to_first, call.bytes}};
 }
 
 Schedule scattered_by_halving(const Call& call) {

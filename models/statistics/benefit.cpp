@@ -9,7 +9,6 @@
 namespace sadvise {
 namespace {
 
-constexpr double confidence = 0.95;
 constexpr std::size_t min_runs_in_arm = 5;
 constexpr std::size_t min_tier_runs = 30;
 /// A stratum's variance starts as if two runs had shown this much, so that two equal runs do not outweigh the
@@ -49,7 +48,7 @@ Interval difference(const std::vector<Stratum>& strata, Weights weights, double 
     total_weight += weight * balance;
   }
   const double error = std::sqrt(variance) / total_weight;
-  return Interval::around(sum / total_weight, student_t(confidence, degrees_of_freedom) * error);
+  return Interval::around(sum / total_weight, student_t(comparison_confidence, degrees_of_freedom) * error);
 }
 
 /// Counts the arms, and returns the groups of like runs that hold both.
@@ -125,7 +124,7 @@ TierBenefit estimate_tier_benefit(const History& history, const Selection& selec
   if (std::min(with.size(), without.size()) < min_tier_runs) return benefit;
   const Estimate on = mean(with);
   const Estimate off = mean(without);
-  const double reach = student_t(confidence, std::min(with.size(), without.size()) - 1);
+  const double reach = student_t(comparison_confidence, std::min(with.size(), without.size()) - 1);
   benefit.run_time_ratio =
       Interval::around(on.value - off.value, reach * std::hypot(on.uncertainty, off.uncertainty))
           .exponential();

@@ -23,5 +23,7 @@ struct Interval {
 inline constexpr double usual_confidence = 0.9;
 /// The half width of a normal interval with that confidence, in standard errors.
 inline constexpr double usual_standard_errors = 1.6449;
+/// For treated runs against their controls.
+inline constexpr double comparison_confidence = 0.95;
 
 }  // namespace sadvise

@@ -12,7 +12,6 @@ namespace {
 constexpr std::size_t references_before = 20;
 constexpr std::size_t references_after = 5;
 constexpr std::size_t min_runs_on_a_side = 2;
-constexpr double confidence = 0.95;
 constexpr double min_harm = 1.02;
 /// Equal whole-second times do not prove that there is no noise.
 constexpr double min_deviation = 0.01;
@@ -24,7 +23,8 @@ Interval log_ratio(const std::vector<double>& with, const std::vector<double>& w
   const double freedom = with.size() + without.size() - 2;
   const double deviation = std::max(min_deviation, std::sqrt((squares(with) + squares(without)) / freedom));
   const double error = deviation * std::sqrt(1.0 / with.size() + 1.0 / without.size());
-  return Interval::around(mean(with).value - mean(without).value, student_t(confidence, freedom) * error);
+  return Interval::around(mean(with).value - mean(without).value,
+                          student_t(comparison_confidence, freedom) * error);
 }
 
 Trial judge(const std::string& change, std::size_t last_use, std::span<const TrialRun> runs) {

@@ -7,6 +7,6 @@ add_library(sadvise_spank MODULE ${sources})
 set_target_properties(sadvise_spank PROPERTIES OUTPUT_NAME sadvise PREFIX "")
 target_include_directories(sadvise_spank PRIVATE "${root}")
 target_link_libraries(sadvise_spank PRIVATE Slurm::Headers ${CMAKE_DL_LIBS})
-target_link_options(sadvise_spank PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,-z,nodelete
+target_link_options(sadvise_spank PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 install(TARGETS sadvise_spank DESTINATION lib/slurm COMPONENT Runtime)

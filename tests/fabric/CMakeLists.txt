@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
 sadvise_include_root(fabric_judge tests/fabric)
 add_library(sadvise_fabric_judge STATIC ${sources})
+sadvise_unite(sadvise_fabric_judge)
 target_include_directories(sadvise_fabric_judge PUBLIC "${root}")
 target_link_libraries(sadvise_fabric_judge PUBLIC sadvise_decide sadvise_formats PRIVATE fmt::fmt)
 cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}/tests"
@@ -10,6 +11,7 @@ cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}/tests"
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(fabric_test ${tests})
+sadvise_unite(fabric_test)
 target_compile_options(fabric_test PRIVATE -O0)
 target_link_libraries(fabric_test PRIVATE sadvise_fabric_judge sadvise_test_support fmt::fmt GTest::gmock
                                           GTest::gtest_main)

@@ -57,7 +57,7 @@ CA 14 1 0x14 4x EDR - SW 1 2 0x01 ( '' - 'twin' )
 )";
 
 // LID 13 goes over the narrow cable, and LID 14 has no way from the second switch.
-const std::string tables = R"(Unicast lids [0x0-0xe] of switch Lid 1 guid 0x0000000000000001 (twin):
+const std::string twin_tables = R"(Unicast lids [0x0-0xe] of switch Lid 1 guid 0x0000000000000001 (twin):
   Lid  Out   Destination
 0x000b 001 : (Channel Adapter portguid 0x0000000000000011: 'a HCA-1')
 0x000c 003
@@ -146,7 +146,7 @@ TEST(Ibnetdiscover, AProbeLeavesASlowCableSlow) {
 }
 
 TEST(ForwardingTables, DecideTheWayToEachAdapterAndLeaveGapsToTheShortestPaths) {
-  const Network network = under(tables);
+  const Network network = under(twin_tables);
   ASSERT_EQ(network.choice.method, RoutingMethod::imported);
   const auto on_narrow_cable = [&](const std::string& from, const std::string& to) {
     const std::vector<NodeId> ids = network.cluster.ids_of({from, to});
@@ -161,24 +161,30 @@ TEST(ForwardingTables, DecideTheWayToEachAdapterAndLeaveGapsToTheShortestPaths) 
 }
 
 TEST(ForwardingTables, AreReadInAnyCaseAndUnderATitle) {
-  std::string upper = tables;
+  std::string upper = twin_tables;
   for (char& letter : upper) letter = static_cast<char>(std::toupper(letter));
-  for (const std::string& text : {upper, lower_case(tables), "Unicast lids of our fabric\n" + tables})
-    EXPECT_EQ(read_ibroute({"t", text}), read_ibroute({"t", tables}));
-  EXPECT_THAT(error_of([] { read_ibroute({"t", tables + "Unicast lids [0x0-"}); }), HasSubstr("truncated"));
+  for (const std::string& text :
+       {upper, lower_case(twin_tables), "Unicast lids of our fabric\n" + twin_tables})
+    EXPECT_EQ(read_ibroute({"t", text}), read_ibroute({"t", twin_tables}));
+  EXPECT_THAT(error_of([] {
+                read_ibroute({"t", twin_tables + "Unicast lids [0x0-"});
+              }),
+              HasSubstr("truncated"));
 }
 
 TEST(ForwardingTables, AndDumpsPointToTheirOwnCommand) {
-  EXPECT_THAT(error_of([] { read_topology({"t", tables}); }), HasSubstr("sadvise import routes"));
+  EXPECT_THAT(error_of([] { read_topology({"t", twin_tables}); }), HasSubstr("sadvise import routes"));
   EXPECT_THAT(error_of([] { read_ibroute({"f", dump}); }), HasSubstr("sadvise import topology"));
 }
 
 TEST(ForwardingTables, NameWhatIsWrongWithThem) {
-  EXPECT_THAT(under(with(tables, "0x000d 002", "0x000d 003")).misfit,
+  EXPECT_THAT(under(with(twin_tables, "0x000d 002", "0x000d 003")).misfit,
               HasSubstr("routing loop: packets for LID 13"));
-  EXPECT_THAT(under(with(tables, "0x000d 004", "0x000d 001")).misfit, HasSubstr("LID 13 both to a and to b"));
-  EXPECT_THAT(error_of([] { under(with(tables, "14 lids dumped", "")); }), HasSubstr("line 8 is truncated"));
-  EXPECT_THAT(error_of([] { under(with(tables, "0x000c 003", "")); }),
+  EXPECT_THAT(under(with(twin_tables, "0x000d 004", "0x000d 001")).misfit,
+              HasSubstr("LID 13 both to a and to b"));
+  EXPECT_THAT(error_of([] { under(with(twin_tables, "14 lids dumped", "")); }),
+              HasSubstr("line 8 is truncated"));
+  EXPECT_THAT(error_of([] { under(with(twin_tables, "0x000c 003", "")); }),
               HasSubstr("t:7: the table should have 4 rows"));
 }
 

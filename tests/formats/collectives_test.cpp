@@ -12,24 +12,25 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Pair;
 
-const std::string header = "collective,algorithm,nodes,tasks_per_node,bytes,seconds\n";
+const std::string timings_header = "collective,algorithm,nodes,tasks_per_node,bytes,seconds\n";
 
-std::vector<Timing> read(const std::string& text) {
+std::vector<Timing> timings_in(const std::string& text) {
   return read_timings({"t.csv", text}, Library::openmpi_4_1);
 }
 
 TEST(TimingsFile, ASpreadsheetsExportEqualsTheCleanFile) {
   const Timing timing{Library::openmpi_4_1, Collective::allgather, "ring", 8, 2, 1048576, 0.0815};
-  EXPECT_THAT(read(header + "allgather,ring,8,2,1048576,0.0815\n"), ElementsAre(timing));
+  EXPECT_THAT(timings_in(timings_header + "allgather,ring,8,2,1048576,0.0815\n"), ElementsAre(timing));
   EXPECT_THAT(
-      read("\xEF\xBB\xBFMarch runs\r\nSeconds;Collective;Algorithm;Nodes;Tasks_per_node;Bytes\r\n;;;;;\r\n"
-           "0,0815;Allgather;RING;8;2;1048576\r\n"),
+      timings_in(
+          "\xEF\xBB\xBFMarch runs\r\nSeconds;Collective;Algorithm;Nodes;Tasks_per_node;Bytes\r\n;;;;;\r\n"
+          "0,0815;Allgather;RING;8;2;1048576\r\n"),
       ElementsAre(timing));
 }
 
 TEST(TimingsFile, SegmentSizesTellRowsApart) {
-  const auto timings =
-      read("segment_bytes," + header + ",bcast,pipeline,8,1,65536,2\n8192,bcast,pipeline,8,1,65536,1\n");
+  const auto timings = timings_in("segment_bytes," + timings_header +
+                                  ",bcast,pipeline,8,1,65536,2\n8192,bcast,pipeline,8,1,65536,1\n");
   ASSERT_EQ(timings.size(), 2);
   EXPECT_EQ(timings[1].segment_bytes, 8192);
 }
@@ -46,10 +47,11 @@ TEST(TimingsFile, ABadRowIsNamedWithItsCause) {
       {"bcast,chain,8,1,-64,1", "bytes must be a whole number"},
       {"BCAST,default,8,1,64,2", "this row repeats the case of line 2"}};
   for (const auto& entry : causes) {
-    EXPECT_THAT(testing::error_of([&] { read(header + "bcast,default,8,1,64,1\n" + entry.first); }),
-                HasSubstr("t.csv:3: " + entry.second));
+    EXPECT_THAT(
+        testing::error_of([&] { timings_in(timings_header + "bcast,default,8,1,64,1\n" + entry.first); }),
+        HasSubstr("t.csv:3: " + entry.second));
   }
-  EXPECT_THAT(testing::error_of([] { read(header); }), HasSubstr("no timings"));
+  EXPECT_THAT(testing::error_of([] { timings_in(timings_header); }), HasSubstr("no timings"));
 }
 
 TEST(MpiVariables, TellTuningFromOtherSettings) {

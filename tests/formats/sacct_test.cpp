@@ -19,14 +19,14 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 using Skips = std::map<Skip, std::size_t>;
 
-const std::string header = "JobID|JobName|User|Start|Elapsed|State|NodeList\n";
+const std::string sacct_header = "JobID|JobName|User|Start|Elapsed|State|NodeList\n";
 
 struct Dump {
   std::vector<SacctJob> jobs;
   SacctSummary summary;
 };
 
-Dump read(const std::string& text) {
+Dump dump_of(const std::string& text) {
   std::istringstream input(text);
   Dump dump;
   dump.summary = read_sacct(input, "jobs.txt",
@@ -36,7 +36,7 @@ Dump read(const std::string& text) {
 
 TEST(Sacct, KeepsEveryColumnThatItKnows) {
   const SacctJob job =
-      read(
+      dump_of(
           "JobID|JobIDRaw|Cluster|UID|Account|Partition|Submit|Start|ElapsedRaw|TimelimitRaw|State|"
           "Restarts|NTasks|AllocCPUS|NodeList|JobName\n"
           "12_3|15|alps|1001|physics|batch|1000|1060|90|30|CANCELLED by 7|2|8|1.50K|n[1-2]|md\n")
@@ -60,7 +60,7 @@ TEST(Sacct, KeepsEveryColumnThatItKnows) {
 TEST(Sacct, ReadsTheSameJobHoweverItWasSaved) {
   std::tm local{.tm_min = 5, .tm_hour = 14, .tm_mday = 1, .tm_mon = 6, .tm_year = 126, .tm_isdst = -1};
   for (const std::string& text : {
-           header + "7+1|md|u|2026-07-01T14:05:00|1-00:00:03|COMPLETED|n1",
+           sacct_header + "7+1|md|u|2026-07-01T14:05:00|1-00:00:03|COMPLETED|n1",
            std::string("\xEF\xBB\xBFJobID|JobName|User|Start|Elapsed|State|NodeList|\r\n"
                        "7+1|md|u|2026-07-01T14:05:00|1-00:00:03|COMPLETED|n1|\r\n"),
            std::string("July's jobs\n\nnodelist;state;elapsed;start;user;jobname;jobid\n;;;;;;\n"
@@ -69,7 +69,7 @@ TEST(Sacct, ReadsTheSameJobHoweverItWasSaved) {
                        "7+1\tmd\t2026-07-01T14:05:00\t2026-07-02T14:05:03\tCOMPLETED\tn1\n"),
        }) {
     SCOPED_TRACE(text);
-    const SacctJob job = read(text).jobs.at(0);
+    const SacctJob job = dump_of(text).jobs.at(0);
     EXPECT_THAT((std::array{job.id, job.name, job.state, job.hostlist}),
                 ElementsAre("7+1", "md", "COMPLETED", "n1"));
     EXPECT_EQ(job.started_at, std::mktime(&local));
@@ -79,10 +79,10 @@ TEST(Sacct, ReadsTheSameJobHoweverItWasSaved) {
 
 TEST(Sacct, NamesKeepTheirBarsAndComeOutAsUtf8) {
   const Dump dump =
-      read(header + "1|a|b||c|u|100|00:01|COMPLETED|n1\n2|caf\xE9-run|u|100|00:01|COMPLETED|n1\n" +
-           "3|\"été\"|u|100|00:01|COMPLETED|n1\n4|JobID|State|u|100|00:01|COMPLETED|n1\n" +
-           "JobID|JobName|Start|Elapsed|State|NodeList|SubmitLine\n" +
-           "5|md|100|00:01|COMPLETED|n1|sbatch --wrap 'a | b'\n6|m|d|100|00:01|COMPLETED|n1|sbatch\n");
+      dump_of(sacct_header + "1|a|b||c|u|100|00:01|COMPLETED|n1\n2|caf\xE9-run|u|100|00:01|COMPLETED|n1\n" +
+              "3|\"été\"|u|100|00:01|COMPLETED|n1\n4|JobID|State|u|100|00:01|COMPLETED|n1\n" +
+              "JobID|JobName|Start|Elapsed|State|NodeList|SubmitLine\n" +
+              "5|md|100|00:01|COMPLETED|n1|sbatch --wrap 'a | b'\n6|m|d|100|00:01|COMPLETED|n1|sbatch\n");
   std::vector<std::string> names;
   for (const SacctJob& job : dump.jobs) names.push_back(job.name);
   EXPECT_THAT(names, ElementsAre("a|b||c", "caf\uFFFD-run", "\"été\"", "JobID|State", "md", "m|d"));
@@ -90,11 +90,11 @@ TEST(Sacct, NamesKeepTheirBarsAndComeOutAsUtf8) {
 
 TEST(Sacct, AccountsForEveryRow) {
   const Dump dump =
-      read(header +
-           "1|md|u|100|00:01|COMPLETED|n1\n1.batch|batch||100|00:01|COMPLETED|n1\n\n"
-           "2_[1-5%2]|md|u|Unknown|00:00|PENDING|None assigned\n"
-           "3|md|u|None|00:00|CANCELLED by 5|None assigned\n4|md|u|100|00:01|RUNNING|n1\n"
-           "\xEF\xBB\xBFState|JobID|JobName|Start|Elapsed|NodeList\nTIMEOUT|5|md|100|00:01|n1\n");
+      dump_of(sacct_header +
+              "1|md|u|100|00:01|COMPLETED|n1\n1.batch|batch||100|00:01|COMPLETED|n1\n\n"
+              "2_[1-5%2]|md|u|Unknown|00:00|PENDING|None assigned\n"
+              "3|md|u|None|00:00|CANCELLED by 5|None assigned\n4|md|u|100|00:01|RUNNING|n1\n"
+              "\xEF\xBB\xBFState|JobID|JobName|Start|Elapsed|NodeList\nTIMEOUT|5|md|100|00:01|n1\n");
   EXPECT_EQ(dump.summary.rows, 8);
   EXPECT_EQ(dump.summary.jobs, 2);
   EXPECT_EQ(dump.summary.skipped,
@@ -103,10 +103,11 @@ TEST(Sacct, AccountsForEveryRow) {
 }
 
 TEST(Sacct, ABadRowNamesItsLineAndCause) {
-  const Dump dump = read(header +
-                         "1|md|u|03/01/2026 14:05|00:01|COMPLETED|n1\n2|md|u|100|soon|COMPLETED|n1\n3|md|u\n"
-                         "4|md|u|100|00:01|COMPLETED|n[3-1]\n5|md|u|2026-02-30T00:00:00|00:01|COMPLETED|n1\n"
-                         "6|md|u|100|00:01|FINE|n1\n7|md|u|100|00:01|COMPLETED|n1\n");
+  const Dump dump =
+      dump_of(sacct_header +
+              "1|md|u|03/01/2026 14:05|00:01|COMPLETED|n1\n2|md|u|100|soon|COMPLETED|n1\n3|md|u\n"
+              "4|md|u|100|00:01|COMPLETED|n[3-1]\n5|md|u|2026-02-30T00:00:00|00:01|COMPLETED|n1\n"
+              "6|md|u|100|00:01|FINE|n1\n7|md|u|100|00:01|COMPLETED|n1\n");
   EXPECT_EQ(dump.summary.jobs, 1);
   EXPECT_THAT(
       dump.summary.problems,
@@ -117,25 +118,25 @@ TEST(Sacct, ABadRowNamesItsLineAndCause) {
 
 TEST(Sacct, RefusesWhatIsNotADumpAndNamesTheCommand) {
   const auto refuses = [](const std::string& text, const std::string& message) {
-    EXPECT_THAT([&] { read(text); }, ThrowsMessage<Error>(HasSubstr(message)));
+    EXPECT_THAT([&] { dump_of(text); }, ThrowsMessage<Error>(HasSubstr(message)));
   };
   refuses("JobID|JobName|State\n", "lacks Start, Elapsed, NodeList; this gives all that is needed: sacct -a");
   refuses("JobID    JobName  State\n-------- -------- -----\n", sacct_command);
   refuses("", sacct_command);
   refuses(std::string("\xFF\xFEJ\0o\0b\0", 8), "UTF-16");
   refuses("JobID|State\r" + std::string(max_sacct_line_bytes, 'x'), "lone carriage return");
-  refuses(header + std::string(max_sacct_line_bytes + 1, 'x'), "jobs.txt:2: the line is longer");
+  refuses(sacct_header + std::string(max_sacct_line_bytes + 1, 'x'), "jobs.txt:2: the line is longer");
 }
 
 TEST(Sacct, DamagedRowsAreStillAccountedFor) {
   std::mt19937 random(1);
-  std::string text = header;
+  std::string text = sacct_header;
   for (int row = 0; row < 3000; ++row) {
     std::string line = "12_3|md|u|2026-07-01T14:05:00|1-00:00:03|COMPLETED|n[01-04,9]";
     for (int damage = 0; damage < 2; ++damage) line[random() % line.size()] = "|[]-:.9 \0\xFF"[random() % 10];
     text += line + "\n";
   }
-  const SacctSummary summary = read(text).summary;
+  const SacctSummary summary = dump_of(text).summary;
   std::size_t rows = summary.jobs;
   for (const auto& [reason, count] : summary.skipped) rows += count;
   EXPECT_EQ(rows, 3000);

@@ -12,13 +12,13 @@ using ::testing::ElementsAre;
 using testing::error_of;
 using ::testing::HasSubstr;
 
-Topology read(const std::string& content) { return read_topology({"file", content}); }
+Topology topology_of(const std::string& content) { return read_topology({"file", content}); }
 
 const std::string clean =
     "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3,n4\nSwitchName=top Switches=a,b\n";
 
 TEST(Topology, JoinsNodesAndSwitches) {
-  const Topology topology = read(clean);
+  const Topology topology = topology_of(clean);
   EXPECT_THAT(topology.nodes, ElementsAre("n1", "n2", "n3", "n4"));
   EXPECT_THAT(topology.switches, ElementsAre("a", "b", "top"));
   EXPECT_THAT(topology.cables, ElementsAre(Cable{{true, 0}, 0}, Cable{{true, 1}, 0}, Cable{{true, 2}, 1},
@@ -40,7 +40,7 @@ TEST(Topology, IsTheSameHoweverItWasSaved) {
            "      - switch: a\r\n        nodes: n[1-2]\r\n      - {Switch: b, NODES: [n3, n4]}\r\n"
            "      - switch: top\r\n        children: \"a,b\"\r\n",
        }) {
-    EXPECT_EQ(read(saved), read(clean)) << saved;
+    EXPECT_EQ(topology_of(saved), topology_of(clean)) << saved;
   }
 }
 
@@ -48,7 +48,7 @@ TEST(Topology, FollowsIncludesFromTheIncludingFile) {
   const testing::ScratchFolder folder;
   folder.write("leaves.conf", "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3,n4\n");
   const auto main = folder.write("topology.conf", "include leaves.conf\nSwitchName=top Switches=a,b\n");
-  EXPECT_EQ(read_topology(read_text_file(main)), read(clean));
+  EXPECT_EQ(read_topology(read_text_file(main)), topology_of(clean));
 
   const auto endless = folder.write("endless.conf", "Include endless.conf\n");
   EXPECT_THAT(error_of([&] { read_topology(read_text_file(endless)); }),
@@ -57,14 +57,15 @@ TEST(Topology, FollowsIncludesFromTheIncludingFile) {
 
 TEST(Topology, GroupsBlocksBySize) {
   const Topology topology =
-      read("BlockName=p Nodes=n1\nBlockName=q Nodes=n2\nBlockName=r Nodes=n3\nBlockSizes=1,2\n");
+      topology_of("BlockName=p Nodes=n1\nBlockName=q Nodes=n2\nBlockName=r Nodes=n3\nBlockSizes=1,2\n");
   const Network network = Network::from_topology(topology);
   EXPECT_EQ(network.route(0, 1).size(), 4);
   EXPECT_EQ(network.route(1, 2).size(), 6);
-  EXPECT_EQ(read("- topology: x\n  tree: {switches: [{switch: s, nodes: n1}]}\n"
-                 "- topology: y\n  cluster_default: true\n  block:\n    block_sizes: [1, 2]\n    blocks:\n"
-                 "    - {block: p, nodes: n1}\n    - {block: q, nodes: n2}\n    - {block: r, nodes: n3}\n"),
-            topology);
+  EXPECT_EQ(
+      topology_of("- topology: x\n  tree: {switches: [{switch: s, nodes: n1}]}\n"
+                  "- topology: y\n  cluster_default: true\n  block:\n    block_sizes: [1, 2]\n    blocks:\n"
+                  "    - {block: p, nodes: n1}\n    - {block: q, nodes: n2}\n    - {block: r, nodes: n3}\n"),
+      topology);
 }
 
 TEST(Topology, NamesTheLineAndTheCause) {
@@ -83,7 +84,8 @@ TEST(Topology, NamesTheLineAndTheCause) {
       {"- topology: t\n  tree: [\n", "file:3: end of sequence"},
       {"\n# nothing\n", "file:1: the file declares nothing"},
   };
-  for (const auto& each : cases) EXPECT_THAT(error_of([&] { read(each.first); }), HasSubstr(each.second));
+  for (const auto& each : cases)
+    EXPECT_THAT(error_of([&] { topology_of(each.first); }), HasSubstr(each.second));
 }
 
 }  // namespace

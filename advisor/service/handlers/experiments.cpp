@@ -37,6 +37,9 @@ protocol::Replayed handle(const protocol::RunReplay& request, const Context& con
 }
 
 template <>
+protocol::ProbePlan handle(const protocol::PlanProbe& request, const Context& context);
+
+template <>
 protocol::LoadPlan handle(const protocol::PlanLoad& request, const Context& context) {
   const std::vector<std::string> names =
       handle(protocol::PlanProbe{request.nodelist, request.partition}, context).nodes;

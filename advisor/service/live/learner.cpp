@@ -2,11 +2,13 @@
 
 #include <spdlog/spdlog.h>
 
+#include "advisor/service/live/allowance.hpp"
+
 namespace sadvise::service {
 namespace {
 
 /// Fits take at most a tenth of one processor.
-constexpr int rest_factor = 9;
+constexpr int rest_per_fit_time = 9;
 constexpr std::chrono::seconds rest_after_failure{30};
 
 }  // namespace
@@ -26,7 +28,6 @@ void Learner::await_first_fit(std::chrono::steady_clock::duration patience) {
 }
 
 void Learner::run(const std::stop_token& stop) {
-  using Clock = std::chrono::steady_clock;
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return wanted_; }) && !stop.stop_requested()) {
     wanted_ = false;
@@ -39,7 +40,7 @@ void Learner::run(const std::stop_token& stop) {
       spdlog::error("cannot learn from past jobs: {}; trying again", error.what());
       failed = true;
     }
-    const Clock::duration rest = failed ? rest_after_failure : rest_factor * (Clock::now() - begun_at);
+    const Clock::duration rest = failed ? rest_after_failure : rest_per_fit_time * (Clock::now() - begun_at);
 
     lock.lock();
     wanted_ = wanted_ || failed;

@@ -12,7 +12,7 @@ constexpr Clock::duration close_period = 200ms;
 constexpr Clock::duration longest_period = 30s;
 
 /// Between readings, a large or busy controller is left alone for this many times as long as one took.
-constexpr int rest_factor = 10;
+constexpr int rest_per_reading_time = 10;
 
 }  // namespace
 
@@ -25,8 +25,8 @@ Monitor::Monitor(Read read)
     : read_(std::move(read)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 Clock::duration Monitor::period() const {
-  return std::clamp(rest_factor * reading_time_, Clock::now() < watched_until_ ? close_period : usual_period,
-                    longest_period);
+  return std::clamp(rest_per_reading_time * reading_time_,
+                    Clock::now() < watched_until_ ? close_period : usual_period, longest_period);
 }
 
 std::shared_ptr<const View> Monitor::usable_view() const {
