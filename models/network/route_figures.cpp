@@ -88,9 +88,10 @@ class Judge {
       const double traffic_share = has_lane_each ? 1 : shares[lane];
       const Hops hops = routing_.hops_of(to, lane);
       measure(hops, shares[lane], traffic_share, arrivals);
-      if (!adapters.empty()) carry(to, hops, arrivals.sent, traffic_share);
+      if (!adapters.empty()) dependencies_.add(to, hops, carry(hops, arrivals.sent, traffic_share));
     }
-    if (std::ranges::max(arrivals.in_gaps) > 0) carry(to, routing_.hops_in_gaps(to), arrivals.in_gaps, 1);
+    // These ways are our guess, and a deadlock among them would not be the fabric's.
+    if (std::ranges::max(arrivals.in_gaps) > 0) carry(routing_.hops_in_gaps(to), arrivals.in_gaps, 1);
   }
 
   void measure(const Hops& hops, double lane_share, double traffic_share, Arrivals& arrivals) {
@@ -118,7 +119,8 @@ class Judge {
     }
   }
 
-  void carry(SwitchId to, const Hops& hops, const std::vector<double>& sent, double share) {
+  /// Loads the links, and returns the traffic through each state.
+  std::vector<double> carry(const Hops& hops, const std::vector<double>& sent, double share) {
     std::vector<double> amounts(routing_.ways().states());
     for (SwitchId from = 0; from < graph_.size(); ++from) amounts[from] = sent[from] * share;
     std::for_each(hops.rbegin(), hops.rend(), [&](const Hop& hop) {
@@ -127,7 +129,7 @@ class Judge {
       carried_[hop.link] += amount;
       if (hop.relayed) relayed_at_[routing_.ways().switch_of(hop.from)] += amount;
     });
-    dependencies_.add(to, hops, amounts);
+    return amounts;
   }
 
   std::vector<double> loads() const {

@@ -89,6 +89,18 @@ twins_joined_by() {
   json_of '.covered_share == 1' routes
 }
 
+@test "only the tables' own routes can deadlock, and not those that stand in for the rest" {
+  import_fabric torus 5
+  table_of 0 6:1 | advise import routes -
+  json_of '.covered_share == 0 and .deadlock_free and any(.notes[]; contains("deadlock check"))' routes
+  # All traffic goes the same way round.
+  {
+    table_of 0 6:1 {7,8,9,a}:2 && table_of 1 7:1 {6,8,9,a}:3 && table_of 2 8:1 {6,7,9,a}:3
+    table_of 3 9:1 {6,7,8,a}:3 && table_of 4 a:1 {6,7,8,9}:3
+  } | advise import routes -
+  json_of '.covered_share == 1 and (.deadlock_cycle | unique | length) == 5' routes
+}
+
 @test "tables that loop with earlier ones are refused, and a whole file replaces them" {
   import_fabric mesh 2
   { table_of 0 a:1 b:2 && table_of 1 a:2 b:1; } | advise import routes -
@@ -158,7 +170,7 @@ twins_joined_by() {
 }
 
 @test "our up*/down* is no longer and no busier than OpenSM's" {
-  for fabric in 's0 torus 4x4 nodes=2' 's0 irregular 16 nodes=4' 'leaf0 fat-tree 8x4 nodes=8 failed=4'; do
+  for fabric in 's0 torus 4x4 nodes=3' 's0 irregular 16 nodes=4' 'leaf0 fat-tree 8x4 nodes=8 failed=4'; do
     # shellcheck disable=SC2086  # the words are the arguments
     beside_opensm $fabric | holds --slurp 'length == 2 and .[0].covered_share == 1
       and .[1].mean_traffic_hops <= .[0].mean_traffic_hops + 1e-9

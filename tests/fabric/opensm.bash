@@ -4,10 +4,13 @@
 # beside_opensm ROOT DESCRIPTION...: prints `routes --json` for OpenSM's updn tables, and then for our up*/down*.
 # ROOT is a switch's name.
 beside_opensm() (
-  local root=$1 simulator
+  local root=$1 simulator top
   shift
   rm -f opensm.db guid2lid
   "$BUILD/sadvise" generate "$@" >fabric.net
+  # dump_fts leaves out the highest LID if that is a multiple of 64, and its routes would then not be OpenSM's.
+  top=$(grep -o 'lid [0-9]*' fabric.net | cut -c 5- | sort -n | tail -n 1)
+  ((top % 64 != 0)) || sed -i "s/lid $top /lid $((top + 1)) /" fabric.net
   sed -n "s/^Switch.*\"S-\([0-9a-f]*\)\".*\"$root\".*/0x\1/p" fabric.net >root.guid
 
   # The simulator's sockets are named, and not files, so runs at the same time need names of their own.

@@ -146,7 +146,7 @@ std::string coverage_of_tables(double covered_share) {
   if (covered_share == 1) return "The tables give a route between every pair of nodes.";
   return fmt::format(
       "The tables have no route for {} of the traffic between switches; advice and `routes` spread that "
-      "over the shortest paths.",
+      "over the shortest paths, and the deadlock check leaves it out.",
       uncovered_percent(covered_share));
 }
 
