@@ -19,11 +19,13 @@ program=(collective bcast 1000000 2)
 json_of() { sadvise "${@:2}" --json | holds "$1"; }
 
 @test "repeated runs teach it to avoid the slow node, with no probe" {
+  BATS_TEST_RETRIES=0 # a second try would find that the daemon has learnt
   [[ $(nodes_of -N3) == *n02* ]]
   # As on a busy cluster, the runs land on all nodes, with changing partners.
   for run in {0..23}; do
     printf -- '--nodelist=n%02d,n%02d,n%02d\n' $((run % 12 + 1)) $(((run + 1 + run / 12) % 12 + 1)) $(((run + 5 + run / 6) % 12 + 1))
-  done | xargs -P 2 -I NODES srun --quiet NODES "${program[@]}"
+  done | xargs -P 2 -I NODES srun --quiet NODES "${program[@]}" >runs || true
+  (($(grep -c ' ms$' runs) >= 23)) # one may have crashed
   wait_until 10 json_of '[.nodes[] | select(.verdict == "suspect") | .name] == ["n02"]' nodes || true
   sadvise jobs
   sadvise node n02
