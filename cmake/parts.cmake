@@ -22,12 +22,12 @@ function(sadvise_unite target)
 endfunction()
 
 # sadvise_part(NAME FOLDER [USES target...] [PRIVATELY target...] [APART source...])
-# Makes the static library sadvise_NAME from the sources under FOLDER, but for its main.cpp. Sources APART are compiled
-# alone, so that a small program can link one without its neighbours and the shared libraries that they need.
+# Makes the static library sadvise_NAME from the sources under FOLDER, but for its main.cpp and tests. Sources APART are
+# compiled alone, so that a small program can link one without its neighbours and the shared libraries that they need.
 function(sadvise_part name folder)
   cmake_parse_arguments(PARSE_ARGV 2 part "" "" "USES;PRIVATELY;APART")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(/main|_test)\\.cpp$")
   sadvise_include_root(${name} ${folder})
   add_library(sadvise_${name} STATIC ${sources})
   target_include_directories(sadvise_${name} PUBLIC "${root}")

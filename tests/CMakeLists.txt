@@ -27,6 +27,7 @@ sadvise_tests(models sadvise_models)
 sadvise_tests(decide sadvise_decide sadvise_formats)
 sadvise_tests(formats sadvise_formats)
 sadvise_tests(mpi sadvise_formats)
+sadvise_tests(fabric sadvise_fabric_judge)
 
 sadvise_tests(db sadvise_db SQLiteCpp)
 sadvise_tests(weights sadvise_weights)
