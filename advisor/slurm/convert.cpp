@@ -121,27 +121,34 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
   const bool completing = (job.job_state & JOB_COMPLETING) != 0;
   const bool started = !completing && state != JOB_PENDING && !text(job.nodes).empty();
   const auto time_limit_minutes = if_set(job.time_limit);
-  return {
-      .key = {cluster, id_of(job), job.submit_time, job.restart_cnt},
-      .printed_id = id_as_in_sacct(job),
-      .name = text(job.name),
-      .user_id = job.user_id,
-      .account = text(job.account),
-      .partitions = comma_list(job.partition),
-      .state = completing ? "COMPLETING" : states.at(std::min<std::size_t>(state, JOB_END)),
-      .eligible = state == JOB_PENDING && is_eligible(job),
-      .wants_switches = job.req_switch != 0,
-      .node_count = std::max(job.num_nodes, started ? 0 : if_set(job.max_nodes).value_or(0)),
-      .tasks = if_set(job.num_tasks),
-      .cpus = if_set(job.num_cpus),
-      .time_limit_seconds =
-          time_limit_minutes ? std::optional(std::int64_t{60} * *time_limit_minutes) : std::nullopt,
-      .submit_host = text(job.alloc_node),
-      .submit_session = job.alloc_sid,
-      .started_at = started ? std::optional(job.start_time) : std::nullopt,
-      .ended_at = state > JOB_SUSPENDED ? std::optional(job.end_time) : std::nullopt,
-      .suspended_seconds = job.suspend_time == 0 ? 0 : job.suspend_time - job.start_time - job.pre_sus_time,
-      .nodes = started ? host_names(job.nodes) : std::vector<std::string>{}};
+  // suspend_time is that of the last suspension or resumption, and pre_sus_time the run time until then.
+  const bool was_suspended = job.suspend_time != 0 && state != JOB_PENDING;
+  const std::int64_t suspended_seconds =
+      was_suspended ? std::max<std::int64_t>(job.suspend_time - job.start_time - job.pre_sus_time, 0) : 0;
+  const bool ended_suspended =
+      state > JOB_SUSPENDED && job.end_time == job.suspend_time && suspended_seconds == 0;
+  const bool was_resumed = was_suspended && state != JOB_SUSPENDED && !ended_suspended;
+  return {.key = {cluster, id_of(job), job.submit_time, job.restart_cnt},
+          .printed_id = id_as_in_sacct(job),
+          .name = text(job.name),
+          .user_id = job.user_id,
+          .account = text(job.account),
+          .partitions = comma_list(job.partition),
+          .state = completing ? "COMPLETING" : states.at(std::min<std::size_t>(state, JOB_END)),
+          .eligible = state == JOB_PENDING && is_eligible(job),
+          .wants_switches = job.req_switch != 0,
+          .node_count = std::max(job.num_nodes, started ? 0 : if_set(job.max_nodes).value_or(0)),
+          .tasks = if_set(job.num_tasks),
+          .cpus = if_set(job.num_cpus),
+          .time_limit_seconds =
+              time_limit_minutes ? std::optional(std::int64_t{60} * *time_limit_minutes) : std::nullopt,
+          .submit_host = text(job.alloc_node),
+          .submit_session = job.alloc_sid,
+          .started_at = started ? std::optional(job.start_time) : std::nullopt,
+          .ended_at = state > JOB_SUSPENDED ? std::optional(job.end_time) : std::nullopt,
+          .suspended_seconds = suspended_seconds,
+          .resumed_at = was_resumed ? std::optional(job.suspend_time) : std::nullopt,
+          .nodes = started ? host_names(job.nodes) : std::vector<std::string>{}};
 }
 
 }  // namespace sadvise::slurm

@@ -93,7 +93,10 @@ struct SlurmJob {
   std::uint32_t submit_session = 0;
   std::optional<UnixTime> started_at;
   std::optional<UnixTime> ended_at;
+  /// Of the suspensions that have ended. A job that is killed while suspended ends when it was suspended.
   std::int64_t suspended_seconds = 0;
+  /// When its last suspension ended. Absent if it was never suspended, or still is.
+  std::optional<UnixTime> resumed_at;
   /// In rank order under block distribution. Empty until it starts.
   std::vector<std::string> nodes;
   /// The numbered steps that are running.
