@@ -4,9 +4,6 @@
 bats_require_minimum_version 1.5.0
 load suite
 
-# On two busy cores, Open MPI's TCP start-up crashes in about one job in fifty, with or without advice.
-export BATS_TEST_RETRIES=1
-
 setup_file() {
   shape_node n02 20
   restart_daemon "deadline_ms: 3000"
@@ -19,13 +16,12 @@ program=(collective bcast 1000000 2)
 json_of() { sadvise "${@:2}" --json | holds "$1"; }
 
 @test "repeated runs teach it to avoid the slow node, with no probe" {
-  BATS_TEST_RETRIES=0 # a second try would find that the daemon has learnt
   [[ $(nodes_of -N3) == *n02* ]]
   # As on a busy cluster, the runs land on all nodes, with changing partners.
   for run in {0..23}; do
     printf -- '--nodelist=n%02d,n%02d,n%02d\n' $((run % 12 + 1)) $(((run + 1 + run / 12) % 12 + 1)) $(((run + 5 + run / 6) % 12 + 1))
-  done | xargs -P 2 -I NODES srun --quiet NODES "${program[@]}" >runs || true
-  (($(grep -c ' ms$' runs) >= 23)) # one may have crashed
+  done | xargs -P 2 -I NODES srun --quiet NODES "${program[@]}" >runs
+  (($(grep -c ' ms$' runs) == 24))
   wait_until 10 json_of '[.nodes[] | select(.verdict == "suspect") | .name] == ["n02"]' nodes || true
   sadvise jobs
   sadvise node n02
