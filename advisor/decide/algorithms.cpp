@@ -108,7 +108,7 @@ Entrant winner_for(Contest& contest, const std::vector<CollectiveUse>& uses) {
 std::vector<Range> ranges_of(Contest& contest, Rank ranks, Collective collective,
                              const AlgorithmQuery& query) {
   const std::vector<std::uint64_t> ladder = size_ladder(collective, ranks);
-  const bool by_size = may_vary_by_size(query.library, collective, query.level);
+  const bool by_size = may_vary_by_size(query.library, collective);
   if (query.bytes) {
     const Entrant winner = by_size ? winner_at(contest, *query.bytes) : one_range(contest, ladder).entrant;
     return {{*query.bytes, winner, collective == Collective::barrier ? 0 : *query.bytes}};
@@ -147,16 +147,16 @@ AlgorithmChoice explain(Contest& contest, const Range& range, Collective collect
   const Forecast usual = contest.forecast({}, range.at_bytes);
   const Forecast chosen = contest.forecast(range.entrant, range.at_bytes);
   const std::vector<Forecast> all = contest.forecasts(range.at_bytes);
-  AlgorithmChoice choice{.collective = collective,
-                         .min_bytes = range.min_bytes,
-                         .algorithm = std::string(range.entrant.name()),
-                         .segment_bytes = range.entrant.segment_bytes,
-                         .at_bytes = range.at_bytes,
-                         .predicted_seconds = contest.estimate(chosen),
-                         .default_seconds = contest.estimate(usual),
-                         .default_is = std::string(usual.situation.algorithm->name),
-                         .reason = reason_for(contest, chosen, usual, all,
-                                              may_vary_by_size(query.library, collective, query.level))};
+  AlgorithmChoice choice{
+      .collective = collective,
+      .min_bytes = range.min_bytes,
+      .algorithm = std::string(range.entrant.name()),
+      .segment_bytes = range.entrant.segment_bytes,
+      .at_bytes = range.at_bytes,
+      .predicted_seconds = contest.estimate(chosen),
+      .default_seconds = contest.estimate(usual),
+      .default_is = std::string(usual.situation.algorithm->name),
+      .reason = reason_for(contest, chosen, usual, all, may_vary_by_size(query.library, collective))};
   if (range.at_bytes >= max_hinted_bytes && range.entrant.is_default())
     choice.reason = {"too_large", "messages of 2 GiB and more are left to the library"};
 
@@ -210,13 +210,17 @@ std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Pla
 }
 
 std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, Library library,
-                               Collective collective, Level level, const Profile* profile) {
+                               Collective collective, Level level, const Profile* profile,
+                               bool is_library_guessed) {
   const auto uses =
       profile != nullptr ? profile->uses_on_all_ranks(collective) : std::vector<CollectiveUse>{};
   if (profile != nullptr && uses.empty()) return {{0, std::string(default_algorithm)}};
   Contest contest(pricer, calibration, library, collective, level);
+  std::erase_if(contest.entrants(), [&](const Entrant& entrant) {
+    return is_library_guessed && !is_known_to_every_release(library, *entrant.algorithm);
+  });
   if (contest.entrants().empty()) return {{0, std::string(default_algorithm)}};
-  if (profile != nullptr && !may_vary_by_size(library, collective, level)) {
+  if (profile != nullptr && !may_vary_by_size(library, collective)) {
     const Entrant winner = winner_for(contest, uses);
     return {{0, std::string(winner.name()), winner.segment_bytes}};
   }

@@ -62,6 +62,7 @@ std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Pla
 /// The same choices for one collective, without the work of explaining them. A workload's profile takes the
 /// place of the typical sizes, and a collective that it did not call keeps the default.
 std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, Library library,
-                               Collective collective, Level level, const Profile* profile = nullptr);
+                               Collective collective, Level level, const Profile* profile = nullptr,
+                               bool is_library_guessed = false);
 
 }  // namespace sadvise

@@ -76,8 +76,8 @@ std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration, cons
   for (const Collective collective : all_collectives) {
     std::vector<Rule> rules;
     for (const Library library : versions) {
-      const std::vector<Rule> own =
-          choose_rules(pricer, calibration, library, collective, request.level, request.profile);
+      const std::vector<Rule> own = choose_rules(pricer, calibration, library, collective, request.level,
+                                                 request.profile, request.is_library_guessed);
       rules = rules.empty() ? own : agreed(rules, own);
     }
     if (!std::ranges::all_of(rules, is_default))
@@ -90,6 +90,7 @@ std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration, cons
 
 Hints choose_hints(const Network& network, const Placement& placement, const Calibration& calibration,
                    const HintRequest& request) {
+  if (request.level == Level::exact && !request.preloaded) return {.reason = no_hints_at_exact};
   if (request.libraries.empty())
     return {.reason = {"unknown_library", "the MPI library is not one that takes hints"}};
   if (placement.nodes().size() < 2) return {.reason = {"one_node", "the step runs on one node"}};
@@ -117,7 +118,7 @@ Hints choose_hints(const Network& network, const Placement& placement, const Cal
     if (!hints.broadcast_table.empty()) hints.broadcast_summary = summary_of(hints.broadcast_table);
   }
   if (!hints.empty()) return hints;
-  if (openmpi.contains(Library::openmpi_5_0) && pricer.tasks_per_node() > 1)
+  if (request.level == Level::fast && openmpi.contains(Library::openmpi_5_0) && pricer.tasks_per_node() > 1)
     return {
         .reason = {"han",
                    "with several ranks a node Open MPI 5 obeys few rules, and none of those gains clearly"}};

@@ -21,6 +21,8 @@ struct HintRequest {
   bool preloaded = false;
   /// Of the workload's last run, if there is one.
   const Profile* profile = nullptr;
+  /// A wrapper or a script hides the library, which may then be a release that the site does not list.
+  bool is_library_guessed = false;
 };
 
 /// Each family ignores the other's variables, so a step may be given both.

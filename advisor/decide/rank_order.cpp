@@ -26,6 +26,18 @@ double share_after_hints(const Network& network, const Placement& placement, con
   return choice.predicted_seconds.value / choice.default_seconds.value;
 }
 
+/// The first of the query's possible patterns that would be slower in `order` than in Slurm's.
+std::optional<Pattern> pattern_slowed_by(const Network& network, const Placement& order,
+                                         const OrderQuery& query) {
+  for (const Pattern pattern : query.possible_patterns) {
+    const auto seconds_in = [&](const Placement& placement) {
+      return predict_seconds(network, placement, PatternTraffic{pattern}, query.background).value;
+    };
+    if (seconds_in(order) > worth_a_change * seconds_in(query.placement)) return pattern;
+  }
+  return std::nullopt;
+}
+
 std::vector<Placement> proposals_for(const Network& network, const std::vector<NodeId>& nodes,
                                      const OrderQuery& query) {
   const SwitchTree tree(network.cluster);
@@ -64,17 +76,28 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
   // A matrix's mapping also wins a tie: where adapters set the time, it still spares the shared links.
   const double to_beat = matrix != nullptr && query.profile == nullptr ? 1 + 1e-9 : 1 / worth_a_change;
   PricedPlacement best = baseline;
+  std::optional<Pattern> slowed;
   std::vector<Placement> seen{query.placement};
   for (const Placement& order : proposals_for(network, nodes, query)) {
     if (std::ranges::find(seen, order) != seen.end()) continue;
     seen.push_back(order);
     PricedPlacement proposal = priced(order);
     if (proposal.seconds.value >= best.seconds.value * to_beat) continue;
+    if (const auto pattern = pattern_slowed_by(network, order, query)) {
+      if (is_clear_gain(baseline.seconds, proposal.seconds)) slowed = pattern;
+      continue;
+    }
     proposal.seconds.value = std::min(proposal.seconds.value, best.seconds.value);  // a tie, but for rounding
     best = std::move(proposal);
   }
-  if (!is_clear_gain(baseline.seconds, best.seconds))
-    return {{"no_clear_gain", "no other order clearly beats Slurm's own"}, baseline, best};
+  if (!is_clear_gain(baseline.seconds, best.seconds)) {
+    if (!slowed) return {{"no_clear_gain", "no other order clearly beats Slurm's own"}, baseline, best};
+    return {{"may_slow", fmt::format("the best order would slow {}, which the program may use; "
+                                     "--advise=pattern=P says what it mostly does",
+                                     name_of(*slowed))},
+            baseline,
+            best};
+  }
   const char* const what = query.profile != nullptr ? "of the traffic in its last profile" : "traffic";
   return {{"reordered", fmt::format("another order keeps more {} off the busiest links", what)},
           baseline,

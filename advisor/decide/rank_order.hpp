@@ -25,6 +25,8 @@ struct OrderQuery {
   const Calibration* calibration = nullptr;
   /// What the workload's last run sent, in place of `traffic`.
   const Profile* profile = nullptr;
+  /// Where `traffic` is only assumed: all that the program may do. An order must slow none of it.
+  std::vector<Pattern> possible_patterns;
 };
 
 struct RankOrder {

@@ -14,6 +14,9 @@ constexpr auto names_of(Pattern) {
   return std::array{"allreduce", "alltoall", "bcast", "allgather", "ring", "halo3d"};
 }
 
+inline constexpr std::array all_patterns{Pattern::allreduce, Pattern::alltoall, Pattern::bcast,
+                                         Pattern::allgather, Pattern::ring,     Pattern::halo3d};
+
 /// For a collective, `bytes` is the largest buffer that a rank holds. For ring and halo3d it is one message.
 /// The default stands for a job that says nothing about itself.
 struct PatternTraffic {

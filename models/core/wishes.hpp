@@ -4,14 +4,17 @@
 #include <string>
 
 #include "models/core/names.hpp"
+#include "models/core/reason.hpp"
 #include "models/core/traffic.hpp"
 
 namespace sadvise {
 
 /// How far advice may go. `exact` keeps every legal program right and its collectives' results bit for bit.
-/// `fast` assumes commutative operations and the same datatype on all ranks.
+/// `fast` assumes commutative operations, the same datatype on all ranks, and a valid send type in place.
 enum class Level { exact, fast };
 constexpr auto names_of(Level) { return std::array{"exact", "fast"}; }
+
+inline const Reason no_hints_at_exact{"level_exact", "hints need --advise=fast or --advise=mpi"};
 
 /// What the words of `--advise` ask for.
 struct Wishes {

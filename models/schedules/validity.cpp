@@ -3,56 +3,56 @@
 namespace sadvise {
 namespace {
 
-/// Another algorithm adds in another order, which changes the last bits, and several assume commutativity.
-bool reduces(Collective collective) {
-  return collective == Collective::reduce || collective == Collective::allreduce ||
-         collective == Collective::reduce_scatter;
-}
-
-bool openmpi_may_hint(const Algorithm& algorithm, Level level) {
+bool is_broken(Library library, const Algorithm& algorithm) {
+  // MPICH 4.0 keeps the scatter's sizes in an int, and aborts a broadcast of a few GiB. 4.1 mends that.
+  if (library == Library::mpich_4_0) return algorithm.name.starts_with("scatter_");
+  if (!is_openmpi(library)) return false;
   // It aborts on more ranks, and on two it is no different from the others.
-  if (algorithm.name == "two_proc") return false;
-  // 4.1 lays the received data out by the send type, which breaks a transposition even at `fast`.
-  if (algorithm.name == "modified_bruck") return false;
+  if (algorithm.name == "two_proc") return true;
+  // 4.1 lays the received data out by the send type, which breaks a transposition.
+  if (algorithm.name == "modified_bruck") return true;
   // In place it still goes by the send count and type: 5.0.11 crashes, or leaves blocks out.
-  if (algorithm.name == "sparbit") return false;
-  if (level == Level::fast) return true;
-  switch (algorithm.collective) {
-    case Collective::bcast:
-      // These cut the buffer between elements, and ranks may count their elements differently.
-      return algorithm.name != "split_binary_tree" && !algorithm.name.starts_with("scatter_");
-    case Collective::allgather:
-      // It ends in the default broadcast, which may be one of those.
-      return algorithm.name != "linear";
-    case Collective::scatter:
-      // A rule reads the send type on every rank, and programs leave it unset away from the root.
-      return false;
-    default:
-      return true;
-  }
+  return algorithm.name == "sparbit";
 }
 
 }  // namespace
 
 bool may_hint(Library library, const Algorithm& algorithm, std::uint32_t segment_bytes, Level level) {
   if (algorithm.schedule == nullptr || (segment_bytes > 0 && !algorithm.segments)) return false;
-  if (level == Level::exact && (segment_bytes > 0 || reduces(algorithm.collective))) return false;
-  return !is_openmpi(library) || openmpi_may_hint(algorithm, level);
+  return level == Level::fast && !is_broken(library, algorithm);
+}
+
+// The numbers are those of Open MPI 3.1.6, which aborts a call whose rule has a higher one.
+bool is_known_to_every_release(Library library, const Algorithm& algorithm) {
+  // Releases and derivatives of MPICH add and drop names, and an unknown one aborts MPI_Init.
+  if (!is_openmpi(library)) return false;
+  switch (algorithm.collective) {
+    case Collective::bcast:
+    case Collective::reduce:
+    case Collective::allgather:
+    case Collective::barrier:
+      return algorithm.number <= 6;
+    case Collective::allreduce:
+    case Collective::alltoall:
+      return algorithm.number <= 5;
+    case Collective::reduce_scatter:
+    case Collective::gather:
+      return algorithm.number <= 3;
+    default:
+      return algorithm.number <= 2;
+  }
 }
 
 // Open MPI takes a rule's size from the send arguments, also where MPI says that they are ignored. Ranks that
 // fill them in differently would run different algorithms, and hang.
-bool may_vary_by_size(Library library, Collective collective, Level level) {
+bool may_vary_by_size(Library library, Collective collective) {
   if (!is_openmpi(library)) return false;
   switch (collective) {
     case Collective::gather:   // an in-place root
     case Collective::scatter:  // every rank but the root
     case Collective::barrier:
       return false;
-    case Collective::allgather:  // every rank, in place
-      return level == Level::fast;
     default:
-      // In place, every alltoall algorithm hands over to the same one, so ranks cannot disagree.
       return true;
   }
 }

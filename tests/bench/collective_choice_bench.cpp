@@ -171,7 +171,7 @@ void judge_in_lab(const std::string& program) {
   };
 
   for (const auto& [level, collective] :
-       {std::pair(Level::exact, Collective::allgather), std::pair(Level::fast, Collective::bcast)}) {
+       {std::pair(Level::fast, Collective::allgather), std::pair(Level::fast, Collective::bcast)}) {
     const AlgorithmChoice choice = choose(level, collective, 1U << 20U);
     const double usual = timed({library, collective, "default", ranks, 1, choice.at_bytes}).seconds;
     const double hinted =

@@ -68,7 +68,6 @@ void predict(benchmark::State& state, Pattern pattern) {
 
 BENCHMARK(route_one_exchange_message_by_message);
 BENCHMARK(all_choices_for_2048_nodes)->ArgName("calibrated")->Arg(0)->Arg(1);
-BENCHMARK_CAPTURE(hints_for_2048_nodes, exact, Level::exact)->ArgName("tasks_per_node")->Arg(1)->Arg(8);
 BENCHMARK_CAPTURE(hints_for_2048_nodes, fast, Level::fast)->ArgName("tasks_per_node")->Arg(1)->Arg(8);
 BENCHMARK_CAPTURE(predict, allreduce, Pattern::allreduce)->ArgName("nodes")->Arg(256)->Arg(2560);
 BENCHMARK_CAPTURE(predict, alltoall, Pattern::alltoall)->ArgName("nodes")->Arg(256)->Arg(2560);

@@ -6,12 +6,11 @@ set -euo pipefail
 # shellcheck source=tests/bench/in_lab.bash
 source "$(dirname "$0")/in_lab.bash"
 program=$(realpath "$(dirname "$0")/../lab/programs/collective.c")
-launcher=srun
 
 # measure LABEL LEVEL SRUN_ARGUMENT...
 measure() {
-  compare "$1, $2" "$(collective_ms "$launcher" --advise=off "${@:3}")" \
-    "$(collective_ms "$launcher" --advise="$2" "${@:3}")" ms
+  compare "$1, $2" "$(collective_ms srun --advise=off "${@:3}")" \
+    "$(collective_ms srun --advise="$2" "${@:3}")" ms
   expect_record "$(newest_job)" '.steps != []'
   sadvise job "$(newest_job)" --json |
     jq --raw-output --arg name "${*: -2:1}" '"    " + (first(.hints[] | select(startswith($name + ":"))) // "no hint")'
@@ -26,16 +25,8 @@ openmpi4() {
   echo "Open MPI 4.1, 8 nodes at 200 Mbit/s on two switches with uplinks at $LAB_UPLINK_MBIT, calibrated for 30 s"
   prepare
   sadvise probe --collectives --nodelist 'n[01-08]' --budget 30 >/dev/null 2>&1
-  measure "allgather of 1 MiB" exact -w 'n[01-08]' collective allgather 1048576
+  measure "allgather of 1 MiB" fast -w 'n[01-08]' collective allgather 1048576
   measure "bcast of 1 MiB" fast -w 'n[01-08]' collective bcast 1048576
-}
-
-mpich() {
-  echo "MPICH 4.0, which spins while it waits"
-  prepare
-  mpicc.mpich -O1 "$program" -o collective
-  launcher=mpich_srun
-  measure "bcast of 1 MiB on 6 nodes" exact -w 'n[01-06]' ./collective bcast 1048576
 }
 
 # openmpi5 PREFIX
@@ -53,7 +44,6 @@ openmpi5() {
 main() {
   in_lab openmpi4 --uplink-mbit 200
   in_lab openmpi4 --uplink-mbit 400
-  in_lab mpich --uplink-mbit 200
   [[ -z ${OPENMPI5_PREFIX:-} ]] || in_lab "openmpi5 ${OPENMPI5_PREFIX@Q}" --uplink-mbit 200
 }
 start_benchmark "$@"

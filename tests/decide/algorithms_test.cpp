@@ -14,9 +14,15 @@
 namespace sadvise {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::AnyOf;
+using ::testing::Contains;
+using ::testing::ContainsRegex;
+using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
 
 constexpr std::uint64_t mebibyte = 1U << 20U;
 
@@ -46,7 +52,7 @@ TEST(Algorithms, ClearCasesNeedNoTimings) {
                              {.level = level, .collective = collective, .bytes = mebibyte})
         .front();
   };
-  EXPECT_THAT(choose(Collective::allgather, Level::exact).algorithm, AnyOf("ring", "neighbor"));
+  EXPECT_THAT(choose(Collective::allgather, Level::fast).algorithm, AnyOf("ring", "neighbor"));
   const AlgorithmChoice bcast = choose(Collective::bcast, Level::fast);
   EXPECT_EQ(bcast.algorithm, "pipeline");
   EXPECT_GT(bcast.segment_bytes, 0);
@@ -121,8 +127,11 @@ TEST(Calibration, TimingsOverruleTheModel) {
   for (const char* name : {"default", "ring", "neighbor"})
     timings.push_back({Library::openmpi_4_1, Collective::allgather, name, 8, 1, mebibyte, 0.08});
   const Hints hints = choose_hints(network, first_nodes(8), Calibration(network, timings),
-                                   {Level::exact, {Library::openmpi_4_1}});
-  EXPECT_EQ(hint_for(hints.openmpi, Collective::allgather), nullptr);
+                                   {Level::fast, {Library::openmpi_4_1}});
+  const Hint* const hint = hint_for(hints.openmpi, Collective::allgather);
+  EXPECT_TRUE(hint == nullptr ||
+              std::prev(std::ranges::upper_bound(hint->rules, mebibyte, {}, &Rule::min_bytes))->algorithm ==
+                  "default");
 }
 
 TEST(Calibration, ASlowNodeOfTheProbeIsNotBlamedOnTheAlgorithm) {
@@ -144,39 +153,60 @@ TEST(Calibration, LeavesOutWhatItCannotPrice) {
   EXPECT_EQ(Calibration(one_switch(), timings).size(), 1);
 }
 
-void expect_exact(const Hint& hint) {
-  EXPECT_THAT(hint.collective, AnyOf(Collective::bcast, Collective::allgather, Collective::alltoall,
-                                     Collective::gather, Collective::barrier));
-  const bool ranks_agree_on_size =
-      hint.collective == Collective::bcast || hint.collective == Collective::alltoall;
-  EXPECT_TRUE(ranks_agree_on_size || hint.rules.size() == 1) << hint.summary;
-  EXPECT_EQ(hint.rules.front().min_bytes, 0);
-  EXPECT_TRUE(std::ranges::is_sorted(hint.rules, {}, &Rule::min_bytes));
-  for (const Rule& rule : hint.rules) {
-    EXPECT_EQ(rule.segment_bytes, 0);
-    EXPECT_THAT(rule.algorithm, ::testing::Not(AnyOf("two_proc", "modified_bruck", "split_binary_tree",
-                                                     HasSubstr("scatter"))));
+/// Timings in which each algorithm has a speed drawn at random.
+Calibration random_calibration(const Network& network, Library library, std::uint32_t nodes,
+                               std::mt19937& random) {
+  std::vector<Timing> timings;
+  for (const Algorithm& algorithm : algorithms_of(library)) {
+    const double speed = 1 + random() % 30;
+    for (const std::uint64_t bytes : {mebibyte / 1024, mebibyte})
+      timings.push_back({library, algorithm.collective, std::string(algorithm.name), nodes, 1, bytes,
+                         1e-6 * bytes / speed});
+  }
+  return {network, timings};
+}
+
+/// All that a request gets on 2 to 12 nodes under such timings, as lines for people.
+std::vector<std::string> hints_under_random_timings(const HintRequest& request) {
+  std::mt19937 random(1);
+  const Network network = probed_lab();
+  std::vector<std::string> lines;
+  for (std::uint32_t nodes = 2; nodes <= 12; ++nodes) {
+    const Hints hints =
+        choose_hints(network, first_nodes(nodes),
+                     random_calibration(network, request.libraries.front(), nodes, random), request);
+    for (const auto* family : {&hints.openmpi, &hints.mpich}) {
+      for (const Hint& hint : *family) lines.push_back(hint.summary);
+    }
+  }
+  return lines;
+}
+
+TEST(Hints, NoTimingTalksExactIntoALibraryHint) {
+  for (const Library library :
+       {Library::openmpi_4_1, Library::openmpi_5_0, Library::mpich_4_0, Library::mpich_5_0}) {
+    EXPECT_THAT(
+        hints_under_random_timings({.level = Level::exact, .libraries = {library}, .preloaded = true}),
+        IsEmpty());
+    EXPECT_GT(hints_under_random_timings({Level::fast, {library}}).size(), 5);
   }
 }
 
-TEST(Hints, NoTimingTalksExactIntoAHazard) {
-  std::mt19937 random(1);
-  const Network network = probed_lab();
-  std::size_t hinted = 0;
-  for (std::uint32_t nodes = 2; nodes <= 12; ++nodes) {
-    std::vector<Timing> timings;
-    for (const Algorithm& algorithm : algorithms_of(Library::openmpi_4_1)) {
-      const double speed = 1 + random() % 30;
-      for (const std::uint64_t bytes : {mebibyte / 1024, mebibyte})
-        timings.push_back({Library::openmpi_4_1, algorithm.collective, std::string(algorithm.name), nodes, 1,
-                           bytes, 1e-6 * bytes / speed});
-    }
-    const Hints hints = choose_hints(network, first_nodes(nodes), Calibration(network, timings),
-                                     {Level::exact, {Library::openmpi_4_1}});
-    for (const Hint& hint : hints.openmpi) expect_exact(hint);
-    hinted += hints.openmpi.size();
-  }
-  EXPECT_GT(hinted, 20);
+TEST(Hints, NeverSelectAnAlgorithmThatIsKnownToFail) {
+  EXPECT_THAT(hints_under_random_timings({Level::fast, {Library::openmpi_5_0}}),
+              Each(Not(ContainsRegex("two_proc|modified_bruck|sparbit"))));
+  EXPECT_THAT(hints_under_random_timings({Level::fast, {Library::mpich_4_0}}),
+              Each(Not(HasSubstr("bcast: scatter_"))));
+}
+
+TEST(Hints, AGuessedLibraryGetsOnlyValuesThatEveryReleaseKnows) {
+  const auto is_recent = ContainsRegex("knomial|scatter_allgather|rabenseifner|butterfly|linear_nb");
+  HintRequest request{Level::fast, {Library::openmpi_4_1}};
+  EXPECT_THAT(hints_under_random_timings(request), Contains(is_recent));
+  request.is_library_guessed = true;
+  EXPECT_THAT(hints_under_random_timings(request), AllOf(Not(IsEmpty()), Each(Not(is_recent))));
+  request.libraries = {Library::mpich_5_0};
+  EXPECT_THAT(hints_under_random_timings(request), IsEmpty());
 }
 
 TEST(Hints, RangesLeaveEmptyAndHugeMessagesToTheLibrary) {
@@ -190,21 +220,20 @@ TEST(Hints, RangesLeaveEmptyAndHugeMessagesToTheLibrary) {
 }
 
 TEST(Hints, OneAlgorithmForAllSizesMustNotRuinSmallMessages) {
-  const Network network = one_switch();
-  std::vector<Timing> timings;
-  for (const auto& [name, small, large] :
-       {std::tuple("default", 15e-6, 400e-6), std::tuple("ring", 130e-6, 200e-6)}) {
-    timings.push_back({Library::openmpi_4_1, Collective::allgather, name, 64, 1, 512, small});
-    timings.push_back({Library::openmpi_4_1, Collective::allgather, name, 64, 1, mebibyte, large});
-  }
-  AlgorithmQuery query{Library::openmpi_4_1, Level::exact, Collective::allgather, mebibyte, {"ring"}};
-  EXPECT_EQ(
-      choose_algorithms(network, first_nodes(64), Calibration(network, timings), query).front().reason.code,
-      "loses_at_other_sizes");
-  query.level = Level::fast;
-  EXPECT_EQ(
-      choose_algorithms(network, first_nodes(64), Calibration(network, timings), query).front().algorithm,
-      "ring");
+  const auto choice_under = [](Library library) {
+    const Network network = one_switch();
+    std::vector<Timing> timings;
+    for (const auto& [name, small, large] :
+         {std::tuple("default", 15e-6, 400e-6), std::tuple("ring", 130e-6, 200e-6)}) {
+      timings.push_back({library, Collective::allgather, name, 64, 1, 512, small});
+      timings.push_back({library, Collective::allgather, name, 64, 1, mebibyte / 4, large});
+    }
+    return choose_algorithms(network, first_nodes(64), Calibration(network, timings),
+                             {library, Level::fast, Collective::allgather, mebibyte / 4, {"ring"}})
+        .front();
+  };
+  EXPECT_EQ(choice_under(Library::mpich_4_0).reason.code, "loses_at_other_sizes");
+  EXPECT_EQ(choice_under(Library::openmpi_4_1).algorithm, "ring");
 }
 
 TEST(Hints, SayWhyThereAreNone) {
@@ -219,8 +248,9 @@ TEST(Hints, SayWhyThereAreNone) {
             "no_rules_file");
   EXPECT_EQ(code(one_switch(), first_nodes(64, 257), {Level::fast, {Library::openmpi_4_1}}),
             "too_many_ranks");
-  EXPECT_EQ(code(one_switch(), first_nodes(2), {Level::exact, {Library::openmpi_4_1}}), "default_is_good");
-  EXPECT_EQ(code(probed_lab(), first_nodes(3, 4), {Level::exact, {Library::openmpi_5_0}}), "han");
+  EXPECT_EQ(code(one_switch(), first_nodes(2), {Level::fast, {Library::mpich_4_0}}), "default_is_good");
+  EXPECT_EQ(code(probed_lab(), first_nodes(8), {Level::exact, {Library::openmpi_4_1}}), "level_exact");
+  EXPECT_EQ(code(one_switch(), first_nodes(2, 2), {Level::fast, {Library::openmpi_5_0}}), "han");
 }
 
 TEST(Hints, AHiddenLibraryGetsOnlyWhatSuitsEachVersion) {
@@ -236,7 +266,7 @@ TEST(Hints, AHiddenLibraryGetsOnlyWhatSuitsEachVersion) {
 
 TEST(Hints, MpichNeedsNoFileAndGetsOneAlgorithm) {
   const Hints hints = choose_hints(probed_lab(), first_nodes(7), {},
-                                   {Level::exact, {Library::openmpi_4_1, Library::mpich_4_0}, false});
+                                   {Level::fast, {Library::openmpi_4_1, Library::mpich_5_0}, false});
   EXPECT_TRUE(hints.openmpi.empty());
   const Hint* hint = hint_for(hints.mpich, Collective::bcast);
   ASSERT_NE(hint, nullptr);

@@ -151,7 +151,19 @@ TEST(ChooseOrder, DependsOnTheAlgorithmThatWillRun) {
   const Calibration calibration;
   query.hinted_library = Library::openmpi_4_1;
   query.calibration = &calibration;
+  query.level = Level::fast;
   EXPECT_EQ(choose_order(network, query).reason.code, "no_clear_gain");
+}
+
+TEST(ChooseOrder, SlowsNothingElseThatTheProgramMayDo) {
+  const Network network = tree({4, 4}, 25);
+  OrderQuery query{{{0, 4, 1, 5, 2, 6, 3, 7}}, PatternTraffic{}};
+  query.possible_patterns = {Pattern::allreduce, Pattern::ring};
+  EXPECT_TRUE(choose_order(network, query).clear_gain);
+  query.possible_patterns.push_back(Pattern::allgather);
+  const RankOrder order = choose_order(network, query);
+  EXPECT_FALSE(order.clear_gain);
+  EXPECT_EQ(order.reason.code, "may_slow");
 }
 
 TEST(ChooseOrder, RegroupsRanksOnlyAtFast) {

@@ -81,7 +81,7 @@ class RealLibrary : public ::testing::TestWithParam<Installation> {
       for (std::size_t index = 0; index < allowed.size(); ++index) {
         Hint hint{collective, {{0, std::string(allowed[index]->name)}}};
         const Algorithm& next = *allowed[(index + 1) % allowed.size()];
-        if (may_vary_by_size(library(), collective, level))
+        if (may_vary_by_size(library(), collective))
           hint.rules.push_back(
               {4096, std::string(next.name), may_hint(library(), next, 8192, level) ? 8192U : 0U});
         sets[index].push_back(hint);
@@ -90,16 +90,12 @@ class RealLibrary : public ::testing::TestWithParam<Installation> {
     return sets;
   }
 
-  void expect_all_hints_harmless(Level level, Rank ranks) {
-    const std::string arguments(name_of(level));
-    const testing::Finished plain = launch(ranks, arguments, {});
-    ASSERT_THAT(plain.output, HasSubstr("all results are right"));
-    for (const std::vector<Hint>& hints : all_hints(level)) {
-      const testing::Finished hinted = launch(ranks, arguments, variables_for(hints, ranks));
+  void expect_all_hints_harmless(Rank ranks) {
+    ASSERT_THAT(launch(ranks, "fast", {}).output, HasSubstr("all results are right"));
+    for (const std::vector<Hint>& hints : all_hints(Level::fast)) {
+      const testing::Finished hinted = launch(ranks, "fast", variables_for(hints, ranks));
       EXPECT_TRUE(hinted.succeeded) << hinted.output << "under "
                                     << ::testing::PrintToString(mpich_variables(hints));
-      EXPECT_TRUE(level == Level::fast || hinted.output == plain.output)
-          << hinted.output << "after " << plain.output;
     }
   }
 
@@ -220,14 +216,9 @@ TEST_P(OpenMpi, ARulesFileHoldsForItsRanksAndSizesOnly) {
     EXPECT_EQ(scheduled(expected[index]), counted[index]) << "case " << index;
 }
 
-TEST_P(OpenMpi, EveryExactHintKeepsResultsBitForBit) {
-  build("hazards");
-  for (const Rank ranks : {4, 5}) expect_all_hints_harmless(Level::exact, ranks);
-}
-
 TEST_P(OpenMpi, EveryFastHintKeepsAPlainProgramRight) {
   build("hazards");
-  expect_all_hints_harmless(Level::fast, 6);
+  expect_all_hints_harmless(6);
 }
 
 TEST_P(OpenMpi, TheHazardsProgramNoticesHintsThatExactForbids) {
@@ -243,9 +234,9 @@ TEST_P(OpenMpi, TheHazardsProgramNoticesHintsThatExactForbids) {
 
 class Mpich : public RealLibrary {};
 
-TEST_P(Mpich, EveryExactHintKeepsResultsBitForBit) {
+TEST_P(Mpich, EveryFastHintKeepsAPlainProgramRight) {
   build("hazards");
-  expect_all_hints_harmless(Level::exact, 3);
+  expect_all_hints_harmless(3);
 }
 
 // An unknown name would abort MPI_Init. Told not to fall back, MPICH also aborts where a hint cannot apply,

@@ -109,7 +109,7 @@ TEST(ProfiledHints, FollowTheSizesThatWereCalled) {
   const auto hints_for = [](std::uint64_t bytes) {
     const Profile profile{.collectives = {{Collective::bcast, true, 100, bytes, 1}}};
     return choose_hints(lab({6}), first_nodes(6), {},
-                        {.libraries = {Library::mpich_4_0}, .profile = &profile})
+                        {.level = Level::fast, .libraries = {Library::mpich_5_0}, .profile = &profile})
         .mpich;
   };
   const std::vector<Hint> large = hints_for(16 * mebibyte);
