@@ -38,7 +38,7 @@ enum class Loss {
   unconfirmed_note,
   /// Notes that found the memory full, while the database could not be written.
   overflow,
-  /// Notes that neither a restored database nor the spool holds any more.
+  /// Notes that neither the database nor the spool holds, after a restore or a restart on a full disk.
   spool_gap
 };
 constexpr auto names_of(Loss) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 
 #include "advisor/formats/text.hpp"
 
@@ -22,23 +23,28 @@ auto first_after(Entries& entries, std::uint64_t number) {
   return std::ranges::upper_bound(entries, number, {}, &Spool::Entry::number);
 }
 
+std::string text_of(const Spool::Entry& entry) { return fmt::format("{} {}\n", entry.number, entry.line); }
+
 }  // namespace
 
 Spool::Spool(fs::path path, std::uint64_t stored_through, Limits limits)
-    : path_(std::move(path)), limits_(limits), last_number_(stored_through) {
+    : path_(std::move(path)),
+      limits_(limits),
+      reserve_(path_.string() + ".reserve", limits.reserve_bytes),
+      last_number_(stored_through) {
   if (struct stat status{}; stat(path_.c_str(), &status) == 0) last_touched_at_ = status.st_mtime;
-  read_file(older(path_));
-  read_file(path_);
+  read_lines(std::ifstream(older(path_)));
+  file_bytes_ = read_lines(std::ifstream(path_));
   written_through_ = last_number_;
+  // Without its spool, a reserve is left over from a database that was deleted.
+  if (last_touched_at_ != 0) read_reserve();
   open_file();
 }
 
-/// Leaves `file_bytes_` at the end of the last whole line; a crash may have cut one short.
-void Spool::read_file(const fs::path& path) {
-  std::ifstream file(path);
-  file_bytes_ = 0;
-  for (std::string text; std::getline(file, text) && !file.eof();) {
-    file_bytes_ += text.size() + 1;
+std::size_t Spool::read_lines(std::istream&& lines) {
+  std::size_t bytes = 0;
+  for (std::string text; std::getline(lines, text) && !lines.eof();) {
+    bytes += text.size() + 1;
     const std::size_t blank = text.find(' ');
     const auto number = parse_count(std::string_view(text).substr(0, blank));
     if (!number || *number <= last_number_ || blank == std::string::npos) continue;
@@ -47,6 +53,17 @@ void Spool::read_file(const fs::path& path) {
     backlog_.push_back({*number, text.substr(blank + 1)});
     backlog_bytes_ += backlog_.back().line.size();
   }
+  return bytes;
+}
+
+void Spool::read_reserve() {
+  const SpoolReserve::Content content = reserve_.read();
+  read_lines(std::istringstream(content.lines));
+  if (content.last_number <= last_number_) return;
+  // The last counts as a damaged line, which moves the database's position past the loss.
+  missing_at_start_ += content.last_number - last_number_ - 1;
+  last_number_ = content.last_number;
+  backlog_.push_back({last_number_, ""});
 }
 
 void Spool::open_file() {
@@ -62,7 +79,7 @@ void Spool::write_backlog() {
   const std::string action = "write " + path_.string();
   if (!file_) open_file();
   for (auto entry = first_after(backlog_, written_through_); entry != backlog_.end(); ++entry) {
-    const std::string text = fmt::format("{} {}\n", entry->number, entry->line);
+    const std::string text = text_of(*entry);
     try {
       file_->write_all(text, action);
     } catch (const Error&) {
@@ -72,6 +89,7 @@ void Spool::write_backlog() {
     file_bytes_ += text.size();
     written_through_ = entry->number;
   }
+  reserve_.clear();
 }
 
 void Spool::touch() const { utimensat(AT_FDCWD, path_.c_str(), nullptr, 0); }
@@ -85,6 +103,8 @@ bool Spool::append(std::string line) {
     write_backlog();
   } catch (const Error&) {
     // Whoever needs it on the disk calls sync, which tries again and says why it cannot.
+    const auto first = first_after(backlog_, std::max(written_through_, reserve_.last_number()));
+    for (auto entry = first; entry != backlog_.end(); ++entry) reserve_.add(entry->number, text_of(*entry));
   }
   return true;
 }

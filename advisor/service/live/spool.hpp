@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <istream>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "advisor/service/live/spool_reserve.hpp"
 #include "advisor/system/descriptor.hpp"
 #include "models/core/estimate.hpp"
 
@@ -27,6 +29,8 @@ class Spool {
     std::size_t backlog_bytes = std::size_t{64} << 20U;
     /// At this size the file becomes PATH.old, in place of the one before.
     std::size_t file_bytes = std::size_t{128} << 20U;
+    /// Of PATH.reserve, for the lines that come while the disk is full.
+    std::size_t reserve_bytes = std::size_t{16} << 20U;
   };
 
   /// The file's lines after `stored_through` become the backlog.
@@ -40,7 +44,8 @@ class Spool {
   UnixTime last_touched_at() const { return last_touched_at_; }
   void touch() const;
 
-  /// Returns false if the backlog is full. On a full disk the line is kept in memory, and written later.
+  /// Returns false if the backlog is full. On a full disk the line is kept in memory and in the reserve, and
+  /// written later.
   bool append(std::string line);
 
   /// Returns once all that was appended is on the disk. Otherwise it is an Error.
@@ -57,7 +62,9 @@ class Spool {
   void erase_stored();
 
  private:
-  void read_file(const std::filesystem::path& path);
+  /// Returns the length of the whole lines; a crash may have cut the last one short.
+  std::size_t read_lines(std::istream&& lines);
+  void read_reserve();
   void open_file();
   void write_backlog();
   void start_new_file();
@@ -71,6 +78,7 @@ class Spool {
   /// Shared, so that waiting for the disk needs no lock.
   std::shared_ptr<Descriptor> file_;
   std::size_t file_bytes_ = 0;
+  SpoolReserve reserve_;
   /// By rising number.
   std::vector<Entry> backlog_;
   std::size_t backlog_bytes_ = 0;
