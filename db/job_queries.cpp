@@ -37,7 +37,7 @@ std::vector<StepRecord> read_steps(Query& rows) {
        rows.next(step.id, step.launched_at, step.nodes, step.tasks, step.program, step.words, step.libraries,
                  step.hints.action, step.hints.reason.code, step.hints.reason.text, step.hint_summary,
                  step.variables, step.order.action, step.order.reason.code, step.order.reason.text,
-                 step.ordered_nodes, step.elapsed_seconds);) {
+                 step.ordered_nodes, step.awaits_mpirun, step.awaits_confirmation, step.elapsed_seconds);) {
     steps.push_back(step);
   }
   return steps;
@@ -50,7 +50,14 @@ const std::string decision_columns =
 const std::string step_columns =
     "id, launched_at, nodes, tasks, program, words, libraries, hints_action, hints_reason_code, "
     "hints_reason, "
-    "hint_summary, variables, order_action, order_reason_code, order_reason, ordered_nodes, elapsed_seconds";
+    "hint_summary, variables, order_action, order_reason_code, order_reason, ordered_nodes, awaits_mpirun, "
+    "awaits_confirmation";
+
+/// srun's clock runs on while its job is suspended. Slurm's times and `launched_at` are whole seconds.
+const std::string step_seconds = R"sql(
+  max(0, elapsed_seconds - (
+    SELECT coalesce(max(suspended_seconds), 0) - coalesce(max(iif(resumed_at <= launched_at, suspended_seconds, 0)), 0)
+    FROM resumptions WHERE job = steps.job AND resumed_at <= launched_at + elapsed_seconds + 1)))sql";
 
 class JobReader {
  public:
@@ -61,7 +68,8 @@ class JobReader {
               "predicted_high_seconds, tier_action, tier_reason_code, tier_reason, " +
                   job_columns + " FROM jobs WHERE " + condition),
         decisions_(connection, "SELECT " + decision_columns + " FROM decisions WHERE decision = ?"),
-        steps_(connection, "SELECT " + step_columns + " FROM steps WHERE job = ? ORDER BY rowid") {}
+        steps_(connection,
+               "SELECT " + step_columns + ", " + step_seconds + " FROM steps WHERE job = ? ORDER BY rowid") {}
 
   /// Appends the jobs that meet the condition with these parameters.
   template <class... Values>
@@ -111,29 +119,34 @@ void note_start(Database& database, const JobRecord& job) {
 }
 
 void close_lost_jobs(Database& database, const std::string& cluster,
-                     const std::function<std::optional<std::string>(const JobRecord&)>& fate_of) {
+                     const std::function<std::optional<RunEnd>(const JobRecord&)>& end_of) {
   database.write([&](SQLite::Database& connection) {
     Query open(connection, R"sql(
       SELECT job, id, submitted_at, restarts FROM jobs
       WHERE cluster = ? AND elapsed_seconds IS NULL AND NOT imported AND state IN ('PENDING', 'RUNNING', 'SUSPENDED'))sql");
-    Query close(connection, "UPDATE jobs SET state = ? WHERE job = ?");
+    Query close(connection, R"sql(
+      UPDATE jobs SET state = ?1, elapsed_seconds = max(0, ?2 - started_at -
+        (SELECT coalesce(max(suspended_seconds), 0) FROM resumptions WHERE job = ?3))
+      WHERE job = ?3)sql");
     open.with(cluster);
     for (JobRecord job; open.next(job.row, job.id, job.submitted_at, job.restarts);) {
-      if (const auto state = fate_of(job)) close.with(*state, job.row).run();
+      if (const auto end = end_of(job)) close.with(end->state, end->ended_at, job.row).run();
     }
   });
 }
 
-std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at) {
+std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at,
+                                 const std::string& step_id) {
   KnownRun run;
   database.read([&](SQLite::Database& connection) {
     Query(connection, R"sql(
       SELECT job, user_id, elapsed_seconds IS NOT NULL FROM jobs
       WHERE (id = ?1 OR raw_id = ?2) AND NOT imported AND user_id IS NOT NULL AND state <> 'UNKNOWN'
         AND iif(state IN ('PENDING', 'RUNNING', 'SUSPENDED'), ?3,
-                coalesce(started_at, submitted_at) + coalesce(elapsed_seconds, 0)) >= ?3
-      ORDER BY job DESC LIMIT 1)sql")
-        .with(std::to_string(slurm_id), slurm_id, alive_at)
+                coalesce(started_at, submitted_at) + coalesce(elapsed_seconds, 0) +
+                (SELECT coalesce(max(suspended_seconds), 0) FROM resumptions WHERE job = jobs.job)) >= ?3
+      ORDER BY EXISTS (SELECT 1 FROM steps WHERE job = jobs.job AND id = ?4) DESC, job DESC LIMIT 1)sql")
+        .with(std::to_string(slurm_id), slurm_id, alive_at, step_id)
         .next(run.row, run.user_id, run.has_ended);
   });
   return run.row == 0 ? std::nullopt : std::optional(run);
@@ -179,25 +192,55 @@ void link_decision(Database& database, JobRow job, const std::string& token, std
 
 void save_step(Database& database, JobRow job, const StepRecord& step) {
   database.write([&](SQLite::Database& connection) {
-    Query(connection, "REPLACE INTO steps (job, " + step_columns +
-                          ") VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                          "coalesce((SELECT elapsed_seconds FROM steps WHERE job = ?1 AND id = ?2), ?))")
+    // What is already known of the step's confirmation and end stays.
+    std::optional<double> elapsed_seconds;
+    bool awaits_mpirun = true;
+    bool awaits_confirmation = true;
+    Query(connection,
+          "SELECT elapsed_seconds, awaits_mpirun, awaits_confirmation FROM steps WHERE job = ? AND id = ?")
+        .with(job, step.id)
+        .next(elapsed_seconds, awaits_mpirun, awaits_confirmation);
+    Query(connection,
+          "REPLACE INTO steps (job, " + step_columns +
+              ", elapsed_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
         .with(job, step.id, step.launched_at, step.nodes, step.tasks, step.program, step.words,
               step.libraries, step.hints.action, step.hints.reason.code, step.hints.reason.text,
               step.hint_summary, step.variables, step.order.action, step.order.reason.code,
-              step.order.reason.text, step.ordered_nodes, step.elapsed_seconds)
+              step.order.reason.text, step.ordered_nodes, awaits_mpirun && step.awaits_mpirun,
+              awaits_confirmation && step.awaits_confirmation,
+              elapsed_seconds ? elapsed_seconds : step.elapsed_seconds)
+        .run();
+  });
+}
+
+void confirm_step(Database& database, JobRow job, const std::string& step_id, bool has_hints) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, R"sql(
+      UPDATE steps SET awaits_mpirun = 0, awaits_confirmation = awaits_confirmation AND NOT ?
+      WHERE job = ? AND id = ?)sql")
+        .with(has_hints, job, step_id)
         .run();
   });
 }
 
 void finish_step(Database& database, JobRow job, const std::string& step_id, double elapsed_seconds) {
   database.write([&](SQLite::Database& connection) {
-    Query finish(connection,
-                 "UPDATE steps SET elapsed_seconds = coalesce(elapsed_seconds, ?) WHERE job = ? AND id = ?");
+    // Only an srun that has had its answer reports its end.
+    Query finish(connection, R"sql(
+      UPDATE steps SET elapsed_seconds = coalesce(elapsed_seconds, ?), awaits_confirmation = 0
+      WHERE job = ? AND id = ?)sql");
     if (finish.with(elapsed_seconds, job, step_id).run() > 0) return;
     const Advice not_asked{Action::none, {"not_asked", "only the step's end reached the daemon"}};
     save_step(database, job,
               {.id = step_id, .hints = not_asked, .order = not_asked, .elapsed_seconds = elapsed_seconds});
+  });
+}
+
+void add_resumption(Database& database, JobRow job, const Resumption& resumption) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "REPLACE INTO resumptions VALUES (?, ?, ?)")
+        .with(job, resumption.resumed_at, resumption.suspended_seconds)
+        .run();
   });
 }
 

@@ -36,10 +36,10 @@ struct ImportCounts {
 /// cluster, the submit time or the restarts.
 ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs);
 
-/// Gives each of the cluster's waiting and running jobs the state that `fate_of` has for it, if any. Only the
+/// Gives each of the cluster's waiting and running jobs the end that `end_of` has for it, if any. Only the
 /// job's key is filled in.
 void close_lost_jobs(Database& database, const std::string& cluster,
-                     const std::function<std::optional<std::string>(const JobRecord&)>& fate_of);
+                     const std::function<std::optional<RunEnd>(const JobRecord&)>& end_of);
 
 struct KnownRun {
   JobRow row = 0;
@@ -49,7 +49,9 @@ struct KnownRun {
 
 /// The newest run that the daemon has recorded under Slurm's own number, unless it was over before
 /// `alive_at`.
-std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at);
+/// Of a requeued job, a run that has the step `step_id` comes first.
+std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at,
+                                 const std::string& step_id = {});
 
 /// The highest such number among the jobs recorded last. 0 if there is none.
 std::uint32_t newest_slurm_id(Database& database);
@@ -64,6 +66,11 @@ void link_decision(Database& database, JobRow job, const std::string& token, std
 
 void save_step(Database& database, JobRow job, const StepRecord& step);
 void finish_step(Database& database, JobRow job, const std::string& step_id, double elapsed_seconds);
+
+/// The step has started, and with `has_hints` it has got what it was sent.
+void confirm_step(Database& database, JobRow job, const std::string& step_id, bool has_hints);
+
+void add_resumption(Database& database, JobRow job, const Resumption& resumption);
 
 std::size_t count_jobs(Database& database);
 

@@ -69,6 +69,7 @@ void print_profile(const protocol::ProfileRow& profile) {
 }
 
 void print_step(const protocol::StepRow& step) {
+  if (step.order.reason.code == "no_mpirun") return print_field("Step " + step.id, step.order.reason.text);
   print_field("Step " + step.id,
               fmt::format("{}, {} tasks on {}{}", step.program.empty() ? "the script's mpirun" : step.program,
                           step.tasks, step.nodes.empty() ? "part of the allocation" : step.nodes,
@@ -106,7 +107,8 @@ void print_job(const protocol::JobRow& job) {
     print_candidate("  Best fit", job.decision->baseline);
     print_candidate("  Advised", job.decision->advised);
   }
-  if (job.suspect_tier && job.suspect_tier->action != Action::none)
+  if (job.suspect_tier &&
+      (job.suspect_tier->action != Action::none || job.suspect_tier->reason.code == "ran_on_suspect"))
     print_field("Tier", job.suspect_tier->reason.text);
   for (const protocol::StepRow& step : job.steps) print_step(step);
 }

@@ -34,8 +34,9 @@ void print_history(const std::optional<Health>& health) {
 void print_node(const protocol::NodeDetail& node) {
   const protocol::NodeRow& row = node.row;
   print_field("Node", row.name + (row.leaf.empty() ? "" : " on " + row.leaf));
-  print_field("Verdict",
-              fmt::format("{}{}", name_of(row.verdict), node.avoided ? "; placement avoids it" : ""));
+  const char* const effect =
+      node.is_steering ? "; placement avoids it" : "; jobs are not being steered away from it";
+  print_field("Verdict", fmt::format("{}{}", name_of(row.verdict), node.avoided ? effect : ""));
   print_field("Network", !node.probe_slowdown
                              ? "not measured"
                              : fmt::format("{}: {} MB/s, {} the time of its peers, {} {} ago",

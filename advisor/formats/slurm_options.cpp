@@ -244,4 +244,14 @@ std::variant<std::uint32_t, Reason> read_tasks_per_node(const SlurmOptions& opti
   return uncertain;
 }
 
+// A reordered step has the distribution `arbitrary`. For that, PMI2 tells MPI that every rank has a node of
+// its own (mpi/pmi2/setup.c in 22.05), so shared memory goes unused and sums change. Cray's PMI aborts.
+std::optional<Reason> mpi_plugin_obstacle(std::string_view plugin, std::uint32_t tasks_per_node) {
+  if (plugin.starts_with("pmix") || plugin == "none") return std::nullopt;
+  if (plugin != "pmi2" && !plugin.empty())
+    return Reason{"mpi_plugin", fmt::format("reordering has not been tested with --mpi={:.40}", plugin)};
+  if (tasks_per_node == 1) return std::nullopt;
+  return Reason{"mpi_plugin", "under PMI2, MPI would no longer know which ranks share a node"};
+}
+
 }  // namespace sadvise

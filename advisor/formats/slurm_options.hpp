@@ -40,4 +40,8 @@ struct Allocation {
 std::variant<std::uint32_t, Reason> read_tasks_per_node(const SlurmOptions& options,
                                                         const Allocation& allocation);
 
+/// Why a step cannot be reordered under this MPI plugin of Slurm's, as `srun --mpi` names it. An empty name
+/// is one that is not known.
+std::optional<Reason> mpi_plugin_obstacle(std::string_view plugin, std::uint32_t tasks_per_node);
+
 }  // namespace sadvise

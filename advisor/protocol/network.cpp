@@ -76,6 +76,7 @@ void to_json(nlohmann::json& row, const NodeDetail& node) {
   row["probe_verdict"] = node.probe_verdict;
   row["history"] = node.history;
   row["reset_at"] = node.reset_at;
+  row["is_steering"] = node.is_steering;
 }
 
 void from_json(const nlohmann::json& row, NodeDetail& node) {
@@ -85,6 +86,7 @@ void from_json(const nlohmann::json& row, NodeDetail& node) {
   take(row, "probe_verdict", node.probe_verdict);
   take(row, "history", node.history);
   take(row, "reset_at", node.reset_at);
+  take(row, "is_steering", node.is_steering);
 }
 
 template std::string encode<NodeDetail>(const NodeDetail&, bool);

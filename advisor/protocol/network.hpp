@@ -76,13 +76,15 @@ struct NodeRow {
 struct NodeDetail {
   /// Its keys are the reply's own in JSON.
   NodeRow row;
-  /// Placement keeps jobs off it where it can. That includes a node that only shares a blame.
+  /// Advice keeps jobs off it where it can. That includes a node that only shares a blame.
   bool avoided = false;
   /// What measurements of its network say, and what past jobs say.
   std::optional<double> probe_slowdown;
   Verdict probe_verdict = Verdict::unknown;
   std::optional<Health> history;
   std::optional<UnixTime> reset_at;
+  /// A daemon acts on that advice: the node's partitions are in `apply`, and nothing keeps it from steering.
+  bool is_steering = false;
 };
 
 struct GetNode {

@@ -9,14 +9,17 @@ SADVISE_FIELDS(JobRecord, cluster, id, submitted_at, restarts, name, user, accou
 SADVISE_FIELDS(Candidate, nodes, seconds)
 SADVISE_FIELDS(Decision, token, decided_at, user_id, mode, words, request, advice, baseline, advised)
 SADVISE_FIELDS(StepRecord, id, launched_at, nodes, tasks, program, words, libraries, hints, hint_summary,
-               variables, order, ordered_nodes)
+               variables, order, ordered_nodes, awaits_mpirun, awaits_confirmation)
+SADVISE_FIELDS(Resumption, resumed_at, suspended_seconds)
 
 }  // namespace sadvise
 
 namespace sadvise::protocol {
 
 SADVISE_FIELDS(TokenClaim, token, is_guess)
+SADVISE_FIELDS(StepConfirmation, id, has_hints)
 SADVISE_FIELDS(StepEnd, id, elapsed_seconds)
-SADVISE_MESSAGE(Note, made_at, job, user_id, run, decision, token, step, step_end, profile)
+SADVISE_MESSAGE(Note, made_at, job, user_id, run, decision, token, step, step_end, profile, confirmation,
+                resumption)
 
 }  // namespace sadvise::protocol

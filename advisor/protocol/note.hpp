@@ -13,13 +13,18 @@ struct TokenClaim {
   bool is_guess = false;
 };
 
+struct StepConfirmation {
+  std::string id;
+  bool has_hints = false;
+};
+
 struct StepEnd {
   std::string id;
   double elapsed_seconds = 0;
 };
 
 /// One thing that happened to a job, on its way to the database. The daemon's spool holds these, so a later
-/// release must be able to read them. Exactly one of the optional members is set.
+/// release must be able to read them. One of the optional members is set.
 struct Note {
   UnixTime made_at = 0;
   /// Slurm's own number for the job, and who says so.
@@ -35,6 +40,9 @@ struct Note {
   std::optional<StepEnd> step_end;
   /// An encoded StoreProfile.
   std::optional<std::string> profile;
+  std::optional<StepConfirmation> confirmation;
+  /// Comes with `run`.
+  std::optional<Resumption> resumption;
 };
 
 }  // namespace sadvise::protocol

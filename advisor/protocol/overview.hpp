@@ -44,7 +44,7 @@ struct JobEvidence {
 struct Suspect {
   std::string name;
   bool is_switch = false;
-  /// It only shares a blame: placement avoids it, but its verdict is not `suspect`.
+  /// It only shares a blame: advice avoids it, but its verdict is not `suspect`.
   bool is_doubtful = false;
   /// A node's switch, if there is a topology.
   std::string leaf;

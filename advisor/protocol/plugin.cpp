@@ -9,10 +9,11 @@ SADVISE_MESSAGE(Submit, options, words, host, session)
 SADVISE_MESSAGE(Step, job, token, words, partition, account, allocation, program, links_mpi, libraries,
                 no_hints, knows_preload, no_preload)
 SADVISE_MESSAGE(Ordered, advice, nodes)
-SADVISE_MESSAGE(Order, step, options, cpus_per_node)
+SADVISE_MESSAGE(Order, step, options, cpus_per_node, mpi_plugin, patterns)
 SADVISE_FIELDS(MpichHint, collective, algorithm)
 SADVISE_MESSAGE(Launched, rules_digest, mpich, summary, preload_digest, table_digest)
 SADVISE_MESSAGE(Launch, step, number, nodes, tasks, order)
+SADVISE_MESSAGE(ConfirmLaunch, job, number, has_hints)
 SADVISE_MESSAGE(FinishStep, job, number, elapsed_seconds)
 
 }  // namespace sadvise::protocol

@@ -7,6 +7,7 @@
 
 #include "advisor/protocol/codec.hpp"
 #include "models/core/decision.hpp"
+#include "models/core/traffic.hpp"
 #include "models/schedules/collective.hpp"
 
 // What the plugin asks on a job's behalf. `words` lists the user's sources of --advise words, weakest first.
@@ -68,6 +69,10 @@ struct Order {
   std::map<std::string, std::string> options;
   /// SLURM_JOB_CPUS_PER_NODE
   std::string cpus_per_node;
+  /// Slurm's MPI plugin for the step, such as "pmix".
+  std::string mpi_plugin;
+  /// What the program may do, by the MPI functions that it imports. Empty if that is not known.
+  std::vector<Pattern> patterns;
 };
 
 struct MpichHint {
@@ -96,6 +101,19 @@ struct Launch {
   std::uint32_t nodes = 0;
   std::uint32_t tasks = 0;
   std::optional<Ordered> order;
+};
+
+/// Sent once a step has been given its Launched, and when an mpirun starts. An answer can come too late to be
+/// used, and a batch script may never run mpirun, so a record counts hints only after this or FinishStep.
+struct ConfirmLaunch {
+  static constexpr const char* path = "/v1/confirm";
+  using Reply = Done;
+
+  std::uint32_t job = 0;
+  /// Absent for a batch script's mpirun.
+  std::optional<std::uint32_t> number;
+  /// Its environment holds variables of ours.
+  bool has_hints = false;
 };
 
 struct FinishStep {

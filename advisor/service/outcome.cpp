@@ -16,21 +16,34 @@ std::vector<std::string> sorted_names(const std::string& hostlist) {
   return names;
 }
 
-/// Advice that was offered counts even if it was not followed, so that chance alone divides the arms.
+/// A requeued job keeps its decision, which was for its first start.
+const Advice* node_advice_of(const JobRecord& job) {
+  return job.decision && job.restarts == 0 ? &job.decision->advice : nullptr;
+}
+
+/// Advice that failed after the draw counts as treated, since the control group keeps the jobs for which it
+/// would have failed.
+Arm arm_of(const Advice& advice) {
+  const bool has_failed = is_one_of(
+      advice.reason.code,
+      {"no_privileges", "lease_rate", "lease_failed", "lease_blocked", "delivery_failed", "order_refused"});
+  if (advice.action == Action::offered || has_failed) return Arm::treated;
+  return advice.action == Action::control ? Arm::control : Arm::not_eligible;
+}
+
+/// The arm that the job was drawn for, whatever became of the advice, so that chance alone divides the arms.
 Arm arm_of(const JobRecord& job) {
-  const auto any = [&](Action action) {
-    return (job.decision && job.decision->advice.action == action) ||
-           std::ranges::any_of(job.steps, [&](const StepRecord& step) {
-             return step.hints.action == action || step.order.action == action;
-           });
-  };
-  if (any(Action::offered)) return Arm::treated;
-  return any(Action::control) ? Arm::control : Arm::not_eligible;
+  const Advice* const nodes = node_advice_of(job);
+  Arm arm = nodes != nullptr ? arm_of(*nodes) : Arm::not_eligible;
+  for (const StepRecord& step : job.steps) {
+    if (!step.awaits_mpirun) arm = std::max({arm, arm_of(step.hints), arm_of(step.order)});
+  }
+  return arm;
 }
 
 std::vector<std::string> changes_of(const JobRecord& job) {
   std::set<std::string> changes;
-  for (const StepRecord& step : job.steps) {
+  for (const StepRecord& step : steps_as_they_ran(job)) {
     if (step.order.action == Action::offered) changes.insert(order_change);
     if (step.hints.action != Action::offered) continue;
     for (const std::string& line : split_list(step.hint_summary, '\n')) {
@@ -38,6 +51,15 @@ std::vector<std::string> changes_of(const JobRecord& job) {
     }
   }
   return {changes.begin(), changes.end()};
+}
+
+/// Rounding at both ends, and the moment that srun takes to get from the allocation to the launch.
+constexpr double max_gap_seconds = 2;
+
+void withdraw_hints(StepRecord& step, Reason reason) {
+  step.hints = {Action::none, std::move(reason)};
+  step.hint_summary.clear();
+  step.variables.clear();
 }
 
 /// The submission's, or else that of the first step that has one.
@@ -51,15 +73,42 @@ std::string tag_of(const JobRecord& job) {
 
 }  // namespace
 
+std::vector<StepRecord> steps_as_they_ran(const JobRecord& job) {
+  std::vector<StepRecord> steps = job.steps;
+  for (StepRecord& step : steps) {
+    if (step.awaits_mpirun) {
+      step.order = {Action::none, {"no_mpirun", "the script was not seen to start mpirun"}};
+      if (step.hints.action != Action::none || step.awaits_confirmation)
+        withdraw_hints(step, step.order.reason);
+    } else if (step.awaits_confirmation) {
+      withdraw_hints(step,
+                     {"not_confirmed", "the step did not confirm the answer, which may have come too late"});
+    }
+    // A job that is killed while suspended has ended, by Slurm's count, when it was suspended.
+    if (job.elapsed_seconds && step.elapsed_seconds > *job.elapsed_seconds + max_gap_seconds)
+      step.elapsed_seconds = job.elapsed_seconds;
+  }
+  return steps;
+}
+
+std::optional<Advice> tier_outcome(const JobRecord& job) {
+  if (!job.tier || job.tier->action == Action::none) return job.tier;
+  if (job.node_count <= 1) return Advice{Action::none, {"one_node", "the job needs only one node"}};
+  if (job.tier->reason.code == "ran_on_suspect") return Advice{Action::none, job.tier->reason};
+  return job.tier;
+}
+
 bool was_steered(const JobRecord& job) {
-  return job.decision && job.decision->advice.action == Action::offered && job.decision->advised &&
-         sorted_names(job.decision->advised->nodes) == sorted_names(job.nodes);
+  return node_advice_of(job) != nullptr && job.decision->advice.action == Action::offered &&
+         job.decision->advised && sorted_names(job.decision->advised->nodes) == sorted_names(job.nodes);
 }
 
 Reason placement_reason(const JobRecord& job) {
   if (job.imported) return {"imported", "the job is known only from sacct"};
   if (!job.decision && job.node_count <= 1) return {"one_node", "the job needs only one node"};
-  if (!job.decision) return {"not_asked", "no question about the job reached the daemon"};
+  if (!job.decision) return {"not_asked", "the daemon has no record of a question about the job"};
+  if (job.restarts > 0)
+    return {"requeued", "the job was requeued, and nodes are chosen only for its first start"};
   const Advice& advice = job.decision->advice;
   if (advice.action == Action::shadow)
     return {advice.reason.code, advice.reason.text + "; nothing was changed in shadow mode"};
@@ -73,8 +122,6 @@ Reason placement_reason(const JobRecord& job) {
 }
 
 std::optional<double> run_seconds(const JobRecord& job) {
-  // Rounding at both ends, and the moment that srun takes to get from the allocation to the launch.
-  constexpr double max_gap_seconds = 2;
   const auto is_numbered = [](const StepRecord& step) { return step.id != "batch"; };
   if (!job.elapsed_seconds || std::ranges::count_if(job.steps, is_numbered) != 1) return job.elapsed_seconds;
   const std::optional<double> fine = std::ranges::find_if(job.steps, is_numbered)->elapsed_seconds;

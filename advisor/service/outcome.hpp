@@ -5,6 +5,12 @@
 
 namespace sadvise::service {
 
+/// The job's steps with what they really got, where the stored records have what was sent to them.
+std::vector<StepRecord> steps_as_they_ran(const JobRecord& job);
+
+/// What the suspect tier did for the job. The stored record says whether the tier stood in its partition.
+std::optional<Advice> tier_outcome(const JobRecord& job);
+
 /// Its nodes were leased, and Slurm really gave it those.
 bool was_steered(const JobRecord& job);
 

@@ -74,6 +74,7 @@ constexpr std::array table{
     entry<protocol::Submit>(Access::job),
     entry<protocol::Order>(Access::job),
     entry<protocol::Launch>(Access::job),
+    entry<protocol::ConfirmLaunch>(Access::job),
     entry<protocol::FinishStep>(Access::job),
     entry<protocol::StoreProfile>(Access::job),
 

@@ -9,5 +9,6 @@ extern const char* const schema_1_base;
 extern const char* const schema_2_fabrics;
 extern const char* const schema_3_profiles;
 extern const char* const schema_4_operations;
+extern const char* const schema_5_confirmations;
 
 }  // namespace sadvise::db

@@ -30,7 +30,25 @@ struct StepRecord {
   Advice order;
   /// The nodes in the advised order.
   std::string ordered_nodes;
+  /// Without the time for which its job was suspended.
   std::optional<double> elapsed_seconds;
+  /// It stands for a batch script's mpirun, and none has been seen to start.
+  bool awaits_mpirun = false;
+  /// It was sent hints or the preload, and has not said that it got them.
+  bool awaits_confirmation = false;
+};
+
+/// The end of one of a job's suspensions.
+struct Resumption {
+  UnixTime resumed_at = 0;
+  /// All the job's suspensions until then.
+  std::int64_t suspended_seconds = 0;
+};
+
+/// The end of a run that Slurm no longer shows.
+struct RunEnd {
+  std::string state;
+  std::optional<UnixTime> ended_at;
 };
 
 /// One run of a job. Cluster, id, submit time and restarts identify it.

@@ -72,7 +72,25 @@ std::optional<LinkedMpi> linked_mpi(const std::vector<fs::path>& libraries) {
     const fs::path file = fs::canonical(*found);
     const bool has_hcoll = has_name("libhcoll.") != libraries.end() ||
                            fs::exists(file.parent_path() / "openmpi/mca_coll_hcoll.so");
-    return LinkedMpi{file, library_of(file.filename()), has_hcoll};
+    const auto open_pal = has_name("libopen-pal.");
+    return LinkedMpi{file, library_of(file.filename()), has_hcoll,
+                     open_pal == libraries.end() ? std::nullopt : std::optional(*open_pal)};
+  }
+  return std::nullopt;
+}
+
+std::optional<LinkedMpi> presumed_mpi(const Facts& facts) {
+  std::error_code missing;
+  const fs::path prefix = fs::canonical(find_program("mpirun", facts), missing).parent_path().parent_path();
+  std::vector<std::string> folders = split_list(facts.variable("LD_LIBRARY_PATH"), ':');
+  if (!prefix.empty()) folders.insert(folders.end(), {prefix / "lib", prefix / "lib64"});
+  for (const fs::path folder : folders) {
+    for (const char* const name : {"libmpi.so.40", "libmpi.so"}) {
+      if (!fs::exists(folder / name, missing)) continue;
+      std::vector<fs::path> libraries = libraries_of(folder / name, facts);
+      libraries.insert(libraries.begin(), folder / name);
+      return linked_mpi(libraries);
+    }
   }
   return std::nullopt;
 }

@@ -24,9 +24,15 @@ struct LinkedMpi {
   std::optional<Library> library;
   /// NVIDIA's hcoll is built in or installed beside it, and takes the collectives unless it is switched off.
   bool has_hcoll = false;
+  /// Open MPI's library of basic services.
+  std::optional<std::filesystem::path> open_pal;
 };
 
 /// Nothing for a program that loads MPI later or never.
 std::optional<LinkedMpi> linked_mpi(const std::vector<std::filesystem::path>& libraries);
+
+/// The library that a wrapper or a script most likely runs: the first on the job's LD_LIBRARY_PATH, or else
+/// the one beside its mpirun. It tells where to look for obstacles, and nothing for certain.
+std::optional<LinkedMpi> presumed_mpi(const Facts& facts);
 
 }  // namespace sadvise::helper

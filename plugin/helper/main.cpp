@@ -40,10 +40,20 @@ bool is_verbose(const Facts& facts, const Config& config, bool is_first_question
   return wishes.verbose;
 }
 
+/// Nothing if the site wants no question asked, or its file is wrong.
+std::optional<Config> usable_config(const Facts& facts) {
+  std::string cause = "the site has turned it off";
+  try {
+    if (Config config = load_config(facts.text("config")); !config.off_everywhere()) return config;
+  } catch (const Error& error) {
+    cause = error.what();
+  }
+  if (is_verbose(facts, Config{}, /*is_first_question=*/false)) print_line("say no advice: " + cause);
+  return std::nullopt;
+}
+
 /// Returns whether the answer is whole.
-bool answer(const Facts& facts) {
-  const Config config = load_config(facts.text("config"));
-  if (config.off_everywhere()) return false;
+bool answer(const Facts& facts, const Config& config) {
   const Clock::time_point deadline =
       Clock::time_point(std::chrono::nanoseconds(facts.number("counted_from_ns"))) + config.deadline;
   const auto budget = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
@@ -53,17 +63,18 @@ bool answer(const Facts& facts) {
   // A submission always asks: it has no job yet, and its question is what closes another job's lease.
   std::optional<Breaker> breaker;
   if (!facts.all("job").empty()) breaker.emplace(facts.number("job"));
-  if (breaker && breaker->is_open()) {
-    if (verbose) print_line("say no advice: the daemon did not answer this job's last steps");
-    return false;
-  }
+  const bool may_ask = !breaker || !breaker->is_open();
+  bool has_asked = false;
+  const protocol::Transport transport = [&](const std::string& path, const std::string& body) {
+    if (!may_ask) throw Error("the daemon did not answer this job's last steps");
+    has_asked = true;
+    const http::Daemon daemon{config.host, config.port, find_account(config.user).user_id};
+    return http::connect_to(daemon, {config.deadline * 2, max_reply_bytes})(path, body);
+  };
 
   // libcurl's timeout bounds neither a name look-up nor MUNGE, so the work runs beside a thread that only
   // waits.
-  auto response = std::async(std::launch::async, [&] {
-    const http::Daemon daemon{config.host, config.port, find_account(config.user).user_id};
-    return respond(facts, config, http::connect_to(daemon, {config.deadline * 2, max_reply_bytes}));
-  });
+  auto response = std::async(std::launch::async, [&] { return respond(facts, config, transport); });
   // A little early, so as to be gone before the plugin must kill it.
   if (response.wait_until(deadline - config.deadline / 10) == std::future_status::timeout) {
     if (verbose)
@@ -71,7 +82,7 @@ bool answer(const Facts& facts) {
     if (breaker) breaker->note_timeout();
     std::_Exit(EXIT_FAILURE);
   }
-  if (breaker) breaker->note_answer();
+  if (breaker && has_asked) breaker->note_answer();
   try {
     const Response result = response.get();
     for (const std::string& line : result.lines) print_line(line);
@@ -94,7 +105,9 @@ std::string read_question() {
 void serve() {
   for (std::string records; !(records = read_question()).empty();) {
     alarm(0);
-    if (!answer(Facts(records))) return;
+    const Facts facts(records);
+    const auto config = usable_config(facts);
+    if (!config || !answer(facts, *config)) return;
     alarm(1);  // ends this process, so that a job that must queue does not keep it
   }
 }

@@ -7,9 +7,6 @@
 
 namespace sadvise::helper {
 
-/// The start of a file, or nothing if it cannot be read. Slurm's own limit on a batch script is 4 MiB.
-std::string start_of(const std::filesystem::path& path, std::size_t max_bytes = std::size_t{4} << 20U);
-
 /// Whether somebody else already decides the job's collectives: its variables, its script or command line, a
 /// parameter file of the user's or the site's, or a vendor's component. On Open MPI 4.1 a rules file would
 /// beat them.

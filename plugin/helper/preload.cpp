@@ -9,8 +9,8 @@
 
 #include "advisor/formats/rules_name.hpp"
 #include "advisor/system/digest.hpp"
-#include "plugin/helper/own_tuning.hpp"
-#include "plugin/helper/weak_symbols.hpp"
+#include "plugin/helper/mpi_symbols.hpp"
+#include "plugin/helper/script.hpp"
 
 namespace sadvise::helper {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/words.hpp"
 #include "plugin/helper/own_tuning.hpp"
 #include "plugin/helper/preload.hpp"
 
@@ -25,18 +26,10 @@ std::optional<Reason> delivery_obstacle(const Facts& facts) {
   return std::nullopt;
 }
 
-/// The daemon reads the words, and knows the site's. This only spares most steps the search for obstacles.
-bool may_ask_for_preload(const Facts& facts, const Config& config) {
-  std::vector<std::string> sources = facts.words();
-  sources.push_back(config.policy_for(facts.variable("SLURM_JOB_PARTITION")).advise);
-  return std::ranges::any_of(
-      sources, [](const std::string& words) { return lower_case(words).find("mpi") != std::string::npos; });
-}
-
 std::optional<Reason> preload_obstacle(const std::filesystem::path& program,
                                        const std::vector<std::filesystem::path>& libraries,
                                        const Facts& facts, const Config& config) {
-  if (!may_ask_for_preload(facts, config))
+  if (!wishes_of(facts, config).mpi)
     return Reason{"not_asked", "the words on the job's side do not ask for it"};
   if (auto reason = delivery_obstacle(facts)) return reason;
   if (auto reason = find_loader_obstacle(program, facts, config)) return reason;
@@ -79,10 +72,30 @@ std::uint64_t count_tasks(const std::string& tasks_per_node) {
 
 }  // namespace
 
-protocol::Step describe_step(const Facts& facts, const Config& config) {
-  const std::filesystem::path program = find_program(facts.text("argument"), facts);
-  const std::vector<std::filesystem::path> libraries = libraries_of(program, facts);
-  const std::optional<LinkedMpi> mpi = linked_mpi(libraries);
+SlurmOptions shareable_options(const Facts& facts) {
+  SlurmOptions options;
+  for (const auto& [name, value] : facts.options())
+    options[name] = needs_value(name) || name == "account" ? value : "";
+  return options;
+}
+
+Wishes wishes_of(const Facts& facts, const Config& config) {
+  try {
+    Wishes wishes = read_words(config.policy_for(facts.variable("SLURM_JOB_PARTITION")).advise);
+    for (const std::string& source : facts.words()) wishes = read_words(source, wishes);
+    return wishes;
+  } catch (const Error&) {
+    return {.off = true};
+  }
+}
+
+Program program_of(const Facts& facts) {
+  const std::filesystem::path file = find_program(facts.text("argument"), facts);
+  return {file, libraries_of(file, facts)};
+}
+
+protocol::Step describe_step(const Program& program, const Facts& facts, const Config& config) {
+  const std::optional<LinkedMpi> mpi = linked_mpi(program.libraries);
   protocol::Step step{.job = static_cast<std::uint32_t>(facts.number("job")),
                       .token = facts.variable("SLURM_SPANK_SADVISE_TOKEN"),
                       .words = facts.words(),
@@ -93,7 +106,10 @@ protocol::Step describe_step(const Facts& facts, const Config& config) {
                       .links_mpi = mpi.has_value(),
                       .no_hints = delivery_obstacle(facts),
                       .knows_preload = true,
-                      .no_preload = preload_obstacle(program, libraries, facts, config)};
+                      .no_preload = preload_obstacle(program.file, program.libraries, facts, config)};
+  // The daemon decides. This spares most steps the search for obstacles.
+  if (const Wishes wishes = wishes_of(facts, config); wishes.level == Level::exact && !wishes.mpi)
+    step.no_hints = no_hints_at_exact;
   for (const std::string& name : possible_libraries(mpi, facts, config)) {
     const auto library = find_named<Library>(name);
     if (library && std::ranges::count(config.mpi, name) > 0) {
@@ -104,15 +120,15 @@ protocol::Step describe_step(const Facts& facts, const Config& config) {
                                    library ? "the site does not list" : "gets no hints")};
     }
   }
-  if (!step.no_hints) step.no_hints = find_own_tuning(facts, program, mpi);
+  if (!step.no_hints) step.no_hints = find_own_tuning(facts, program.file, mpi ? mpi : presumed_mpi(facts));
   return step;
 }
 
 protocol::Launch describe_launch(const Facts& facts, const Config& config,
                                  std::optional<protocol::Step> described) {
   const auto count = [&](const std::string& key) { return static_cast<std::uint32_t>(facts.number(key)); };
-  protocol::Launch launch{described ? std::move(*described) : describe_step(facts, config), count("step"),
-                          count("nodes"), count("tasks")};
+  protocol::Launch launch{described ? std::move(*described) : describe_step(program_of(facts), facts, config),
+                          count("step"), count("nodes"), count("tasks")};
   const auto spread = facts.options().find("distribution");
   if (spread != facts.options().end() && !spread->second.starts_with("block") &&
       launch.tasks > launch.nodes && !launch.step.no_hints)
@@ -121,7 +137,7 @@ protocol::Launch describe_launch(const Facts& facts, const Config& config,
 }
 
 protocol::Launch describe_batch_script(const Facts& facts, const Config& config) {
-  protocol::Launch launch{describe_step(facts, config)};
+  protocol::Launch launch{describe_step(program_of(facts), facts, config)};
   launch.step.program.clear();
   launch.nodes = count_hostlist(launch.step.allocation);
   launch.tasks = count_tasks(facts.variable("SLURM_TASKS_PER_NODE"));

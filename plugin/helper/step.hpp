@@ -1,13 +1,27 @@
 #pragma once
 
 #include "advisor/formats/config.hpp"
+#include "advisor/formats/slurm_options.hpp"
 #include "advisor/protocol/plugin.hpp"
-#include "plugin/helper/facts.hpp"
+#include "models/core/wishes.hpp"
+#include "plugin/helper/linked_mpi.hpp"
 
 namespace sadvise::helper {
 
+/// Values that do not bear on a decision may be private: paths, comments, a script given with --wrap.
+SlurmOptions shareable_options(const Facts& facts);
+
+/// The site's words and the user's. A word that is not known counts as `off`.
+Wishes wishes_of(const Facts& facts, const Config& config);
+
+struct Program {
+  std::filesystem::path file;
+  std::vector<std::filesystem::path> libraries;
+};
+Program program_of(const Facts& facts);
+
 /// What the daemon needs to know of an srun step. No argument and no variable of the user's is among it.
-protocol::Step describe_step(const Facts& facts, const Config& config);
+protocol::Step describe_step(const Program& program, const Facts& facts, const Config& config);
 
 /// The launch of an srun step. `described` saves the work where its order was asked about.
 protocol::Launch describe_launch(const Facts& facts, const Config& config,

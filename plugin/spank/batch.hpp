@@ -4,9 +4,8 @@
 
 namespace sadvise::plugin {
 
-/// The plugin's one part on a compute node: it asks for the hints of a batch script, whose mpirun passes them
-/// to every rank. It runs as the user, just before the script. No other task is touched, so nothing depends
-/// on the plugin being on every node.
+/// Asks for the hints of a batch script, whose mpirun passes them
+/// to every rank. It runs on the compute node as the user, just before the script.
 void on_task_start(spank_t spank);
 
 }  // namespace sadvise::plugin

@@ -72,6 +72,13 @@ Facts facts_with(const Options& options) {
   return facts;
 }
 
+Facts facts_of(const RunningStep& step) {
+  Facts facts;
+  facts.add("job", step.job);
+  facts.add("step", step.number);
+  return facts;
+}
+
 /// Sets a job-control variable, or with no value removes it. Slurm hands these to the job as
 /// SLURM_SPANK_NAME, whatever --export says; the steps of this very srun read the environment instead.
 void set_for_job(spank_t spank, const std::string& name, const std::string& value) {
@@ -93,7 +100,7 @@ std::string words_for_job() {
   return sources;
 }
 
-void announce_job(spank_t spank, Client& self) {
+void announce_job(spank_t spank, const std::vector<std::string>& words, Client& self) {
   // A job submitted from inside another must not pass for it.
   set_for_job(spank, "SADVISE_TOKEN", "");
   set_for_job(spank, "SADVISE_WORDS", words_for_job());
@@ -103,8 +110,22 @@ void announce_job(spank_t spank, Client& self) {
   self.has_asked = true;
   Facts facts = facts_with(*self.options);
   facts.add("session", getsid(0));
+  // One of these may be a script that turns advice off. sbatch can also read it from its standard input.
+  for (const std::string& word : words) facts.add("argument", word);
+  if (spank_context() == S_CTX_ALLOCATOR)
+    facts.add("argument", "/proc/" + std::to_string(getpid()) + "/fd/0");
   const auto answer = session().ask("submit", std::move(facts));
   if (answer) set_for_job(spank, "SADVISE_TOKEN", answer->all("token").at(0));
+}
+
+/// Tells the daemon that the job has really started an mpirun.
+void announce_mpirun() {
+  const char* const job = std::getenv("SLURM_JOB_ID");
+  const char* const nodes = std::getenv("SLURM_JOB_NUM_NODES");
+  if (job == nullptr || nodes == nullptr || std::string_view(nodes) == "1") return;
+  Facts facts = facts_with({});
+  facts.add("job", job);
+  session().report("mpirun", std::move(facts));
 }
 
 /// No hook lies between this one and Slurm's layout of the step.
@@ -135,7 +156,7 @@ void on_client_start(spank_t spank) {
 void on_options_read(spank_t spank) {
   const bool is_srun = spank_context() == S_CTX_LOCAL;
   const std::vector<std::string> words = command_line();
-  if (is_srun && std::ranges::any_of(words, is_launcher_daemon)) return;
+  if (is_srun && std::ranges::any_of(words, is_launcher_daemon)) return announce_mpirun();
   drop_inherited_hints();
 
   Client& self = client();
@@ -143,7 +164,7 @@ void on_options_read(spank_t spank) {
   if (!self.options) return;
   if (++self.components > 1 || std::ranges::count(words, ":") > 0) self.options->try_emplace("het-job");
   if (!is_srun || !self.options->contains("jobid")) {
-    announce_job(spank, self);
+    announce_job(spank, words, self);
   } else if (const char* const own = std::getenv("SLURM_JOB_ID");
              own == nullptr || self.options->at("jobid") != own) {
     self.options
@@ -185,6 +206,7 @@ void on_step_launch(spank_t spank) {
         setenv(setting.name.c_str(), setting.value.c_str(), setting.overwrites);
       step.launched_at = Clock::now();
       self.step = step;
+      if (!answer->settings().empty()) session().report("confirm", facts_of(step));
     }
   }
   session().print_messages();
@@ -193,11 +215,9 @@ void on_step_launch(spank_t spank) {
 void on_client_exit() {
   const std::optional<RunningStep> step = std::exchange(client().step, std::nullopt);
   if (!step || step->srun != getpid()) return;
-  Facts facts;
-  facts.add("job", step->job);
-  facts.add("step", step->number);
+  Facts facts = facts_of(*step);
   facts.add("elapsed_ns", std::chrono::nanoseconds(Clock::now() - step->launched_at).count());
-  session().ask("finish", std::move(facts));
+  session().report("finish", std::move(facts));
 }
 
 }  // namespace sadvise::plugin

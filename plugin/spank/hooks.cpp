@@ -5,6 +5,7 @@
 
 #include "plugin/spank/batch.hpp"
 #include "plugin/spank/client.hpp"
+#include "plugin/spank/rules_copy.hpp"
 #include "plugin/spank/session.hpp"
 
 namespace sadvise::plugin {
@@ -67,7 +68,10 @@ int slurm_spank_local_user_init(spank_t spank, int, char**) {
 }
 
 int slurm_spank_task_init(spank_t spank, int, char**) {
-  return without_harm([&] { on_task_start(spank); });
+  return without_harm([&] {
+    copy_unreadable_rules(spank);
+    on_task_start(spank);
+  });
 }
 
 int slurm_spank_exit(spank_t, int, char**) {

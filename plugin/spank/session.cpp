@@ -1,6 +1,8 @@
 #include "plugin/spank/session.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 
 #include "plugin/spank/inherited.hpp"
 #include "plugin/spank/spank.hpp"
@@ -22,8 +24,7 @@ Answer parse(std::string_view output) {
 bool may_be_set(std::string_view name) {
   if (name.starts_with(mark_prefix)) name.remove_prefix(mark_prefix.size());
   return name == preload_variable || name.starts_with("SADVISE_MPI_") ||
-         name == "OMPI_MCA_coll_tuned_use_dynamic_rules" ||
-         name == "OMPI_MCA_coll_tuned_dynamic_rules_filename" ||
+         name == "OMPI_MCA_coll_tuned_use_dynamic_rules" || name == rules_variable ||
          (name.starts_with("MPIR_CVAR_") && name.ends_with("_INTRA_ALGORITHM"));
 }
 
@@ -68,10 +69,28 @@ std::optional<Answer> Session::ask(std::string_view event, Facts facts) {
 
   const Answer answer = parse(run_helper(facts.records()).value_or(""));
   spent_ += Clock::now() - started_at;
-  for (const std::string& message : answer.all("say"))
-    messages_.append(messages_.empty() ? "" : "; ").append(message);
   failed_ = answer.all("done").empty();
+  std::vector<std::string> messages = answer.all("say");
+  if (failed_ && messages.empty() && says_verbose())
+    messages.emplace_back(
+        "no advice: the helper sadvise-ask did not answer in time; this host may be overloaded");
+  for (const std::string& message : messages) messages_.append(messages_.empty() ? "" : "; ").append(message);
   return failed_ ? std::nullopt : std::optional(answer);
+}
+
+void Session::report(std::string_view event, Facts facts) {
+  const std::string earlier = messages_;
+  ask(event, std::move(facts));
+  messages_ = earlier;
+}
+
+/// The helper reads the words properly. This is for when it cannot speak.
+bool Session::says_verbose() const {
+  const auto has_word = [](const char* words) {
+    return words != nullptr && strcasestr(words, "verbose") != nullptr;
+  };
+  return has_word(std::getenv("SADVISE")) || has_word(std::getenv("SLURM_SPANK_SADVISE_WORDS")) ||
+         std::ranges::any_of(words_, has_word, &std::string::c_str);
 }
 
 void Session::print_messages() {

@@ -53,10 +53,15 @@ class Session {
   /// Nothing unless the helper gave a whole answer in time.
   std::optional<Answer> ask(std::string_view event, Facts facts);
 
+  /// As `ask`, for a message that brings no advice. Its failure is not told to the user.
+  void report(std::string_view event, Facts facts);
+
   /// Prints, as one line, what the helper has had to tell the user so far.
   void print_messages();
 
  private:
+  bool says_verbose() const;
+
   std::string config_;
   std::vector<std::string> words_;
   Clock::duration spent_{};

@@ -129,5 +129,15 @@ TEST(ReadTraffic, NamesWhatIsWrong) {
     EXPECT_THAT([&] { read_traffic({"t.csv", entry.first}); }, ThrowsMessage<Error>(HasSubstr(entry.second)));
 }
 
+TEST(MpiPlugin, AllowsAnOrderOnlyWhereMpiStillKnowsTheNodesOfItsRanks) {
+  for (const char* plugin : {"pmix", "pmix_v4", "none"})
+    EXPECT_FALSE(mpi_plugin_obstacle(plugin, 3)) << plugin;
+  for (const char* plugin : {"pmi2", ""}) {
+    EXPECT_FALSE(mpi_plugin_obstacle(plugin, 1));
+    EXPECT_TRUE(mpi_plugin_obstacle(plugin, 3));
+  }
+  EXPECT_TRUE(mpi_plugin_obstacle("cray_shasta", 1));
+}
+
 }  // namespace
 }  // namespace sadvise

@@ -60,6 +60,16 @@ answer_with() {
   [[ ${lines[3]} == "${lines[2]}" ]]
 }
 
+@test "hints that come after srun has given up are not recorded as given" {
+  cc -shared -fPIC -x c -o slow_publish.so - <<<'#include <unistd.h>
+    int fchmod(int file, unsigned mode) { if (mode == 0444) sleep(2); return syscall(SYS_fchmod, file, mode); }' \
+    -include sys/syscall.h
+  LD_PRELOAD=$PWD/slow_publish.so ASAN_OPTIONS=verify_asan_link_order=0 start_with_slow_node
+  configure_sadvise "deadline_ms: 1000"
+  [[ $(srun -N7 --advise=fast env) != *rules* ]]
+  expect_record "$(newest_job)" '.hints == [] and .steps[0].hints.reason.code == "not_confirmed"'
+}
+
 @test "an srun that has queued is advised at its launch, and keeps no helper while it runs" {
   start_with_slow_node
   sbatch --quiet --exclusive -N12 --output=/dev/null --wrap 'sleep 2'
@@ -95,8 +105,9 @@ answer_with() {
   printf '#!/bin/sh\nexec /bin/sleep 1000\n' >"$helper" && chmod +x "$helper"
   clear_cluster
   hung=$(nodes_of -N4 2>&1)
+  told=$(srun -N4 --advise=verbose true 2>&1)
   mv helper.saved "$helper"
-  [[ $hung == "n01 n02 n03 n04" ]]
+  [[ $hung == "n01 n02 n03 n04" && $told == *"no advice: the helper sadvise-ask did not answer in time"* ]]
 }
 
 @test "a daemon killed during a lease leaves no weight changed" {

@@ -1,15 +1,12 @@
 #!/usr/bin/env bats
-# Hints on their way to real MPI programs.
+# Hints on their way to real MPI programs. The site's level is `fast` here, since `exact` gives none.
 # shellcheck disable=SC2016  # the jobs' own shells expand their variables
 
 bats_require_minimum_version 1.5.0
 load suite
 
-# On two busy cores, Open MPI's TCP start-up crashes in about one job in fifty, with or without advice.
-export BATS_TEST_RETRIES=1
-
 setup_file() {
-  start_with_slow_node "placement: false" "mpi: [openmpi-4.1, mpich-4.0]"
+  start_with_slow_node "placement: false" "mpi: [openmpi-4.1, mpich-4.0]" "advise: fast"
   tell_rates
   mpicc.mpich -O1 "$BATS_TEST_DIRNAME/programs/collective.c" -o "$LAB/bin/collective-mpich"
 }
@@ -32,7 +29,7 @@ messages_from() { awk '$1 == "I" && $4 > 100000 { sum += $6 } END { print sum }'
 
 hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"$1\""; }
 
-@test "monitoring shows the hinted allgather at exact, in place of recursive doubling" {
+@test "monitoring shows the hinted allgather, in place of recursive doubling" {
   monitor
   srun -N8 --advise=off collective allgather 1048576 1
   [[ $(peers_of 0) == "1 2 4" ]]
@@ -52,22 +49,32 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
   expect_record "$(newest_job)" '.state == "COMPLETED" and [.steps[].id] == ["batch"]'
 }
 
-@test "a program with every known hazard gives the same bits at exact, also with two ranks a node" {
+@test "at exact a program with every known hazard gets no variable, and gives the same bits" {
   plain=$(srun -N4 -n8 --advise=off hazards)
-  [[ $(srun -N4 -n8 hazards) == "$plain" ]]
-  expect_record "$(newest_job)" '.hints != []'
+  [[ $(srun -N4 -n8 --advise=exact hazards) == "$plain" ]]
+  hints_were level_exact
+  batch -N8 --advise=exact --wrap 'env; srun env'
+  [[ $(<out) == *SLURM_JOB_ID* ]]
+  run -1 grep -E 'coll_tuned|MPIR_CVAR|LD_PRELOAD' out
 }
 
-@test "MPICH is told apart, and its root sends less under the hinted bcast than down its own binomial tree" {
-  mb_sent_by_root() {
+@test "MPICH is told apart, and its ranks follow the hint" {
+  awk 'BEGIN {
+    print "collective,algorithm,nodes,tasks_per_node,bytes,seconds"
+    for (bytes = 4; bytes <= 2^24; bytes *= 16) printf "allgather,default,4,1,%d,%g\nallgather,ring,4,1,%d,%g\n",
+      bytes, 1e-3 + bytes * 1e-7, bytes, 1e-4 + bytes * 1e-8
+  }' | sadvise import timings --mpi mpich-4.0 -
+  # On four ranks, recursive doubling sends two thirds of the data across a gap of two, and a ring none.
+  kb_between_switches() {
     local before
-    before=$(ip -json -statistics link show n01 | jq '.[0].stats64.rx.bytes')
-    mpich_srun -N6 "$@" collective-mpich bcast 1000000 1 >/dev/null
-    ip -json -statistics link show n01 | jq "(.[0].stats64.rx.bytes - $before) / 1e6 | round"
+    before=$(ip -json -statistics link show leaf1-up | jq '.[0].stats64.tx.bytes')
+    mpich_srun -w 'n[03-06]' "$@" collective-mpich allgather 400000 1 >/dev/null
+    ip -json -statistics link show leaf1-up | jq "(.[0].stats64.tx.bytes - $before) / 1e5 | floor * 100"
   }
-  [[ $(mb_sent_by_root --advise=off) == 3 && $(mb_sent_by_root) == 2 ]]
+  [[ $(kb_between_switches --advise=off) == 400 && $(kb_between_switches) == 300 ]]
   expect_record "$(newest_job)" '.steps[0] | .libraries == ["mpich-4.0"]
-    and .variables == ["MPIR_CVAR_BCAST_INTRA_ALGORITHM=scatter_ring_allgather"]'
+    and (.variables | index("MPIR_CVAR_ALLGATHER_INTRA_ALGORITHM=ring"))'
+  [[ $(srun -N4 env) != *MPIR_CVAR* ]] # behind a wrapper it may be a release that aborts on the name
 }
 
 @test "a script that turns to another MPI after it has started still finishes" {
@@ -89,6 +96,31 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
   mkdir .openmpi && echo "coll_tuned_allgather_algorithm = 2" >.openmpi/mca-params.conf
   [[ $(srun -N8 env) != *rules* ]]
   hints_were own_tuning
+}
+
+@test "and so does the site's, wherever its installation keeps it" {
+  mkdir -p site upper/openmpi-x86_64 work
+  echo "coll_tuned_bcast_algorithm = 2" | tee site/openmpi-mca-params.conf >upper/openmpi-x86_64/openmpi-mca-params.conf
+  [[ $(srun -N8 env) == *rules* && $(OPAL_SYSCONFDIR=$PWD/site srun -N8 env) != *rules* ]]
+  run -0 unshare --mount sh -c 'mount -t overlay -o lowerdir=/etc,upperdir=upper,workdir=work etc /etc &&
+    for file in hosts passwd group nsswitch.conf; do mount --bind "$LAB/$file" "/etc/$file"; done &&
+    mount --bind "$LAB/etc" /etc/slurm && srun -N8 --advise=verbose true'
+  [[ $output == *"/etc/openmpi-x86_64/openmpi-mca-params.conf sets coll_tuned_bcast_algorithm"* ]]
+}
+
+@test "hcoll is seen behind a wrapper" {
+  mkdir -p lib/openmpi
+  cc -shared -x c -o lib/libmpi.so.40 - <<<'int stand_in;'
+  touch lib/openmpi/mca_coll_hcoll.so
+  [[ $(LD_LIBRARY_PATH=$PWD/lib srun -N8 env) != *rules* ]]
+  hints_were vendor_component
+}
+
+@test "a script that starts no mpirun does not count as hinted" {
+  batch -N8 --wrap env
+  [[ $(<out) == *rules* ]]
+  expect_record "$(newest_job)" '.state == "COMPLETED" and .hints == [] and .steps[0].hints.reason.code == "no_mpirun"'
+  [[ $(sadvise job "$(newest_job)") != *"script's mpirun"* ]]
 }
 
 @test "tuning that a script sets after it has started is kept whole for its steps" {
@@ -130,8 +162,10 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
 }
 
 @test "env prints a past job's hints, and the same for an allocation" {
-  used=$(srun -N8 printenv OMPI_MCA_coll_tuned_dynamic_rules_filename | sort -u)
+  srun -N8 collective bcast 8 1
   hints_were hinted
+  used=$(sadvise job "$(newest_job)" --json | jq -r '.steps[0].variables[]' | sed -n 's/.*rules_filename=//p')
+  [[ -s $used ]]
   eval "$(sadvise env --job "$(newest_job)")"
   [[ ${OMPI_MCA_coll_tuned_dynamic_rules_filename:-} == "$used" ]]
   clear_cluster
@@ -139,21 +173,36 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
 }
 
 @test "a library that the site does not list, or that is unknown behind a wrapper, gets no hints" {
-  configure_sadvise "deadline_ms: 3000" "mpi: [openmpi-4.1, intel-2021]" "mpi_modules: {openmpi: openmpi-4.1}"
+  configure_sadvise "deadline_ms: 3000" "advise: fast" "mpi: [openmpi-4.1, intel-2021]" "mpi_modules: {openmpi: openmpi-4.1}"
   srun -N2 --mpi=pmi2 collective-mpich bcast 8 1
   hints_were unknown_library
   [[ $(srun -N8 env) != *rules* ]]
   hints_were unknown_library
   [[ $(LOADEDMODULES=gcc/12:openmpi/4.1.6 srun -N8 env) == *rules* ]]
-  configure_sadvise "deadline_ms: 3000"
+  configure_sadvise "deadline_ms: 3000" "advise: fast"
 }
 
-@test "a node without the plugin changes nothing for its rank" {
+# restart_n03_after COMMAND
+restart_n03_after() {
+  local pid
   pid=$(<"$LAB/spool/n03.pid")
   kill "$pid"
   wait_until 10 is_gone "$pid"
-  start_node n03 "mount --bind /dev/null /etc/slurm/plugstack.conf" 3>&-
+  start_node n03 "$1" 3>&-
   wait_until 10 srun -w n03 true
+}
+
+@test "a node that cannot read the hints directory runs the same algorithm as the rest" {
+  restart_n03_after "mount -t tmpfs empty $LAB/hints"
+  monitor
+  timeout 30 srun -w 'n[01-08]' collective allgather 1048576 1
+  [[ $(peers_of 2) == 3 || $(peers_of 2) == "1 3" ]]
+  batch -w 'n[01-08]' --advise=exact --wrap 'mpirun collective allgather 1048576 1'
+  [[ $(<out) == *" ms" ]]
+}
+
+@test "a node without the plugin changes nothing for its rank" {
+  restart_n03_after "mount --bind /dev/null /etc/slurm/plugstack.conf"
   monitor
   batch -N8 --advise=fast --wrap 'srun collective bcast 1048576 1 && mpirun collective allgather 65536 1'
   [[ $(grep -c ' ms$' out) == 2 ]]

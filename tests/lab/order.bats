@@ -6,9 +6,6 @@
 bats_require_minimum_version 1.5.0
 load suite
 
-# On two busy cores, Open MPI's TCP start-up crashes in about one job in fifty, with or without advice.
-export BATS_TEST_RETRIES=1
-
 setup_file() {
   start_with_slow_node
   tell_rates
@@ -37,9 +34,36 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
 }
 
 @test "an MPI program is reordered unasked, and its sums stay the same bit for bit" {
-  run -0 in_allocation -N8 'srun --advise=off hazards; srun hazards'
-  [[ ${lines[0]} == "${lines[1]}" ]]
+  run -0 in_allocation "-N8 --ntasks-per-node=2" 'srun --advise=off node_mates; srun node_mates'
+  [[ ${lines[0]} == "2 ranks on my node"* && ${lines[0]} == "${lines[1]}" ]]
   expect_record "$(newest_job)" '.steps[1].order.action == "offered"'
+}
+
+@test "one that may call what the order would slow is reordered only when asked, with the same bits" {
+  run -0 in_allocation -N8 'srun hazards; srun --advise=pattern=allreduce hazards'
+  [[ ${lines[0]} == "${lines[1]}" ]]
+  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["may_slow", "reordered"]'
+}
+
+@test "under PMI2, only a step with one rank a node is reordered" {
+  run -0 in_allocation "-N8 -n16" 'export SADVISE=pattern=ring; ranks --mpi=pmi2; ranks --mpi=pmi2 -n8'
+  [[ $(xargs -n 1 <<<"${lines[0]}" | uniq | xargs) == "$slurms_order" && $(crossings "${lines[1]}") == 2 ]]
+  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["mpi_plugin", "reordered"]'
+}
+
+@test "a job's steps share one order, so that a rank finds the files of its predecessor" {
+  in_allocation -N8 'ranks; srun node_mates'
+  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["not_mpi", "job_keeps_order"]'
+  clear_cluster
+  batch -N8 --wrap 'srun node_mates; srun -N1 -n1 -r3 true'
+  expect_record "$(newest_job)" '.steps[1].order.reason.code == "job_keeps_order"'
+  clear_cluster
+
+  run -0 in_allocation -N8 "srun node_mates; ranks; kill $(daemon_pid); while kill -0 $(daemon_pid); do sleep 0.1; done 2>&-; ranks"
+  start_daemon
+  [[ $(crossings "${lines[1]}") == 2 && ${lines[2]} == "${lines[1]}" ]]
+  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["reordered", "same_order"]
+    and .steps[0].ordered_nodes == .steps[1].ordered_nodes'
 }
 
 @test "with several ranks a node, whole nodes trade places" {

@@ -89,6 +89,32 @@ report_step() { post /v1/finish "{\"job\": $held, \"number\": $1, \"elapsed_seco
   umount --lazy "$LAB/sadvise"
 }
 
+@test "a full disk and then a restart: what fits the reserve is kept, and the rest is counted" {
+  mount -t tmpfs -o size=2m,uid=sadvise full "$LAB/sadvise"
+  start_with_slow_node
+  hold_job
+  run -1 dd if=/dev/zero of="$LAB/sadvise/ballast"
+  for index in {1..6}; do
+    srun -N2 --advise=tag=kept true
+    ids[index]=$(newest_job)
+  done
+  kill -KILL "$(daemon_pid)"
+  stop_daemon
+  start_daemon
+  large=$(printf '%1500s' '' | tr ' ' x)
+  for _ in {1..80}; do post /v1/submit "{\"options\": {\"$large\": \"\", \"hold\": \"\"}}" >/dev/null; done
+  stop_daemon
+
+  rm "$LAB/sadvise/ballast"
+  start_daemon
+  for id in "${ids[@]}"; do
+    expect_record "$id" '.decision.words == "exact,tag=kept" and .steps[0].elapsed_seconds > 0'
+  done
+  sadvise status --json | holds '.lost > 0 and .lost < 80'
+  stop_daemon
+  umount --lazy "$LAB/sadvise"
+}
+
 @test "a damaged database, and its backup put back" {
   start_with_slow_node
   sadvise db backup backup.db

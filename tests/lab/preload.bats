@@ -6,9 +6,6 @@
 bats_require_minimum_version 1.5.0
 load suite
 
-# On two busy cores, Open MPI's TCP start-up crashes in about one job in fifty, with or without advice.
-export BATS_TEST_RETRIES=1
-
 start() {
   start_with_slow_node "placement: false" "$@"
   tell_rates

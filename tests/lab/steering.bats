@@ -15,6 +15,7 @@ teardown() { clear_cluster; }
   run --separate-stderr srun -N4 printenv SLURMD_NODENAME
   [[ $status == 0 && ${#lines[@]} == 4 && $output != *n02* && -z ${stderr:-} ]]
   weights_are 1
+  [[ $(sadvise node n02) == *"placement avoids it"* ]]
   expect_record "$(newest_job)" '.state == "COMPLETED" and .steered and .reason_code == "avoids_suspect"
     and .elapsed_seconds != null and .steps[0].elapsed_seconds > 0
     and .decision.baseline.predicted_seconds > 2 * .decision.advised.predicted_seconds'
@@ -25,6 +26,30 @@ teardown() { clear_cluster; }
   [[ $id =~ ^[0-9]+$ && $(wc -l <batch.out) == 4 && $(<batch.out) != *n02* ]]
   expect_record "$id" '.steered and [.steps[].id] == ["batch", "0"]'
   wait_until 3 weights_are 1
+}
+
+@test "a script that turns advice off in its body keeps Slurm's nodes" {
+  printf '%s\n' '#!/bin/sh' 'export SADVISE=off' 'printenv SLURM_JOB_NODELIST' >off.sh
+  batch -N4 off.sh
+  [[ $(<out) == "n[01-04]" ]]
+  clear_cluster
+  batch -N4 <off.sh
+  [[ $(<out) == "n[01-04]" ]]
+  clear_cluster
+  batch -N4 --wrap "$(tail -n 2 off.sh)"
+  [[ $(<out) == "n[01-04]" ]]
+  expect_record "$(newest_job)" '.reason_code == "off"'
+}
+
+@test "a requeued job's first run keeps its time, and its second has missed no lease" {
+  id=$(sbatch --parsable -N4 --output=/dev/null --wrap 'sleep 100')
+  expect_record "$id" '.state == "RUNNING" and .steered'
+  sleep 2
+  scontrol requeue "$id"
+  expect_record "$id" '.state == "PENDING"'
+  scontrol update JobId="$id" StartTime=now
+  wait_until 20 job_has "$id" '.state == "RUNNING" and .reason_code == "requeued"'
+  sadvise jobs --json --jobs "$id" | holds '.jobs[0] | .state == "REQUEUED" and .steered and .elapsed_seconds >= 2'
 }
 
 @test "salloc avoids it, even with no step to carry the token" {
@@ -81,15 +106,16 @@ teardown() { clear_cluster; }
 }
 
 @test "a job is recorded with all its nodes although one is slow to clean up, and without its suspension" {
-  sbatch --quiet -N3 --output=/dev/null --wrap 'sleep 100'
+  sbatch --quiet -N3 --output=/dev/null --wrap 'srun sleep 100'
   id=$(newest_job)
-  wait_until 10 job_has "$id" '.steps != []'
+  wait_until 10 job_has "$id" '.steps | length == 2'
   scontrol suspend "$id" && sleep 3 && scontrol resume "$id"
   slurmd=$(<"$LAB/spool/$(sadvise job "$id" --json | jq -r '.nodes[-1]').pid")
   kill -STOP "$slurmd"
   scancel "$id" && sleep 2
   kill -CONT "$slurmd"
-  expect_record "$id" '.state == "CANCELLED" and (.nodes | length) == 3 and .elapsed_seconds < 3'
+  expect_record "$id" '.state == "CANCELLED" and (.nodes | length) == 3 and .elapsed_seconds < 3
+    and all(.steps[]; .elapsed_seconds < 4)'
 }
 
 @test "a one-node job makes no request" {
@@ -131,6 +157,7 @@ teardown() { clear_cluster; }
 @test "shadow records the advice, and changes no weight and no variable" {
   start_with_slow_node "mode: shadow"
   updates=$(grep -c _update_node_weight "$LAB/log/slurmctld.log")
+  [[ $(sadvise node n02) != *"placement avoids it"* ]]
   run srun -N4 --advise=fast env
   [[ $output == *SLURMD_NODENAME=n02* && $output != *OMPI_MCA_coll* && $output != *SADVISE_SET* ]]
   expect_record "$(newest_job)" '.steered == false and .hints == [] and .decision.action == "shadow"

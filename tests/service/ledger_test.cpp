@@ -10,6 +10,7 @@
 
 #include "advisor/service/live/gate.hpp"
 #include "advisor/service/live/metrics.hpp"
+#include "advisor/service/outcome.hpp"
 #include "db/backup.hpp"
 #include "db/upkeep_queries.hpp"
 #include "tests/support/errors.hpp"
@@ -172,6 +173,72 @@ TEST_F(LedgerTest, RefusesAndCountsOutcomesPastItsLimitWhileTheDatabaseFails) {
   EXPECT_GT(acknowledged, 0);
   EXPECT_EQ(stored().at(0).steps.size(), acknowledged);
   EXPECT_EQ(lost(Loss::overflow), 1);
+}
+
+TEST_F(LedgerTest, KeepsItsPositionThroughARestartWithNothingNew) {
+  show({job_of(7, "COMPLETED")});
+  ledger->store();
+  restart();
+  show({});
+  ledger->store();
+  restart();
+  EXPECT_EQ(ledger->backlog(), 0);
+}
+
+TEST_F(LedgerTest, CountsHintsOnlyOnceTheStepHasConfirmedThem) {
+  show({job_of(7, "RUNNING")});
+  const Advice offered{Action::offered, {"hinted"}};
+  for (const std::string id : {"batch", "0", "1", "2"}) {
+    ledger->note_step({7, owner}, {.id = id,
+                                   .hints = offered,
+                                   .hint_summary = "bcast: chain",
+                                   .awaits_mpirun = id == "batch",
+                                   .awaits_confirmation = true});
+  }
+  const auto reasons = [&] {
+    std::vector<std::string> codes;
+    for (const StepRecord& step : steps_as_they_ran(stored().at(0))) codes.push_back(step.hints.reason.code);
+    return codes;
+  };
+  ledger->note_confirmation({7, owner}, {"0", true});
+  ledger->note_step_end({7, owner}, "1", 1);
+  EXPECT_THAT(reasons(), ::testing::ElementsAre("no_mpirun", "hinted", "hinted", "not_confirmed"));
+  ledger->note_confirmation({7, owner}, {"batch", false});
+  EXPECT_EQ(reasons().front(), "not_confirmed");
+  ledger->note_confirmation({7, owner}, {"batch", true});
+  EXPECT_EQ(reasons().front(), "hinted");
+}
+
+TEST_F(LedgerTest, TakesASuspensionOutOfTheStepThatItFellIn) {
+  SlurmJob job = job_of(7, "RUNNING");
+  show({job});
+  for (const auto& [id, launched_after, seconds] :
+       {std::tuple("0", 0, 5.5), {"1", 6, 40.5}, {"2", 47, 3.5}}) {
+    ledger->note_step({7, owner}, {.id = id, .launched_at = now + launched_after});
+    ledger->note_step_end({7, owner}, id, seconds);
+  }
+  job.suspended_seconds = 30;
+  job.resumed_at = now + 46;
+  show({job});
+  const std::vector<StepRecord> steps = stored().at(0).steps;
+  EXPECT_EQ(steps.at(0).elapsed_seconds, 5.5);
+  EXPECT_EQ(steps.at(1).elapsed_seconds, 10.5);
+  EXPECT_EQ(steps.at(2).elapsed_seconds, 3.5);
+}
+
+TEST_F(LedgerTest, GivesARequeuedRunItsTimeAndItsSteps) {
+  show({job_of(7, "RUNNING")});
+  ledger->note_step({7, owner}, {.id = "0"});
+  show({job_of(7, "COMPLETING", /*restarts=*/1)}, /*later_by=*/20);
+  show({{.key = {"c", 7, now + 25, 1}, .printed_id = "7", .user_id = owner, .state = "PENDING"}},
+       /*later_by=*/26);
+  ledger->note_step_end({7, owner}, "0", 19.5);
+  const std::vector<JobRecord> runs = stored("7");
+  ASSERT_EQ(runs.size(), 2);
+  EXPECT_EQ(runs[0].state, "REQUEUED");
+  EXPECT_EQ(runs[0].elapsed_seconds, 20);
+  EXPECT_EQ(runs[0].steps.at(0).elapsed_seconds, 19.5);
+  EXPECT_TRUE(runs[1].steps.empty());
 }
 
 TEST_F(LedgerTest, CountsWhatAnOutageHid) {

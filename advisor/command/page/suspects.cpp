@@ -12,7 +12,7 @@ Html describe_part(const protocol::Suspect& suspect) {
   if (suspect.is_switch) return html("<bdi>{}</bdi><small>a switch</small>", suspect.name);
   return html("<bdi>{}</bdi>{}{}", suspect.name,
               suspect.leaf.empty() ? Html{} : html("<small>on <bdi>{}</bdi></small>", suspect.leaf),
-              suspect.is_doubtful ? html("<small>in doubt, but avoided</small>") : Html{});
+              suspect.is_doubtful ? html("<small>in doubt, and best avoided</small>") : Html{});
 }
 
 /// The figures that speak against a part stand out.

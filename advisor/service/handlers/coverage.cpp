@@ -11,17 +11,19 @@ namespace sadvise::service {
 namespace {
 
 Advice lease_of(const JobRecord& job) {
-  const Action action = job.decision ? job.decision->advice.action : Action::none;
+  const Action action = job.decision && job.restarts == 0 ? job.decision->advice.action : Action::none;
   return {action == Action::offered && !was_steered(job) ? Action::none : action, placement_reason(job)};
 }
 
-Advice tier_of(const JobRecord& job) { return job.tier.value_or(Advice{Action::none, {"start_missed"}}); }
+Advice tier_of(const JobRecord& job) {
+  return tier_outcome(job).value_or(Advice{Action::none, {"start_missed"}});
+}
 
 /// What came furthest among a job's steps. Of equals, the last: a batch script's record precedes its steps.
 template <Advice StepRecord::*Part>
 Advice best_of_steps(const JobRecord& job) {
   Advice best{Action::none, {job.node_count <= 1 ? "one_node" : "no_step"}};
-  for (const StepRecord& step : job.steps) {
+  for (const StepRecord& step : steps_as_they_ran(job)) {
     if (!(step.*Part).reason.code.empty() && (step.*Part).action >= best.action) best = step.*Part;
   }
   return best;

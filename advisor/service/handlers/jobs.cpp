@@ -56,7 +56,7 @@ protocol::JobRow row_of(const JobRecord& job) {
                        .steered = was_steered(job),
                        .reason = reason.text,
                        .reason_code = reason.code,
-                       .suspect_tier = job.tier};
+                       .suspect_tier = tier_outcome(job)};
   if (job.prediction) {
     row.predicted_seconds = job.prediction->seconds;
     row.predicted_low_seconds = job.prediction->low_seconds;
@@ -70,7 +70,7 @@ protocol::JobRow row_of(const JobRecord& job) {
                     row_of(decision->baseline),
                     row_of(decision->advised)};
   }
-  for (const StepRecord& step : job.steps) {
+  for (const StepRecord& step : steps_as_they_ran(job)) {
     row.steps.push_back(row_of(step));
     if (step.hints.action != Action::offered) continue;
     for (const std::string& hint : row.steps.back().hint_summary) {

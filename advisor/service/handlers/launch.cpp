@@ -16,6 +16,10 @@
 namespace sadvise::service {
 namespace {
 
+std::string step_id(std::optional<std::uint32_t> number) {
+  return number ? std::to_string(*number) : "batch";
+}
+
 /// The plugin is not told which nodes a step has, so for one on part of its allocation slurmctld must say.
 std::vector<std::string> nodes_of(const protocol::Launch& launch, const Context& context) {
   if (count_hostlist(launch.step.allocation) == launch.nodes) return expand_hostlist(launch.step.allocation);
@@ -40,6 +44,8 @@ struct Preload {
   /// Without a reason, the step did not ask for it.
   Advice advice;
   std::optional<std::string> digest;
+  /// The job was drawn to get it, and it could not be copied.
+  bool has_failed = false;
 };
 
 Preload preload_for(const protocol::Step& step, const Treatment& treatment, const Context& context) {
@@ -55,7 +61,7 @@ Preload preload_for(const protocol::Step& step, const Treatment& treatment, cons
     if (preload.advice.action == Action::offered)
       preload.digest = deliver_preload(*context.live->hints_directory);
   } catch (const Error& error) {
-    return none({"preload_failed", error.what()});
+    return {{Action::none, {"preload_failed", error.what()}}, {}, true};
   }
   return preload;
 }
@@ -80,7 +86,7 @@ Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& 
   Hints hints =
       choose_hints(network, placement, model->calibration,
                    {treatment.wishes.level, launch.step.libraries, context.live->hints_directory.has_value(),
-                    preloaded, profile ? &*profile : nullptr});
+                    preloaded, profile ? &*profile : nullptr, !launch.step.links_mpi});
   if (!hints.empty()) {
     Withdrawals(launch.step.job, count_hostlist(launch.step.allocation), treatment.wishes.tag, context)
         .apply_to(hints);
@@ -132,7 +138,7 @@ protocol::Launched handle(const protocol::Launch& request, const Context& contex
 
   const Treatment treatment = treatment_of(step, context);
   const std::vector<std::string> nodes = nodes_of(request, context);
-  StepRecord record{.id = request.number ? std::to_string(*request.number) : "batch",
+  StepRecord record{.id = step_id(request.number),
                     .launched_at = std::time(nullptr),
                     .nodes = compress_hostlist(nodes),
                     .tasks = request.tasks,
@@ -148,8 +154,12 @@ protocol::Launched handle(const protocol::Launch& request, const Context& contex
     reply = offer(hints_for(request, nodes, preload.advice.action != Action::none, treatment, context),
                   treatment, record, context);
   } catch (const Error& error) {
-    record.hints = {Action::none, {"hints_failed", error.what()}};
+    const bool was_chosen = record.hints.action == Action::offered;
+    record.hints = {Action::none, {was_chosen ? "delivery_failed" : "hints_failed", error.what()}};
   }
+  if (preload.has_failed && record.hints.action == Action::none) record.hints.reason.code = "delivery_failed";
+  record.awaits_mpirun = !request.number;
+  record.awaits_confirmation = record.hints.action == Action::offered || preload.digest;
   reply.summary = describe(record.hints, "hints",
                            fmt::format("[{}]", fmt::join(split_list(record.hint_summary, '\n'), "; ")));
   reply.preload_digest = preload.digest;
@@ -162,6 +172,13 @@ protocol::Launched handle(const protocol::Launch& request, const Context& contex
     reply.summary = describe(record.order, "order", record.ordered_nodes) + "; " + reply.summary;
   live.ledger.note_step(source, std::move(record));
   return reply;
+}
+
+template <>
+protocol::Done handle(const protocol::ConfirmLaunch& request, const Context& context) {
+  context.live->ledger.note_confirmation({request.job, context.caller.user_id},
+                                         {step_id(request.number), request.has_hints});
+  return {};
 }
 
 }  // namespace sadvise::service

@@ -6,6 +6,7 @@
 
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/service/handlers.hpp"
+#include "advisor/service/live/live.hpp"
 #include "advisor/service/node_rows.hpp"
 #include "models/network/lmo.hpp"
 
@@ -51,6 +52,19 @@ protocol::LinkRow row_of(const Cluster& cluster, LinkId up, const UsualLink& usu
   return row;
 }
 
+bool is_steering_on(const std::string& name, const Context& context) {
+  if (context.live == nullptr || context.live->pause.order() || !context.live->weights.can_be_set())
+    return false;
+  const auto view = context.live->monitor.latest();
+  if (!view) return false;
+  const auto node = std::ranges::find(view->snapshot.nodes, name, &SlurmNode::name);
+  return node != view->snapshot.nodes.end() &&
+         std::ranges::all_of(node->partitions, [&](const std::string& partition) {
+           const Policy policy = context.config.policy_for(partition);
+           return policy.mode == Mode::apply && (policy.placement || policy.suspect_tier);
+         });
+}
+
 }  // namespace
 
 template <>
@@ -73,6 +87,7 @@ protocol::NodeDetail handle(const protocol::GetNode& request, const Context& con
   }
   const Resets& resets = model->lessons->options.resets;
   if (resets.contains(request.name)) detail.reset_at = resets.at(request.name);
+  detail.is_steering = is_steering_on(request.name, context);
   return detail;
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "advisor/decide/rank_order.hpp"
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/slurm_options.hpp"
@@ -38,6 +40,14 @@ std::shared_ptr<const View> view_confirming(const protocol::Step& step, const Co
 
 protocol::Ordered leave(Reason reason) { return {{Action::none, std::move(reason)}}; }
 
+/// Seeks a gain for the first of the program's patterns, and a loss for none.
+void assume_traffic(const std::vector<Pattern>& patterns, OrderQuery& query) {
+  std::ranges::copy_if(all_patterns, std::back_inserter(query.possible_patterns), [&](Pattern pattern) {
+    return patterns.empty() || std::ranges::count(patterns, pattern) > 0;
+  });
+  query.traffic = PatternTraffic{query.possible_patterns.front()};
+}
+
 protocol::Ordered order_for(const protocol::Order& request, const Treatment& treatment,
                             const Context& context) {
   const protocol::Step& step = request.step;
@@ -54,6 +64,8 @@ protocol::Ordered order_for(const protocol::Order& request, const Treatment& tre
                                                             request.cpus_per_node, snapshot.packs_nodes});
   if (const auto* const reason = std::get_if<Reason>(&layout)) return leave(*reason);
   check_even_shape(nodes.size(), std::get<std::uint32_t>(layout));
+  if (const auto reason = mpi_plugin_obstacle(request.mpi_plugin, std::get<std::uint32_t>(layout)))
+    return leave(*reason);
 
   const Withdrawals withdrawals(step.job, nodes.size(), treatment.wishes.tag, context);
   if (const auto reason = withdrawals.against(order_change)) return leave(*reason);
@@ -74,6 +86,7 @@ protocol::Ordered order_for(const protocol::Order& request, const Treatment& tre
                            ? std::nullopt
                            : last_profile(step, query.placement.ranks(), treatment.wishes.tag, context);
   if (profile) query.profile = &*profile;
+  if (!profile && !treatment.wishes.pattern) assume_traffic(request.patterns, query);
   const RankOrder order = choose_order(network, query);
   if (!order.clear_gain) return leave(order.reason);
   return {{treatment.action(), order.reason},

@@ -43,15 +43,19 @@ JobWatch::News JobWatch::compare(const Snapshot& snapshot) {
   std::unordered_map<std::string, Seen> present;
   for (const SlurmJob& job : snapshot.jobs) {
     if (job.printed_id.empty()) continue;
-    const Seen now{job.key.submitted_at, job.key.restarts, job.state, job.ended_at.has_value()};
+    const Seen now{job.key.submitted_at,     job.key.restarts, job.state,
+                   job.ended_at.has_value(), job.resumed_at,   time_of_requeue(job, snapshot.taken_at)};
     const auto before = seen_.find(job.printed_id);
     const bool is_known = before != seen_.end() && before->second.is_run(now);
     // While it is COMPLETING, Slurm tells neither how it ended nor all its nodes.
     if (job.state == "COMPLETING") {
-      present.emplace(job.printed_id, Seen{now.submitted_at, now.restarts});
+      present.emplace(job.printed_id, Seen{now.submitted_at, now.restarts, {}, false, {}, now.requeued_at});
       continue;
     }
-    if (!is_known || before->second.state != now.state) news.changed.push_back({record_of(job), job.user_id});
+    if (!is_known || before->second.state != now.state || before->second.resumed_at != now.resumed_at) {
+      news.changed.push_back({record_of(job), job.user_id});
+      if (job.resumed_at) news.changed.back().resumption = {*job.resumed_at, job.suspended_seconds};
+    }
     present.emplace(job.printed_id, now);
   }
   for (const auto& [id, before] : seen_) {
@@ -62,6 +66,15 @@ JobWatch::News JobWatch::compare(const Snapshot& snapshot) {
   seen_ = std::move(present);
   watched_until_ = snapshot.taken_at;
   return news;
+}
+
+// A requeue raises the restart count at once. The job gets a new submit time when its nodes have cleaned up,
+// and Slurm keeps no other trace of the run's end.
+std::optional<UnixTime> JobWatch::time_of_requeue(const SlurmJob& job, UnixTime now) const {
+  if (job.key.restarts == 0) return std::nullopt;
+  const auto before = seen_.find(job.printed_id);
+  if (before != seen_.end() && before->second.restarts == job.key.restarts) return before->second.requeued_at;
+  return job.state == "COMPLETING" ? now : job.key.submitted_at;
 }
 
 std::uint64_t JobWatch::count_unseen(const Snapshot& snapshot) {
@@ -78,11 +91,13 @@ std::uint64_t JobWatch::count_unseen(const Snapshot& snapshot) {
   return can_tell ? newest - last - newer_jobs : 0;
 }
 
-std::optional<std::string> JobWatch::fate_of(const JobRecord& run) const {
+std::optional<RunEnd> JobWatch::end_of(const JobRecord& run) const {
   const auto found = seen_.find(run.id);
-  if (found == seen_.end()) return "UNKNOWN";
-  if (found->second.is_run({run.submitted_at, run.restarts})) return std::nullopt;
-  return found->second.restarts > run.restarts ? "REQUEUED" : "UNKNOWN";
+  if (found == seen_.end()) return RunEnd{"UNKNOWN"};
+  const Seen& now = found->second;
+  if (now.is_run({run.submitted_at, run.restarts})) return std::nullopt;
+  if (now.restarts <= run.restarts) return RunEnd{"UNKNOWN"};
+  return RunEnd{"REQUEUED", now.restarts == run.restarts + 1 ? now.requeued_at : std::nullopt};
 }
 
 }  // namespace sadvise::service

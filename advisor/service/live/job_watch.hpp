@@ -21,10 +21,11 @@ class JobWatch {
   struct Change {
     JobRecord run;
     std::uint32_t user_id = 0;
+    std::optional<Resumption> resumption;
   };
 
   struct News {
-    /// Those that are new, or in another state.
+    /// Those that are new, in another state, or resumed.
     std::vector<Change> changed;
     /// A run has gone from Slurm, or may have, before its end was seen.
     bool may_have_missed_an_end = false;
@@ -35,7 +36,7 @@ class JobWatch {
 
   /// Nothing if the last snapshot had the run with this id, submit time and restart count. REQUEUED if a
   /// later run has taken its place, and else UNKNOWN.
-  std::optional<std::string> fate_of(const JobRecord& run) const;
+  std::optional<RunEnd> end_of(const JobRecord& run) const;
 
  private:
   struct Seen {
@@ -43,12 +44,16 @@ class JobWatch {
     std::uint32_t restarts = 0;
     std::string state;
     bool has_ended = false;
+    std::optional<UnixTime> resumed_at;
+    /// When the run before this one ended, if the job was requeued and that is known.
+    std::optional<UnixTime> requeued_at;
 
     bool is_run(const Seen& other) const {
       return submitted_at == other.submitted_at && restarts == other.restarts;
     }
   };
 
+  std::optional<UnixTime> time_of_requeue(const SlurmJob& job, UnixTime now) const;
   std::uint64_t count_unseen(const Snapshot& snapshot);
 
   /// By the id that sacct prints.

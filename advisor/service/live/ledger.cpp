@@ -76,6 +76,7 @@ class Ledger::Batch {
   void write_run(const JobRecord& run, const Note& note) {
     const db::JobRow row = db::save_job(database_, run);
     db::note_owner(database_, row, note.user_id, run.user);
+    if (note.resumption) db::add_resumption(database_, row, *note.resumption);
     shown_.insert(note.job);
     // After a restore, today's model and tier say nothing about an old start.
     if (run.started_at && std::time(nullptr) - note.made_at < max_lateness_seconds) started_.push_back(row);
@@ -83,16 +84,22 @@ class Ledger::Batch {
   }
 
   bool write_on_job(const Note& note) {
-    const auto run = db::find_run(database_, note.job, note.made_at - max_lateness_seconds);
+    const auto run = db::find_run(database_, note.job, note.made_at - max_lateness_seconds,
+                                  note.step_end ? note.step_end->id : "");
     if (!run) return false;
     if (run->user_id != note.user_id) return true;
     if (note.token)
       db::link_decision(database_, run->row, note.token->token, note.user_id, note.token->is_guess);
     if (note.step) db::save_step(database_, run->row, *note.step);
+    if (note.confirmation)
+      db::confirm_step(database_, run->row, note.confirmation->id, note.confirmation->has_hints);
     if (note.step_end)
       db::finish_step(database_, run->row, note.step_end->id, note.step_end->elapsed_seconds);
-    if (note.profile)
-      save_profile(database_, run->row, protocol::decode<protocol::StoreProfile>(*note.profile));
+    if (note.profile) {
+      const auto report = protocol::decode<protocol::StoreProfile>(*note.profile);
+      save_profile(database_, run->row, report);
+      db::confirm_step(database_, run->row, report.step, /*has_hints=*/true);
+    }
     // srun may report its step's time after Slurm has ended the job, and a profile serves the job's next
     // step.
     if (run->has_ended || note.profile) has_outcome_ = true;
@@ -111,7 +118,8 @@ Ledger::Ledger(db::Database& database, const std::filesystem::path& spool, Metri
       metrics_(metrics),
       spool_(spool, db::load_spool_position(database), limits),
       watch_(newest_job_in(database, spool_), spool_.last_touched_at()),
-      opened_at_(std::time(nullptr)) {
+      opened_at_(std::time(nullptr)),
+      taken_through_(db::load_spool_position(database)) {
   if (spool_.missing_at_start() > 0) unsaved_losses_[Loss::spool_gap] = spool_.missing_at_start();
 }
 
@@ -143,6 +151,10 @@ void Ledger::note_step(Source source, StepRecord step) {
   add({.job = source.job, .user_id = source.user_id, .step = std::move(step)});
 }
 
+void Ledger::note_confirmation(Source source, protocol::StepConfirmation confirmation) {
+  add({.job = source.job, .user_id = source.user_id, .confirmation = std::move(confirmation)});
+}
+
 void Ledger::note_step_end(Source source, std::string step_id, double elapsed_seconds) {
   add_for_good(
       {.job = source.job, .user_id = source.user_id, .step_end = {{std::move(step_id), elapsed_seconds}}});
@@ -155,13 +167,13 @@ void Ledger::note_profile(Source source, const protocol::StoreProfile& report) {
 void Ledger::see(const Snapshot& snapshot) {
   const std::scoped_lock lock(storing_);
   JobWatch::News news = watch_.compare(snapshot);
-  for (auto& [run, user_id] : news.changed) {
+  for (auto& [run, user_id, resumption] : news.changed) {
     // An older job has asked an earlier daemon.
     if (run.node_count > 1 && run.elapsed_seconds && run.name != probe_job_name &&
         run.submitted_at > opened_at_)
       metrics_.count_parallel_job();
     const std::uint32_t id = run.raw_id.value_or(parse_count(run.id).value_or(0));
-    add({.job = id, .user_id = user_id, .run = std::move(run)});
+    add({.job = id, .user_id = user_id, .run = std::move(run), .resumption = resumption});
   }
   if (news.unseen_jobs > 0) unsaved_losses_[Loss::unseen_job] += news.unseen_jobs;
   if (news.may_have_missed_an_end && !snapshot.jobs_hidden) has_lost_jobs_ = true;
@@ -213,7 +225,7 @@ bool Ledger::store_batch(const std::vector<Spool::Entry>& entries, bool is_last,
     }
     if (on_start) batch.describe_starts(on_start);
     if (is_last && has_lost_jobs_)
-      db::close_lost_jobs(database_, cluster_, [&](const JobRecord& run) { return watch_.fate_of(run); });
+      db::close_lost_jobs(database_, cluster_, [&](const JobRecord& run) { return watch_.end_of(run); });
     db::add_losses(database_, losses);
     db::save_spool_position(database_, stored_through);
   });

@@ -34,6 +34,7 @@ class Ledger {
   void note_decision(Decision decision);
   void note_token(Source source, std::string token, bool is_guess);
   void note_step(Source source, StepRecord step);
+  void note_confirmation(Source source, protocol::StepConfirmation confirmation);
 
   // Outcomes. They return once they and all earlier notes are on the disk; otherwise it is an Error.
   void note_step_end(Source source, std::string step_id, double elapsed_seconds);

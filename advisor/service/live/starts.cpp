@@ -22,6 +22,12 @@ void Starts::describe(JobRecord& job) {
   const auto [known, is_new] = tier_by_partition_.try_emplace(job.partition);
   if (is_new) known->second = tier_in(job.partition);
   job.tier = known->second;
+  if (job.tier->action != Action::offered) return;
+  for (const std::string& node : expand_hostlist(job.nodes)) {
+    if (std::ranges::count(tier_, node, &WeightChange::node) > 0)
+      job.tier->reason = {"ran_on_suspect",
+                          "the job ran on " + node + ", although it was last in Slurm's line"};
+  }
 }
 
 Advice Starts::tier_in(const std::string& partition) const {

@@ -1,0 +1,94 @@
+#include "plugin/helper/mpi_symbols.hpp"
+
+#include <link.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "advisor/formats/text.hpp"
+
+namespace sadvise::helper {
+namespace {
+
+/// Empty if the file does not have them all.
+template <class Record>
+std::vector<Record> read_records(std::ifstream& file, std::uint64_t offset, std::uint64_t bytes) {
+  constexpr std::uint64_t max_bytes = 16U << 20U;
+  std::vector<Record> records(bytes <= max_bytes ? bytes / sizeof(Record) : 0);
+  file.seekg(static_cast<std::streamoff>(offset));
+  file.read(reinterpret_cast<char*>(records.data()),
+            static_cast<std::streamsize>(records.size() * sizeof(Record)));
+  return file ? records : std::vector<Record>{};
+}
+
+struct Import {
+  /// In lower case, since Fortran's bindings are.
+  std::string name;
+  bool is_weak = false;
+};
+
+std::vector<Import> mpi_imports_of(const std::filesystem::path& file) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(file, unreadable)) return {};
+  std::ifstream in(file, std::ios::binary);
+  const auto header = read_records<ElfW(Ehdr)>(in, 0, sizeof(ElfW(Ehdr)));
+  if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0) return {};
+  const auto sections =
+      read_records<ElfW(Shdr)>(in, header[0].e_shoff, header[0].e_shnum * sizeof(ElfW(Shdr)));
+  const auto table = std::ranges::find(sections, ElfW(Word){SHT_DYNSYM}, &ElfW(Shdr)::sh_type);
+  if (table == sections.end() || table->sh_link >= sections.size()) return {};
+
+  std::vector<Import> imports;
+  for (const ElfW(Sym) & symbol : read_records<ElfW(Sym)>(in, table->sh_offset, table->sh_size)) {
+    if (symbol.st_shndx != SHN_UNDEF) continue;
+    std::string name;
+    std::getline(in.seekg(static_cast<std::streamoff>(sections[table->sh_link].sh_offset + symbol.st_name)),
+                 name, '\0');
+    name = lower_case(name);
+    if (name.starts_with("mpi_") || name.starts_with("pmpi_"))
+      imports.push_back({name, ELF64_ST_BIND(symbol.st_info) == STB_WEAK});
+  }
+  return imports;
+}
+
+/// A collective that is no pattern of its own counts as the one whose large messages travel alike.
+std::vector<Pattern> patterns_of(std::string_view function) {
+  const auto has = [&](std::string_view part) { return function.find(part) != std::string_view::npos; };
+  // One-sided transfers need a window.
+  if (has("send") || has("neighbor") || has("win_create") || has("win_allocate"))
+    return {Pattern::ring, Pattern::halo3d};
+  if (has("allreduce")) return {Pattern::allreduce};
+  if (has("alltoall")) return {Pattern::alltoall};
+  if (has("gather") || has("scatter")) return {Pattern::allgather};
+  if (has("bcast") || has("reduce") || has("scan")) return {Pattern::bcast};
+  return {};
+}
+
+}  // namespace
+
+bool probes_for_mpi(const std::filesystem::path& file) {
+  return std::ranges::any_of(mpi_imports_of(file), &Import::is_weak);
+}
+
+std::vector<Pattern> possible_patterns(const std::filesystem::path& program,
+                                       const std::vector<std::filesystem::path>& libraries) {
+  std::vector<std::filesystem::path> files{program};
+  // MPI's own language bindings import every function.
+  std::ranges::copy_if(libraries, std::back_inserter(files), [](const std::filesystem::path& library) {
+    return !library.filename().string().starts_with("libmpi");
+  });
+  std::set<Pattern> patterns;
+  for (const std::filesystem::path& file : files) {
+    if (patterns.size() == all_patterns.size()) break;
+    for (const Import& import : mpi_imports_of(file)) {
+      for (const Pattern pattern : patterns_of(import.name)) patterns.insert(pattern);
+    }
+  }
+  return {patterns.begin(), patterns.end()};
+}
+
+}  // namespace sadvise::helper

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "models/core/traffic.hpp"
+
+// What the MPI functions that a file imports say about it. A file that is not a sound ELF file of this host's
+// kind imports none.
+
+namespace sadvise::helper {
+
+/// Whether a program or library asks the loader for an MPI function that may be missing.
+bool probes_for_mpi(const std::filesystem::path& file);
+
+/// The kinds of traffic that a program with these libraries can cause. Empty if it imports no function that
+/// sends, as when it loads its MPI code later.
+std::vector<Pattern> possible_patterns(const std::filesystem::path& program,
+                                       const std::vector<std::filesystem::path>& libraries);
+
+}  // namespace sadvise::helper

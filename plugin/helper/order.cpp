@@ -1,0 +1,105 @@
+#include "plugin/helper/order.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/slurm_options.hpp"
+#include "plugin/helper/job_order.hpp"
+#include "plugin/helper/mpi_symbols.hpp"
+#include "plugin/helper/step.hpp"
+
+namespace sadvise::helper {
+namespace {
+
+/// Every node keeps an equal share of the ranks, and rank 0 stays where programs look for it.
+bool is_order_of(std::vector<std::string> ranks, const std::vector<std::string>& nodes) {
+  if (nodes.empty() || ranks.size() < nodes.size() || ranks.front() != nodes.front()) return false;
+  std::vector<std::string> shares;
+  for (std::size_t each = 0; each < ranks.size() / nodes.size(); ++each)
+    shares.insert(shares.end(), nodes.begin(), nodes.end());
+  std::ranges::sort(ranks);
+  std::ranges::sort(shares);
+  return ranks == shares;
+}
+
+/// A step with a word about its ranks is judged alone. Any other shares the job's order.
+bool shares_job_order(const Facts& facts, const Config& config) {
+  const Wishes wishes = wishes_of(facts, config);
+  return !wishes.off && !wishes.mpi && !wishes.pattern && wishes.level == Level::exact;
+}
+
+Response response_with(const protocol::Ordered& ordered, const Facts& facts) {
+  Response response{{"memo " + protocol::encode(ordered)}};
+  if (ordered.advice.action != Action::offered) return response;
+  const std::vector<std::string> ranks = expand_hostlist(ordered.nodes);
+  if (!is_order_of(ranks, expand_hostlist(facts.variable("SLURM_JOB_NODELIST"))))
+    throw Error("the order of ranks does not fit the allocation");
+  response.lines.push_back(fmt::format("tasks {}", ranks.size()));
+  response.lines.push_back("order " + compress_hostlist(ranks));
+  return response;
+}
+
+protocol::Ordered follow(const std::string& job_order, const Facts& facts) {
+  if (job_order.empty())
+    return {{Action::none,
+             {"job_keeps_order", "an earlier step, or the script, counts on Slurm's order of nodes"}}};
+  const std::vector<std::string> nodes = expand_hostlist(job_order);
+  // Where Slurm packs nodes, its own layout may be uneven; an even one then at least matches the earlier
+  // step.
+  const auto layout = read_tasks_per_node(
+      facts.options(),
+      {static_cast<std::uint32_t>(nodes.size()), facts.variable("SLURM_JOB_CPUS_PER_NODE"), false});
+  if (const auto* const reason = std::get_if<Reason>(&layout)) return {{Action::none, *reason}};
+  const std::uint32_t tasks_per_node = std::get<std::uint32_t>(layout);
+  if (const auto reason = mpi_plugin_obstacle(facts.variable("SLURM_MPI_TYPE"), tasks_per_node))
+    return {{Action::none, *reason}};
+  std::vector<std::string> ranks;
+  for (const std::string& node : nodes) ranks.insert(ranks.end(), tasks_per_node, node);
+  return {{Action::offered, {"same_order", "the step has the order of the job's first step"}},
+          compress_hostlist(ranks)};
+}
+
+protocol::Order question_about(const Facts& facts, const Config& config) {
+  const Program program = program_of(facts);
+  protocol::Order request{describe_step(program, facts, config), shareable_options(facts),
+                          facts.variable("SLURM_JOB_CPUS_PER_NODE"), facts.variable("SLURM_MPI_TYPE")};
+  if (request.step.links_mpi && !wishes_of(facts, config).pattern)
+    request.patterns = possible_patterns(program.file, program.libraries);
+  return request;
+}
+
+std::string each_node_once(const std::string& ranks) {
+  std::vector<std::string> nodes = expand_hostlist(ranks);
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return compress_hostlist(nodes);
+}
+
+}  // namespace
+
+Response answer_order(const Facts& facts, const Config& config, const protocol::Transport& daemon) {
+  std::optional<JobOrder> job_order;
+  if (shares_job_order(facts, config)) {
+    if (const auto& nodes = job_order.emplace(facts).nodes())
+      return response_with(follow(*nodes, facts), facts);
+    job_order->save("");  // which is what the step gets if no answer comes
+  }
+  const protocol::Order request = question_about(facts, config);
+  const protocol::Ordered reply = protocol::call(daemon, request);
+  Response response = response_with(reply, facts);
+  response.lines.push_back("memo " + protocol::encode(request.step));
+  if (job_order && reply.advice.action == Action::offered) job_order->save(each_node_once(reply.nodes));
+  return response;
+}
+
+std::optional<protocol::Ordered> order_taken(const Facts& facts, const Config& config) {
+  if (facts.all("memo").empty()) return std::nullopt;
+  const auto ordered = protocol::decode<protocol::Ordered>(facts.text("memo"));
+  if (ordered.advice.action != Action::offered || facts.number("reordered") == 1) return ordered;
+  if (ordered.advice.reason.code != "same_order" && shares_job_order(facts, config)) JobOrder(facts).save("");
+  return protocol::Ordered{
+      {Action::none, {"order_refused", "srun has another number of tasks than was expected"}}};
+}
+
+}  // namespace sadvise::helper

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "plugin/helper/facts.hpp"
+
+// What a job's shell script shows without being run. Each answer errs toward leaving the job alone.
+
+namespace sadvise::helper {
+
+/// The start of a file, or nothing if it cannot be read. Slurm's own limit on a batch script is 4 MiB.
+std::string start_of(const std::filesystem::path& path, std::size_t max_bytes = std::size_t{4} << 20U);
+
+/// A script's text with that of the files it includes by a plain path, two levels deep. Empty for a binary.
+std::string script_text(const std::filesystem::path& program, const Facts& facts);
+
+/// The words of an srun, sbatch or salloc, with the text of every script that they name.
+std::string submitted_text(const Facts& facts);
+
+/// Without comments, with continued lines joined, and with spaces for tabs.
+std::vector<std::string> commands_of(std::string text);
+
+/// Whether the script may set $SADVISE to `off`.
+bool may_turn_advice_off(const std::string& script);
+
+/// Whether it may set $SADVISE to `off` or to `exact`.
+bool restricts_advice(const std::string& script);
+
+/// Whether the script may count on Slurm's order of nodes: it starts work on one of them by name or number,
+/// or has a launcher of its own.
+bool addresses_nodes(const std::string& script);
+
+}  // namespace sadvise::helper

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "plugin/spank/spank.hpp"
+
+namespace sadvise::plugin {
+
+/// Runs on the compute node just before a task. If the task cannot read the rules file that its step was
+/// given, it gets a copy in memory, made from $SADVISE_MPI_RULES. A rank without the rules would pick other
+/// algorithms than the rest, and hang the job.
+void copy_unreadable_rules(spank_t spank);
+
+}  // namespace sadvise::plugin
