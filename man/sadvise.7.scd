@@ -19,13 +19,13 @@ things for a job on several nodes:
 
 *Rank order*
 	An *srun* of an MPI program that spans its allocation can have its ranks
-	arranged to suit the switches. Rank 0 stays on the first node. Steps that pass
-	files by rank on a node's own disk should all use *off*, or *-m block*.
+	arranged to suit the switches. Rank 0 stays on the first node. A job's steps share
+	one order, but for those with *off*, *fast*, *mpi* or *pattern*.
 
 *Hints*
-	The MPI library is told which algorithm to use for a collective, where its
-	own choice is clearly worse. They reach *srun*, and *mpirun* in a batch
-	script.
+	With *fast*, the MPI library is told which algorithm to use for a collective,
+	where its own choice is clearly worse. Hints reach *srun*, and *mpirun* in a
+	batch script.
 
 Your own node list, exclusions, distribution, binding and MPI tuning always
 stay as you set them. If anything goes wrong, the job runs as plain Slurm would
@@ -48,10 +48,11 @@ They do not pass to a job that it submits.
 	results of its collectives the same bit for bit.
 
 *fast*
-	Also other algorithms for reductions, segmented messages, and ranks that move
-	between nodes. Sums can change in their last bits. Every operation must be
-	commutative, and all ranks of a call must use the same datatype; otherwise
-	results can be wrong, or the job can hang.
+	Also hints, and ranks that move between nodes. Sums can change in their last
+	bits. Every operation must be commutative, all ranks of a call must use the
+	same datatype, and a call with MPI_IN_PLACE must pass a valid send type, such
+	as MPI_DATATYPE_NULL. Otherwise results can be wrong, or the job can hang or
+	crash.
 
 *verbose*
 	Print one line with the advice.
@@ -115,8 +116,11 @@ Rank 0 sends the profile in MPI_Finalize, which takes at most a second.
 # ENVIRONMENT
 
 *SADVISE*
-	The words. Unlike *--advise*, it does no harm where the plugin is absent, so
-	prefer it in scripts.
+	The words. Unlike *--advise*, it does no harm where the plugin is absent.
+
+	Set it before *sbatch*: a line in the script runs after the job's nodes were
+	chosen. As an exception, a script that sets it to *off* is found at submission
+	and keeps Slurm's nodes, unless *sbatch* reads it from a pipe.
 
 A job may see further variables with SADVISE in their names. They are for
 sadvise's own use.

@@ -29,8 +29,8 @@ A change of these takes a restart of the daemon, and of the others a reload.
 *hints_directory*: _FOLDER_ (none)
 	For Open MPI's rules files, the library of *--advise=mpi*, and the nodes'
 	verdicts; without it, only MPICH gets hints. It must be the same folder on
-	every node, since a job hangs if only some of its ranks see a rules file, and
-	not noexec. Only the daemon should be able to write there.
+	every node, and not noexec. At *fast*, an *mpirun* hangs if only some of its
+	ranks see a rules file. Only the daemon should be able to write there.
 
 # WHAT IT MAY DO
 
@@ -89,7 +89,7 @@ A change of these takes a restart of the daemon, and of the others a reload.
 *mpi*: _LIBRARY_ or [_LIBRARY_, ...] (openmpi-4.1)
 	The site's libraries. openmpi-4.1, openmpi-5.0, mpich-4.0 and mpich-5.0 get
 	hints. List others too, under any name: behind a wrapper, a step gets only
-	hints that are safe under each one listed.
+	hints that are safe under each one listed, and under older releases.
 
 *mpi_modules*: {_MODULE_: _LIBRARY_, ...} (none)
 	Tells the library of a step behind a wrapper from its loaded modules.

@@ -250,7 +250,10 @@ TEST(Hints, SayWhyThereAreNone) {
             "too_many_ranks");
   EXPECT_EQ(code(one_switch(), first_nodes(2), {Level::fast, {Library::mpich_4_0}}), "default_is_good");
   EXPECT_EQ(code(probed_lab(), first_nodes(8), {Level::exact, {Library::openmpi_4_1}}), "level_exact");
-  EXPECT_EQ(code(one_switch(), first_nodes(2, 2), {Level::fast, {Library::openmpi_5_0}}), "han");
+  const Profile broadcasts{.collectives = {{Collective::bcast, true, 100, mebibyte, 1}}};
+  EXPECT_EQ(code(probed_lab(), first_nodes(3, 4),
+                 {.level = Level::fast, .libraries = {Library::openmpi_5_0}, .profile = &broadcasts}),
+            "han");
 }
 
 TEST(Hints, AHiddenLibraryGetsOnlyWhatSuitsEachVersion) {

@@ -137,12 +137,12 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
 }
 
 @test "the job's words reach its steps, a step's own win, and a nested job starts afresh" {
-  printf '%s\n' '#!/bin/sh' '#SBATCH --advise=fast' 'srun /bin/true' 'SADVISE=off srun /bin/true' \
-    'srun --advise=exact /bin/true' 'sbatch --quiet -N2 --output=/dev/null --wrap true' >job.sh
+  printf '%s\n' '#!/bin/sh' '#SBATCH --advise=exact' 'srun /bin/true' 'SADVISE=off srun /bin/true' \
+    'srun --advise=fast /bin/true' 'sbatch --quiet -N2 --output=/dev/null --wrap true' >job.sh
   batch -N8 --advise=tag=outer --export=NONE job.sh
-  expect_record "$(newest_job)" '.decision.words == "exact"'
+  expect_record "$(newest_job)" '.decision.words == "fast"'
   [[ $(sqlite3 "$LAB/sadvise/sadvise.db" "SELECT words FROM steps WHERE words LIKE '%outer'" | xargs) == \
-    "fast,tag=outer fast,tag=outer off,tag=outer exact,tag=outer" ]]
+    "exact,tag=outer exact,tag=outer off,tag=outer fast,tag=outer" ]]
   SADVISE=off batch -N8 --export=NONE --wrap 'srun /usr/bin/env && env'
   [[ $(<out) == *SLURM_JOB_ID* && $(<out) != *rules* ]]
 }

@@ -46,7 +46,8 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
 }
 
 @test "under PMI2, only a step with one rank a node is reordered" {
-  run -0 in_allocation "-N8 -n16" 'export SADVISE=pattern=ring; ranks --mpi=pmi2; ranks --mpi=pmi2 -n8'
+  run -0 in_allocation "-N8 --ntasks-per-node=2" \
+    'export SADVISE=pattern=ring; ranks --mpi=pmi2; ranks --mpi=pmi2 -n8 --ntasks-per-node=1'
   [[ $(xargs -n 1 <<<"${lines[0]}" | uniq | xargs) == "$slurms_order" && $(crossings "${lines[1]}") == 2 ]]
   expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["mpi_plugin", "reordered"]'
 }

@@ -67,7 +67,7 @@ report_step() { post /v1/finish "{\"job\": $held, \"number\": $1, \"elapsed_seco
 }
 
 @test "a full disk" {
-  mount -t tmpfs -o size=2m,uid=sadvise full "$LAB/sadvise"
+  mount --mkdir -t tmpfs -o size=2m,uid=sadvise full "$LAB/sadvise"
   start_with_slow_node
   hold_job
   run -1 dd if=/dev/zero of="$LAB/sadvise/ballast"
@@ -90,7 +90,7 @@ report_step() { post /v1/finish "{\"job\": $held, \"number\": $1, \"elapsed_seco
 }
 
 @test "a full disk and then a restart: what fits the reserve is kept, and the rest is counted" {
-  mount -t tmpfs -o size=2m,uid=sadvise full "$LAB/sadvise"
+  mount --mkdir -t tmpfs -o size=2m,uid=sadvise full "$LAB/sadvise"
   start_with_slow_node
   hold_job
   run -1 dd if=/dev/zero of="$LAB/sadvise/ballast"

@@ -106,16 +106,24 @@ teardown() { clear_cluster; }
 }
 
 @test "a job is recorded with all its nodes although one is slow to clean up, and without its suspension" {
-  sbatch --quiet -N3 --output=/dev/null --wrap 'srun sleep 100'
+  sbatch --quiet -N3 --output=/dev/null --wrap 'sleep 100'
   id=$(newest_job)
-  wait_until 10 job_has "$id" '.steps | length == 2'
+  wait_until 10 job_has "$id" '.steps != []'
   scontrol suspend "$id" && sleep 3 && scontrol resume "$id"
   slurmd=$(<"$LAB/spool/$(sadvise job "$id" --json | jq -r '.nodes[-1]').pid")
   kill -STOP "$slurmd"
   scancel "$id" && sleep 2
   kill -CONT "$slurmd"
-  expect_record "$id" '.state == "CANCELLED" and (.nodes | length) == 3 and .elapsed_seconds < 3
-    and all(.steps[]; .elapsed_seconds < 4)'
+  expect_record "$id" '.state == "CANCELLED" and (.nodes | length) == 3 and .elapsed_seconds < 3'
+}
+
+@test "a step's time leaves out its job's suspension" {
+  srun -N2 sh -c 'touch started; until [ -e resumed ]; do sleep 0.1; done' 3>&- &
+  wait_until 10 test -e started
+  id=$(newest_job)
+  scontrol suspend "$id" && sleep 5 && scontrol resume "$id"
+  touch resumed
+  expect_record "$id" '.state == "COMPLETED" and (.steps[0].elapsed_seconds | . != null and . < 5)'
 }
 
 @test "a one-node job makes no request" {
