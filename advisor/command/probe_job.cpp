@@ -17,6 +17,7 @@ std::vector<std::string> command_for(const std::string& client, const std::vecto
                                      std::uint32_t tasks_per_node) {
   return {"env",
           "SADVISE=off",
+          ring_fence_setting,
           client,
           "--job-name=sadvise-probe",
           "--exclusive",

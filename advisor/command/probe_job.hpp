@@ -8,6 +8,10 @@
 
 namespace sadvise::command {
 
+/// For the environment of every MPI step. On fewer nodes than TreeWidth, Slurm's default PMIx fence waits for
+/// no other node, and Open MPI crashes in a rank that gets a message while it is still in MPI_Init.
+inline constexpr const char* ring_fence_setting = "SLURM_PMIX_FENCE=ring";
+
 /// A run of sadvise-probe through srun, alone on its nodes and without advice.
 struct ProbeJob {
   std::vector<std::string> nodes;

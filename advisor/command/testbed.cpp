@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "advisor/command/probe_job.hpp"
 #include "advisor/formats/config.hpp"
 #include "advisor/formats/hostlist.hpp"
 #include "advisor/formats/load_lines.hpp"
@@ -80,6 +81,7 @@ std::vector<std::string> Testbed::step(const std::vector<std::string>& nodes,
                                        std::uint64_t tasks_per_node) const {
   std::vector<std::string> command{"env",
                                    "SADVISE=off",
+                                   ring_fence_setting,
                                    "srun",
                                    "--jobid=" + job_id_,
                                    "--overlap",
