@@ -12,12 +12,21 @@ struct Triple {
   NodeId initiator = 0;
   NodeId slower_peer = 0;
   double slower_round_trip_per_byte = 0;
+  /// Of all round trips that the slower peer took part in.
+  double fastest_round_trip_per_byte = 0;
   double faster_empty_round_trip_seconds = 0;
   Delay excess;
   Delay uncertainty;
 };
 
 std::vector<Triple> triples_of(const SurveyIndex& survey) {
+  std::map<NodeId, double> fastest_per_byte;
+  for (const auto& [nodes, timed] : survey.round_trips) {
+    for (const NodeId node : nodes) {
+      double& fastest = fastest_per_byte.try_emplace(node, timed.seconds_per_byte()).first->second;
+      fastest = std::min(fastest, timed.seconds_per_byte());
+    }
+  }
   std::vector<Triple> triples;
   for (const auto& [nodes, both] : survey.one_to_twos) {
     const auto first = survey.round_trips.find({nodes[0], nodes[1]});
@@ -25,16 +34,12 @@ std::vector<Triple> triples_of(const SurveyIndex& survey) {
     if (first == survey.round_trips.end() || second == survey.round_trips.end()) continue;
     const auto& slower =
         first->second.seconds_per_byte() > second->second.seconds_per_byte() ? *first : *second;
-    // A host's t shows in both directions. A round trip that is slow in only one was disturbed.
-    const auto back = survey.round_trips.find({slower.first[1], nodes[0]});
-    const double surely_per_byte =
-        std::min(slower.second.seconds_per_byte(),
-                 (back == survey.round_trips.end() ? slower : *back).second.seconds_per_byte());
     const TwoSizes& noise = slower.second.uncertainty;
     triples.push_back(
         {nodes[0],
          slower.first[1],
-         surely_per_byte,
+         slower.second.seconds_per_byte(),
+         fastest_per_byte.at(slower.first[1]),
          std::min(first->second.seconds.empty_seconds, second->second.seconds.empty_seconds),
          initiator_delay(both.seconds, first->second.seconds, second->second.seconds, both.bytes),
          {std::hypot(both.uncertainty.empty_seconds, noise.empty_seconds) / 2,
@@ -94,8 +99,10 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
     constexpr double tolerance = 0.1;
     if (std::abs(triple.excess.seconds_per_byte - usual_excess) > tolerance * usual_excess) continue;
     if (triple.excess.seconds_per_byte < tolerance * triple.slower_round_trip_per_byte) continue;
+    // A host's t shows in all its round trips. One that is slower than the others was disturbed.
+    if (triple.slower_round_trip_per_byte > (1 + tolerance) * triple.fastest_round_trip_per_byte) continue;
     per_byte[triple.slower_peer].push_back(
-        {triple.slower_round_trip_per_byte - triple.excess.seconds_per_byte,
+        {triple.fastest_round_trip_per_byte - triple.excess.seconds_per_byte,
          triple.uncertainty.seconds_per_byte});
   }
   for (const auto& [node, estimates] : fixed) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <set>
 
 #include "models/statistics/sample.hpp"
@@ -166,10 +167,19 @@ class RateFit {
       noise += trial->cost.uncertainty / static_cast<double>(own.size());
     }
     Estimate cost = mean(costs);
+    noise /= std::sqrt(static_cast<double>(own.size()));
     // Whatever disturbs the probe only makes a transfer longer. Of a file's errors nothing is known.
-    if (survey_.source == Source::probed) cost.value = std::ranges::min(costs);
-    cost.uncertainty = std::max({cost.uncertainty, noise / std::sqrt(static_cast<double>(own.size())),
-                                 least_rate_uncertainty * cost.value});
+    if (survey_.source == Source::probed) {
+      cost.value = std::ranges::min(costs);
+      // Nothing is averaged, so the figure is only as sure as the best of the transfers makes it.
+      noise = std::numeric_limits<double>::infinity();
+      for (const Trial* trial : own) {
+        const double highest =
+            (trial->cost.value + trial->cost.uncertainty) / trial->share_of_cable.at(cable);
+        noise = std::min(noise, highest - cost.value);
+      }
+    }
+    cost.uncertainty = std::max({cost.uncertainty, noise, least_rate_uncertainty * cost.value});
     if (is_access(cable) && cost.value <= usual_access_cost_ * same_cost_factor) return survey_.figure(cost);
 
     const auto standing = [&](CableId each) { return std::pair(cases.at(each).size(), record_of(each)); };

@@ -16,6 +16,19 @@ std::optional<std::vector<NodeId>> joined_nodes(const Network& network, const Ex
   return nodes;
 }
 
+/// An empty run that took too long would make the rate too high, and the fit trusts the highest rates most.
+void discount_disturbed_empty_runs(SurveyIndex::ByNodes& round_trips) {
+  for (auto& [nodes, timed] : round_trips) {
+    // An empty round trip is the same from either end, so the faster one was the less disturbed.
+    const auto back = round_trips.find({nodes[1], nodes[0]});
+    if (back != round_trips.end() && back->second.seconds.empty_seconds < timed.seconds.empty_seconds) {
+      timed.seconds.empty_seconds = back->second.seconds.empty_seconds;
+      timed.uncertainty.empty_seconds = back->second.uncertainty.empty_seconds;
+    }
+    timed.doubtful_empty_seconds = std::min(timed.seconds.empty_seconds, 2 * timed.uncertainty.empty_seconds);
+  }
+}
+
 }  // namespace
 
 SurveyIndex::SurveyIndex(const Network& network, const Survey& survey)
@@ -34,12 +47,7 @@ SurveyIndex::SurveyIndex(const Network& network, const Survey& survey)
       timed.uncertainty.loaded_seconds = observation.seconds.uncertainty;
     }
   }
-  // An empty round trip is the same from either end, so the faster one was the less disturbed.
-  for (auto& [nodes, timed] : round_trips) {
-    const auto back = round_trips.find({nodes[1], nodes[0]});
-    if (source != Source::probed || back == round_trips.end()) continue;
-    timed.seconds.empty_seconds = std::min(timed.seconds.empty_seconds, back->second.seconds.empty_seconds);
-  }
+  if (source == Source::probed) discount_disturbed_empty_runs(round_trips);
   for (ByNodes* const experiments : by_kind) {
     std::erase_if(*experiments, [](const auto& entry) {
       return entry.second.seconds.loaded_seconds <= entry.second.seconds.empty_seconds;
