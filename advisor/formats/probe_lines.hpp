@@ -20,7 +20,7 @@ std::string write_observation(const Observation& observation);
 /// Nothing for any other line: MPI libraries and prologs print their own.
 std::optional<Observation> read_observation(std::string_view line);
 
-/// The line that follows each round.
+/// Printed once for each round of the plan, at about the pace of the work.
 inline constexpr std::string_view probe_progress_line = "round done";
 
 }  // namespace sadvise

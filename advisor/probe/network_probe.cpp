@@ -3,11 +3,17 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <deque>
+#include <functional>
+#include <iostream>
 #include <span>
 #include <thread>
 
 #include "advisor/formats/probe_lines.hpp"
+#include "advisor/formats/text.hpp"
+#include "models/network/probe_passes.hpp"
 #include "models/statistics/sample.hpp"
 
 namespace sadvise::probe {
@@ -15,28 +21,38 @@ namespace {
 
 /// Large enough that latency and a switch's buffers hardly count.
 constexpr int loaded_bytes = 1 << 20;
+constexpr int least_stream_bytes = 32 << 10;
 constexpr int max_stream_bytes = 16 << 20;
 
-/// A timing ends when its 95% interval is within this share of it, or else at its time limit.
+/// A timing ends when its 95% interval is within this share of it, or else at its time limit. The limits
+/// are short, since a later pass tells more than further repeats at once.
 constexpr double wanted_precision = 0.025;
 constexpr std::size_t least_repeats = 3;
 constexpr std::size_t most_repeats = 100;
-constexpr double loaded_time_limit_seconds = 0.3;
+constexpr double loaded_time_limit_seconds = 0.1;
 constexpr double empty_time_limit_seconds = 0.02;
-constexpr double stream_seconds = 0.25;
-constexpr std::size_t streams = 5;
+/// A nap adds under 1% to this.
+constexpr double slow_exchange_seconds = 0.02;
+/// A crossing is timed after its pairs have had the time to start and to fill the queues.
+constexpr double warm_up_seconds = 0.1;
+constexpr double stream_seconds = 0.35;
+/// Messages under way for each pair, so that a link stays full while a rank waits for a processor.
+constexpr std::size_t stream_window = 8;
+/// From the start of one pass to that of the next, so that a short disturbance cannot cover both.
+constexpr std::chrono::seconds least_pass_interval{1};
 
-enum Tag { data_tag, stop_tag, reply_tag, start_tag, result_tag };
+/// After a message with slow_data_tag, its receiver need not spin for the next.
+enum Tag { data_tag, slow_data_tag, stop_tag, reply_tag, start_tag, result_tag };
 
 /// The fastest, with the standard error of the median: whatever disturbs a transfer only makes it longer.
 Estimate undisturbed(const std::vector<double>& seconds) {
   return {std::ranges::min(seconds), robust_center(seconds).uncertainty};
 }
 
-/// Spins, as MPI does, only while a nap would show in the timing. Where nodes share processors, ranks that
-/// spin through a slow transfer hold up each other's.
-void complete(std::span<MPI_Request> requests, MPI_Status* statuses) {
-  constexpr double spin_seconds = 0.005;
+/// Spins, as MPI does, only while a nap would show in the timing, and not at all in a transfer that is known
+/// to be slow. On a busy processor a rank that spins uses up its share, and then waits long for its turn.
+void complete(std::span<MPI_Request> requests, bool is_slow, MPI_Status* statuses = MPI_STATUSES_IGNORE) {
+  const double spin_seconds = is_slow ? 0 : 0.005;
   const double start = MPI_Wtime();
   for (int done = 0;
        MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, statuses) == MPI_SUCCESS &&
@@ -84,26 +100,30 @@ class Prober {
   }
 
   void answer(int initiator) {
-    while (true) {
-      MPI_Status status;
+    for (MPI_Status status{};;) {
       MPI_Request request = MPI_REQUEST_NULL;
       MPI_Irecv(buffer_.data(), max_stream_bytes, MPI_BYTE, initiator, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
-      complete({&request, 1}, &status);
+      complete({&request, 1}, status.MPI_TAG == slow_data_tag, &status);
       if (status.MPI_TAG == stop_tag) return;
       signal(initiator, reply_tag);
     }
   }
 
+  /// Starts a message and the wait for its reply, in two requests.
+  void post(int peer, int bytes, bool is_slow, MPI_Request* requests) {
+    MPI_Isend(buffer_.data(), bytes, MPI_BYTE, peer, is_slow ? slow_data_tag : data_tag, MPI_COMM_WORLD,
+              &requests[0]);
+    MPI_Irecv(nullptr, 0, MPI_BYTE, peer, reply_tag, MPI_COMM_WORLD, &requests[1]);
+  }
+
   /// Sends to every peer at once and waits for their replies; returns the seconds that took.
-  double exchange(std::span<const int> peers, int bytes) {
+  double exchange(std::span<const int> peers, int bytes, bool is_slow = false) {
     std::vector<MPI_Request> requests(2 * peers.size());
     const double start = MPI_Wtime();
     for (std::size_t index = 0; index < peers.size(); ++index) {
-      MPI_Isend(buffer_.data(), bytes, MPI_BYTE, peers[index], data_tag, MPI_COMM_WORLD,
-                &requests[2 * index]);
-      MPI_Irecv(nullptr, 0, MPI_BYTE, peers[index], reply_tag, MPI_COMM_WORLD, &requests[2 * index + 1]);
+      post(peers[index], bytes, is_slow, &requests[2 * index]);
     }
-    complete(requests, MPI_STATUSES_IGNORE);
+    complete(requests, is_slow);
     return MPI_Wtime() - start;
   }
 
@@ -111,8 +131,13 @@ class Prober {
     const double give_up = MPI_Wtime() + time_limit_seconds;
     std::vector<double> seconds;
     while (true) {
-      seconds.push_back(exchange(peers, bytes));
-      if (seconds.size() < least_repeats) continue;
+      const bool is_slow = bytes > 0 && !seconds.empty() && std::ranges::min(seconds) > slow_exchange_seconds;
+      seconds.push_back(exchange(peers, bytes, is_slow));
+      // An empty run that overran its limit was disturbed, while a loaded one may just be slow.
+      if (seconds.size() < least_repeats) {
+        if (bytes > 0 && MPI_Wtime() > give_up) return undisturbed(seconds);
+        continue;
+      }
       const Estimate average = mean(seconds);
       const double half_width =
           student_t(0.95, static_cast<double>(seconds.size() - 1)) * average.uncertainty;
@@ -123,72 +148,150 @@ class Prober {
     }
   }
 
-  /// Sends for stream_seconds, and returns the bytes that arrived. A message doubles until it takes long
-  /// enough for the wait for its reply not to count; it stays short beside the whole, so that all pairs end
-  /// together.
-  double stream(int receiver) {
-    constexpr double message_seconds = stream_seconds / 100;
-    const double end = MPI_Wtime() + stream_seconds;
-    double sent_bytes = 0;
-    for (int bytes = 64 << 10; MPI_Wtime() < end;) {
-      sent_bytes += bytes;
-      if (exchange({&receiver, 1}, bytes) < message_seconds) bytes = std::min(2 * bytes, max_stream_bytes);
-    }
-    return sent_bytes;
+  /// A message of a stream, until its reply has come.
+  struct Message {
+    int bytes = 0;
+    std::array<MPI_Request, 2> requests{};
+  };
+
+  /// Keeps the window full until `is_over`, and returns the bytes per second that arrived meanwhile.
+  double stream(int receiver, const std::function<bool()>& is_over) {
+    // Messages grow until each takes about this long, so that their own cost does not count.
+    constexpr double message_seconds = 0.001;
+    const double start = MPI_Wtime();
+    double arrived_bytes = 0;
+    double bytes_per_second = 0;
+    do {
+      const bool is_slow = stream_bytes_ == least_stream_bytes;
+      while (under_way_.size() < stream_window)
+        post(receiver, stream_bytes_, is_slow,
+             under_way_.emplace_back(Message{stream_bytes_}).requests.data());
+      complete(under_way_.front().requests, is_slow);
+      for (; !under_way_.empty() && has_arrived(under_way_.front()); under_way_.pop_front())
+        arrived_bytes += under_way_.front().bytes;
+      bytes_per_second = arrived_bytes / (MPI_Wtime() - start);
+      // A rate over less than a few windows may only be a backlog of replies.
+      if (arrived_bytes > 4.0 * stream_window * stream_bytes_ &&
+          bytes_per_second * message_seconds > 2 * stream_bytes_)
+        stream_bytes_ = std::min(2 * stream_bytes_, max_stream_bytes);
+    } while (!is_over());
+    return bytes_per_second;
+  }
+
+  /// This pair's bytes per second. Its messages are still under way afterwards.
+  double time_stream(int receiver) {
+    const auto after = [](double seconds) {
+      return [end = MPI_Wtime() + seconds] { return MPI_Wtime() > end; };
+    };
+    stream_bytes_ = least_stream_bytes;
+    stream(receiver, after(warm_up_seconds));
+    return stream(receiver, after(stream_seconds));
+  }
+
+  static bool has_sent(int peer, Tag tag) {
+    int found = 0;
+    MPI_Iprobe(peer, tag, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    return found != 0;
+  }
+
+  static bool has_arrived(Message& message) {
+    int done = 0;
+    MPI_Testall(2, message.requests.data(), &done, MPI_STATUSES_IGNORE);
+    return done != 0;
+  }
+
+  void end_stream(int receiver) {
+    for (Message& message : under_way_) complete(message.requests, /*is_slow=*/true);
+    under_way_.clear();
+    signal(receiver, stop_tag);
   }
 
   void follow_crossing(int leader, int receiver) {
     exchange({&receiver, 1}, 0);
     signal(leader, start_tag);
-    for (std::size_t repeat = 0; repeat < streams; ++repeat) {
-      await(leader, start_tag);
-      const double sent_bytes = stream(receiver);
-      MPI_Send(&sent_bytes, 1, MPI_DOUBLE, leader, result_tag, MPI_COMM_WORLD);
-    }
-    signal(receiver, stop_tag);
+    await(leader, start_tag);
+    const double bytes_per_second = time_stream(receiver);
+    MPI_Send(&bytes_per_second, 1, MPI_DOUBLE, leader, result_tag, MPI_COMM_WORLD);
+    stream(receiver, [&] { return has_sent(leader, stop_tag); });
+    await(leader, stop_tag);
+    end_stream(receiver);
   }
 
+  /// Every pair streams until the last has been timed, so none is timed on a link that others have left. The
+  /// uncertainty comes from comparing passes.
   Estimate lead_crossing(const std::vector<int>& ranks) {
     std::vector<int> followers;
     for (std::size_t sender = 2; sender < ranks.size(); sender += 2) followers.push_back(ranks[sender]);
     exchange({&ranks[1], 1}, 0);
     for (const int follower : followers) await(follower, start_tag);
 
-    std::vector<double> seconds;
-    while (seconds.size() < streams) {
-      const double start = MPI_Wtime();
-      for (const int follower : followers) signal(follower, start_tag);
-      double total_bytes = stream(ranks[1]);
-      for (const int follower : followers) {
-        double sent_bytes = 0;
-        MPI_Recv(&sent_bytes, 1, MPI_DOUBLE, follower, result_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        total_bytes += sent_bytes;
-      }
-      seconds.push_back((MPI_Wtime() - start) * loaded_bytes / total_bytes);
+    const double start = MPI_Wtime();
+    for (const int follower : followers) signal(follower, start_tag);
+    double total_bytes_per_second = time_stream(ranks[1]);
+    for (const int follower : followers) {
+      if (!has_sent(follower, result_tag)) stream(ranks[1], [&] { return has_sent(follower, result_tag); });
+      double bytes_per_second = 0;
+      MPI_Recv(&bytes_per_second, 1, MPI_DOUBLE, follower, result_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      total_bytes_per_second += bytes_per_second;
     }
-    signal(ranks[1], stop_tag);
-    return undisturbed(seconds);
+    // A pair that starts after the warm-up leaves its share to the others for a while, and then counts it
+    // too. The time that it was late is charged to all, so that the sum errs on the slow side.
+    const double lateness_factor =
+        std::max(1.0, (MPI_Wtime() - start) / (2 * warm_up_seconds + stream_seconds));
+    for (const int follower : followers) signal(follower, stop_tag);
+    end_stream(ranks[1]);
+    return {lateness_factor * loaded_bytes / total_bytes_per_second, 0};
   }
 
   const World& world_;
   std::vector<char> buffer_;
+  std::deque<Message> under_way_;
+  int stream_bytes_ = least_stream_bytes;
 };
+
+/// Rank 0 gets the observations of all ranks.
+std::vector<Observation> run_round(const World& world, Prober& prober, const ProbeRound& round) {
+  std::string lines;
+  wait_for_all();
+  for (const Experiment& experiment : round) {
+    for (const Observation& observation : prober.run(experiment))
+      lines += write_observation(observation) + '\n';
+  }
+  wait_for_all();
+  std::vector<Observation> observations;
+  for (const std::string& line : split_list(world.gathered(lines), '\n')) {
+    if (auto observation = read_observation(line)) observations.push_back(std::move(*observation));
+  }
+  return observations;
+}
 
 }  // namespace
 
 void probe_network(const World& world, const std::vector<ProbeRound>& rounds) {
   Prober prober(world);
-  for (const ProbeRound& round : rounds) {
-    std::string lines;
-    wait_for_all();
-    for (const Experiment& experiment : round) {
-      for (const Observation& observation : prober.run(experiment))
-        lines += write_observation(observation) + '\n';
+  ProbePasses passes(rounds);  // only rank 0's is used
+  const auto print = [&](std::string_view line) {
+    if (world.rank() == 0) std::cout << line << '\n' << std::flush;
+  };
+  // The command expects a progress line for each planned round, and most rounds run twice.
+  std::size_t rounds_run = 0;
+  std::size_t progress_lines = 0;
+  for (auto earliest = std::chrono::steady_clock::now();;) {
+    const std::vector<ProbeRound> pass =
+        read_probe_plan(from_rank_zero(world.rank() == 0 ? write_probe_plan(passes.next_pass()) : ""));
+    if (pass.empty()) break;
+    std::this_thread::sleep_until(earliest);
+    earliest = std::chrono::steady_clock::now() + least_pass_interval;
+    for (const ProbeRound& round : pass) {
+      for (const Observation& observation : run_round(world, prober, round)) passes.add(observation);
+      if (++rounds_run % 2 == 0 && progress_lines + 1 < rounds.size()) {
+        print(probe_progress_line);
+        ++progress_lines;
+      }
     }
-    if (world.rank() == 0) lines.append(probe_progress_line).append("\n");
-    wait_for_all();
-    world.print(lines);
   }
+  for (const Observation& observation : passes.observations()) print(write_observation(observation));
+  for (; progress_lines < rounds.size(); ++progress_lines) print(probe_progress_line);
 }
 
 }  // namespace sadvise::probe

@@ -7,7 +7,7 @@
 
 namespace sadvise::probe {
 
-/// Runs the rounds in turn, and prints each one's observations.
+/// Runs the rounds in turn, and again until their results agree. Then prints the observations.
 void probe_network(const World& world, const std::vector<ProbeRound>& rounds);
 
 }  // namespace sadvise::probe

@@ -14,7 +14,6 @@
 #include "advisor/formats/text.hpp"
 
 namespace sadvise::probe {
-namespace {
 
 std::string from_rank_zero(std::string text) {
   int size = static_cast<int>(text.size());
@@ -23,8 +22,6 @@ std::string from_rank_zero(std::string text) {
   MPI_Bcast(text.data(), size, MPI_CHAR, 0, MPI_COMM_WORLD);
   return text;
 }
-
-}  // namespace
 
 World::World() {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);

@@ -20,14 +20,17 @@ class World {
   /// Collects every rank's text and prints it from rank 0, so that srun cannot interleave it.
   void print(const std::string& text) const;
 
- private:
   /// Every rank's text, joined, on rank 0.
   std::string gathered(const std::string& text) const;
 
+ private:
   int rank_ = 0;
   int ranks_ = 0;
   std::map<std::string, int> rank_of_node_;
 };
+
+/// Rank 0's text, on every rank.
+std::string from_rank_zero(std::string text);
 
 /// A barrier that sleeps. MPI's own spins, and would take the processor from ranks that are still measuring.
 void wait_for_all();

@@ -3,12 +3,13 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <random>
 #include <set>
 
-#include "models/network/probe_plan.hpp"
+#include "models/network/probe_passes.hpp"
 #include "models/network/three_node_estimator.hpp"
 #include "tests/support/clusters.hpp"
 
@@ -87,6 +88,7 @@ class Lmo : public ::testing::Test {
       for (const std::uint64_t bytes : {0, 1'000'000}) {
         const double seconds = seconds_of(experiment, static_cast<double>(bytes));
         survey.observations.push_back({experiment, bytes, {seconds * noise(random), seconds * 0.01}});
+        if (disturb) disturb(survey.observations.back());
       }
     }
     network = fresh();
@@ -125,6 +127,7 @@ class Lmo : public ::testing::Test {
   std::map<std::string, double> mb_s;
   std::map<std::string, double> fixed_us;
   std::map<std::string, double> ns_per_byte;
+  std::function<void(Observation&)> disturb;
   std::mt19937 random{1};
   std::normal_distribution<double> noise{1, 0.01};
   std::vector<Survey> surveys;
@@ -205,6 +208,38 @@ TEST_F(Lmo, PrefersOneSlowUplinkToFourSlowNodes) {
   EXPECT_NEAR(uplink_mb_s(0), 5, 0.3);
 }
 
+TEST_F(Lmo, DoesNotReadAHighRateFromADisturbedEmptyRun) {
+  disturb = [](Observation& observation) {
+    if (observation.bytes == 0 && observation.experiment.nodes == Names{"n4", "n5"})
+      observation.seconds = {0.03, 0.015};
+  };
+  probe();
+  for (NodeId node = 0; node < 12; ++node) EXPECT_NEAR(node_mb_s(node), 25, 2) << node;
+  EXPECT_EQ(with_verdict(Verdict::healthy).size(), 12);
+}
+
+TEST_F(Lmo, DoesNotTakeOneDisturbedPairForASlowHost) {
+  disturb = [](Observation& observation) {
+    const Names& nodes = observation.experiment.nodes;
+    if (observation.bytes > 0 &&
+        (nodes == Names{"n5", "n6"} || nodes == Names{"n6", "n5"} || nodes == Names{"n5", "n6", "n7"}))
+      observation.seconds.value += 0.028;
+  };
+  probe();
+  for (NodeId node = 0; node < 12; ++node) EXPECT_NEAR(node_mb_s(node), 25, 2) << node;
+  EXPECT_EQ(with_verdict(Verdict::healthy).size(), 12);
+}
+
+TEST_F(Lmo, DoesNotAccuseANodeOnTimingsThatScatter) {
+  mb_s = {{"n6", 17}};
+  disturb = [](Observation& observation) {
+    if (observation.bytes > 0 && std::ranges::count(observation.experiment.nodes, "n6") > 0)
+      observation.seconds.uncertainty = 0.1 * observation.seconds.value;
+  };
+  probe();
+  EXPECT_THAT(with_verdict(Verdict::unknown), ElementsAre("n6"));
+}
+
 std::vector<ProbeRound> plan_for(const Network& network) {
   std::vector<NodeId> nodes(network.cluster.nodes().size());
   std::iota(nodes.begin(), nodes.end(), 0);
@@ -233,6 +268,57 @@ TEST(ProbePlan, GrowsWithNodesAndKeepsItsRoundsApart) {
   }
   EXPECT_LE(experiments, 5 * 640 + 2 * 40);
 }
+
+/// One experiment whose passes take the given seconds, beside a round trip that never varies.
+class Passes : public ::testing::Test {
+ protected:
+  /// Returns how often the experiment ran.
+  std::size_t run(ExperimentKind kind, const std::vector<TwoSizes>& seconds) {
+    const Experiment steady{ExperimentKind::round_trip, {"n8", "n9"}};
+    ProbePasses passes({{{kind, {"n1", "n2"}}, steady}});
+    std::size_t runs = 0;
+    for (auto rounds = passes.next_pass(); !rounds.empty(); rounds = passes.next_pass()) {
+      for (const Experiment& experiment : rounds.at(0)) {
+        const bool is_steady = experiment.nodes == steady.nodes;
+        const TwoSizes timed = is_steady ? TwoSizes{1, 100} : seconds.at(runs++);
+        steady_runs += is_steady ? 1 : 0;
+        passes.add({experiment, 0, {timed.empty_seconds, 0}});
+        passes.add({experiment, 1000, {timed.loaded_seconds, 0.5}});
+      }
+    }
+    for (const Observation& observation : passes.observations()) {
+      if (observation.experiment.nodes != steady.nodes) found[observation.bytes] = observation.seconds;
+    }
+    return runs;
+  }
+
+  std::size_t steady_runs = 0;
+  std::map<std::uint64_t, Estimate> found;
+};
+
+TEST_F(Passes, ASlowReadingCountsOnceALaterPassConfirmsIt) {
+  EXPECT_EQ(run(ExperimentKind::round_trip, {{1, 400}, {1, 404}}), 2);
+  EXPECT_EQ(found[1000], (Estimate{400, 4}));
+}
+
+TEST_F(Passes, ADisturbedPassIsOutvotedAndOnlyItsExperimentRunsAgain) {
+  EXPECT_EQ(run(ExperimentKind::round_trip, {{1, 128}, {1, 100}, {1, 129}, {1, 100}}), 4);
+  EXPECT_EQ(found[1000], (Estimate{100, 0.5}));
+  EXPECT_EQ(steady_runs, 2);
+}
+
+TEST_F(Passes, ADisturbedEmptyRunIsRepeatedToo) {
+  EXPECT_EQ(run(ExperimentKind::round_trip, {{70, 100}, {1, 100}, {2, 100}}), 3);
+  EXPECT_EQ(found[0], (Estimate{1, 1}));
+}
+
+TEST_F(Passes, ReadingsThatNeverAgreeEndWithTheirSpread) {
+  EXPECT_EQ(run(ExperimentKind::crossing, {{0, 300}, {0, 130}, {0, 200}, {0, 160}, {0, 250}, {0, 180}}),
+            ProbePasses::most_passes);
+  EXPECT_EQ(found[1000], (Estimate{130, 30}));
+}
+
+TEST_F(Passes, OneToTwoRunsOnce) { EXPECT_EQ(run(ExperimentKind::one_to_two, {{1, 200}}), 1); }
 
 }  // namespace
 }  // namespace sadvise
