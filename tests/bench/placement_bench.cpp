@@ -1,9 +1,10 @@
-// Node choice and rank order against Slurm's best fit, with SimGrid as the judge. An argument is the first
-// seed.
+// Node choice and rank order against Slurm's best fit, with SimGrid as the judge, for jobs that say nothing
+// and for jobs that name their pattern. An argument is the first seed.
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -12,6 +13,7 @@
 #include "advisor/decide/background_load.hpp"
 #include "advisor/decide/best_fit.hpp"
 #include "advisor/decide/node_choice.hpp"
+#include "advisor/decide/rank_order.hpp"
 #include "models/schedules/halo_grid.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -165,11 +167,102 @@ double geometric_mean(const std::vector<double>& values) {
   return std::exp(logs / static_cast<double>(values.size()));
 }
 
-void run(Judge& judge, const Setup& setup, bool faults, unsigned seed) {
+/// What the advisor is told and may change. Without words, an order depends on the MPI functions that the
+/// program links: those of every pattern, or only those of its own.
+enum class Help { nodes, order_linking_all, order_linking_own, known_pattern };
+
+const char* text_of(Help help) {
+  return std::array{"no words, nodes", "+ order, links all", "+ order, links own", "pattern=, with order"}.at(
+      static_cast<std::size_t>(help));
+}
+
+struct Placements {
+  Placement baseline;
+  std::map<Help, Placement> advised;
+};
+
+/// Advice is followed only on a clear gain. As in the daemon, a job without words gets its nodes for the
+/// default pattern in Slurm's order, whatever it does, and then an order that ignores the other jobs' load.
+Placements advise(const Network& known, const State& state, std::size_t size, const PatternTraffic& traffic) {
+  const auto followed = [](const auto& advice) {
+    return (advice.clear_gain ? advice.advised : advice.baseline).placement;
+  };
+  const std::vector<double> load = background_load(known.cluster, state.jobs);
+  const NodeChoice unasked = choose_nodes(known, {size, 1, state.free, PatternTraffic{}, load});
+  const auto ordered = [&](const std::vector<Pattern>& linked) {
+    return followed(choose_order(known, {.placement = followed(unasked),
+                                         .traffic = PatternTraffic{linked.front()},
+                                         .possible_patterns = linked}));
+  };
+  const std::vector<Pattern> own = traffic.pattern == Pattern::halo3d
+                                       ? std::vector{Pattern::ring, Pattern::halo3d}
+                                       : std::vector{traffic.pattern};
+  return {unasked.baseline.placement,
+          {{Help::nodes, followed(unasked)},
+           {Help::order_linking_all, ordered({all_patterns.begin(), all_patterns.end()})},
+           {Help::order_linking_own, ordered(own)},
+           {Help::known_pattern,
+            followed(choose_nodes(known, {size, 1, state.free, traffic, load, Level::exact}))}}};
+}
+
+constexpr double clearly_slower = 0.95;
+
+/// One hexadecimal digit a rank.
+std::string leaves_of(const Placement& placement) {
+  std::string digits;
+  for (const NodeId node : placement.node_of_rank) digits += fmt::format("{:x}", node / nodes_per_leaf);
+  return digits;
+}
+
+struct Results {
   std::map<Pattern, std::vector<double>> speedups;
-  std::vector<double> all;
-  std::vector<double> ceilings;
   std::size_t changed = 0;
+};
+
+void print_row(const Setup& setup, bool faults, Help help, const Results& results, double ceiling) {
+  const auto print_cell = [](const std::vector<double>& values) {
+    fmt::print(" {:5.2f} ({:.2f})", geometric_mean(values), std::ranges::min(values));
+  };
+  std::vector<double> all;
+  fmt::print("{:5} {:>5}:1 {:7} {:21}", setup.model, setup.oversubscription, faults ? "planted" : "none",
+             text_of(help));
+  for (const auto& [pattern, values] : results.speedups) {
+    print_cell(values);
+    all.insert(all.end(), values.begin(), values.end());
+  }
+  print_cell(all);
+  fmt::print(" {:7.2f} {:3} of {} {:6}\n", ceiling, results.changed, all.size(),
+             std::ranges::count_if(all, [](double speedup) { return speedup < clearly_slower; }));
+  std::fflush(stdout);
+}
+
+/// Adds each advice's speed-up to `results`, and returns the baseline's seconds.
+double judge_case(const Judge& judge, const State& state, const Placements& placements,
+                  const PatternTraffic& traffic, unsigned seed, std::map<Help, Results>& results) {
+  std::map<std::vector<NodeId>, double> simulated;
+  const auto seconds = [&](const Placement& placement) {
+    const auto [entry, is_new] = simulated.try_emplace(placement.node_of_rank);
+    if (is_new) entry->second = judge.seconds(state, placement, traffic);
+    return entry->second;
+  };
+  for (const auto& [help, placement] : placements.advised) {
+    const double speedup = seconds(placements.baseline) / seconds(placement);
+    results[help].speedups[traffic.pattern].push_back(speedup);
+    results[help].changed += placement == placements.baseline ? 0 : 1;
+    if (speedup < clearly_slower) {
+      fmt::print(
+          "  slower: {} on {} nodes, seed {}, {}: {:.2f}x\n    leaves by rank, Slurm:   {}\n           "
+          "         advised: {}\n",
+          name_of(traffic.pattern), placement.ranks(), seed, text_of(help), speedup,
+          leaves_of(placements.baseline), leaves_of(placement));
+    }
+  }
+  return seconds(placements.baseline);
+}
+
+void run(Judge& judge, const Setup& setup, bool faults, unsigned seed) {
+  std::map<Help, Results> results;
+  std::vector<double> ceilings;
   for (const std::size_t size : {8, 12, 16, 24, 32, 48, 64}) {
     for (unsigned repeat = 0; repeat < states_per_size; ++repeat) {
       std::mt19937 random(seed++);
@@ -177,29 +270,15 @@ void run(Judge& judge, const Setup& setup, bool faults, unsigned seed) {
       fill(state, random);
       if (faults) plant_faults(state.truth, setup, random);
       const Network known = probed(state.truth, random);
-      const std::vector<double> load = background_load(known.cluster, state.jobs);
       for (const Pattern pattern : {Pattern::allreduce, Pattern::alltoall, Pattern::halo3d}) {
         const PatternTraffic traffic{pattern};
-        const NodeChoice choice = choose_nodes(known, {size, 1, state.free, traffic, load, Level::exact});
-        const double baseline = judge.seconds(state, choice.baseline.placement, traffic);
-        // Advice is followed only on a clear gain.
-        const double speedup =
-            choice.clear_gain ? baseline / judge.seconds(state, choice.advised.placement, traffic) : 1;
+        const double baseline =
+            judge_case(judge, state, advise(known, state, size, traffic), traffic, seed - 1, results);
         ceilings.push_back(baseline / judge.ideal_seconds(size, traffic));
-        if (speedup < 0.95)
-          fmt::print("  slower: {} on {} nodes, seed {}: {:.2f}x, predicted {:.2f}x\n", name_of(pattern),
-                     size, seed - 1, speedup, choice.baseline.seconds.value / choice.advised.seconds.value);
-        changed += choice.clear_gain ? 1 : 0;
-        speedups[pattern].push_back(speedup);
-        all.push_back(speedup);
       }
     }
   }
-  fmt::print("{:6} {:>5}:1 {:8}", setup.model, setup.oversubscription, faults ? "planted" : "none");
-  for (const auto& [pattern, values] : speedups) fmt::print(" {:9.2f}", geometric_mean(values));
-  fmt::print(" {:9.2f} {:9.2f} {:9.2f} {:5} of {}\n", geometric_mean(all), geometric_mean(ceilings),
-             std::ranges::min(all), changed, all.size());
-  std::fflush(stdout);
+  for (const auto& [help, each] : results) print_row(setup, faults, help, each, geometric_mean(ceilings));
 }
 
 }  // namespace
@@ -207,10 +286,10 @@ void run(Judge& judge, const Setup& setup, bool faults, unsigned seed) {
 
 int main(int argc, char** argv) {
   fmt::print(
-      "Simulated speed-up over best fit (geometric means)\n{:6} {:7} {:8} {:>9} {:>9} {:>9} {:>9} {:>9} "
-      "{:>9} "
-      "{:>11}\n",
-      "model", "uplinks", "faults", "allreduce", "alltoall", "halo3d", "all", "ceiling", "worst", "advised");
+      "Simulated speed-up over best fit: geometric mean (worst case). Slower means by over 5%.\n"
+      "{:5} {:7} {:7} {:21} {:>12} {:>12} {:>12} {:>12} {:>7} {:>9} {:>6}\n",
+      "model", "uplinks", "faults", "advice", "allreduce", "alltoall", "halo3d", "all", "ceiling", "advised",
+      "slower");
   for (const sadvise::Setup& setup : sadvise::setups) {
     sadvise::Judge judge(setup.model);
     for (const bool faults : {false, true}) run(judge, setup, faults, argc > 1 ? std::stoul(argv[1]) : 101);
