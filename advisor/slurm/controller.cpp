@@ -130,13 +130,24 @@ Snapshot Reader::snapshot() {
 
 const std::vector<SwitchInfo>& Reader::switches() const { return tables_->switches.value().all; }
 
-std::map<std::string, std::uint32_t> load_weights() {
+std::map<std::string, std::uint32_t> load_weights(const std::vector<std::string>& wanted) {
   initialise();
-  NodeTable nodes;
-  refresh(nodes);
   std::map<std::string, std::uint32_t> weights;
-  for (const node_info_t& node : std::span(nodes->node_array, nodes->record_count)) {
-    if (node.name != nullptr) weights.emplace(node.name, node.weight);
+  NodeTable nodes;
+  const auto take_weights = [&] {
+    for (const node_info_t& node : std::span(nodes->node_array, nodes->record_count)) {
+      if (node.name != nullptr) weights.emplace(node.name, node.weight);
+    }
+  };
+  refresh(nodes);
+  take_weights();
+  for (std::string name : wanted) {
+    if (weights.contains(name)) continue;
+    // Only a request by name shows a hidden cloud node.
+    nodes.refresh("the node " + name, [&](time_t, auto** out) {
+      return slurm_load_node_single(out, name.data(), SHOW_ALL | SHOW_FUTURE);
+    });
+    take_weights();
   }
   return weights;
 }

@@ -40,7 +40,9 @@ class Reader {
   std::unique_ptr<Tables> tables_;
 };
 
-std::map<std::string, std::uint32_t> load_weights();
+/// The weights of the nodes that Slurm lists, and of those among `wanted` that it hides: nodes in state
+/// FUTURE, and on 22.05 cloud nodes that are powered down. A wanted node that is absent no longer exists.
+std::map<std::string, std::uint32_t> load_weights(const std::vector<std::string>& wanted);
 
 /// Needs root, SlurmUser or a Slurm admin.
 void set_weight(const std::vector<std::string>& nodes, std::uint32_t weight);

@@ -28,6 +28,12 @@ class FileLock {
 
 using NodesByWeight = std::map<std::uint32_t, std::vector<std::string>>;
 
+std::vector<std::string> nodes_in(const std::vector<WeightChange>& changes) {
+  std::vector<std::string> nodes(changes.size());
+  std::ranges::transform(changes, nodes.begin(), &WeightChange::node);
+  return nodes;
+}
+
 }  // namespace
 
 WeightJournal::WeightJournal(const std::filesystem::path& path, WeightControl control)
@@ -48,7 +54,7 @@ void WeightJournal::apply(const std::vector<WeightChange>& changes) {
   undo_locked();
   if (changes.empty()) return;
 
-  const auto present = control_.load();
+  const auto present = control_.load(nodes_in(changes));
   NodesByWeight wanted;
   for (const WeightChange& change : changes) {
     const auto found = present.find(change.node);
@@ -77,7 +83,8 @@ std::vector<std::string> WeightJournal::undo_locked() {
   std::vector<std::string> restored;
   if (content.ends_with('\n')) {
     NodesByWeight wanted;
-    for (const WeightChange& change : still_ours(read_changes(content), control_.load())) {
+    const std::vector<WeightChange> changes = read_changes(content);
+    for (const WeightChange& change : still_ours(changes, control_.load(nodes_in(changes)))) {
       wanted[change.site_weight].push_back(change.node);
       restored.push_back(change.node);
     }

@@ -13,7 +13,8 @@ namespace sadvise {
 
 /// The two calls to slurmctld that the journal makes.
 struct WeightControl {
-  std::function<NodeWeights()> load;
+  /// Gives the nodes that Slurm lists, and the named ones even if it hides them.
+  std::function<NodeWeights(const std::vector<std::string>& nodes)> load;
   std::function<void(const std::vector<std::string>& nodes, std::uint32_t weight)> set;
 };
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -17,7 +19,11 @@ class Journal : public ::testing::Test {
   /// Each call opens the file anew, as after a crash.
   WeightJournal journal() {
     return {folder / "journal",
-            {[this] { return weights; },
+            {[this](const std::vector<std::string>& named) {
+               Weights shown = weights;
+               if (std::ranges::count(named, hidden_node) == 0) shown.erase(hidden_node);
+               return shown;
+             },
              [this](const std::vector<std::string>& nodes, std::uint32_t weight) {
                for (const std::string& node : nodes) weights[node] = weight;
                if (calls_until_failure-- == 0) throw Error("the answer was lost");
@@ -28,6 +34,7 @@ class Journal : public ::testing::Test {
   const Weights site{{"a", 10}, {"b", 10}, {"c", 20}};
   const std::vector<WeightChange> changes{{"a", 10, 9}, {"c", 20, 19}};
   Weights weights = site;
+  std::string hidden_node;
   int calls_until_failure = -1;
 };
 
@@ -63,6 +70,13 @@ TEST_F(Journal, LeavesOurValueWhereTheSiteHasMovedTheWholeClassToIt) {
   weights["b"] = 11;
   EXPECT_THAT(journal().undo(), ::testing::IsEmpty());
   EXPECT_EQ(weights["a"], 11);
+}
+
+TEST_F(Journal, PutsBackANodeThatSlurmHasHiddenMeanwhile) {
+  journal().apply(changes);
+  hidden_node = "a";
+  EXPECT_THAT(journal().undo(), ::testing::ElementsAre("a", "c"));
+  EXPECT_EQ(weights, site);
 }
 
 TEST_F(Journal, IgnoresALineThatWasCutOff) {
