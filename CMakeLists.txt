@@ -36,7 +36,7 @@ sadvise_part(db db USES sadvise_models PRIVATELY SQLiteCpp SQLite::SQLite3)
 sadvise_part(decide advisor/decide USES sadvise_models)
 sadvise_part(formats advisor/formats USES sadvise_models PRIVATELY yaml-cpp APART hostlist.cpp probe_lines.cpp text.cpp)
 sadvise_part(protocol advisor/protocol USES sadvise_models PRIVATELY nlohmann_json::nlohmann_json)
-sadvise_part(slurm advisor/slurm USES sadvise_models PRIVATELY Slurm::Library)
+sadvise_part(slurm advisor/slurm USES sadvise_models PRIVATELY sadvise_system Slurm::Library)
 sadvise_part(weights advisor/weights USES sadvise_formats sadvise_system PRIVATELY sadvise_slurm)
 sadvise_part(http advisor/http USES sadvise_protocol sadvise_system
              PRIVATELY CURL::libcurl PkgConfig::microhttpd PkgConfig::munge APART client.cpp server.cpp)

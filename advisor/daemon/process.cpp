@@ -4,8 +4,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <condition_variable>
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
 #include "advisor/daemon/cluster_reader.hpp"
 #include "advisor/daemon/daemon.hpp"
@@ -48,6 +50,21 @@ void serve(Daemon& daemon, const sigset_t& signals) {
   }
 }
 
+/// Ends the process unless it is destroyed in time. A call to slurmctld or to a shared disk cannot be broken
+/// off. Nothing needs a clean end: the spool has the notes, and sadvise-weights goes on by itself.
+std::jthread limit_time_to_stop() {
+  return std::jthread([](const std::stop_token& stopped) {
+    constexpr std::chrono::seconds limit{5};
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stopped, limit, [] { return false; });
+    if (stopped.stop_requested()) return;
+    spdlog::warn("stopping after {} s, with work unfinished: slurmctld or a disk may not be answering",
+                 limit.count());
+    std::_Exit(EXIT_SUCCESS);
+  });
+}
+
 }  // namespace
 
 void run(const Config& config) {
@@ -57,6 +74,7 @@ void run(const Config& config) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
 
+  std::jthread time_limit;  // first, so that it outlasts all the rest
   // The port comes first: a second daemon must fail before its child undoes the first one's weights.
   const Descriptor listener = http::listen_on(config.host, config.port);
   service::SetWeights set_weights = start_child_and_drop_privileges(config);
@@ -70,6 +88,7 @@ void run(const Config& config) {
                  config.user, name_of(config.policy.mode));
     tell_systemd_ready();
     serve(daemon, signals);
+    time_limit = limit_time_to_stop();
   }
   daemon.keep_books();
   spdlog::info("stopping");

@@ -1,12 +1,13 @@
 #include "advisor/slurm/releases.hpp"
 
-#include <cstdio>
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <span>
 #include <sstream>
 
 #include "advisor/slurm/convert.hpp"
+#include "advisor/system/child.hpp"
 #include "models/core/error.hpp"
 
 #define SLURM_SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
@@ -82,19 +83,23 @@ namespace {
 
 /// The records are private to the topology plugins, and not all of those load into a program that links
 /// libslurm.
-std::string shown_topology() {
-  constexpr const char* command =
-      "env -u SLURM_TOPO_LEN -u SLURM_JSON -u SLURM_YAML '" SADVISE_SCONTROL "' show topology 2>&1";
-  FILE* const pipe = popen(command, "re");
-  if (pipe == nullptr) fail("start " SADVISE_SCONTROL);
-  std::string shown;
-  for (int letter = 0; (letter = std::getc(pipe)) != EOF;) shown += static_cast<char>(letter);
-  // It exits with 0 also when slurmctld does not answer.
-  if (pclose(pipe) != 0 || shown.find("slurm_load_topo") != std::string::npos) {
-    throw Error("cannot read the topology with scontrol: " + shown.substr(0, shown.find('\n')),
+std::vector<std::string> shown_topology(const slurm_conf_t& configuration) {
+  constexpr const char* script =
+      R"(unset SLURM_TOPO_LEN SLURM_JSON SLURM_YAML; exec "$0" show topology 2>&1)";
+  // scontrol may make several calls, and has MessageTimeout for each.
+  const std::chrono::seconds patience{3 * std::max<int>(configuration.msg_timeout, 10)};
+  const auto shown = output_within({"/bin/sh", "-c", script, SADVISE_SCONTROL}, patience);
+  const std::string failure = "cannot read the topology with scontrol: ";
+  if (!shown)
+    throw Error(failure + "it did not end within " + std::to_string(patience.count()) + " s",
                 Fault::unavailable);
-  }
-  return shown;
+  // It exits with 0 also when slurmctld does not answer.
+  const auto is_complaint = [](const std::string& line) {
+    return line.find("slurm_load_topo") != std::string::npos;
+  };
+  if (!shown->succeeded || std::ranges::any_of(shown->lines, is_complaint))
+    throw Error(failure + (shown->lines.empty() ? "it failed" : shown->lines.front()), Fault::unavailable);
+  return shown->lines;
 }
 
 std::map<std::string, std::string> fields_of(const std::string& line) {
@@ -112,8 +117,7 @@ std::map<std::string, std::string> fields_of(const std::string& line) {
 Switches load_switches(const slurm_conf_t& configuration) {
   // A topology.yaml overrides TopologyPlugin, so the records say more than the configuration.
   Switches switches{text(configuration.topology_plugin)};
-  std::istringstream lines(shown_topology());
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : shown_topology(configuration)) {
     auto fields = fields_of(line);
     if (fields.contains("SwitchName")) {
       switches.plugin = "topology/tree";

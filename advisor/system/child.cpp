@@ -40,7 +40,7 @@ Child::Child(const std::vector<std::string>& command, Signals signals) {
 
 void Child::end_input() { shutdown(channel_->get(), SHUT_WR); }
 
-void Child::terminate() const { kill(-process_, SIGTERM); }
+void Child::terminate(int signal) const { kill(-process_, signal); }
 
 bool Child::wait() {
   if (channel_) {
@@ -49,6 +49,24 @@ bool Child::wait() {
     succeeded_ = TEMP_FAILURE_RETRY(waitpid(process_, &status, 0)) == process_ && status == 0;
   }
   return succeeded_;
+}
+
+std::optional<Output> output_within(const std::vector<std::string>& command,
+                                    std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  Child child(command, Child::Signals::apart);
+  child.end_input();
+  Output output;
+  while (child.channel().await_line(deadline)) {
+    std::optional<std::string> line = child.channel().read_line();
+    if (!line) {
+      output.succeeded = child.wait();
+      return output;
+    }
+    output.lines.push_back(std::move(*line));
+  }
+  child.terminate(SIGKILL);
+  return std::nullopt;
 }
 
 }  // namespace sadvise

@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <chrono>
+#include <csignal>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,7 +35,7 @@ class Child {
   void end_input();
 
   /// Asks one that was started apart, and all that it has started, to end. Not after `wait`.
-  void terminate() const;
+  void terminate(int signal = SIGTERM) const;
 
   /// Ends its input and waits for it. Returns whether it exited with 0.
   bool wait();
@@ -43,5 +45,15 @@ class Child {
   pid_t process_ = 0;
   bool succeeded_ = false;
 };
+
+struct Output {
+  std::vector<std::string> lines;
+  bool succeeded = false;
+};
+
+/// Runs a program with no input. One that has not closed its output within `patience` is killed, with all
+/// that it has started, and gives nothing.
+std::optional<Output> output_within(const std::vector<std::string>& command,
+                                    std::chrono::milliseconds patience);
 
 }  // namespace sadvise

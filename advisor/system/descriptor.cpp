@@ -1,10 +1,13 @@
 #include "advisor/system/descriptor.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <system_error>
 #include <utility>
 
@@ -37,13 +40,30 @@ void Descriptor::write_all(std::string_view bytes, std::string_view action) cons
   }
 }
 
-std::optional<std::string> Descriptor::read_line() {
+bool Descriptor::read_block() {
   std::array<char, 4096> block{};
+  const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor_, block.data(), block.size()));
+  if (count > 0) unread_.append(block.data(), count);
+  return count > 0;
+}
+
+bool Descriptor::await_line(std::chrono::steady_clock::time_point deadline) {
+  while (unread_.find('\n') == std::string::npos) {
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    pollfd input{descriptor_, POLLIN, 0};
+    const int ready = poll(&input, 1, static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, INT_MAX)));
+    if (ready < 0 && errno == EINTR) continue;
+    if (ready <= 0) return false;
+    if (!read_block()) break;
+  }
+  return true;
+}
+
+std::optional<std::string> Descriptor::read_line() {
   std::size_t end = 0;
   while ((end = unread_.find('\n')) == std::string::npos) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor_, block.data(), block.size()));
-    if (count <= 0) return std::nullopt;
-    unread_.append(block.data(), count);
+    if (!read_block()) return std::nullopt;
   }
   std::string line = unread_.substr(0, end);
   unread_.erase(0, end + 1);

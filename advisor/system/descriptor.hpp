@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,7 +26,13 @@ class Descriptor {
   /// Blocks for the next whole line, and gives it without its end. Nothing at the end of the input.
   std::optional<std::string> read_line();
 
+  /// Waits until read_line would not block, and returns false if the deadline comes first.
+  bool await_line(std::chrono::steady_clock::time_point deadline);
+
  private:
+  /// Returns false at the end of the input.
+  bool read_block();
+
   int descriptor_;
   std::string unread_;
 };

@@ -3,7 +3,7 @@
 //   tier CHANGES    make this the standing tier
 // It answers each with "ok" or the cause of the failure. At the end of its input it puts every weight back.
 
-#include <poll.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,7 +11,9 @@
 #include <csignal>
 #include <functional>
 #include <iostream>
+#include <string_view>
 #include <thread>
+#include <tuple>
 
 #include "advisor/weights/journals.hpp"
 
@@ -32,6 +34,29 @@ std::optional<std::string> attempt(const std::function<void()>& action) {
   }
 }
 
+/// SIGTERM comes from a service manager, which waits for us and then runs `sadvise release`. So it counts as
+/// the end of the input, and leaves a few seconds to put the weights back.
+void stop_soon_at_sigterm() {
+  constexpr unsigned grace_seconds = 5;
+  std::signal(SIGALRM, [](int) {
+    constexpr std::string_view message =
+        "sadvise-weights: cannot put the weights back in time; the next start or `sadvise release` does "
+        "that\n";
+    std::ignore = write(STDERR_FILENO, message.data(), message.size());
+    _exit(1);
+  });
+  std::signal(SIGTERM, [](int) {
+    std::signal(SIGTERM, SIG_IGN);
+    shutdown(STDOUT_FILENO, SHUT_RD);  // the input's socket, by the descriptor that stays open
+    alarm(grace_seconds);
+  });
+  // sadvised starts us with it blocked.
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigprocmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
 class Keeper {
  public:
   explicit Keeper(const std::filesystem::path& database) : journals_(database) {}
@@ -45,9 +70,8 @@ class Keeper {
         lease_end_.reset();
 
       // The lease ends here and not in the parent, which may be frozen.
-      pollfd input{parent.get(), POLLIN, 0};
-      constexpr int tick_ms = 100;
-      if (poll(&input, 1, leftovers || lease_end_ ? tick_ms : -1) <= 0) continue;
+      const std::chrono::milliseconds tick{leftovers || lease_end_ ? 100 : 60'000};
+      if (!parent.await_line(Clock::now() + tick)) continue;
       const auto order = parent.read_line();
       if (!order) return;
       const auto failure = leftovers ? "older weights are not yet put back" : attempt([&] { obey(*order); });
@@ -96,6 +120,7 @@ int main(int argc, char** argv) {
     sadvise::check_system(server >= 0, "fork");
     sadvise::Keeper keeper(argv[1]);
     if (server == 0) {
+      sadvise::stop_soon_at_sigterm();
       keeper.serve();
     } else {
       close(STDIN_FILENO);
@@ -103,6 +128,7 @@ int main(int argc, char** argv) {
       int status = 0;
       all_back = waitpid(server, &status, 0) == server && status == 0;
       if (WIFEXITED(status)) return;
+      sadvise::stop_soon_at_sigterm();
     }
     all_back = keeper.put_all_back();
   });

@@ -1,0 +1,56 @@
+#include "advisor/weights/weights_child.hpp"
+
+#include <fmt/core.h>
+#include <sys/socket.h>
+
+#include "advisor/weights/journal.hpp"
+#include "models/core/error.hpp"
+
+namespace sadvise {
+
+WeightsChild::WeightsChild(const std::vector<std::string>& command, std::chrono::milliseconds patience)
+    : child_(command), patience_(patience) {
+  const timeval limit{patience.count() / 1000, patience.count() % 1000 * 1000};
+  check_system(setsockopt(child_.channel().get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0,
+               "start " + command.front());
+}
+
+bool WeightsChild::send(WeightSet set, const std::vector<WeightChange>& changes) {
+  try {
+    child_.channel().write_all(fmt::format("{} {}\n", name_of(set), write_changes(changes)), "give an order");
+  } catch (const Error&) {
+    child_.end_input();  // if it lives, it drops the half line and puts every weight back
+    return false;
+  }
+  ++unanswered_orders_;
+  changes.empty() ? void(undone_.insert(set)) : void(undone_.erase(set));
+  return true;
+}
+
+bool WeightsChild::order(WeightSet set, const std::vector<WeightChange>& changes) {
+  Descriptor& channel = child_.channel();
+  const auto now = std::chrono::steady_clock::now();
+  const auto silence = [] {
+    return Error(
+        "cannot change weights: sadvise-weights has not answered in time, as when slurmctld does not answer "
+        "it",
+        Fault::unavailable);
+  };
+  for (; unanswered_orders_ > 0 && channel.await_line(now); --unanswered_orders_) {
+    if (!channel.read_line()) return false;
+  }
+  if (unanswered_orders_ > 0) {
+    // A change that the child makes late is then undone right after.
+    if (changes.empty() && !undone_.contains(set) && !send(set, changes)) return false;
+    throw silence();
+  }
+
+  if (!send(set, changes)) return false;
+  if (!channel.await_line(now + patience_)) throw silence();
+  --unanswered_orders_;
+  const std::optional<std::string> answer = channel.read_line();
+  if (answer && *answer != "ok") throw Error(*answer, Fault::unavailable);
+  return answer.has_value();
+}
+
+}  // namespace sadvise

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <set>
+
+#include "advisor/system/child.hpp"
+#include "models/core/weight_change.hpp"
+
+namespace sadvise {
+
+/// The daemon's end of its line to sadvise-weights, which may be frozen or waiting for slurmctld. For one
+/// thread at a time.
+class WeightsChild {
+ public:
+  WeightsChild(const std::vector<std::string>& command, std::chrono::milliseconds patience);
+
+  /// Has the lease or the tier replaced by these changes. Returns false if the child is gone for good.
+  ///
+  /// A refusal is an Error. So is no answer within `patience`, though the child may still obey. Until that
+  /// answer has come, each call fails at once, and only an order to undo is passed on.
+  bool order(WeightSet set, const std::vector<WeightChange>& changes);
+
+ private:
+  bool send(WeightSet set, const std::vector<WeightChange>& changes);
+
+  Child child_;
+  std::chrono::milliseconds patience_;
+  int unanswered_orders_ = 0;
+  /// The sets whose last order was to undo them.
+  std::set<WeightSet> undone_;
+};
+
+}  // namespace sadvise
