@@ -197,8 +197,22 @@ class Planner {
     for (const SlurmJob& job : snapshot_.jobs) {
       if (std::ranges::any_of(nodes, [&](NodeId id) { return waits_for(job, *offers_[id].node); }))
         return Reason{"job_waiting", "another job is waiting for those nodes"};
+      if (may_start_and_be_harmed(job) &&
+          std::ranges::any_of(nodes, [&](NodeId id) { return may_run_on(job, *offers_[id].node); }))
+        return Reason{
+            "job_may_start",
+            "a held or deferred job could start on those nodes, and a lease would change its shape"};
     }
     return std::nullopt;
+  }
+
+  /// A hold or a dependency can end at any moment, and Slurm starts the job before we see that.
+  bool may_start_and_be_harmed(const SlurmJob& job) const {
+    // slurmctld's clock may be this far from ours before `doctor` warns.
+    constexpr std::chrono::seconds clock_margin{5};
+    const UnixTime lease_end =
+        snapshot_.taken_at + (policy_.snapshot_age + lease_duration + clock_margin).count();
+    return job.pending() && is_harmed_by_lease(job) && job.earliest_start <= lease_end;
   }
 
   Steering conclude(const NodeQuery& query, const NodeChoice& choice) const {

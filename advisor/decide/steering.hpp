@@ -17,6 +17,8 @@ struct SteeringPolicy {
   NameSet demoted_nodes;
   /// The topology that Slurm chooses by, where the network's is another one. Must outlive the call.
   const Cluster* slurms_cluster = nullptr;
+  /// How long after the snapshot the lease would open.
+  std::chrono::seconds snapshot_age{0};
 };
 
 struct Steering {

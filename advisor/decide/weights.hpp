@@ -17,10 +17,17 @@ inline bool is_only_in(const SlurmNode& node, const NameSet& partitions) {
                              [&](const std::string& name) { return partitions.contains(name); });
 }
 
-/// Whether a job waits for a partition that the node is in.
-inline bool waits_for(const SlurmJob& job, const SlurmNode& node) {
-  return job.pending() && job.eligible &&
-         std::ranges::find_first_of(job.partitions, node.partitions) != job.partitions.end();
+/// Whether the node is in one of the job's partitions.
+inline bool may_run_on(const SlurmJob& job, const SlurmNode& node) {
+  return std::ranges::find_first_of(job.partitions, node.partitions) != job.partitions.end();
 }
+
+inline bool waits_for(const SlurmJob& job, const SlurmNode& node) {
+  return job.pending() && job.eligible && may_run_on(job, node);
+}
+
+/// Slurm takes lighter nodes first, whatever that does to a job's size, its layout or its wait for switches.
+/// Any other job only gets other nodes.
+inline bool is_harmed_by_lease(const SlurmJob& job) { return job.wants_switches || job.has_flexible_shape; }
 
 }  // namespace sadvise

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <limits>
 #include <sstream>
 
 #include "advisor/slurm/releases.hpp"
@@ -49,6 +50,28 @@ bool is_eligible(const slurm_job_info_t& job) {
       WAIT_TIME,           WAIT_PART_DOWN,   WAIT_PART_INACTIVE, WAIT_PART_NODE_LIMIT,
       WAIT_PART_TIME_LIMIT};
   return job.priority != 0 && std::ranges::count(blocked, job.state_reason) == 0;
+}
+
+/// From a list such as "cpu=8,mem=4G,node=2".
+std::optional<std::uint32_t> least_nodes_asked(const slurm_job_info_t& job) {
+  constexpr std::string_view key = "node=";
+  for (const std::string& resource : comma_list(job.tres_req_str)) {
+    if (resource.starts_with(key)) return if_set(std::strtoul(resource.c_str() + key.size(), nullptr, 10));
+  }
+  return std::nullopt;
+}
+
+/// max_nodes is 0 for a job that gave no node count, and for any that has started.
+bool has_flexible_shape(const slurm_job_info_t& job, bool is_pending) {
+  const std::uint32_t tasks = if_set(job.num_tasks).value_or(1);
+  const bool has_tasks_per_node = job.ntasks_per_node != 0 && job.ntasks_per_node < NO_VAL16;
+  const auto most = is_pending ? if_set(job.max_nodes) : std::optional(job.num_nodes);
+  if (!most)
+    return !text(job.tres_per_job).empty() || (!has_tasks_per_node && std::max(tasks, job.num_nodes) > 1);
+  if (*most <= 1) return false;
+  if (has_tasks_per_node && tasks == *most * job.ntasks_per_node && !is_pending) return false;
+  const std::uint32_t least = std::min(job.num_nodes, least_nodes_asked(job).value_or(job.num_nodes));
+  return least < *most || (tasks > *most && !has_tasks_per_node);
 }
 
 std::string id_as_in_sacct(const slurm_job_info_t& job) {
@@ -136,7 +159,11 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .partitions = comma_list(job.partition),
           .state = completing ? "COMPLETING" : states.at(std::min<std::size_t>(state, JOB_END)),
           .eligible = state == JOB_PENDING && is_eligible(job),
+          .earliest_start =
+              job.state_reason == WAIT_DEP_INVALID ? std::numeric_limits<UnixTime>::max() : job.eligible_time,
           .wants_switches = job.req_switch != 0,
+          .has_flexible_shape = has_flexible_shape(job, state == JOB_PENDING),
+          .is_later_array_task = job.array_job_id != 0 && job.array_job_id != id_of(job),
           .node_count = std::max(job.num_nodes, started ? 0 : if_set(job.max_nodes).value_or(0)),
           .tasks = if_set(job.num_tasks),
           .cpus = if_set(job.num_cpus),

@@ -82,7 +82,14 @@ struct SlurmJob {
   std::string state;
   /// It waits for nodes or for its turn: it is not held, deferred or dependent.
   bool eligible = false;
+  /// Slurm will not start it before then: its begin time, or the highest value if a dependency has failed.
+  UnixTime earliest_start = 0;
   bool wants_switches = false;
+  /// Its node count or its tasks on each node depend on the nodes that it gets: it has a node range, or more
+  /// tasks than nodes and no count for each. Once it runs, a range shows only if it got more than its least.
+  bool has_flexible_shape = false;
+  /// A task that Slurm has split off its array's first record.
+  bool is_later_array_task = false;
   /// What it has, or while it waits the most that it would take.
   std::uint32_t node_count = 1;
   std::optional<std::uint32_t> tasks;

@@ -157,6 +157,22 @@ TEST_F(Site, YieldsToAJobThatWaitsForThoseNodes) {
   EXPECT_EQ(outcome(), "job_waiting");
 }
 
+TEST_F(Site, YieldsToAHeldOrDeferredJobThatALeaseWouldHarm) {
+  SlurmJob& job = snapshot.jobs.emplace_back(
+      SlurmJob{.partitions = {"main"}, .state = "PENDING", .wants_switches = true});
+  EXPECT_EQ(outcome(), "job_may_start");
+  job.wants_switches = false;
+  job.has_flexible_shape = true;
+  job.earliest_start = snapshot.taken_at + 5;
+  EXPECT_EQ(outcome(), "job_may_start");
+  job.earliest_start = snapshot.taken_at + 30;
+  EXPECT_EQ(outcome(), "n[5-8]");
+  policy.snapshot_age = std::chrono::seconds(25);
+  EXPECT_EQ(outcome(), "job_may_start");
+  job.partitions = {"other"};
+  EXPECT_EQ(outcome(), "n[5-8]");
+}
+
 TEST_F(Site, NeedsNoLeaseWhereTheTierDoesTheWork) {
   policy.demoted_nodes = {"n2"};
   EXPECT_EQ(outcome(), "no_clear_gain");

@@ -42,7 +42,9 @@ SteeringPolicy steering_policy(const Config& config, const Snapshot& snapshot, M
 }
 
 /// Weight outranks topology, so the tier would keep a --switches job waiting, and cut a node range short.
+/// A held job does not start now.
 bool is_harmed_by_tier(const SlurmOptions& options) {
+  if (options.contains("hold")) return false;
   const auto nodes = options.find("nodes");
   return options.contains("switches") ||
          (nodes != options.end() && nodes->second.find('-') != std::string::npos);
@@ -102,6 +104,7 @@ class Steerer {
     const Network& network = *model.network;
     SteeringPolicy policy =
         steering_policy(context_.config, view.snapshot, treatment.policy.mode, live_.weights);
+    policy.snapshot_age = std::chrono::ceil<std::chrono::seconds>(Clock::now() - view.begun_at);
     policy.slurms_cluster = model.slurms_cluster.get();
     const Steering steering = plan_steering(network, view.snapshot, request_, treatment.wishes, policy);
     if (steering.choice) {
@@ -151,9 +154,9 @@ protocol::Submitted handle(const protocol::Submit& request, const Context& conte
     live.submissions.arrive({decision.token, decision.user_id, request.host.substr(0, max_name_length),
                              request.session, request.options.contains("account")},
                             Clock::now());
+    live.weights.close_any_lease();
+    if (is_harmed_by_tier(request.options)) live.weights.lift_tier(Clock::now());
   }
-  live.weights.close_any_lease();
-  if (is_harmed_by_tier(request.options)) live.weights.lift_tier(Clock::now());
   decision.advice = Steerer(request, context, decision).advise();
 
   protocol::Submitted reply{
