@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "advisor/service/live/unasked_jobs.hpp"
 #include "advisor/service/live/weights.hpp"
+#include "models/core/records.hpp"
 
 namespace sadvise::service {
 namespace {
@@ -67,10 +69,22 @@ TEST_F(Lease, ClosesForAnotherSubmissionAnotherWaitingJobOrItsTime) {
 TEST_F(Lease, DoesNotOpenUntilEveryOtherJobIsInItsSnapshot) {
   submit("early", 2);
   submit("a", 1);
-  EXPECT_EQ(open("a"), "other_submission");
+  EXPECT_EQ(weights.bystander("a", now).value().code, "other_submission");
+  EXPECT_EQ(open("a"), "lease_blocked");
   observe({job_of(7, 2, "RUNNING")});
-  EXPECT_EQ(open("a", /*snapshot_age=*/5ms), "other_submission");
+  EXPECT_EQ(open("a", /*snapshot_age=*/5ms), "lease_blocked");
   EXPECT_EQ(open("a"), "opened");
+}
+
+TEST_F(Lease, ClosesAndRestsAfterAJobThatItWouldHarmCameWithoutAsking) {
+  SlurmJob job = job_of(7, 2, "RUNNING");
+  weights.note_unasked_job(job, now);
+  EXPECT_EQ(open("a"), "opened");
+  job.has_flexible_shape = true;
+  weights.note_unasked_job(job, now);
+  EXPECT_FALSE(lowered);
+  EXPECT_EQ(weights.bystander("a", now + 59s).value().code, "unasked_job");
+  EXPECT_FALSE(weights.bystander("a", now + 61s));
 }
 
 TEST_F(Lease, IsCappedInRate) {
@@ -93,6 +107,48 @@ TEST_F(Lease, IsTakenOutOfSnapshotsButTheSitesChangeIsNot) {
   snapshot.nodes[0].weight = 4;
   weights.restore_site_weights(snapshot, now + 1h);
   EXPECT_EQ(snapshot.nodes[0].weight, 4);
+}
+
+class Unasked : public Lease {
+ protected:
+  /// Adds a job to those that Slurm shows, and returns whether it is found not to have asked.
+  bool is_found(const SlurmJob& job, bool plugin_asks = true) {
+    snapshot.jobs.push_back(job);
+    return !unasked.review(snapshot, submissions, plugin_asks, now += 1s).empty();
+  }
+
+  Snapshot snapshot;
+  UnaskedJobs unasked;
+};
+
+TEST_F(Unasked, AreTheJobsBeyondTheQuestionsOfTheirSession) {
+  EXPECT_FALSE(is_found(job_of(1, 1, "RUNNING"))) << "it is older than the daemon";
+  submit("a", 1);
+  EXPECT_TRUE(is_found(job_of(2, 2, "RUNNING")));
+  SlurmJob renamed = job_of(3, 1, "PENDING");
+  renamed.submit_host = "login-ib";
+  EXPECT_FALSE(is_found(renamed));
+  EXPECT_TRUE(is_found(job_of(4, 1, "RUNNING")));
+  EXPECT_EQ(unasked.lately(now).counts.jobs, 3);
+  EXPECT_EQ(unasked.lately(now).counts.unasked, 2);
+  EXPECT_EQ(unasked.lately(now).worst_host, "login");
+  EXPECT_EQ(unasked.lately(now + 25h).counts.jobs, 0);
+  EXPECT_EQ(unasked.total().unasked, 2);
+}
+
+TEST_F(Unasked, AreNotThoseThatHaveNoQuestionOfTheirOwn) {
+  is_found(job_of(1, 1, "RUNNING"));
+  const std::function<void(SlurmJob&)> excuses[] = {
+      [](SlurmJob& job) { job.node_count = 1; }, [](SlurmJob& job) { job.name = probe_job_name; },
+      [](SlurmJob& job) { job.is_later_array_task = true; }, [&](SlurmJob&) { now += 5min; }};
+  std::uint32_t id = 1;
+  for (const auto& excuse : excuses) {
+    SlurmJob job = job_of(++id, 1, "RUNNING");
+    excuse(job);
+    EXPECT_FALSE(is_found(job)) << id;
+  }
+  EXPECT_FALSE(is_found(job_of(++id, 1, "RUNNING"), /*plugin_asks=*/false));
+  EXPECT_EQ(unasked.total().jobs, 0);
 }
 
 }  // namespace

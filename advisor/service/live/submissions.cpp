@@ -5,10 +5,6 @@
 namespace sadvise::service {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// A job can still be recognised for this long, since snapshots of a large cluster are further apart.
-constexpr Clock::duration memory_time = 60s;
 constexpr std::size_t max_entries = 10'000;
 
 std::string_view short_name(std::string_view host) { return host.substr(0, host.find('.')); }
@@ -23,7 +19,7 @@ bool could_be(const SlurmJob& job, const Submission& submission) {
 void Submissions::arrive(Submission submission, Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
   while (!entries_.empty() &&
-         (entries_.size() >= max_entries || now - entries_.front().arrived_at > memory_time)) {
+         (entries_.size() >= max_entries || now - entries_.front().arrived_at > submission_memory_time)) {
     entries_.pop_front();
   }
   entries_.push_back({std::move(submission), now});
@@ -71,6 +67,18 @@ std::vector<Submissions::Match> Submissions::match(const Snapshot& snapshot, Clo
     matches.push_back({entry->submission.token, job});
   }
   return matches;
+}
+
+bool Submissions::claim_question(const SlurmJob& job, Clock::time_point now) {
+  const std::scoped_lock lock(mutex_);
+  // Newest first, so that the question of a job that was rejected or got one node grows old unclaimed.
+  const auto entry = std::find_if(entries_.rbegin(), entries_.rend(), [&](const Entry& each) {
+    return !each.claimed && each.submission.user_id == job.user_id &&
+           each.submission.session == job.submit_session;
+  });
+  if (entry == entries_.rend() || now - entry->arrived_at > submission_memory_time) return false;
+  entry->claimed = true;
+  return true;
 }
 
 bool Submissions::is_another_unseen(const std::string& token, Clock::time_point begun_at) const {

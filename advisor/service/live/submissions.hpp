@@ -16,6 +16,9 @@ namespace sadvise::service {
 /// A job that has not reached slurmctld this long after its question is taken to have been rejected.
 inline constexpr std::chrono::seconds submission_travel_time{3};
 
+/// A job can still be recognised for this long, since snapshots of a large cluster are further apart.
+inline constexpr std::chrono::seconds submission_memory_time{60};
+
 struct Submission {
   std::string token;
   std::uint32_t user_id = 0;
@@ -46,6 +49,10 @@ class Submissions {
   /// Pairs the jobs that are new in this snapshot with answered submissions.
   std::vector<Match> match(const Snapshot& snapshot, Clock::time_point begun_at);
 
+  /// Uses up a question that this job may have asked, and returns whether there was one. Unlike `match`, it
+  /// does not compare hosts, since slurmctld may know a host by another name.
+  bool claim_question(const SlurmJob& job, Clock::time_point now);
+
   /// Whether a job other than `token`'s may be missing from the snapshot that began at `begun_at`.
   bool is_another_unseen(const std::string& token, Clock::time_point begun_at) const;
 
@@ -58,6 +65,7 @@ class Submissions {
     Clock::time_point arrived_at;
     bool answered = false;
     bool matched = false;
+    bool claimed = false;
     std::optional<Clock::time_point> seen_at;
   };
 

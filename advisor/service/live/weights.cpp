@@ -4,13 +4,25 @@
 
 #include <algorithm>
 
+#include "advisor/decide/weights.hpp"
 #include "models/core/error.hpp"
 
 namespace sadvise::service {
 
 std::optional<Reason> Weights::bystander(const std::string& token, Clock::time_point planned_on) const {
-  if (!submissions_.is_another_unseen(token, planned_on)) return std::nullopt;
-  return Reason{"other_submission", "another job was being submitted at the same time"};
+  if (submissions_.is_another_unseen(token, planned_on))
+    return Reason{"other_submission", "another job was being submitted at the same time"};
+  if (planned_on < no_lease_until_.load())
+    return Reason{"unasked_job", "a job that a lease would harm has lately reached Slurm without asking"};
+  return std::nullopt;
+}
+
+void Weights::note_unasked_job(const SlurmJob& job, Clock::time_point now) {
+  // Such jobs come in runs: from a script, a portal, or a host that is overloaded.
+  constexpr std::chrono::seconds rest{60};
+  if (!is_harmed_by_lease(job)) return;
+  no_lease_until_ = now + rest;
+  close_any_lease();
 }
 
 std::optional<Reason> Weights::open_lease(const std::string& token, const std::vector<WeightChange>& changes,
@@ -18,7 +30,8 @@ std::optional<Reason> Weights::open_lease(const std::string& token, const std::v
   if (!can_be_set_) return Reason{"no_privileges", "sadvised has no privileged child to set weights"};
   // A submission that arrives after this check waits for the lock, and then closes the lease.
   const std::scoped_lock lock(mutex_);
-  if (auto reason = bystander(token, planned_on)) return reason;
+  // Its own code, since the caller has by now drawn the job for the treated group.
+  if (const auto reason = bystander(token, planned_on)) return Reason{"lease_blocked", reason->text};
   if (!changes_.take(now)) return Reason{"lease_rate", "too many jobs were steered in the last seconds"};
 
   close_locked();

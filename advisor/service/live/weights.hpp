@@ -33,6 +33,10 @@ class Weights {
   /// Why a lease planned on the snapshot begun at `planned_on` could catch another job.
   std::optional<Reason> bystander(const std::string& token, Clock::time_point planned_on) const;
 
+  /// A job has reached Slurm without a question, which is what closes a lease. If a lease would have harmed
+  /// it, none opens for a while.
+  void note_unasked_job(const SlurmJob& job, Clock::time_point now);
+
   /// Opens the lease, or says why not.
   std::optional<Reason> open_lease(const std::string& token, const std::vector<WeightChange>& changes,
                                    Clock::time_point planned_on, Clock::time_point now);
@@ -80,6 +84,8 @@ class Weights {
   SetWeights set_;
   std::atomic<bool> can_be_set_ = static_cast<bool>(set_);
   const Submissions& submissions_;
+  std::atomic<Clock::time_point> no_lease_until_{Clock::time_point::min()};
+  /// Held during a call of `set_`, which must therefore have a bound.
   mutable std::mutex mutex_;
   std::optional<Lease> lease_;
   std::vector<WeightChange> tier_;
