@@ -24,6 +24,11 @@ bool can_change(const std::filesystem::path& path) {
          access(std::filesystem::absolute(path).parent_path().c_str(), W_OK) == 0;
 }
 
+void configure(SQLite::Database& connection) {
+  // The rollback journal is kept over WAL: there is one writer, and `--db` files often lie on network disks.
+  connection.exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -8192");
+}
+
 /// For an older file that is only there to be read. An empty name gives a temporary database.
 std::unique_ptr<SQLite::Database> migrated_copy_of(SQLite::Database& original) {
   auto copy = connect("");
@@ -46,9 +51,9 @@ Database::Database(const std::filesystem::path& path) : name_(path) {
       if (is_older) back_up(*connection_, fmt::format("{}.schema-{}", name_, version));
       migrate(*connection_, schema_scripts());
     }
-    // The rollback journal is kept over WAL: there is one writer, and `--db` files often lie on network
-    // disks.
-    connection_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -8192");
+    configure(*connection_);
+    std::error_code in_memory;
+    permissions_ = std::filesystem::status(path, in_memory).permissions();
   } catch (const std::runtime_error& error) {
     throw Error(fmt::format("cannot open the database {}: {}", name_, error.what()), Fault::unavailable);
   }
@@ -61,8 +66,38 @@ void Database::read(const Work& work) {
   try {
     work(*connection_);
   } catch (const SQLite::Exception& error) {
-    throw Error(fmt::format("cannot use the database {}: {}", name_, error.what()), Fault::unavailable);
+    // SQLite calls a file that has lost its name read-only.
+    const bool has_moved = error.getExtendedErrorCode() == SQLITE_READONLY_DBMOVED;
+    throw Error(
+        fmt::format("cannot use the database {}: {}", name_, has_moved ? why_not_in_place() : error.what()),
+        Fault::unavailable);
   }
+}
+
+std::string Database::why_not_in_place() const {
+  return access(name_.c_str(), F_OK) == 0 ? "another file has replaced it; a restart opens that one"
+                                          : "it was deleted while in use";
+}
+
+bool Database::write_again_if_deleted() {
+  const std::scoped_lock lock(mutex_);
+  int has_moved = 0;
+  sqlite3_file_control(connection_->getHandle(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  if (has_moved == 0) return false;
+  const std::string failure = fmt::format("cannot use the database {}: {}", name_, why_not_in_place());
+  if (access(name_.c_str(), F_OK) == 0) throw Error(failure, Fault::unavailable);
+  try {
+    back_up(*connection_, name_);
+    std::filesystem::permissions(name_, permissions_);
+    auto connection = connect(name_);
+    configure(*connection);
+    connection_ = std::move(connection);
+  } catch (const std::runtime_error& error) {
+    throw Error(fmt::format("{}, and is lost at the next stop unless it can be written again ({})", failure,
+                            error.what()),
+                Fault::unavailable);
+  }
+  return true;
 }
 
 void Database::write(const Work& work) {

@@ -28,8 +28,15 @@ class Database {
   /// As read, and all or nothing. A write inside another is part of the outer one.
   void write(const Work& work);
 
+  /// If the file has been deleted or renamed, writes it again from the open connection, and returns true. It
+  /// is an Error if that fails, or if another file has taken its name.
+  bool write_again_if_deleted();
+
  private:
+  std::string why_not_in_place() const;
+
   std::string name_;
+  std::filesystem::perms permissions_ = std::filesystem::perms::none;
   std::recursive_mutex mutex_;
   std::unique_ptr<SQLite::Database> connection_;
 };
