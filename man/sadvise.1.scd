@@ -42,8 +42,9 @@ for *sacct*(1).
 
 *status*
 	The mode, how many nodes and jobs are known, and any pause, failure of the
-	database or loss. It fails if the daemon does not answer. Keys: *mode*,
-	*nodes*, *jobs*, *paused*, *database_problem*, *lost*.
+	database or the hints directory, or loss. It fails if the daemon does not
+	answer. Keys: *mode*,
+	*nodes*, *jobs*, *paused*, *database_problem*, *hints_problem*, *lost*.
 
 *probe* [*--nodelist* _LIST_] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
 	Measure the links of the idle nodes, or of _LIST_, in one exclusive job.

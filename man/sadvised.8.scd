@@ -14,7 +14,8 @@ sadvised - the daemon that advises Slurm jobs and records their outcomes
 a second, and is the one owner of the database. It stays in the foreground, logs
 to standard output, tells systemd when it is ready, and stops on SIGTERM or
 SIGINT. It reads its configuration from _FILE_, else as *sadvise*(1) does, and
-again on SIGHUP.
+again on SIGHUP. If slurmctld or a disk does not answer, it gives up waiting five
+seconds after it has begun to stop.
 
 It needs munged and slurm.conf on its host. Requests and replies are HTTP,
 signed with MUNGE but not encrypted. Root, the daemon's account and
@@ -24,12 +25,18 @@ jobs unless they are in _reader_group_.
 # PRIVILEGES
 
 Started as root, it creates the folders of _database_ and _hints_directory_ if
-they are missing, starts *sadvise-weights*, and becomes _user_ for good.
+they are missing, starts *sadvise-weights*, and becomes _user_ for good. It
+runs on without a usable _hints_directory_, and *sadvise doctor* then says why.
 
 *sadvise-weights* keeps root, and does nothing but change node weights by one.
 It writes each change to a journal first. It undoes a lease after five seconds,
 and everything when the daemon ends, however that ends. If both were killed, the
-next start or *sadvise release* undoes what is left.
+next start or *sadvise release* undoes what is left. That includes nodes that
+Slurm hides: those in state FUTURE, and cloud nodes that are powered down.
+
+While slurmctld does not answer, *sadvise-weights* tries for about a minute after
+the daemon's end, or for five seconds after a SIGTERM of its own. The daemon
+waits three seconds for it to carry out an order, and steers no job until it has.
 
 Started as _user_, the daemon has no such child. All but the choice of nodes
 then works.
@@ -52,8 +59,13 @@ release that it was built for.
   *srun*, *sbatch* or *salloc*, and once more before a batch script starts.
 - In _apply_, the weights of a starting job's nodes are one lower for up to five
   seconds. Any other submission ends that before it is answered. One-node jobs,
-  clients without the plugin, and jobs that leave the queue just then can still
-  meet it, and may get those nodes.
+  jobs that do not ask, and jobs that leave the queue just then can still meet
+  it, and may get those nodes.
+- A lease would change the size, layout or wait of a job with a node range,
+  *--switches*, or several tasks and no count for each node. So none opens in a
+  partition where such a job is held, dependent or near its begin time, and none
+  opens anywhere for a minute after such a job came without asking. The first job
+  that does not ask can still meet one.
 - With _suspect_tier_, suspect nodes are one heavier for all jobs. A queued node
   range can get fewer nodes, and a job with *-n* alone can be spread wider.
 - An admin's own change of a weight is kept, unless it moves a node alone to the

@@ -5,6 +5,7 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <ctime>
 #include <future>
 #include <thread>
 
@@ -71,6 +72,10 @@ class CheckNode final : public Command {
       protocol::NodeVerdict fresh =
           verdict_on(node_, read_verdicts(read_in_time(*folder / verdicts_file_name)));
       remember(fresh);
+      // The daemon writes the file every ten minutes.
+      constexpr UnixTime overdue_seconds = 1800;
+      if (std::time(nullptr) - fresh.written_at.value_or(0) > overdue_seconds)
+        fresh.reason += " (the daemon has stopped renewing this; run `sadvise doctor`)";
       return fresh;
     } catch (const Error& error) {
       protocol::NodeVerdict last = recall();

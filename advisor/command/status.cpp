@@ -21,6 +21,7 @@ void print_status(const protocol::Status& status) {
   print_field("Jobs", std::to_string(status.jobs));
   if (status.lost > 0) print_field("Lost", fmt::format("{} records; see `sadvise doctor`", status.lost));
   if (status.database_problem) print_field("Database", *status.database_problem);
+  if (status.hints_problem) print_field("Hints", *status.hints_problem);
   if (!status.slurm_reachable) return;
   print_field("Slurm", *status.slurm_reachable ? "answers" : "does not answer");
   print_field("Weights", status.can_set_weights.value_or(false)

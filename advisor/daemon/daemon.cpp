@@ -32,16 +32,30 @@ const std::filesystem::path& on_local_disk(const std::filesystem::path& database
   return database;
 }
 
+/// The spool shows that there was a database before. An admin who wants to begin afresh deletes both.
+bool is_missing(const std::filesystem::path& database) {
+  const bool has_content = std::filesystem::exists(database) && !std::filesystem::is_empty(database);
+  if (!has_content)
+    spdlog::warn("there is no database {}, so this daemon begins with an empty one", database.string());
+  return !has_content && std::filesystem::exists(database.string() + ".spool");
+}
+
 }  // namespace
 
 Daemon::Daemon(const Config& config, Controller controller)
     : controller_(std::move(controller)),
       lock_(lock_for_daemon(on_local_disk(config.database))),
+      database_was_missing_(is_missing(config.database)),
       database_(config.database),
       knowledge_(config, database_),
       learner_(knowledge_),
       live_(config, database_, controller_.read, controller_.set_weights),
       prober_(live_, knowledge_, database_) {
+  if (database_was_missing_) {
+    audit(service::database_missing_action,
+          "The database was gone, so this one began empty. To get it back, stop the daemon and run `sadvise "
+          "db restore FILE`.");
+  }
   // So that the first request finds a model, a snapshot if Slurm is there, and the lessons of a history
   // unless it is long.
   knowledge_.start_without_lessons();
@@ -49,10 +63,14 @@ Daemon::Daemon(const Config& config, Controller controller)
   live_.monitor.await_first_reading(2s);
   learner_.await_first_fit(1s);
   keep_books();
-  if (config.hints_directory) publisher_.emplace(knowledge_, *config.hints_directory);
-  service::audit({config, database_, knowledge_, &live_, {getuid(), true}}, "start",
-                 fmt::format("Release {}, following {}, in mode {}.", SADVISE_VERSION,
+  if (live_.hints_directory) publisher_.emplace(knowledge_, *live_.hints_directory);
+  audit("start", fmt::format("Release {}, following {}, in mode {}.", SADVISE_VERSION,
                              live_.settings.describe(), name_of(config.policy.mode)));
+}
+
+void Daemon::audit(const std::string& action, const std::string& detail) {
+  const auto config = live_.settings.present();
+  service::audit({*config, database_, knowledge_, &live_, {getuid(), true}}, action, detail);
 }
 
 protocol::Caller Daemon::identify(std::uint32_t user_id, const std::string& path) {
@@ -74,15 +92,29 @@ void Daemon::note_unsigned_request() { live_.metrics.count_request("unsigned", "
 void Daemon::keep_books() {
   // Apart, so that a failing database does not keep the tier standing, nor jobs out of the spool.
   tier_failures_.attempt([&] { review_tier(); });
+  if (!file_failures_.last() || rewrites_.take(Clock::now()))
+    file_failures_.attempt([&] { review_database_file(); });
   topology_failures_.attempt([&] { store_topology(); });
   database_failures_.attempt([&] {
     store_jobs();
     review_books();
   });
   service::Books books = live_.books();
-  books.problem = database_failures_.last();
+  books.problem = file_failures_.last() ? file_failures_.last() : database_failures_.last();
   live_.set_books(std::move(books));
   return_free_memory();
+}
+
+void Daemon::review_database_file() {
+  if (!database_.write_again_if_deleted()) return;
+  const std::filesystem::path path = live_.settings.present()->database;
+  spdlog::warn("the database {} was deleted while in use, and has been written again", path.string());
+  audit("db rewritten", "The database was deleted while in use, and has been written again in full.");
+  live_.database_was_rewritten = true;
+  // Its lock may have been deleted with it. Closing the old descriptor first keeps it from releasing the new
+  // lock.
+  lock_.reset();
+  lock_.emplace(lock_for_daemon(path));
 }
 
 void Daemon::review_tier() {
@@ -121,7 +153,8 @@ void Daemon::store_jobs() {
 void Daemon::review_books() {
   if (Clock::now() - books_reviewed_at_ < 2s) return;
   live_.set_books({.losses = db::load_losses(database_),
-                   .backed_up_at = db::last_time_of(database_, service::backup_action)});
+                   .backed_up_at = db::last_time_of(database_, service::backup_action),
+                   .found_missing_at = db::last_time_of(database_, service::database_missing_action)});
   books_reviewed_at_ = Clock::now();
 }
 

@@ -35,6 +35,8 @@ class Daemon final : public http::Service {
   void keep_books();
 
  private:
+  void audit(const std::string& action, const std::string& detail);
+  void review_database_file();
   void review_tier();
   void store_topology();
   void store_jobs();
@@ -42,7 +44,8 @@ class Daemon final : public http::Service {
   void return_free_memory();
 
   Controller controller_;
-  Descriptor lock_;
+  std::optional<Descriptor> lock_;
+  const bool database_was_missing_;
   db::Database database_;
   service::Knowledge knowledge_;
   service::Learner learner_;
@@ -55,6 +58,9 @@ class Daemon final : public http::Service {
   service::Clock::time_point last_view_at_;
   service::Clock::time_point books_reviewed_at_;
   service::Clock::time_point memory_returned_at_;
+  /// Each try copies the whole database.
+  service::Allowance rewrites_{1, std::chrono::seconds(5)};
+  FailureLog file_failures_;
   FailureLog tier_failures_;
   FailureLog topology_failures_;
   FailureLog database_failures_;

@@ -4,33 +4,34 @@
 #include <ctime>
 
 #include "advisor/service/node_rows.hpp"
-#include "advisor/system/files.hpp"
 
 namespace sadvise::daemon {
 
-VerdictPublisher::VerdictPublisher(service::Knowledge& knowledge,
-                                   const std::filesystem::path& hints_directory)
-    : knowledge_(knowledge),
-      path_(hints_directory / verdicts_file_name),
-      thread_([this](const std::stop_token&) {
-        return std::chrono::milliseconds(failures_.attempt([&] { publish(); }) ? 500 : 10'000);
+VerdictPublisher::VerdictPublisher(service::Knowledge& knowledge, const service::HintsDirectory& directory)
+    : knowledge_(knowledge), directory_(directory), thread_([this](const std::stop_token&) {
+        return std::chrono::milliseconds(failures_.attempt([&] { publish(); }) ? 500 : 2000);
       }) {}
 
 void VerdictPublisher::publish() {
+  review_verdicts();
+  directory_.keep_file(verdicts_file_name, text_);
+}
+
+void VerdictPublisher::review_verdicts() {
   constexpr UnixTime refresh_seconds = 600;
   // Without the lessons, a restart would acquit for a moment every node that only jobs accuse.
   const auto model = knowledge_.learned_model();
   Verdicts verdicts{std::time(nullptr)};
-  const bool is_due = verdicts.written_at - published_.written_at >= refresh_seconds;
+  const bool is_due = verdicts.written_at - verdicts_.written_at >= refresh_seconds;
   if (!is_due && model_.lock() == model) return;
   for (const protocol::NodeRow& row : service::node_rows(*model, service::known_nodes(*model))) {
     Verdicts::Entry& entry = verdicts.entries.emplace_back(Verdicts::Entry{row.name, row.verdict});
     if (row.verdict == Verdict::suspect && row.slowdown)
       entry.slowdown = std::round(100 * row.slowdown->value) / 100;
   }
-  if (is_due || verdicts.entries != published_.entries) {
-    replace_file(path_, write_verdicts(verdicts), 0644);
-    published_ = std::move(verdicts);
+  if (is_due || verdicts.entries != verdicts_.entries) {
+    text_ = write_verdicts(verdicts);
+    verdicts_ = std::move(verdicts);
   }
   model_ = model;
 }

@@ -32,6 +32,8 @@ struct Status {
   std::optional<std::string> database_problem;
   /// Records that could not be recovered, of all kinds.
   std::uint64_t lost = 0;
+  /// Why the daemon cannot write to the hints directory.
+  std::optional<std::string> hints_problem;
 };
 
 struct GetStatus {

@@ -56,6 +56,8 @@ void add_state(Page& page, const Live& live) {
   page.gauge("paused", "1 during a pause.", live.pause.order().has_value());
   page.gauge("reload_failed", "1 if the last reload was refused.", live.settings.last_reload_failed());
   page.gauge("slurm_reachable", "1 if slurmctld answers.", live.monitor.latest() != nullptr);
+  page.gauge("hints_directory_failing", "1 if hints and verdicts cannot be written.",
+             live.hints_problem().has_value());
   page.gauge("can_set_weights", "1 if the privileged child runs.", live.weights.can_be_set());
 }
 
@@ -70,6 +72,9 @@ void add_books(Page& page, const Live& live) {
              live.ledger.backlog());
   page.gauge("last_backup_time_seconds", "When the last backup was made, or 0.",
              books.backed_up_at.value_or(0));
+  page.gauge("database_missing_time_seconds",
+             "When the daemon last found its database gone and began afresh, or 0.",
+             books.found_missing_at.value_or(0));
   page.family("lost_records", "gauge", "What could not be stored, by kind.");
   for (const auto& [kind, count] : books.losses)
     page.sample(fmt::format(R"({{kind="{}"}})", name_of(kind)), count);
@@ -93,6 +98,12 @@ void add_counts(Page& page, const Metrics::Counts& counts) {
   page.sample("_count", counts.answers);
   page.counter("late_answers_total", "Answers that the plugin had stopped waiting for.", counts.late_answers);
   page.counter("parallel_jobs_total", "Jobs on several nodes that have ended.", counts.parallel_jobs);
+}
+
+void add_unasked_jobs(Page& page, const UnaskedJobs::Counts& counts) {
+  page.counter("submitted_jobs_total", "New jobs on several nodes that Slurm has shown.", counts.jobs);
+  page.counter("unasked_jobs_total", "Those of them whose question did not reach the daemon.",
+               counts.unasked);
 }
 
 void add_model(Page& page, const Model& model) {
@@ -136,6 +147,7 @@ std::string MetricsPage::render(const Live& live, const std::shared_ptr<const Mo
   add_state(page, live);
   add_books(page, live);
   add_counts(page, live.metrics.counts());
+  add_unasked_jobs(page, live.unasked_jobs.total());
   return page.text() + model_part(model);
 }
 

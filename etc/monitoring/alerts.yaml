@@ -18,6 +18,14 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "Jobs run but the plugin has stopped asking, as after an upgrade of Slurm. Run sadvise doctor on a login node"}
 
+      - alert: SadviseQuestionsLost
+        expr: >
+          increase(sadvise_unasked_jobs_total[1h]) >= 5
+          and increase(sadvise_unasked_jobs_total[1h]) > 0.1 * increase(sadvise_submitted_jobs_total[1h])
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Over 10% of jobs reach Slurm without asking. sadvise doctor names the host"}
+
       - alert: SadviseAnswersLate
         expr: rate(sadvise_late_answers_total[15m]) > 0.05 * rate(sadvise_answer_seconds_count[15m])
         for: 15m
@@ -29,6 +37,17 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "The database cannot be written. sadvise status says why"}
+
+      - alert: SadviseDatabaseMissing
+        expr: sadvise_database_missing_time_seconds > 0 and time() - sadvise_database_missing_time_seconds < 86400
+        labels: {severity: critical}
+        annotations: {summary: "sadvised found its database gone, and began with an empty one. Restore a backup"}
+
+      - alert: SadviseHintsDirectoryFailing
+        expr: sadvise_hints_directory_failing == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Hints and node verdicts cannot be written. sadvise status says why"}
 
       - alert: SadviseLosingRecords
         expr: delta(sadvise_lost_records[1h]) > 10

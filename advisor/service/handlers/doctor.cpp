@@ -47,13 +47,37 @@ Check check_clock(UnixTime sent_at) {
       fmt::format("this host and the daemon's are {} s apart; MUNGE refuses requests beyond 300 s", apart)};
 }
 
+std::optional<Check> check_deletion(db::Database& database, const Live& live) {
+  // The shipped timer has replaced every backup after a week.
+  const UnixTime now = std::time(nullptr);
+  if (const auto time = db::last_time_of(database, database_missing_action);
+      time && now - *time < 7 * day_seconds) {
+    return Check{
+        "database", Result::warning,
+        fmt::format(
+            "it was missing at a start {} hours ago, and began empty; stop the daemon and run `sadvise db "
+            "restore FILE`, before newer backups replace the old ones",
+            (now - *time) / 3600)};
+  }
+  if (live.database_was_rewritten) {
+    return Check{
+        "database", Result::warning,
+        "it was deleted while in use, and the daemon has written it again; restart the daemon, since its "
+        "spool and journals may be gone too"};
+  }
+  return std::nullopt;
+}
+
 Check check_database(const Context& context) {
   if (const auto damage = db::find_damage(context.database))
     return {"database", Result::failed,
             fmt::format("it is damaged ({}); stop the daemon and run `sadvise db restore FILE`", *damage)};
   if (context.live == nullptr) return {"database", Result::ok, "sound"};
   if (const auto problem = context.live->books().problem) return {"database", Result::failed, *problem};
-  const std::uintmax_t bytes = std::filesystem::file_size(context.config.database);
+  std::error_code cause;
+  const std::uintmax_t bytes = std::filesystem::file_size(context.config.database, cause);
+  if (cause) return {"database", Result::failed, "its file has just been deleted: " + cause.message()};
+  if (const auto deletion = check_deletion(context.database, *context.live)) return *deletion;
   const std::uintmax_t free_bytes = std::filesystem::space(context.config.database).available;
   const std::string sizes = fmt::format("{} MB, with {} MB free", bytes / 1'000'000, free_bytes / 1'000'000);
   if (free_bytes < 2 * bytes)
@@ -160,13 +184,26 @@ protocol::Lookout lookout_in(const std::string& partition, const Snapshot& snaps
   return {partition, compress_hostlist(idle), compress_hostlist(others)};
 }
 
-Check check_questions(const Metrics::Counts& counts) {
+Check check_questions(const Live& live, const Config& config) {
+  if (config.off_everywhere()) return {"requests", Result::ok, "the mode is off everywhere, so no job asks"};
+  // A few jobs come from clients that load no plugin, such as scrontab and slurmrestd.
+  const auto [jobs, host] = live.unasked_jobs.lately(Clock::now());
+  const std::string comparison = fmt::format(
+      "{} of the last {} jobs on several nodes reached Slurm without asking", jobs.unasked, jobs.jobs);
+  if (jobs.unasked >= 3 && jobs.unasked * 10 > jobs.jobs) {
+    return {"requests", jobs.unasked >= 10 && jobs.unasked * 2 > jobs.jobs ? Result::failed : Result::warning,
+            fmt::format(
+                "{}, most from {}; that host may lack the plugin, or be too loaded to ask within deadline_ms",
+                comparison, host)};
+  }
+  const Metrics::Counts counts = live.metrics.counts();
   const std::string since = fmt::format(
       "{} requests since the daemon's start, of which {} were late; {} jobs on several nodes have ended",
       counts.answers, counts.late_answers, counts.parallel_jobs);
   if (counts.answers == 0 && counts.parallel_jobs > 0)
     return {"requests", Result::warning, "the plugin does not ask: " + since};
-  return {"requests", counts.late_answers * 10 > counts.answers ? Result::warning : Result::ok, since};
+  return {"requests", counts.late_answers * 10 > counts.answers ? Result::warning : Result::ok,
+          since + "; " + comparison};
 }
 
 }  // namespace
@@ -182,6 +219,13 @@ protocol::Examination handle(const protocol::Examine& request, const Context& co
   if (const auto network = context.knowledge.model()->measured; network && !network->misfit.empty())
     checks.push_back({"routing", Result::warning, network->misfit});
   if (context.live == nullptr) return reply;
+  if (const auto problem = context.live->hints_problem()) {
+    checks.push_back(
+        {"hints", Result::failed,
+         fmt::format("the daemon {}; until {} can write there, no new hint is given and `sadvise node check` "
+                     "repeats old verdicts",
+                     *problem, context.config.user)});
+  }
 
   const auto view = context.live->monitor.fresh(std::chrono::seconds(5));
   if (!view) {
@@ -190,7 +234,7 @@ protocol::Examination handle(const protocol::Examine& request, const Context& co
   }
   const Snapshot& snapshot = view->snapshot;
   checks.insert(checks.end(), {check_slurm(snapshot, context.config), check_weights(snapshot, *context.live),
-                               check_questions(context.live->metrics.counts())});
+                               check_questions(*context.live, context.config)});
   if (!context.config.partitions.empty()) checks.push_back(check_partitions(snapshot, context.config));
   for (const std::string& partition : partitions_to_look_at(request.partition, snapshot, context.config))
     reply.lookouts.push_back(lookout_in(partition, snapshot));

@@ -4,6 +4,7 @@
 #include "advisor/service/delivery.hpp"
 #include "advisor/service/handlers.hpp"
 #include "advisor/service/limits.hpp"
+#include "advisor/service/live/live.hpp"
 #include "advisor/service/treatment.hpp"
 
 namespace sadvise::service {
@@ -16,7 +17,8 @@ protocol::Environment handle(const protocol::GetEnvironment& request, const Cont
   const Placement placement =
       Placement::blocks(network.cluster.ids_of(expand_hostlist(request.nodelist)), request.tasks_per_node);
 
-  const auto directory = HintsDirectory::open(context.config.hints_directory);
+  const auto directory = context.live != nullptr ? context.live->hints_directory
+                                                 : HintsDirectory::open(context.config.hints_directory);
   const Hints hints = choose_hints(network, placement, model->calibration,
                                    {request.level.value_or(read_words(context.config.policy.advise).level),
                                     {library_for(request.library, context.config)},

@@ -102,7 +102,11 @@ protocol::Done handle(const protocol::ResetNodes& request, const Context& contex
   db::reset_nodes(context.database, names, std::time(nullptr));
   context.knowledge.refit();
   context.knowledge.relearn();
-  return {fmt::format("Earlier jobs and probes no longer count against {}.", compress_hostlist(names))};
+  std::string summary =
+      fmt::format("Earlier jobs and probes no longer count against {}.", compress_hostlist(names));
+  if (const auto problem = context.live == nullptr ? std::nullopt : context.live->hints_problem())
+    summary += fmt::format(" `sadvise node check` keeps the old verdict while the daemon {}.", *problem);
+  return {summary};
 }
 
 template <>

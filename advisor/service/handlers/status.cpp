@@ -25,6 +25,7 @@ protocol::Status handle(const protocol::GetStatus&, const Context& context) {
   if (context.live != nullptr) {
     status.paused = context.live->pause.order();
     status.database_problem = context.live->books().problem;
+    status.hints_problem = context.live->hints_problem();
     status.slurm_reachable = context.live->monitor.latest() != nullptr;
     status.can_set_weights = context.live->weights.can_be_set();
     status.requests_from_jobs = context.live->metrics.counts().answers;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -13,7 +14,7 @@ namespace sadvise::service {
 /// other algorithms than the rest, and hang the job.
 class HintsDirectory {
  public:
-  /// A folder that others can write to is an Error.
+  /// It does not touch the disk, so the folder may be missing or hung.
   explicit HintsDirectory(std::filesystem::path path);
 
   static std::optional<HintsDirectory> open(const std::optional<std::filesystem::path>& path) {
@@ -22,11 +23,22 @@ class HintsDirectory {
 
   const std::filesystem::path& path() const { return path_; }
 
-  /// Returns the content's digest.
+  /// Returns the content's digest. A folder that everyone can write to is an Error.
   std::string publish(HintFile kind, const std::string& content) const;
 
+  /// Sees to it that the folder exists and can be written, and that this file in it has this content. A
+  /// failure is an Error. For one thread, again and again.
+  void keep_file(const std::string& name, const std::string& content) const;
+
+  /// Why the last keep_file failed, or that the present one hangs. It does not touch the disk.
+  std::optional<std::string> problem() const;
+
  private:
+  struct Health;
+  std::optional<std::string> hang() const;
+
   std::filesystem::path path_;
+  std::shared_ptr<Health> health_;
 };
 
 }  // namespace sadvise::service

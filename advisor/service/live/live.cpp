@@ -34,6 +34,9 @@ std::optional<Snapshot> Live::observe(Clock::time_point begun_at) {
     const std::vector<Submissions::Match> matches = submissions.match(snapshot, begun_at);
     for (const auto& [token, job] : matches)
       ledger.note_token({job->key.id, job->user_id}, token, /*is_guess=*/true);
+    const bool plugin_asks = !settings.present()->off_everywhere();
+    for (const SlurmJob* job : unasked_jobs.review(snapshot, submissions, plugin_asks, Clock::now()))
+      weights.note_unasked_job(*job, Clock::now());
     weights.review_lease(snapshot, matches, Clock::now());
     return snapshot;
   } catch (const std::exception& error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <ctime>
 #include <functional>
 
@@ -10,6 +11,7 @@
 #include "advisor/service/live/monitor.hpp"
 #include "advisor/service/live/pause.hpp"
 #include "advisor/service/live/settings.hpp"
+#include "advisor/service/live/unasked_jobs.hpp"
 #include "advisor/service/live/weights.hpp"
 
 namespace sadvise::service {
@@ -20,6 +22,8 @@ struct Books {
   std::optional<std::string> problem;
   Losses losses;
   std::optional<UnixTime> backed_up_at;
+  /// When a daemon last found no database, and began with an empty one.
+  std::optional<UnixTime> found_missing_at;
 };
 
 /// What only the daemon has: the running cluster, and the jobs that pass through it.
@@ -29,15 +33,23 @@ class Live {
   Live(const Config& config, db::Database& database, std::function<Snapshot()> read_snapshot,
        SetWeights set_weights);
 
+  /// Why hints and verdicts cannot be written at the moment.
+  std::optional<std::string> hints_problem() const {
+    return hints_directory ? hints_directory->problem() : std::nullopt;
+  }
+
   Books books() const;
   void set_books(Books books);
 
   const UnixTime started_at = std::time(nullptr);
+  /// The database has been deleted under this daemon, and written again.
+  std::atomic<bool> database_was_rewritten = false;
   Settings settings;
   Pause pause;
   Gate gate;
   Metrics metrics;
   Submissions submissions;
+  UnaskedJobs unasked_jobs;
   Weights weights;
   Ledger ledger;
   const std::optional<HintsDirectory> hints_directory;
