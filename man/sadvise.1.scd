@@ -10,10 +10,16 @@ sadvise - measure a Slurm cluster, ask for advice, and see what came of it
 
 # DESCRIPTION
 
-*sadvise* asks *sadvised*(8), or with *--db* works on a file of its own. Through
-the daemon, only admins change anything. They and the reader group see all jobs,
-and other users their own. *sadvise* _COMMAND_ *--help* lists all of a command's
-options.
+*sadvise* asks the daemon, *sadvised*(8). With *--db* it works on a database file
+of its own instead. *sadvise* _COMMAND_ *--help* lists all of a command's options.
+
+Through the daemon, only admins can change anything. Admins and members of
+_reader_group_ see all jobs, and other users see their own.
+
+A node is *suspect* if it is clearly slower than its peers. *Best fit* is the
+choice of nodes that Slurm makes unaided. A *workload* is a set of one user's runs
+that do the same work. *sadvise*(7) explains rank order, hints and the preload,
+and *sadvised*(8) explains leases and the suspect tier.
 
 A _LIST_ is a Slurm hostlist. A size takes K, M or G, for powers of 1024; for a
 collective it is the largest buffer that a rank holds. A _TIME_ is written as
@@ -25,7 +31,8 @@ for *sacct*(1).
 	Work on this database, with no daemon and no Slurm. *import* creates it.
 
 *--config* _FILE_
-	Otherwise *$SADVISE_CONF*, else _PREFIX_/etc/sadvise.yaml, else the defaults.
+	Read this configuration. Without the option, the file is *$SADVISE_CONF*, or
+	else _PREFIX_/etc/sadvise.yaml. With no file, the defaults hold.
 
 *--json*
 	Print one object, with a *schema* number, units in its keys, and null for
@@ -41,18 +48,18 @@ for *sacct*(1).
 # MEASURING
 
 *status*
-	The mode, how many nodes and jobs are known, and any pause, failure of the
-	database or the hints directory, or loss. It fails if the daemon does not
-	answer. Keys: *mode*,
-	*nodes*, *jobs*, *paused*, *database_problem*, *hints_problem*, *lost*.
+	Show the mode, and how many nodes and jobs are known. It also shows a pause,
+	a failing database or hints directory, and lost records. It fails if the daemon
+	does not answer. Keys: *mode*, *nodes*, *jobs*, *paused*, *database_problem*,
+	*hints_problem*, *lost*.
 
 *probe* [*--nodelist* _LIST_] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
 	Measure the links of the idle nodes, or of _LIST_, in one exclusive job.
 
 *probe --collectives* [*--budget* _SECONDS_] [*--tasks-per-node* _T_] [*--mpi* _LIBRARY_]
 	Time the MPI algorithms that the model is least sure of, on _LIST_ or on up to
-	32 idle nodes. For another library than the one it was built with, give a
-	build of sadvise-probe with *--program*.
+	32 idle nodes. To time another MPI library, build sadvise-probe with that
+	library and name the result with *--program*.
 
 *import topology* _FILE_
 	topology.conf, topology.yaml, or the output of *scontrol show topology* or of
@@ -77,8 +84,9 @@ for *sacct*(1).
 # THE CLUSTER
 
 *nodes* [*--nodelist* _LIST_]
-	Each node's rate with a typical peer, its standard error, the host's delay for
-	each message, the figure's source and age, its slowdown, and the verdict:
+	A row for each node. It has the node's rate with a typical peer, the standard
+	error of that rate, the host's delay for each message, and the source and age
+	of those figures. Then come its slowdown against its peers and its verdict:
 	healthy, suspect or unknown. Keys of *nodes*[]: *name*, *switch*,
 	*bandwidth_mb_s*, *slowdown*, *verdict*.
 
@@ -86,36 +94,41 @@ for *sacct*(1).
 	The evidence on one node, from probes and from jobs.
 
 *node reset* _LIST_
-	Forget the past of repaired nodes.
+	After a repair: earlier jobs, probes and timings no longer count against these
+	nodes.
 
 *links* [*--all* | *--slow*]
-	The links between switches, all links, or those that run below their peers.
-	For a dump, the last columns give the ports and the nominal rate.
+	List the links between switches. *--all* adds the nodes' own links, and
+	*--slow* lists only links that run below their peers. If the topology is from
+	*ibnetdiscover*, the last columns give the ports and the nominal rate.
 
 *routes* [*--routing* _ROUTING_] [*--root* _SWITCH_] [*--paths*]
 	Path lengths, the busiest links, the throughput bound and a deadlock check,
 	beside what another routing or root would gain. _ROUTING_ is as in
 	*sadvise.yaml*(5). Keys: *mean_hops*, *throughput_bound*, *deadlock_free*; with
 	*--paths*, *paths*[] with *switches* and *in_transit*. *covered_share* is the
-	traffic that has a route: gaps in imported tables are filled with shortest
-	paths, and nodes that no switch joins are left out.
+	share of the traffic that has a route. In the other figures, gaps in imported
+	tables are filled with shortest paths, and traffic between nodes that no switch
+	joins is left out.
 
 # ADVICE
 
-*place --nodes* _K_ [*--tasks-per-node* _T_] [*--among* _LIST_] [*--pattern* _P_ | *--traffic* _CSV_] [*--bytes* _B_]
+*place --nodes* _K_ [*--tasks-per-node* _T_] [*--among* _LIST_] [*--pattern* _P_ | *--traffic* _CSV_] [*--bytes* _B_] [*--level* exact|fast]
 	The best nodes and their order, beside Slurm's best fit among the same
 	candidates, busy or not. _P_ is as in *sadvise*(7). Keys: *nodes* (one for
 	each rank), *predicted_seconds*, and both again under *baseline*.
 
-*collectives --nodelist* _LIST_ [*--tasks-per-node* _T_] [*--collective* _C_] [*--bytes* _B_] [*--only* _A_,_B_] [*--level* exact|fast] [*--preload*]
-	The algorithms that would be hinted, with the evidence. With _C_ and _B_, the
-	runners-up too. Keys of *choices*[]: *collective*, *min_bytes*, *algorithm*,
+*collectives --nodelist* _LIST_ [*--tasks-per-node* _T_] [*--collective* _C_] [*--bytes* _B_] [*--only* _A_,_B_] [*--level* exact|fast] [*--mpi* _LIBRARY_] [*--preload*]
+	The algorithms that would be hinted, with the evidence. Give *--level fast*,
+	since the level *exact* has no hints. With _C_ and _B_, the runners-up are
+	shown too. *--only* lets only the named algorithms compete. Keys of *choices*[]: *collective*, *min_bytes*, *algorithm*,
 	*segment_bytes*, *predicted_seconds*, *default_seconds*. With *--preload*, also
 	the sizes at which *--advise=mpi* brings its own broadcast, under *preload*[].
 
-*env* [*--nodelist* _LIST_ | *--job* _ID_[._STEP_]]
-	The hints for the present allocation, for _LIST_, or of a past job, for a
-	shell to eval. Use them only with the library that they are for.
+*env* [*--nodelist* _LIST_ | *--job* _ID_[._STEP_]] [*--level* exact|fast]
+	Print hints as variables, for a shell to eval. They are those that a past job
+	got, or else those for _LIST_ or the present allocation, which need the level
+	*fast*. Use them only with the MPI library that they are for.
 
 # MODELS
 
@@ -146,8 +159,12 @@ These need neither a daemon nor a database.
 
 *jobs* [*-j* _IDS_] [*-u* _USERS_] [*-r* _PARTITIONS_] [*-s* _STATES_] [*-N* _LIST_] [*-S* _TIME_] [*-E* _TIME_]
 	A row for each job, of all times unless a window is given. Keys of *jobs*[]:
-	*id*, *state*, *nodes*, *elapsed_seconds*, *predicted_seconds* (from like
-	runs), *steered* (it really got the advised nodes), *hints*, *reason*.
+	*id*, *state*, *nodes*, *elapsed_seconds*, *predicted_seconds* (from earlier
+	runs of its workload), *steered* (it really got the advised nodes), *hints*,
+	*reason*.
+
+	The column Steered reads "no (shadow)" or "no (control)" for a job that would
+	have been steered, but ran in shadow mode or was in the control group.
 
 *job* _ID_ [*--compare* _ID_]
 	What was decided and why, with predicted beside measured times. A hint is
@@ -156,10 +173,20 @@ These need neither a daemon nor a database.
 	*--advise=mpi* shows its profile, and whether *fast* looks safe
 	(*steps*[].*profile*.*fast_looks_safe*).
 
-*report coverage*|*benefit*|*variability*|*accuracy*|*regressions*
-	The jobs that each mechanism reaches or would reach; the measured gain over
-	the control group; the workloads that vary most; predictions against outcomes;
-	advice that was withdrawn.
+*report coverage*
+	How many jobs each kind of advice reached or would reach, and why not the rest.
+
+*report benefit*
+	The measured gain over the control group, the jobs left alone at random.
+
+*report variability*
+	The workloads whose run times vary most, and what explains that.
+
+*report accuracy*
+	Predicted run times against measured ones.
+
+*report regressions*
+	Advice that was withdrawn because it made a workload slower.
 
 *report html* [_FILE_] [*-u* _USER_] [*--title* _TEXT_]
 	Write one self-contained page, to _FILE_ or standard output: a heat map of the
@@ -176,9 +203,10 @@ These need neither a daemon nor a database.
 # RUNNING IT
 
 *doctor* [*--nodelist* _LIST_ | *--no-job*] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
-	Check the installation. To look at the hints directory, it runs a short job on
-	_LIST_, or on the idle nodes of each partition in apply or else of the default.
-	It fails if a check does. Keys of *checks*[]: *subject*,
+	Check the installation, and fail if a check does. To see whether nodes can read
+	the hints directory, it runs a short job on _LIST_. Without _LIST_, the job runs
+	on the idle nodes of each partition in mode apply, or else of the default
+	partition. *--no-job* skips it. Keys of *checks*[]: *subject*,
 	*result* (ok, skipped, warning or failed), *text*.
 
 *config check* [_FILE_]
@@ -190,8 +218,12 @@ These need neither a daemon nor a database.
 *reload* [*--reason* _TEXT_]
 	Have the daemon read its configuration again. On any error it keeps the old.
 
-*pause --reason* _TEXT_; *resume* [*--reason* _TEXT_]
-	Stop changing jobs and put back every weight, also across restarts; and go on.
+*pause --reason* _TEXT_
+	Stop changing jobs, and put back every node weight. The pause outlasts a
+	restart of the daemon.
+
+*resume* [*--reason* _TEXT_]
+	End the pause.
 
 *audit* [*-S* _TIME_]
 	Who changed what. Keys of *entries*[]: *made_at*, *user*, *action*, *detail*.
@@ -215,7 +247,8 @@ These need neither a daemon nor a database.
 
 *release*
 	Put back every node weight that sadvise has changed. Run it as root on the
-	daemon's host; it needs no daemon. A daemon that runs sets its tier again.
+	daemon's host; it needs no daemon. If the daemon is running, it will set its
+	suspect tier again.
 
 # EXIT STATUS
 

@@ -14,18 +14,24 @@ Where a site has enabled sadvise, jobs are submitted as always. It can do three
 things for a job on several nodes:
 
 *Nodes*
-	If the job can start now, and other idle nodes clearly beat Slurm's own
-	choice, Slurm is made to prefer those.
+	If the job can start now, and other idle nodes are clearly faster than
+	those that Slurm would choose, Slurm is made to prefer them.
 
 *Rank order*
-	An *srun* of an MPI program that spans its allocation can have its ranks
-	arranged to suit the switches. Rank 0 stays on the first node. A job's steps share
-	one order, but for those with *off*, *fast*, *mpi* or *pattern*.
+	Which rank runs on which of the job's nodes. An *srun* of an MPI program
+	that spans its allocation can have its ranks arranged to suit the switches.
+	Rank 0 stays on the first node.
+
+	Unless you name a *pattern*, or an earlier run had the word *mpi*, the new
+	order must slow none of the MPI functions that your program imports.
+
+	A job's steps all get the same order, so a rank finds the files that it left
+	on its node. Steps with *off*, *fast*, *mpi* or *pattern* are the exception.
 
 *Hints*
-	With *fast*, the MPI library is told which algorithm to use for a collective,
-	where its own choice is clearly worse. Hints reach *srun*, and *mpirun* in a
-	batch script.
+	A hint tells the MPI library which algorithm to use for a collective, where
+	its own choice is clearly worse. You get these only if you ask for *fast*.
+	They reach *srun*, and *mpirun* in a batch script.
 
 Your own node list, exclusions, distribution, binding and MPI tuning always
 stay as you set them. If anything goes wrong, the job runs as plain Slurm would
@@ -35,47 +41,62 @@ run it. Nothing is printed unless you ask, or mistype a word.
 
 # WORDS
 
-The words come from the site, then from *SADVISE*, then from *--advise*. Those
-of *sbatch* or *salloc* also hold for the job's steps, unless a step has its own.
-They do not pass to a job that it submits.
+Words tell sadvise what it may do, and what your program is like. The site sets
+the defaults. The variable *SADVISE* overrides those, and *--advise* overrides
+both.
+
+Words given to *sbatch* or *salloc* also hold for the job's steps, unless a step
+has its own. They do not pass to another job that your job submits.
 
 *off*
 	Leave the job alone. A step can turn advice on again with *exact* or *fast*.
 	A word that is not known counts as *off*.
 
 *exact*
-	The default. Only changes that keep every legal MPI program right, and the
-	results of its collectives the same bit for bit.
+	The default level. Allow only changes that keep every legal MPI program
+	right, and the results of its collectives the same bit for bit. You get
+	better nodes and a safe rank order, but no hints.
 
 *fast*
-	Also hints, and ranks that move between nodes. Sums can change in their last
-	bits. Every operation must be commutative, all ranks of a call must use the
-	same datatype, and a call with MPI_IN_PLACE must pass a valid send type, such
-	as MPI_DATATYPE_NULL. Otherwise results can be wrong, or the job can hang or
-	crash.
+	Also allow hints, and a change of which ranks share a node. Sums can then
+	change in their last bits. Your program must keep three conditions, or else
+	its results can be wrong, or it can hang or crash:
+
+	- Every reduction operation is commutative.
+	- All ranks of a call use the same datatype.
+	- A call with MPI_IN_PLACE passes a valid send type, such as
+	  MPI_DATATYPE_NULL.
 
 *verbose*
 	Print one line with the advice.
 
 *pattern*=_P_
-	What the program mostly does: *allreduce* (assumed otherwise), *alltoall*,
-	*bcast*, *allgather*, *ring* or *halo3d*. The last is a periodic grid from
+	Say what the program mostly does: *allreduce*, *alltoall*, *bcast*,
+	*allgather*, *ring* or *halo3d*. Nodes and rank order are then chosen for
+	that alone. Without it, nodes are chosen for *allreduce*.
+
+	*halo3d* is an exchange between neighbours on a periodic grid from
 	MPI_Dims_create, numbered by rows.
 
 *tag*=_NAME_
-	Name the workload. Runs with one tag and size are compared with each other.
-	Without a tag, the program and the job's name do that.
+	Label runs that do the same work. Your runs with the same tag and size form
+	a workload, and are compared with each other. Without a tag, runs are grouped
+	by their program and job name.
 
 *mpi*
-	Preload libsadvise-mpi.so. Large broadcasts take a round-optimal schedule, and
-	the step reports a profile: its time in MPI, its collectives and who sends to
-	whom. *sadvise job* shows it, and later runs of the same program are advised
-	from it, with this word or without. It also says that the program is an MPI
-	program, where a wrapper hides its library.
+	Add the library libsadvise-mpi.so, called the preload, to LD_PRELOAD. It
+	gives large broadcasts a faster algorithm, with the same results.
+
+	It also records a profile: the step's time in MPI, its collectives and who
+	sends to whom. *sadvise job* shows the profile. Later runs of the same
+	program are advised from it, with this word or without.
+
+	The word also tells sadvise that a program behind a wrapper uses MPI.
 
 # WHEN THERE ARE NO HINTS
 
-All ranks get the same hints, or none does. A step gets none if:
+All ranks get the same hints, or none does. Even with *fast*, a step gets none
+if:
 
 - it sets collective algorithms itself, in a variable, on its command line, in
   its script, or in an MCA parameter file;
@@ -88,9 +109,9 @@ In a container that cannot see the site's hints directory, Open MPI uses its
 defaults. Do not let only some ranks of a step see that directory: they would
 choose different algorithms, and hang.
 
-Open MPI 4.1 lets a rules file win over a forced algorithm. The batch script
-and the files that it includes by a plain path are searched for your tuning; if
-it reaches *mpirun* any other way, use *off*.
+Open MPI 4.1 lets a rules file win over a forced algorithm. So sadvise looks for
+your own tuning in the batch script, and in the files that it includes by a plain
+path. If your tuning reaches *mpirun* any other way, use *off*.
 
 # THE PRELOAD
 
@@ -99,14 +120,18 @@ every call on under any other library. It is appended to your own LD_PRELOAD, an
 your own PMPI tools keep working. If you tune collectives yourself, you get only
 the profile.
 
-A step does not get it in shadow mode, in the control group, if its ranks may get
-different environments, or if *--export* sets LD_PRELOAD. Nor does a program with
-AddressSanitizer, or a serial one that probes for MPI by a weak symbol. Behind a
-wrapper or in a batch script those two are not seen, and may fail under *mpi*.
+A step does not get the preload if its ranks may get different environments, or
+if *--export* sets LD_PRELOAD. Nor does it while the site only records its advice
+(shadow mode), or if the job is among the few that are left alone at random for
+comparison (the control group).
 
-A batch script does not get it if it sets SADVISE to *off*, sets
-SLURM_EXPORT_ENV, or gives *mpirun* hosts, another launcher than Slurm,
-LD_PRELOAD or several programs. *verbose* says why.
+The preload would break a program with AddressSanitizer, or a serial one that
+looks for MPI by a weak symbol. sadvise withholds it from those. But it cannot
+see them behind a wrapper or in a batch script, so do not use *mpi* there.
+
+A batch script does not get the preload if it sets SADVISE to *off*, or sets
+SLURM_EXPORT_ENV. Nor does it if it gives *mpirun* hosts, another launcher than
+Slurm, LD_PRELOAD or several programs. *verbose* says why.
 
 If only some ranks load it, they wait five seconds in MPI_Init for the others.
 The program then runs as without it.
@@ -118,12 +143,28 @@ Rank 0 sends the profile in MPI_Finalize, which takes at most a second.
 *SADVISE*
 	The words. Unlike *--advise*, it does no harm where the plugin is absent.
 
-	Set it before *sbatch*: a line in the script runs after the job's nodes were
-	chosen. As an exception, a script that sets it to *off* is found at submission
-	and keeps Slurm's nodes, unless *sbatch* reads it from a pipe.
+	Set it before you run *sbatch*, because a line in the script runs after the
+	job's nodes were chosen. There is one exception. sadvise reads the script at
+	submission, and leaves the choice of nodes to Slurm if the script sets the
+	variable to *off*. It cannot do that if *sbatch* reads the script from a pipe.
 
 A job may see further variables with SADVISE in their names. They are for
 sadvise's own use.
+
+# EXAMPLES
+
+Opt out:
+
+	SADVISE=off sbatch job.sh
+
+Say that the program mostly does alltoall, and see the advice:
+
+	srun --advise=pattern=alltoall,verbose ./solver
+
+Record a profile, and see whether *fast* looks safe for the program:
+
+	srun --advise=mpi ./solver++
+sadvise job _ID_
 
 # SEE ALSO
 

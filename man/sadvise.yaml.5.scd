@@ -13,7 +13,8 @@ without advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
 
 # WHERE THINGS ARE
 
-A change of these takes a restart of the daemon, and of the others a reload.
+After changing one of these four keys, restart the daemon. For any other key,
+*sadvise reload* is enough.
 
 *server*: _HOST_:_PORT_ (localhost:6830)
 	The daemon listens on all its host's addresses, or only on loopback if _HOST_
@@ -27,51 +28,60 @@ A change of these takes a restart of the daemon, and of the others a reload.
 	On a local disk, in a folder that _user_ can write to.
 
 *hints_directory*: _FOLDER_ (none)
-	For Open MPI's rules files, the library of *--advise=mpi*, and the nodes'
-	verdicts; without it, only MPICH gets hints. It must be the same folder on
-	every node, and not noexec. At *fast*, an *mpirun* hangs if only some of its
-	ranks see a rules file. Only the daemon should be able to write there.
+	A shared folder in which the daemon puts files for the compute nodes: Open
+	MPI's hints, the library of *--advise=mpi*, and the verdicts for *sadvise node
+	check*. Without it, only MPICH gets hints.
+
+	It must be the same folder on every node, and not mounted noexec. At *fast*, an
+	*mpirun* hangs if only some of its ranks can read it. Only the daemon should be
+	able to write there.
 
 # WHAT IT MAY DO
 
 *mode*: off|shadow|apply (shadow)
-	_shadow_ decides and records, and changes nothing.
+	In _shadow_, sadvise decides and records what it would do, and changes
+	nothing. In _apply_ it acts, as far as the next four keys allow. In _off_,
+	jobs get no advice.
 
 *placement*: true|false (true)
 	Steer a job that can start now, by lowering the weights of better nodes.
 
 *suspect_tier*: true|false (false)
-	Keep suspect nodes one weight heavier, so that queued jobs get them last.
-	Every job feels this; see *sadvised*(8).
+	Keep suspect nodes, those clearly slower than their peers, one weight heavier.
+	Queued jobs then get them last. Every job feels this; see *sadvised*(8).
 
 *rank_order*: true|false (true)
+	Arrange a step's MPI ranks on its nodes to suit the switches.
 
 *hints*: true|false (true)
-	Off also means no preload.
+	Choose MPI algorithms for jobs with the word *fast*, and load sadvise's
+	library into jobs with the word *mpi*. False turns off both.
 
 *advise*: _WORDS_ (exact)
-	The site's default words; see *sadvise*(7).
+	The words of *--advise* that a job has by default; see *sadvise*(7).
 
 *partitions*: {_NAME_: {...}}
-	Overrides the six keys above. A node's weight is changed only if all its
-	partitions allow that. A job that names several gets only what all of them
-	allow.
+	Override the six keys above for single partitions. A node's weight is changed
+	only if all its partitions allow that. A job that names several partitions
+	gets only what all of them allow.
 
 *control_percent*: 0 to 100 (10)
-	In _apply_, this share of jobs is left alone, drawn at random, so that
-	*sadvise report benefit* can compare.
+	In _apply_, this share of jobs is drawn at random and left alone. They are the
+	control group, with which *sadvise report benefit* compares the other jobs.
 
 *deadline_ms*: 10 to 5000 (250)
 	The most that one *srun*, *sbatch* or *salloc* waits for advice, in all.
 
 *exclude_users*, *exclude_accounts*: [_NAME_, ...] (none)
-	Their jobs are never changed. With excluded accounts and slurmdbd, a user's
-	first job after the daemon's start is not steered unless it names its account.
+	Their jobs are never changed. If you exclude accounts and use slurmdbd, the
+	daemon must first learn a user's default account. So each user's first job
+	after the daemon's start is not steered, unless it names its account.
 
 *routine_probing*: {node_minutes_per_day: 0, nodes_per_job: 4, fresh_days: 7}
-	With a budget above 0, the daemon probes the stalest idle nodes in small jobs
-	of the lowest priority, in any mode. It also takes a *partition*, an
-	*account* and a *qos* for them.
+	With a budget above 0, the daemon measures idle nodes in small jobs of the
+	lowest priority, in any mode. It starts with those measured longest ago, and
+	skips those measured within *fresh_days*. You can add a *partition*, an
+	*account* and a *qos* for these jobs.
 
 # ACCESS
 
@@ -88,11 +98,13 @@ A change of these takes a restart of the daemon, and of the others a reload.
 
 *mpi*: _LIBRARY_ or [_LIBRARY_, ...] (openmpi-4.1)
 	The site's libraries. openmpi-4.1, openmpi-5.0, mpich-4.0 and mpich-5.0 get
-	hints. List others too, under any name: behind a wrapper, a step gets only
-	hints that are safe under each one listed, and under older releases.
+	hints. List any others too, under any name. sadvise cannot see the library of
+	a program behind a wrapper. Such a step gets only hints that are safe under
+	every library listed, and under their older releases.
 
 *mpi_modules*: {_MODULE_: _LIBRARY_, ...} (none)
-	Tells the library of a step behind a wrapper from its loaded modules.
+	Which library each environment module loads. This identifies the library of a
+	step behind a wrapper.
 	_MODULE_ is a full name, or the part before the slash.
 
 *network*: {latency_us: 2, node_mb_s: 12500, uplink_mb_s: 50000}
@@ -102,14 +114,16 @@ A change of these takes a restart of the daemon, and of the others a reload.
 *routing*: _ROUTING_ (by the topology)
 	How the fabric routes: tree, adaptive, imported, updown, in-transit,
 	in-transit-rotation or dimension-order. The default is _tree_ for Slurm's
-	files, _adaptive_ for a dump, and _imported_ once there are tables. If it does
-	not fit the topology, a default stands in, and *sadvise doctor* says so.
+	topology files, and _adaptive_ for the output of *ibnetdiscover*. It is
+	_imported_ once you have imported forwarding tables. If your choice does not
+	fit the topology, a default is used, and *sadvise doctor* says so.
 
 *routing_root*: _SWITCH_ (a well-placed one)
-	The root of _updown_ and _in-transit_, by name or GUID.
+	The switch that is the root of _updown_ and _in-transit_, by name or GUID.
 
 *congestion*: fair|wormhole (fair)
-	Whether transfers share their busiest link equally, or queue at every link.
+	How sadvise models transfers that meet. With _fair_ they share their busiest
+	link equally. With _wormhole_ they queue at every link.
 
 # SEE ALSO
 

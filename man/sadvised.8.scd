@@ -12,21 +12,45 @@ sadvised - the daemon that advises Slurm jobs and records their outcomes
 
 *sadvised* answers the SPANK plugin and *sadvise*(1), reads slurmctld about once
 a second, and is the one owner of the database. It stays in the foreground, logs
-to standard output, tells systemd when it is ready, and stops on SIGTERM or
-SIGINT. It reads its configuration from _FILE_, else as *sadvise*(1) does, and
-again on SIGHUP. If slurmctld or a disk does not answer, it gives up waiting five
-seconds after it has begun to stop.
+to standard output, and tells systemd when it is ready.
+
+It reads its configuration from _FILE_, or else finds it as *sadvise*(1) does.
+It reads the file again on SIGHUP, and stops on SIGTERM or SIGINT. While it
+stops, it waits at most five seconds for slurmctld or a disk.
 
 It needs munged and slurm.conf on its host. Requests and replies are HTTP,
 signed with MUNGE but not encrypted. Root, the daemon's account and
 _admin_group_ are admins. Other users can change nothing, and see only their own
 jobs unless they are in _reader_group_.
 
+# NODE WEIGHTS
+
+Slurm prefers nodes with a lower Weight. In mode _apply_, the daemon uses that in
+two ways:
+
+*A lease*
+	While a job starts, the weights of the nodes that were chosen for it are one
+	lower, for five seconds at most.
+
+*The suspect tier*
+	With _suspect_tier_, the weights of suspect nodes stay one higher. A node is
+	suspect if it is clearly slower than its peers.
+
+You may change weights yourself while the daemon runs. Before it puts a weight
+back, it checks that the node still has the value that it set. If not, it takes
+the new value for yours, and keeps it.
+
+It cannot notice a change to the very value that it set. Say that n02 has weight
+10, and the tier has raised it to 11. If you now set n02 to 11, it goes back to
+10 when it leaves the tier. If you move all nodes of weight 10 to 11, that is
+noticed and kept.
+
 # PRIVILEGES
 
-Started as root, it creates the folders of _database_ and _hints_directory_ if
-they are missing, starts *sadvise-weights*, and becomes _user_ for good. It
-runs on without a usable _hints_directory_, and *sadvise doctor* then says why.
+Start the daemon as root. It creates the folders of _database_ and
+_hints_directory_ if they are missing, starts the helper *sadvise-weights*, and
+then becomes _user_ for good. If _hints_directory_ is unusable it keeps running,
+and *sadvise doctor* says why.
 
 *sadvise-weights* keeps root, and does nothing but change node weights by one.
 It writes each change to a journal first. It undoes a lease after five seconds,
@@ -34,15 +58,18 @@ and everything when the daemon ends, however that ends. If both were killed, the
 next start or *sadvise release* undoes what is left. That includes nodes that
 Slurm hides: those in state FUTURE, and cloud nodes that are powered down.
 
-While slurmctld does not answer, *sadvise-weights* tries for about a minute after
-the daemon's end, or for five seconds after a SIGTERM of its own. The daemon
-waits three seconds for it to carry out an order, and steers no job until it has.
+If slurmctld does not answer when the daemon ends, *sadvise-weights* keeps trying
+to put the weights back for about a minute. After a SIGTERM of its own, it tries
+for five seconds.
 
-Started as _user_, the daemon has no such child. All but the choice of nodes
-then works.
+The daemon waits three seconds for *sadvise-weights* to carry out a change. If
+that takes longer, it steers no job until the change is done.
 
-With PrivateData=jobs, make _user_ a Slurm operator. Until the daemon has seen
-another user's job, it changes no weight.
+If you start the daemon as _user_, it cannot change weights. Everything but the
+choice of nodes still works.
+
+With PrivateData=jobs, make _user_ a Slurm operator, so that the daemon can see
+the waiting jobs. It changes no weight until it has seen another user's job.
 
 # THE PLUGIN
 
@@ -57,25 +84,26 @@ release that it was built for.
 
 - A job on several nodes waits for advice, at most _deadline_ms_ for each
   *srun*, *sbatch* or *salloc*, and once more before a batch script starts.
-- In _apply_, the weights of a starting job's nodes are one lower for up to five
-  seconds. Any other submission ends that before it is answered. One-node jobs,
-  jobs that do not ask, and jobs that leave the queue just then can still meet
-  it, and may get those nodes.
-- A lease would change the size, layout or wait of a job with a node range,
-  *--switches*, or several tasks and no count for each node. So none opens in a
-  partition where such a job is held, dependent or near its begin time, and none
-  opens anywhere for a minute after such a job came without asking. The first job
-  that does not ask can still meet one.
-- With _suspect_tier_, suspect nodes are one heavier for all jobs. A queued node
-  range can get fewer nodes, and a job with *-n* alone can be spread wider.
-- An admin's own change of a weight is kept, unless it moves a node alone to the
-  very value that sadvise has given it.
-- With _hints_, a node that has lost its mount of _hints_directory_ can hang an
-  Open MPI job, and makes a step with *--advise=mpi* start five seconds late.
-  *sadvise doctor* finds such nodes; have the site's node check watch that mount.
+- Another job may get the nodes of a lease. Most cannot, since a new submission
+  ends the lease before it is answered. The exceptions are one-node jobs, jobs
+  that do not ask for advice, and jobs that leave the queue just then.
+- A lease could change the size, layout or wait of three kinds of job: those with
+  a node range, with *--switches*, or with several tasks and no count for each
+  node. So no lease opens in a partition where such a job is held, dependent or
+  near its begin time. After such a job has come without asking for advice, none
+  opens anywhere for a minute. That first job can still meet a lease.
+- With _suspect_tier_, suspect nodes are one heavier for all jobs. A queued job
+  with a node range can get fewer nodes. A job that gives only *-n* can be spread
+  over more nodes, and any job may span one more switch.
+- One kind of change that you make to a weight is undone; see *NODE WEIGHTS*.
+- A node may lose its mount of _hints_directory_. An Open MPI job with
+  *--advise=fast* then hangs if it uses *mpirun*, or if the node lacks the plugin.
+  A step with *--advise=mpi* starts five seconds late. *sadvise doctor* finds such
+  nodes. Have your node health check watch that mount.
 - With _routine_probing_, a job can wait for a probe, for two minutes at most.
-- With _rank_order_, a rank of an MPI step can be on another node than the same
-  rank of the job's other steps.
+- With _rank_order_, a rank can run on another node than Slurm would give it. A
+  job's steps share one order, unless a step has words of its own that change it;
+  see *sadvise*(7).
 
 # FILES
 
@@ -83,7 +111,11 @@ _database_.lease, _database_.tier
 	The journals of changed weights. Only root may write them.
 
 _database_.spool, _database_.spool.old
-	What has happened to jobs lately. A restored backup catches up from these.
+	The spool: a log of what has happened to jobs lately, written before the
+	database is. A restored backup catches up from these files.
+
+_database_.spool.reserve
+	Space set aside for the spool, for when the disk is full.
 
 _database_.schema-_N_
 	The backup from before a change of the database's format.
@@ -95,18 +127,23 @@ _database_.lock
 	Locked while the daemon runs.
 
 _database_-journal
-	SQLite's own, during a change or after a crash. It belongs to that very file,
-	and damages a backup that is copied over it; use *sadvise db restore*.
+	SQLite's own journal, present during a change or after a crash. It would
+	damage a backup that you copy over the database, so use *sadvise db restore*.
 
 _hints_directory_/\*.rules, \*.bcast, libsadvise-mpi-\*.so
 	Hints and the preload, named by their content. Remove one only when no
 	running job can use it.
 
 _hints_directory_/verdicts
-	For *sadvise node check*.
+	Each node's verdict, which *sadvise node check* reads.
 
 /dev/shm/sadvise-_UID_
-	On a host where the daemon did not answer a user's steps: the count of those.
+	Counts a user's steps that the daemon did not answer, on the host where they
+	were launched.
+
+/dev/shm/sadvise-_UID_.orders
+	The rank order that the steps of each of a user's jobs share, on the host where
+	*srun* runs.
 
 # EXIT STATUS
 
