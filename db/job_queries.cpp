@@ -37,7 +37,8 @@ std::vector<StepRecord> read_steps(Query& rows) {
        rows.next(step.id, step.launched_at, step.nodes, step.tasks, step.program, step.words, step.libraries,
                  step.hints.action, step.hints.reason.code, step.hints.reason.text, step.hint_summary,
                  step.variables, step.order.action, step.order.reason.code, step.order.reason.text,
-                 step.ordered_nodes, step.awaits_mpirun, step.awaits_confirmation, step.elapsed_seconds);) {
+                 step.ordered_nodes, step.awaits_mpirun, step.awaits_confirmation, step.hinted_collectives,
+                 step.elapsed_seconds);) {
     steps.push_back(step);
   }
   return steps;
@@ -51,7 +52,7 @@ const std::string step_columns =
     "id, launched_at, nodes, tasks, program, words, libraries, hints_action, hints_reason_code, "
     "hints_reason, "
     "hint_summary, variables, order_action, order_reason_code, order_reason, ordered_nodes, awaits_mpirun, "
-    "awaits_confirmation";
+    "awaits_confirmation, hinted_collectives";
 
 /// srun's clock runs on while its job is suspended. Slurm's times and `launched_at` are whole seconds.
 const std::string step_seconds = R"sql(
@@ -196,18 +197,21 @@ void save_step(Database& database, JobRow job, const StepRecord& step) {
     std::optional<double> elapsed_seconds;
     bool awaits_mpirun = true;
     bool awaits_confirmation = true;
+    std::string hinted_collectives;  // which the spool of an earlier release lacks
     Query(connection,
-          "SELECT elapsed_seconds, awaits_mpirun, awaits_confirmation FROM steps WHERE job = ? AND id = ?")
+          "SELECT elapsed_seconds, awaits_mpirun, awaits_confirmation, hinted_collectives FROM steps WHERE "
+          "job = ? AND id = ?")
         .with(job, step.id)
-        .next(elapsed_seconds, awaits_mpirun, awaits_confirmation);
+        .next(elapsed_seconds, awaits_mpirun, awaits_confirmation, hinted_collectives);
     Query(connection,
           "REPLACE INTO steps (job, " + step_columns +
-              ", elapsed_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+              ", elapsed_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
         .with(job, step.id, step.launched_at, step.nodes, step.tasks, step.program, step.words,
               step.libraries, step.hints.action, step.hints.reason.code, step.hints.reason.text,
               step.hint_summary, step.variables, step.order.action, step.order.reason.code,
               step.order.reason.text, step.ordered_nodes, awaits_mpirun && step.awaits_mpirun,
               awaits_confirmation && step.awaits_confirmation,
+              step.hinted_collectives.empty() ? hinted_collectives : step.hinted_collectives,
               elapsed_seconds ? elapsed_seconds : step.elapsed_seconds)
         .run();
   });
@@ -230,7 +234,7 @@ void finish_step(Database& database, JobRow job, const std::string& step_id, dou
       UPDATE steps SET elapsed_seconds = coalesce(elapsed_seconds, ?), awaits_confirmation = 0
       WHERE job = ? AND id = ?)sql");
     if (finish.with(elapsed_seconds, job, step_id).run() > 0) return;
-    const Advice not_asked{Action::none, {"not_asked", "only the step's end reached the daemon"}};
+    const Advice not_asked{Action::none, {ReasonCode::not_asked, "only the step's end reached the daemon"}};
     save_step(database, job,
               {.id = step_id, .hints = not_asked, .order = not_asked, .elapsed_seconds = elapsed_seconds});
   });

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "db/database.hpp"
-#include "models/network/forwarding_table.hpp"
-#include "models/network/observation.hpp"
-#include "models/network/topology.hpp"
+#include "models/network/fit/observation.hpp"
+#include "models/network/graph/topology.hpp"
+#include "models/network/routing/forwarding_table.hpp"
 #include "models/schedules/timing.hpp"
 
 namespace sadvise::db {

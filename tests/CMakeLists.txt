@@ -16,7 +16,8 @@ function(sadvise_tests folder)
     set(label mpi)  # these start real MPI programs, and take a while
   endif()
   add_executable(${folder}_test ${sources})
-  sadvise_unite(${folder}_test)
+  set_target_properties(${folder}_test PROPERTIES UNITY_BUILD ${SADVISE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   target_compile_options(${folder}_test PRIVATE -O0)
   target_link_libraries(${folder}_test PRIVATE ${ARGN} sadvise_test_support fmt::fmt GTest::gmock GTest::gtest_main
                                                rapidcheck)
@@ -25,13 +26,16 @@ endfunction()
 
 sadvise_tests(models sadvise_models)
 sadvise_tests(decide sadvise_decide sadvise_formats)
-sadvise_tests(formats sadvise_formats)
-sadvise_tests(mpi sadvise_formats)
+sadvise_tests(formats sadvise_formats sadvise_mpi_libraries)
+sadvise_tests(mpi sadvise_formats sadvise_mpi_libraries)
 sadvise_tests(fabric sadvise_fabric_judge)
 
 sadvise_tests(db sadvise_db SQLiteCpp)
 sadvise_tests(weights sadvise_weights)
-sadvise_tests(service sadvise_service SQLiteCpp)
+sadvise_tests(learn sadvise_learn)
+sadvise_tests(jobs sadvise_jobs SQLiteCpp)
+sadvise_tests(queries sadvise_queries)
+sadvise_tests(daemon sadvise_daemon)
 
 file(GLOB suites CONFIGURE_DEPENDS command/*.bats)
 foreach(suite IN LISTS suites)

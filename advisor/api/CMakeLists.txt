@@ -7,7 +7,7 @@ set_target_properties(sadvise_api PROPERTIES OUTPUT_NAME sadvise EXPORT_NAME sad
 configure_file(advisor.hpp public/sadvise/advisor.hpp COPYONLY)
 target_include_directories(sadvise_api PRIVATE "${root}"
                            INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/public> $<INSTALL_INTERFACE:include>)
-target_link_libraries(sadvise_api PRIVATE sadvise_service)
+target_link_libraries(sadvise_api PRIVATE sadvise_queries)
 target_link_options(sadvise_api PRIVATE "LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sadvise)

@@ -1,7 +1,7 @@
 #include "advisor/api/advisor.hpp"
 
 #include "advisor/protocol/advice.hpp"
-#include "advisor/service/service.hpp"
+#include "advisor/queries/routes.hpp"
 
 namespace sadvise {
 
@@ -10,7 +10,7 @@ struct Advisor::Connection {
 };
 
 Advisor::Advisor(const std::string& database_path, const std::string& config_path)
-    : connection_(std::make_unique<Connection>(Connection{service::open_in_process(
+    : connection_(std::make_unique<Connection>(Connection{queries::open_in_process(
           database_path, config_path.empty() ? Config{} : load_config(config_path))})) {}
 
 Advisor::Advisor(Advisor&&) noexcept = default;

@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <ctime>
+
+#include "advisor/formats/config/time_option.hpp"
+#include "advisor/mpi/libraries.hpp"
+
 namespace sadvise::command {
 
 Option::Parse into(std::string& target) {
@@ -21,6 +26,21 @@ Option::Parse into(std::uint64_t& target) {
     target = parse_count(text).value_or(0);
     if (target == 0) throw Error(fmt::format("'{}' is not a whole number above 0", text));
   };
+}
+
+Option::Parse into_library(std::optional<std::string>& target) {
+  return [&target](const std::string& name) { target = mpi_library(lower_case(name)).name(); };
+}
+
+Option::Parse into_time(std::optional<UnixTime>& target) {
+  return [&target](const std::string& text) { target = parse_time_option(text, std::time(nullptr)); };
+}
+
+double parse_percent(const std::string& text, double max_percent) {
+  const double percent =
+      parse_number(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0))).value_or(0);
+  if (percent > 0 && percent <= max_percent) return percent / 100;
+  throw Error(fmt::format("'{}' is not a percentage above 0 and at most {:.0f}", text, max_percent));
 }
 
 std::uint64_t parse_bytes(const std::string& text) {

@@ -46,6 +46,9 @@ struct Listing {
 /// In the order of the help.
 std::vector<Listing> all_commands();
 
+/// One for each report in advisor/queries/reports.
+std::vector<Listing> report_commands();
+
 Option::Parse into(std::string& target);
 Option::Parse into(bool& flag);
 /// A whole number above 0.
@@ -60,6 +63,15 @@ template <class Value>
 Option::Parse into(std::optional<Value>& target) {
   return [&target](const std::string& text) { into(target.emplace())(text); };
 }
+
+/// The name of an MPI library that takes hints.
+Option::Parse into_library(std::optional<std::string>& target);
+
+/// As sacct's -S and -E.
+Option::Parse into_time(std::optional<UnixTime>& target);
+
+/// "12.5%" or "12.5" gives 0.125. Anything but a number above 0 and at most `max_percent` is an Error.
+double parse_percent(const std::string& text, double max_percent);
 
 /// A number of bytes, with K, M or G for powers of 1024 as in Slurm.
 std::uint64_t parse_bytes(const std::string& text);

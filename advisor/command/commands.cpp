@@ -1,59 +1,70 @@
-#include "advisor/command/commands.hpp"
+#include <algorithm>
+
+#include "advisor/command/command.hpp"
+
+// Each command's file defines the function that is named here.
+// clang-format off
+#define SADVISE_COMMANDS(COMMAND, GROUP) \
+  COMMAND("status", "Show the mode, and how much is known", status_command) \
+  COMMAND("probe", "Measure the network through Slurm", probe_command) \
+  GROUP("import", "Read a file into the database") \
+  COMMAND("import topology", "topology.conf, topology.yaml, `scontrol show topology` or `ibnetdiscover`", import_topology_command) \
+  COMMAND("import routes", "Forwarding tables, as `ibroute` prints them", import_routes_command) \
+  COMMAND("import links", "CSV of source,destination,latency_us,bandwidth_mb_s", import_links_command) \
+  COMMAND("import timings", "CSV of collective,algorithm,nodes,tasks_per_node,bytes,seconds", import_timings_command) \
+  COMMAND("import jobs", "The output of `sacct -P`, with its header", import_jobs_command) \
+  COMMAND("nodes", "List nodes with their rates and verdicts", nodes_command) \
+  COMMAND("node", "Show what probes and past jobs say about one node", node_command) \
+  COMMAND("node reset", "Forget a node's past, after its repair", node_reset_command) \
+  COMMAND("node check", "Give a node's verdict to a health checker, with no network call", node_check_command) \
+  COMMAND("links", "List the links between switches", links_command) \
+  COMMAND("routes", "Judge a routing of the fabric, beside the others", routes_command) \
+  COMMAND("generate", "Print a fat tree, torus, hypercube or irregular fabric, for import", generate_command) \
+  GROUP("model", "Work out a textbook case") \
+  COMMAND("model broadcast", "The rounds of a round-optimal broadcast", model_broadcast_command) \
+  COMMAND("model hypercube", "Latency in a wormhole-routed hypercube under load", model_hypercube_command) \
+  COMMAND("place", "Choose nodes and their order, beside Slurm's best fit", place_command) \
+  COMMAND("collectives", "Choose MPI algorithms for a set of nodes", collectives_command) \
+  COMMAND("env", "Print hints as variables for a shell", env_command) \
+  COMMAND("jobs", "List jobs and their outcomes", jobs_command) \
+  COMMAND("job", "Explain what was decided for one job", job_command) \
+  GROUP("report", "Sum up what past jobs show") \
+  COMMAND("report html", "One page with the links, suspects, predictions and benefit", report_html_command) \
+  COMMAND("replay", "Simulate the past jobs under best fit and under advice", replay_command) \
+  COMMAND("sensitivity", "Measure how much a program feels a loaded network", sensitivity_command) \
+  COMMAND("doctor", "Check the installation", doctor_command) \
+  GROUP("config", "Work with the configuration") \
+  COMMAND("config check", "Say whether a configuration file is valid", config_check_command) \
+  COMMAND("config show", "Show what applies to a user in a partition", config_show_command) \
+  COMMAND("reload", "Have the daemon read its configuration again", reload_command) \
+  COMMAND("pause", "Stop changing jobs, at once", pause_command) \
+  COMMAND("resume", "End a pause", resume_command) \
+  COMMAND("audit", "List who changed what", audit_command) \
+  GROUP("db", "Look after the database") \
+  COMMAND("db backup", "Write a checked copy", db_backup_command) \
+  COMMAND("db restore", "Put a backup in the database's place", db_restore_command) \
+  COMMAND("db prune", "Delete old jobs", db_prune_command) \
+  COMMAND("db forget", "Delete all that is kept of a user", db_forget_command) \
+  COMMAND("release", "Put back every node weight that sadvise has changed", release_command)
+// clang-format on
 
 namespace sadvise::command {
 
+#define SADVISE_DECLARE(name, summary, make) std::shared_ptr<Command> make();
+#define SADVISE_SKIP(name, summary)
+SADVISE_COMMANDS(SADVISE_DECLARE, SADVISE_SKIP)
+#undef SADVISE_DECLARE
+#undef SADVISE_SKIP
+
 std::vector<Listing> all_commands() {
-  return {
-      {"status", "Show the mode, and how much is known", status_command()},
-      {"probe", "Measure the network through Slurm", probe_command()},
-      {"import", "Read a file into the database"},
-      {"import topology", "topology.conf, topology.yaml, `scontrol show topology` or `ibnetdiscover`",
-       import_topology_command()},
-      {"import routes", "Forwarding tables, as `ibroute` prints them", import_routes_command()},
-      {"import links", "CSV of source,destination,latency_us,bandwidth_mb_s", import_links_command()},
-      {"import timings", "CSV of collective,algorithm,nodes,tasks_per_node,bytes,seconds",
-       import_timings_command()},
-      {"import jobs", "The output of `sacct -P`, with its header", import_jobs_command()},
-      {"nodes", "List nodes with their rates and verdicts", nodes_command()},
-      {"node", "Show what probes and past jobs say about one node", node_command()},
-      {"node reset", "Forget a node's past, after its repair", node_reset_command()},
-      {"node check", "Give a node's verdict to a health checker, with no network call", node_check_command()},
-      {"links", "List the links between switches", links_command()},
-      {"routes", "Judge a routing of the fabric, beside the others", routes_command()},
-      {"generate", "Print a fat tree, torus, hypercube or irregular fabric, for import", generate_command()},
-      {"model", "Work out a textbook case"},
-      {"model broadcast", "The rounds of a round-optimal broadcast", model_broadcast_command()},
-      {"model hypercube", "Latency in a wormhole-routed hypercube under load", model_hypercube_command()},
-      {"place", "Choose nodes and their order, beside Slurm's best fit", place_command()},
-      {"collectives", "Choose MPI algorithms for a set of nodes", collectives_command()},
-      {"env", "Print hints as variables for a shell", env_command()},
-      {"jobs", "List jobs and their outcomes", jobs_command()},
-      {"job", "Explain what was decided for one job", job_command()},
-      {"report", "Sum up what past jobs show"},
-      {"report variability", "Workloads by the node time that their variability costs",
-       report_variability_command()},
-      {"report accuracy", "Predicted against measured run times", report_accuracy_command()},
-      {"report regressions", "Hints and rank orders that were withdrawn", report_regressions_command()},
-      {"report benefit", "Advised jobs against the control group", report_benefit_command()},
-      {"report coverage", "The jobs that each mechanism reached or would reach", report_coverage_command()},
-      {"report html", "One page with the links, suspects, predictions and benefit", report_html_command()},
-      {"replay", "Simulate the past jobs under best fit and under advice", replay_command()},
-      {"sensitivity", "Measure how much a program feels a loaded network", sensitivity_command()},
-      {"doctor", "Check the installation", doctor_command()},
-      {"config", "Work with the configuration"},
-      {"config check", "Say whether a configuration file is valid", config_check_command()},
-      {"config show", "Show what applies to a user in a partition", config_show_command()},
-      {"reload", "Have the daemon read its configuration again", reload_command()},
-      {"pause", "Stop changing jobs, at once", pause_command()},
-      {"resume", "End a pause", resume_command()},
-      {"audit", "List who changed what", audit_command()},
-      {"db", "Look after the database"},
-      {"db backup", "Write a checked copy", db_backup_command()},
-      {"db restore", "Put a backup in the database's place", db_restore_command()},
-      {"db prune", "Delete old jobs", db_prune_command()},
-      {"db forget", "Delete all that is kept of a user", db_forget_command()},
-      {"release", "Put back every node weight that sadvise has changed", release_command()},
-  };
+#define SADVISE_COMMAND(name, summary, make) {name, summary, make()},
+#define SADVISE_GROUP(name, summary) {name, summary},
+  std::vector<Listing> all{SADVISE_COMMANDS(SADVISE_COMMAND, SADVISE_GROUP)};
+#undef SADVISE_COMMAND
+#undef SADVISE_GROUP
+  const std::vector<Listing> reports = report_commands();
+  all.insert(std::ranges::find(all, "report", &Listing::name) + 1, reports.begin(), reports.end());
+  return all;
 }
 
 }  // namespace sadvise::command

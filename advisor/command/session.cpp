@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "advisor/command/table.hpp"
-#include "advisor/formats/config_whereabouts.hpp"
+#include "advisor/formats/config/config_addresses.hpp"
+#include "advisor/formats/text/table.hpp"
 #include "advisor/http/client.hpp"
-#include "advisor/service/service.hpp"
+#include "advisor/queries/routes.hpp"
 #include "advisor/system/accounts.hpp"
 
 namespace sadvise::command {
@@ -22,7 +22,7 @@ void Session::tolerate_wrong_config() {
   try {
     config_ = read_config(file);
   } catch (const Error& error) {
-    config_ = read_whereabouts(file);
+    config_ = read_addresses(file);
     fmt::print(stderr, "sadvise: warning: {}\n", printable(error.what()));
   }
 }
@@ -34,7 +34,7 @@ std::filesystem::path Session::database() {
 const protocol::Transport& Session::transport() {
   constexpr http::Limits limits{std::chrono::minutes(5), std::size_t{2} << 30U};
   if (transport_) return transport_;
-  if (!database_path.empty()) return transport_ = service::open_in_process(database_path, config());
+  if (!database_path.empty()) return transport_ = queries::open_in_process(database_path, config());
   try {
     return transport_ =
                http::connect_to({config().host, config().port, find_account(config().user).user_id}, limits);

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "advisor/formats/config.hpp"
+#include "advisor/formats/config/config.hpp"
+#include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/codec.hpp"
 
 namespace sadvise::command {
@@ -15,19 +16,11 @@ struct UsageError : Error {
 };
 
 /// The options that every command takes, and what they lead to.
-class Session {
+class Session : public TableStyle {
  public:
   std::string database_path;
   std::string config_path;
   bool json = false;
-  bool no_header = false;
-  /// sacct's -P, and its -p, which also ends each row with a bar.
-  bool parsable = false;
-  bool parsable_with_end = false;
-  bool csv = false;
-
-  /// A script reads the table, and wants no remark or second table beside it.
-  bool wants_only_rows() const { return no_header || parsable || parsable_with_end || csv; }
 
   const Config& config();
 
@@ -51,10 +44,10 @@ class Session {
   }
   void show(const protocol::Done& done) const;
 
- private:
   const protocol::Transport& transport();
   static void print_raw(const std::string& text);
 
+ private:
   std::optional<Config> config_;
   protocol::Transport transport_;
 };

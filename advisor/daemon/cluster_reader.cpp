@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "advisor/formats/topology_builder.hpp"
+#include "advisor/formats/topology/topology_builder.hpp"
 
 namespace sadvise::daemon {
 

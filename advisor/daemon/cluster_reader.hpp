@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "advisor/slurm/controller.hpp"
-#include "models/network/topology.hpp"
+#include "models/network/graph/topology.hpp"
 
 namespace sadvise::daemon {
 

@@ -7,10 +7,11 @@
 
 #include <utility>
 
-#include "advisor/service/audit.hpp"
-#include "advisor/service/live/starts.hpp"
-#include "advisor/service/live/tier.hpp"
-#include "advisor/service/service.hpp"
+#include "advisor/daemon/requests/dispatch.hpp"
+#include "advisor/jobs/steer/suspect_tier.hpp"
+#include "advisor/jobs/steer/tier_at_start.hpp"
+#include "advisor/learn/outcome.hpp"
+#include "advisor/queries/admin/audit.hpp"
 #include "advisor/system/daemon_lock.hpp"
 #include "advisor/system/files.hpp"
 #include "db/upkeep_queries.hpp"
@@ -19,7 +20,6 @@ namespace sadvise::daemon {
 namespace {
 
 using namespace std::chrono_literals;
-using service::Clock;
 
 /// SQLite's locks and its promise to survive a crash hold only on a local disk.
 const std::filesystem::path& on_local_disk(const std::filesystem::path& database) {
@@ -47,70 +47,91 @@ Daemon::Daemon(const Config& config, Controller controller)
       lock_(lock_for_daemon(on_local_disk(config.database))),
       database_was_missing_(is_missing(config.database)),
       database_(config.database),
-      knowledge_(config, database_),
-      learner_(knowledge_),
-      live_(config, database_, controller_.read, controller_.set_weights),
-      prober_(live_, knowledge_, database_) {
+      models_(config, database_),
+      refitter_(models_),
+      service_(config, database_, controller_.read, controller_.set_weights),
+      prober_(service_, models_, database_) {
   if (database_was_missing_) {
-    audit(service::database_missing_action,
+    audit(queries::database_missing_action,
           "The database was gone, so this one began empty. To get it back, stop the daemon and run `sadvise "
           "db restore FILE`.");
   }
-  // So that the first request finds a model, a snapshot if Slurm is there, and the lessons of a history
+  // So that the first request finds a model, a snapshot if Slurm is there, and the fitted history
   // unless it is long.
-  knowledge_.start_without_lessons();
-  last_network_ = knowledge_.model()->measured;
-  live_.monitor.await_first_reading(2s);
-  learner_.await_first_fit(1s);
-  keep_books();
-  if (live_.hints_directory) publisher_.emplace(knowledge_, *live_.hints_directory);
+  models_.start_without_history();
+  last_network_ = models_.model()->measured;
+  service_.monitor.await_first_reading(2s);
+  refitter_.await_first_fit(1s);
+  review_tier();
+  service_.record_cluster_changes();
+  update_database();
+  // Apart, so that a slow or failing disk holds back neither the tier nor, if only the database is on it, the
+  // spool.
+  tier_thread_.emplace([this](const std::stop_token&) {
+    review_tier();
+    return update_interval;
+  });
+  spool_thread_.emplace([this](const std::stop_token&) {
+    spool_failures_.attempt([&] { service_.record_cluster_changes(); });
+    return update_interval;
+  });
+  if (service_.hints_directory) publisher_.emplace(models_, *service_.hints_directory);
   audit("start", fmt::format("Release {}, following {}, in mode {}.", SADVISE_VERSION,
-                             live_.settings.describe(), name_of(config.policy.mode)));
+                             service_.settings.describe(), name_of(config.policy.mode)));
+}
+
+Context Daemon::context_of(const Config& config, const protocol::Caller& caller) {
+  return {{config, database_, models_, service_.hints_directory, caller}, service_};
 }
 
 void Daemon::audit(const std::string& action, const std::string& detail) {
-  const auto config = live_.settings.present();
-  service::audit({*config, database_, knowledge_, &live_, {getuid(), true}}, action, detail);
+  const auto config = service_.settings.present();
+  log_change(context_of(*config, {getuid(), true}), action, detail);
 }
 
 protocol::Caller Daemon::identify(std::uint32_t user_id, const std::string& path) {
-  return service::identify(user_id, path, *live_.settings.present());
+  return daemon::identify(user_id, path, *service_.settings.present());
 }
 
 std::string Daemon::answer(const std::string& path, const std::string& body, const protocol::Caller& caller) {
-  const auto config = live_.settings.present();
-  return service::dispatch(path, body, {*config, database_, knowledge_, &live_, caller});
+  const auto config = service_.settings.present();
+  return dispatch(path, body, context_of(*config, caller));
 }
 
 std::optional<std::string> Daemon::metrics() {
-  if (!live_.settings.present()->metrics) return std::nullopt;
-  return metrics_page_.render(live_, knowledge_.model());
+  if (!service_.settings.present()->metrics) return std::nullopt;
+  return metrics_page_.render(service_, models_.model());
 }
 
-void Daemon::note_unsigned_request() { live_.metrics.count_request("unsigned", "refused"); }
+void Daemon::note_unsigned_request() { service_.metrics.count_request("unsigned", "refused"); }
 
-void Daemon::keep_books() {
-  // Apart, so that a failing database does not keep the tier standing, nor jobs out of the spool.
-  tier_failures_.attempt([&] { review_tier(); });
+void Daemon::update_database() {
   if (!file_failures_.last() || rewrites_.take(Clock::now()))
     file_failures_.attempt([&] { review_database_file(); });
   topology_failures_.attempt([&] { store_topology(); });
   database_failures_.attempt([&] {
     store_jobs();
-    review_books();
+    review_database_status();
   });
-  service::Books books = live_.books();
-  books.problem = file_failures_.last() ? file_failures_.last() : database_failures_.last();
-  live_.set_books(std::move(books));
+  jobs::DatabaseStatus database_status = service_.database_status();
+  database_status.problem = file_failures_.last() ? file_failures_.last() : database_failures_.last();
+  service_.set_database_status(std::move(database_status));
   return_free_memory();
+}
+
+void Daemon::finish() {
+  tier_thread_.reset();
+  spool_thread_.reset();
+  service_.record_cluster_changes();
+  update_database();
 }
 
 void Daemon::review_database_file() {
   if (!database_.write_again_if_deleted()) return;
-  const std::filesystem::path path = live_.settings.present()->database;
+  const std::filesystem::path path = service_.settings.present()->database;
   spdlog::warn("the database {} was deleted while in use, and has been written again", path.string());
   audit("db rewritten", "The database was deleted while in use, and has been written again in full.");
-  live_.database_was_rewritten = true;
+  service_.database_was_rewritten = true;
   // Its lock may have been deleted with it. Closing the old descriptor first keeps it from releasing the new
   // lock.
   lock_.reset();
@@ -118,10 +139,12 @@ void Daemon::review_database_file() {
 }
 
 void Daemon::review_tier() {
-  const auto view = live_.monitor.latest();
-  if (!view) return;
-  if (live_.pause.order()) return live_.weights.keep_tier({}, view->begun_at);
-  service::review_tier(*view, *knowledge_.model(), *live_.settings.present(), live_.weights);
+  tier_failures_.attempt([&] {
+    const auto view = service_.monitor.latest();
+    if (!view) return;
+    if (service_.pause.order()) return service_.weights.keep_tier({}, view->begun_at);
+    jobs::review_tier(*view, *models_.model(), *service_.settings.present(), service_.weights);
+  });
 }
 
 void Daemon::store_topology() {
@@ -129,33 +152,34 @@ void Daemon::store_topology() {
   if (unsaved_topology_) {
     db::replace_topology(database_, db::TopologyOrigin::slurm, *unsaved_topology_);
     unsaved_topology_.reset();
-    knowledge_.refit();
+    models_.refit();
   }
-  const auto network = knowledge_.model()->measured;
-  if (std::exchange(last_network_, network) != network) learner_.wake();
+  const auto network = models_.model()->measured;
+  if (std::exchange(last_network_, network) != network) refitter_.wake();
   if (network && std::exchange(last_misfit_, network->misfit) != network->misfit && !network->misfit.empty())
     spdlog::warn("{}", network->misfit);
 }
 
 void Daemon::store_jobs() {
-  const auto view = live_.monitor.latest();
-  const auto config = live_.settings.present();
-  const auto model = knowledge_.model();
-  std::optional<service::Starts> starts;
-  if (view) {
-    if (std::exchange(last_view_at_, view->begun_at) != view->begun_at) live_.ledger.see(view->snapshot);
-    starts.emplace(*config, *model, view->snapshot, live_.weights.tier());
-  }
-  const service::Ledger::OnStart describe = [&](JobRecord& job) { starts->describe(job); };
-  if (live_.ledger.store(starts ? describe : nullptr)) learner_.wake();
+  const auto view = service_.monitor.latest();
+  const auto config = service_.settings.present();
+  const auto model = models_.model();
+  std::optional<jobs::TierAtStart> tier;
+  if (view) tier.emplace(*config, *model, view->snapshot, service_.weights.tier());
+  const jobs::JobRecordWriter::OnStart describe = [&](JobRecord& job) {
+    predict_run_time(job, model->history());
+    tier->describe(job);
+  };
+  if (service_.records.store(tier ? describe : nullptr)) refitter_.wake();
 }
 
-void Daemon::review_books() {
-  if (Clock::now() - books_reviewed_at_ < 2s) return;
-  live_.set_books({.losses = db::load_losses(database_),
-                   .backed_up_at = db::last_time_of(database_, service::backup_action),
-                   .found_missing_at = db::last_time_of(database_, service::database_missing_action)});
-  books_reviewed_at_ = Clock::now();
+void Daemon::review_database_status() {
+  if (Clock::now() - status_reviewed_at_ < 2s) return;
+  service_.set_database_status(
+      {.losses = db::load_losses(database_),
+       .backed_up_at = db::last_time_of(database_, queries::backup_action),
+       .found_missing_at = db::last_time_of(database_, queries::database_missing_action)});
+  status_reviewed_at_ = Clock::now();
 }
 
 /// glibc would keep the peak of every thread's arena, as after a refit or a large report.

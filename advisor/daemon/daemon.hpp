@@ -1,11 +1,12 @@
 #pragma once
 
 #include "advisor/daemon/failure_log.hpp"
+#include "advisor/daemon/metrics_page.hpp"
+#include "advisor/daemon/requests/context.hpp"
 #include "advisor/daemon/routine_prober.hpp"
 #include "advisor/daemon/verdict_publisher.hpp"
 #include "advisor/http/server.hpp"
-#include "advisor/service/live/learner.hpp"
-#include "advisor/service/metrics_page.hpp"
+#include "advisor/learn/history_refitter.hpp"
 
 namespace sadvise::daemon {
 
@@ -16,7 +17,7 @@ struct Controller {
   /// Its topology, once each time that it has changed.
   std::function<std::optional<Topology>()> take_topology;
   /// Empty without a privileged child.
-  service::SetWeights set_weights;
+  jobs::SetWeights set_weights;
 };
 
 /// All of sadvised but its process: its port, its privileges and its signals.
@@ -30,43 +31,51 @@ class Daemon final : public http::Service {
   std::optional<std::string> metrics() override;
   void note_unsigned_request() override;
 
-  /// Keeps the tier and the database up to date, away from requests and from the reading of Slurm. For one
-  /// thread, a few times a second.
-  void keep_books();
+  /// How often the tier, the spool and the database are brought up to date.
+  static constexpr std::chrono::milliseconds update_interval{250};
+
+  /// Moves what is in the spool to the database. For one thread, at that interval.
+  void update_database();
+
+  /// For that thread, after the last request: stores all that is known.
+  void finish();
 
  private:
+  Context context_of(const Config& config, const protocol::Caller& caller);
   void audit(const std::string& action, const std::string& detail);
   void review_database_file();
   void review_tier();
   void store_topology();
   void store_jobs();
-  void review_books();
+  void review_database_status();
   void return_free_memory();
 
   Controller controller_;
   std::optional<Descriptor> lock_;
   const bool database_was_missing_;
   db::Database database_;
-  service::Knowledge knowledge_;
-  service::Learner learner_;
-  service::Live live_;
-  service::MetricsPage metrics_page_;
+  ModelStore models_;
+  HistoryRefitter refitter_;
+  jobs::JobService service_;
+  MetricsPage metrics_page_;
 
   std::shared_ptr<const Network> last_network_;
   std::string last_misfit_;
   std::optional<Topology> unsaved_topology_;
-  service::Clock::time_point last_view_at_;
-  service::Clock::time_point books_reviewed_at_;
-  service::Clock::time_point memory_returned_at_;
+  Clock::time_point status_reviewed_at_;
+  Clock::time_point memory_returned_at_;
   /// Each try copies the whole database.
-  service::Allowance rewrites_{1, std::chrono::seconds(5)};
+  RateLimiter rewrites_{1, std::chrono::seconds(5)};
   FailureLog file_failures_;
   FailureLog tier_failures_;
+  FailureLog spool_failures_;
   FailureLog topology_failures_;
   FailureLog database_failures_;
 
   std::optional<VerdictPublisher> publisher_;
   RoutineProber prober_;
+  std::optional<Periodic> tier_thread_;
+  std::optional<Periodic> spool_thread_;
 };
 
 }  // namespace sadvise::daemon

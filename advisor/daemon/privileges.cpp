@@ -55,19 +55,19 @@ void try_to_make_shared_folder(const std::filesystem::path& path, const Account&
   waitpid(maker, nullptr, 0);
 }
 
-service::SetWeights start_weights_child(const Config& config) {
+jobs::SetWeights start_weights_child(const Config& config) {
   // An order takes about 10 ms. Submissions and the reading of Slurm wait for one that is under way.
   constexpr std::chrono::seconds patience{3};
   auto child = std::make_shared<WeightsChild>(
       std::vector<std::string>{installed_path("libexec/sadvise/sadvise-weights"), config.database}, patience);
   return [child](WeightSet set, const std::vector<WeightChange>& changes) {
-    if (!child->order(set, changes)) throw service::ChildEnded();
+    if (!child->order(set, changes)) throw jobs::ChildEnded();
   };
 }
 
 }  // namespace
 
-service::SetWeights start_child_and_drop_privileges(const Config& config) {
+jobs::SetWeights start_child_and_drop_privileges(const Config& config) {
   const Account account = find_account(config.user);
   if (geteuid() != 0 && geteuid() != account.user_id) {
     throw Error(fmt::format("cannot run as {}: the configuration's `user` is {}", user_name(geteuid()),
@@ -79,7 +79,7 @@ service::SetWeights start_child_and_drop_privileges(const Config& config) {
   umask(027);
   if (geteuid() != 0) return {};
 
-  service::SetWeights set_weights = start_weights_child(config);
+  jobs::SetWeights set_weights = start_weights_child(config);
   check_system(initgroups(account.name.c_str(), account.group_id) == 0 && setgid(account.group_id) == 0 &&
                    setuid(account.user_id) == 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0,
                "become " + account.name);

@@ -42,16 +42,17 @@ void reload(Daemon& daemon) {
 }
 
 void serve(Daemon& daemon, const sigset_t& signals) {
-  constexpr timespec interval{.tv_sec = 0, .tv_nsec = 250'000'000};
+  constexpr timespec interval{.tv_sec = 0,
+                              .tv_nsec = std::chrono::nanoseconds(Daemon::update_interval).count()};
   for (int signal = 0; signal != SIGTERM && signal != SIGINT;
        signal = sigtimedwait(&signals, nullptr, &interval)) {
     if (signal == SIGHUP) reload(daemon);
-    daemon.keep_books();
+    daemon.update_database();
   }
 }
 
 /// Ends the process unless it is destroyed in time. A call to slurmctld or to a shared disk cannot be broken
-/// off. Nothing needs a clean end: the spool has the notes, and sadvise-weights goes on by itself.
+/// off. Nothing needs a clean end: the spool has the events, and sadvise-weights goes on by itself.
 std::jthread limit_time_to_stop() {
   return std::jthread([](const std::stop_token& stopped) {
     constexpr std::chrono::seconds limit{5};
@@ -77,7 +78,7 @@ void run(const Config& config) {
   std::jthread time_limit;  // first, so that it outlasts all the rest
   // The port comes first: a second daemon must fail before its child undoes the first one's weights.
   const Descriptor listener = http::listen_on(config.host, config.port);
-  service::SetWeights set_weights = start_child_and_drop_privileges(config);
+  jobs::SetWeights set_weights = start_child_and_drop_privileges(config);
   if (!set_weights) spdlog::warn("not started as root, so no job's nodes will be chosen");
   ClusterReader reader;
   Daemon daemon(config, {[&] { return reader.read(); }, [&] { return reader.take_topology(); },
@@ -90,7 +91,7 @@ void run(const Config& config) {
     serve(daemon, signals);
     time_limit = limit_time_to_stop();
   }
-  daemon.keep_books();
+  daemon.finish();
   spdlog::info("stopping");
 }
 

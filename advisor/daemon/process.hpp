@@ -1,6 +1,6 @@
 #pragma once
 
-#include "advisor/formats/config.hpp"
+#include "advisor/formats/config/config.hpp"
 
 namespace sadvise::daemon {
 

@@ -4,8 +4,8 @@
 
 #include <ctime>
 
-#include "advisor/decide/probe_choice.hpp"
-#include "advisor/formats/hostlist.hpp"
+#include "advisor/decide/nodes/probe_choice.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/system/child.hpp"
 #include "db/upkeep_queries.hpp"
 
@@ -51,9 +51,9 @@ bool run(const std::vector<std::string>& command, const std::stop_token& stop) {
 
 }  // namespace
 
-RoutineProber::RoutineProber(service::Live& live, service::Knowledge& knowledge, db::Database& database)
-    : live_(live),
-      knowledge_(knowledge),
+RoutineProber::RoutineProber(jobs::JobService& service, ModelStore& models, db::Database& database)
+    : service_(service),
+      models_(models),
       database_(database),
       rest_(usual_rest),
       thread_([this](const std::stop_token& stop) {
@@ -69,13 +69,13 @@ bool RoutineProber::is_within_budget(const Config& config) {
 }
 
 void RoutineProber::probe_next(const std::stop_token& stop) {
-  const auto config = live_.settings.present();
+  const auto config = service_.settings.present();
   const RoutineProbing& probing = config->routine_probing;
-  const auto view = live_.monitor.latest();
-  const auto model = knowledge_.model();
+  const auto view = service_.monitor.latest();
+  const auto model = models_.model();
   // A failing database could neither keep the result nor count the job against the budget.
-  if (probing.node_minutes_per_day == 0 || live_.pause.order() || live_.books().problem || !view ||
-      !model->measured)
+  if (probing.node_minutes_per_day == 0 || service_.pause.order() || service_.database_status().problem ||
+      !view || !model->measured)
     return;
 
   const UnixTime now = std::time(nullptr);

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "advisor/daemon/failure_log.hpp"
-#include "advisor/service/live/live.hpp"
+#include "advisor/jobs/job_service.hpp"
 #include "advisor/system/periodic.hpp"
 
 namespace sadvise::daemon {
@@ -11,14 +11,14 @@ namespace sadvise::daemon {
 /// Runs `sadvise probe` on a few idle nodes at a time, the stalest first, as far as the site's budget goes.
 class RoutineProber {
  public:
-  RoutineProber(service::Live& live, service::Knowledge& knowledge, db::Database& database);
+  RoutineProber(jobs::JobService& service, ModelStore& models, db::Database& database);
 
  private:
   void probe_next(const std::stop_token& stop);
   bool is_within_budget(const Config& config);
 
-  service::Live& live_;
-  service::Knowledge& knowledge_;
+  jobs::JobService& service_;
+  ModelStore& models_;
   db::Database& database_;
   /// So that a node on which the probe fails does not stay first in line.
   std::map<std::string, UnixTime> tried_at_;

@@ -3,12 +3,12 @@
 #include <cmath>
 #include <ctime>
 
-#include "advisor/service/node_rows.hpp"
+#include "advisor/queries/network/node_rows.hpp"
 
 namespace sadvise::daemon {
 
-VerdictPublisher::VerdictPublisher(service::Knowledge& knowledge, const service::HintsDirectory& directory)
-    : knowledge_(knowledge), directory_(directory), thread_([this](const std::stop_token&) {
+VerdictPublisher::VerdictPublisher(ModelStore& models, const HintsDirectory& directory)
+    : models_(models), directory_(directory), thread_([this](const std::stop_token&) {
         return std::chrono::milliseconds(failures_.attempt([&] { publish(); }) ? 500 : 2000);
       }) {}
 
@@ -19,12 +19,13 @@ void VerdictPublisher::publish() {
 
 void VerdictPublisher::review_verdicts() {
   constexpr UnixTime refresh_seconds = 600;
-  // Without the lessons, a restart would acquit for a moment every node that only jobs accuse.
-  const auto model = knowledge_.learned_model();
+  // It waits for the history. Otherwise a restart would briefly clear the nodes that only jobs show to be
+  // slow.
+  const auto model = models_.learned_model();
   Verdicts verdicts{std::time(nullptr)};
   const bool is_due = verdicts.written_at - verdicts_.written_at >= refresh_seconds;
   if (!is_due && model_.lock() == model) return;
-  for (const protocol::NodeRow& row : service::node_rows(*model, service::known_nodes(*model))) {
+  for (const protocol::NodeRow& row : queries::node_rows(*model, queries::known_nodes(*model))) {
     Verdicts::Entry& entry = verdicts.entries.emplace_back(Verdicts::Entry{row.name, row.verdict});
     if (row.verdict == Verdict::suspect && row.slowdown)
       entry.slowdown = std::round(100 * row.slowdown->value) / 100;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "advisor/daemon/failure_log.hpp"
-#include "advisor/formats/verdicts_file.hpp"
-#include "advisor/service/knowledge.hpp"
-#include "advisor/service/live/hints_directory.hpp"
+#include "advisor/formats/measurements/verdicts_file.hpp"
+#include "advisor/learn/model_store.hpp"
+#include "advisor/mpi/hints_directory.hpp"
 #include "advisor/system/periodic.hpp"
 
 namespace sadvise::daemon {
@@ -12,15 +12,15 @@ namespace sadvise::daemon {
 /// own, since a shared disk can hang.
 class VerdictPublisher {
  public:
-  VerdictPublisher(service::Knowledge& knowledge, const service::HintsDirectory& directory);
+  VerdictPublisher(ModelStore& models, const HintsDirectory& directory);
 
  private:
   void publish();
   void review_verdicts();
 
-  service::Knowledge& knowledge_;
-  const service::HintsDirectory& directory_;
-  std::weak_ptr<const service::Model> model_;
+  ModelStore& models_;
+  const HintsDirectory& directory_;
+  std::weak_ptr<const Model> model_;
   Verdicts verdicts_;
   std::string text_;
   FailureLog failures_;

@@ -7,7 +7,7 @@
 #include <array>
 #include <vector>
 
-#include "advisor/formats/text.hpp"
+#include "advisor/formats/text/text.hpp"
 #include "models/schedules/collective.hpp"
 
 namespace sadvise::probe {

@@ -11,7 +11,7 @@
 #include <iostream>
 #include <thread>
 
-#include "advisor/formats/load_lines.hpp"
+#include "advisor/formats/measurements/load_lines.hpp"
 #include "models/statistics/sensitivity.hpp"
 
 namespace sadvise::probe {

@@ -5,8 +5,8 @@
 #include <iostream>
 #include <string_view>
 
-#include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/probe_lines.hpp"
+#include "advisor/formats/measurements/probe_lines.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/probe/collective_probe.hpp"
 #include "advisor/probe/emulated_job.hpp"
 #include "advisor/probe/network_probe.hpp"

@@ -11,9 +11,9 @@
 #include <span>
 #include <thread>
 
-#include "advisor/formats/probe_lines.hpp"
-#include "advisor/formats/text.hpp"
-#include "models/network/probe_passes.hpp"
+#include "advisor/formats/measurements/probe_lines.hpp"
+#include "advisor/formats/text/text.hpp"
+#include "models/network/fit/probe_passes.hpp"
 #include "models/statistics/sample.hpp"
 
 namespace sadvise::probe {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "advisor/probe/world.hpp"
-#include "models/network/probe_plan.hpp"
+#include "models/network/fit/probe_plan.hpp"
 
 namespace sadvise::probe {
 

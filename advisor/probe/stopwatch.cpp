@@ -9,7 +9,7 @@
 #include <chrono>
 #include <cstring>
 
-#include "advisor/formats/load_lines.hpp"
+#include "advisor/formats/measurements/load_lines.hpp"
 
 namespace sadvise::probe {
 

@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include "advisor/formats/text.hpp"
+#include "advisor/formats/text/text.hpp"
 
 namespace sadvise::probe {
 

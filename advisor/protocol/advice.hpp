@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "advisor/protocol/codec.hpp"
+#include "models/core/advise_options.hpp"
 #include "models/core/reason.hpp"
 #include "models/core/text_file.hpp"
-#include "models/core/wishes.hpp"
 #include "models/schedules/collective.hpp"
 
 namespace sadvise::protocol {
@@ -81,7 +81,7 @@ struct PreloadRow {
 };
 
 struct Choices {
-  Library library = Library::openmpi_4_1;
+  LibraryName library;
   Level level = Level::exact;
   std::vector<ChoiceRow> choices;
   std::vector<PreloadRow> preload;
@@ -100,7 +100,7 @@ struct ChooseCollectives {
   std::string only;
   /// The site's own where these are absent.
   std::optional<Level> level;
-  std::optional<Library> library;
+  std::optional<LibraryName> library;
   bool preload = false;
 };
 
@@ -119,7 +119,7 @@ struct GetEnvironment {
   std::string nodelist;
   std::uint64_t tasks_per_node = 1;
   std::optional<Level> level;
-  std::optional<Library> library;
+  std::optional<LibraryName> library;
 };
 
 struct ImportTimings {
@@ -127,7 +127,7 @@ struct ImportTimings {
   using Reply = Done;
 
   TextFile file;
-  std::optional<Library> library;
+  std::optional<LibraryName> library;
 };
 
 }  // namespace sadvise::protocol

@@ -52,4 +52,6 @@ struct Done {
   std::string summary;
 };
 
+inline std::string summary_of(const Done& done) { return done.summary; }
+
 }  // namespace sadvise::protocol

@@ -6,7 +6,7 @@
 
 #include "advisor/protocol/codec.hpp"
 #include "models/core/text_file.hpp"
-#include "models/network/routing_choice.hpp"
+#include "models/network/routing/routing_choice.hpp"
 
 namespace sadvise::protocol {
 

@@ -164,6 +164,11 @@ struct StoredJobs {
   std::size_t known = 0;
 };
 
+inline std::string summary_of(const StoredJobs& stored) {
+  return "Added " + std::to_string(stored.added) + " jobs, and completed " +
+         std::to_string(stored.completed) + ".";
+}
+
 /// One batch of an import. Nothing is learned from it until Learn is asked for.
 struct ImportJobs {
   static constexpr const char* path = "/v1/import/jobs";

@@ -8,7 +8,7 @@
 #include "models/core/decision.hpp"
 #include "models/core/text_file.hpp"
 
-// The JSON library is slow to compile, so only this folder's sources include this header.
+// The JSON library is slow to compile, so only sources that define messages include this header.
 
 /// Maps a struct to an object with the named fields. It must stand in the struct's namespace.
 #define SADVISE_FIELDS(Type, ...) NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Type, __VA_ARGS__)

@@ -6,8 +6,8 @@
 
 #include "advisor/protocol/codec.hpp"
 #include "models/core/text_file.hpp"
-#include "models/network/cluster.hpp"
-#include "models/network/probe_plan.hpp"
+#include "models/network/fit/probe_plan.hpp"
+#include "models/network/graph/cluster.hpp"
 #include "models/statistics/attribution.hpp"
 
 namespace sadvise::protocol {

@@ -8,7 +8,7 @@
 #include "advisor/protocol/codec.hpp"
 #include "models/core/decision.hpp"
 #include "models/core/operations.hpp"
-#include "models/network/cluster.hpp"
+#include "models/network/graph/cluster.hpp"
 
 // What an admin asks in order to run sadvise.
 

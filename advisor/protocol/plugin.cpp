@@ -10,7 +10,7 @@ SADVISE_MESSAGE(Step, job, token, words, partition, account, allocation, program
                 no_hints, knows_preload, no_preload)
 SADVISE_MESSAGE(Ordered, advice, nodes)
 SADVISE_MESSAGE(Order, step, options, cpus_per_node, mpi_plugin, patterns)
-SADVISE_FIELDS(MpichHint, collective, algorithm)
+SADVISE_FIELDS(VariableHint, collective, algorithm)
 SADVISE_MESSAGE(Launched, rules_digest, mpich, summary, preload_digest, table_digest)
 SADVISE_MESSAGE(Launch, step, number, nodes, tasks, order)
 SADVISE_MESSAGE(ConfirmLaunch, job, number, has_hints)

@@ -46,7 +46,7 @@ struct Step {
   std::string program;
   bool links_mpi = false;
   /// The MPI libraries that it may be using.
-  std::vector<Library> libraries;
+  std::vector<LibraryName> libraries;
   /// Why it must get no hints, as far as the job's side can tell.
   std::optional<Reason> no_hints;
   /// Its plugin can load libsadvise-mpi.so, unless there is a reason against that.
@@ -75,7 +75,7 @@ struct Order {
   std::vector<Pattern> patterns;
 };
 
-struct MpichHint {
+struct VariableHint {
   Collective collective = Collective::bcast;
   std::string algorithm;
 };
@@ -84,7 +84,8 @@ struct MpichHint {
 struct Launched {
   /// The SHA-256 that names Open MPI's rules file in the hints directory.
   std::optional<std::string> rules_digest;
-  std::vector<MpichHint> mpich;
+  /// For a library that takes its hints in variables. The key is named after the first such family.
+  std::vector<VariableHint> mpich;
   std::string summary;
   /// Those that name libsadvise-mpi.so and its table there.
   std::optional<std::string> preload_digest;

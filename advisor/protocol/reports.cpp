@@ -1,6 +1,7 @@
 #include "advisor/protocol/reports.hpp"
 
 #include "advisor/protocol/json_interval.hpp"
+#include "advisor/protocol/json_selection.hpp"
 
 namespace sadvise {
 
@@ -18,7 +19,6 @@ void from_json(const nlohmann::json& object, WorkloadKey& key) {
          .tasks = object.at("cpus")};
 }
 
-SADVISE_FIELDS(Selection, from, until, user)
 SADVISE_FIELDS(Variability, runs, mean_seconds, median_seconds, coefficient_of_variation, p95_over_median,
                max_over_min, hardware_share, network_share)
 SADVISE_FIELDS(Shift, at, ratio)

@@ -11,7 +11,7 @@ namespace sadvise::protocol {
 
 /// Timings of one library on one set of nodes, which is named once for all of them.
 struct TimingSet {
-  Library library = Library::openmpi_4_1;
+  LibraryName library;
   std::vector<std::string> nodes;
   std::vector<Timing> timings;
 };
@@ -26,7 +26,7 @@ struct PlanTimings {
   std::string partition;
   std::uint64_t tasks_per_node = 1;
   std::uint64_t budget_seconds = 60;
-  std::optional<Library> library;
+  std::optional<LibraryName> library;
 };
 
 struct StoreTimings {

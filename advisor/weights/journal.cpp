@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "advisor/formats/text.hpp"
+#include "advisor/formats/text/text.hpp"
 
 namespace sadvise {
 namespace {

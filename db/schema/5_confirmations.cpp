@@ -7,6 +7,14 @@ const char* const schema_5_confirmations = R"sql(
 ALTER TABLE steps ADD COLUMN awaits_mpirun INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE steps ADD COLUMN awaits_confirmation INTEGER NOT NULL DEFAULT 0;
 
+-- Names with commas between. Until now they stood only in the summary, as the word before each line's colon.
+ALTER TABLE steps ADD COLUMN hinted_collectives TEXT NOT NULL DEFAULT '';
+WITH collectives (name) AS (VALUES ('bcast'), ('reduce'), ('allreduce'), ('allgather'), ('alltoall'),
+                                   ('reduce_scatter'), ('gather'), ('scatter'), ('barrier'))
+UPDATE steps SET hinted_collectives = coalesce(
+  (SELECT group_concat(name) FROM collectives WHERE instr(char(10) || hint_summary, char(10) || name || ':')), '')
+WHERE hint_summary <> '';
+
 CREATE TABLE resumptions (
   job               INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
   resumed_at        INTEGER NOT NULL,

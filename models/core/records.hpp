@@ -36,6 +36,8 @@ struct StepRecord {
   bool awaits_mpirun = false;
   /// It was sent hints or the preload, and has not said that it got them.
   bool awaits_confirmation = false;
+  /// The collectives that `hints` is about, by name, with commas between.
+  std::string hinted_collectives;
 };
 
 /// The end of one of a job's suspensions.

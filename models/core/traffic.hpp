@@ -17,11 +17,15 @@ constexpr auto names_of(Pattern) {
 inline constexpr std::array all_patterns{Pattern::allreduce, Pattern::alltoall, Pattern::bcast,
                                          Pattern::allgather, Pattern::ring,     Pattern::halo3d};
 
+class CollectiveModel;
+
 /// For a collective, `bytes` is the largest buffer that a rank holds. For ring and halo3d it is one message.
 /// The default stands for a job that says nothing about itself.
 struct PatternTraffic {
   Pattern pattern = Pattern::allreduce;
   std::uint64_t bytes = 1U << 20U;
+  /// The MPI library that picks a collective's algorithm. Without one, a textbook algorithm stands in.
+  const CollectiveModel* library = nullptr;
 };
 
 struct Transfer {

@@ -42,7 +42,6 @@ Schedule scattered_by_halving(const Call& call);
 
 namespace allreduce {
 Schedule linear(const Call& call);
-Schedule reduce_then_bcast(const Call& call);
 Schedule recursive_doubling(const Call& call);
 Schedule ring(const Call& call);
 Schedule segmented_ring(const Call& call);
@@ -52,7 +51,6 @@ Schedule reduce_scatter_allgather(const Call& call);
 }  // namespace allreduce
 
 namespace allgather {
-Schedule gather_then_bcast(const Call& call);
 Schedule bruck(const Call& call);
 Schedule recursive_doubling(const Call& call);
 Schedule ring(const Call& call);
@@ -67,7 +65,6 @@ Schedule bruck(const Call& call);
 }  // namespace alltoall
 
 namespace reduce_scatter {
-Schedule reduce_then_scatter(const Call& call);
 Schedule recursive_halving(const Call& call);
 Schedule ring(const Call& call);
 Schedule butterfly(const Call& call);

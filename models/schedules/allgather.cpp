@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "models/schedules/algorithms.hpp"
-#include "models/schedules/openmpi.hpp"
 #include "models/schedules/shapes.hpp"
 
 namespace sadvise::allgather {
@@ -38,11 +37,6 @@ Messages neighbor_pairs(Rank ranks) {
 }
 
 }  // namespace
-
-Schedule gather_then_bcast(const Call& call) {
-  return openmpi::default_schedule(Collective::gather, call) +
-         openmpi::default_schedule(Collective::bcast, call);
-}
 
 Schedule bruck(const Call& call) { return {{bruck_gathering_shifts, call.block_bytes()}}; }
 Schedule sparbit(const Call& call) { return {{sparbit_shifts, call.block_bytes()}}; }

@@ -2,17 +2,11 @@
 #include <cmath>
 
 #include "models/schedules/algorithms.hpp"
-#include "models/schedules/openmpi.hpp"
 #include "models/schedules/shapes.hpp"
 
 namespace sadvise::allreduce {
 
 Schedule linear(const Call& call) { return reduce::linear(call) + bcast::linear(call); }
-
-Schedule reduce_then_bcast(const Call& call) {
-  return openmpi::default_schedule(Collective::reduce, call) +
-         openmpi::default_schedule(Collective::bcast, call);
-}
 
 Schedule recursive_doubling(const Call& call) {
   return {{.shape = shapes::fold_pairs, .bytes = call.bytes, .combines = true},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "models/core/names.hpp"
 
 namespace sadvise {
@@ -31,15 +33,8 @@ constexpr bool has_blocks(Collective collective) {
          collective != Collective::allreduce && collective != Collective::barrier;
 }
 
-/// The MPI libraries whose algorithms are known.
-enum class Library { openmpi_4_1, openmpi_5_0, mpich_4_0, mpich_5_0 };
-constexpr auto names_of(Library) {
-  return std::array{"openmpi-4.1", "openmpi-5.0", "mpich-4.0", "mpich-5.0"};
-}
-
-constexpr bool is_openmpi(Library library) {
-  return library == Library::openmpi_4_1 || library == Library::openmpi_5_0;
-}
+/// An MPI library's release as the configuration names it, such as "openmpi-4.1".
+using LibraryName = std::string;
 
 /// Stands for whichever algorithm the library picks by itself.
 inline constexpr std::string_view default_algorithm = "default";

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "models/network/network.hpp"
-#include "models/network/wormhole.hpp"
+#include "models/network/graph/network.hpp"
+#include "models/network/queueing/wormhole.hpp"
 
 namespace sadvise {
 

@@ -2,20 +2,25 @@
 
 #include <fmt/core.h>
 
+#include "models/schedules/algorithm.hpp"
 #include "models/schedules/algorithms.hpp"
-#include "models/schedules/openmpi.hpp"
 #include "models/schedules/pricer.hpp"
 #include "models/schedules/shapes.hpp"
 
 namespace sadvise {
 namespace {
 
-Schedule schedule_of(const PatternTraffic& traffic, Rank ranks) {
+Schedule schedule_of(const PatternTraffic& traffic, Rank ranks, Rank nodes) {
   const Call call{ranks, static_cast<double>(traffic.bytes)};
   if (traffic.pattern == Pattern::ring) return {{shapes::ring, call.bytes}};
   if (traffic.pattern == Pattern::halo3d) return {{shapes::halo, call.bytes}};
   if (traffic.pattern == Pattern::alltoall) return alltoall::linear(call);
-  return openmpi::default_schedule(parse_named<Collective>(name_of(traffic.pattern)), call);
+  if (traffic.library != nullptr)
+    return traffic.library->run_of(parse_named<Collective>(name_of(traffic.pattern)), nullptr, call, nodes)
+        .schedule;
+  if (traffic.pattern == Pattern::bcast) return bcast::scatter_ring(call);
+  return traffic.pattern == Pattern::allgather ? allgather::recursive_doubling(call)
+                                               : allreduce::rabenseifner(call);
 }
 
 Messages messages_of(const TrafficMatrix& matrix, const Placement& placement) {
@@ -39,7 +44,8 @@ Estimate predict_seconds(const Network& network, const Placement& placement, con
   Pricer pricer(network, placement, background);
   if (const auto* matrix = std::get_if<TrafficMatrix>(&traffic))
     return pricer.price(messages_of(*matrix, placement)).total();
-  return pricer.price(schedule_of(std::get<PatternTraffic>(traffic), placement.ranks())).total();
+  return pricer.price(schedule_of(std::get<PatternTraffic>(traffic), placement.ranks(), pricer.nodes()))
+      .total();
 }
 
 std::vector<double> link_bytes(const Network& network, const Placement& placement, const Traffic& traffic) {
@@ -50,7 +56,9 @@ std::vector<double> link_bytes(const Network& network, const Placement& placemen
     for (const Message& message : messages_of(*matrix, placement))
       loads.add(message.from, message.to, message.size);
   } else {
-    for (const Phase& phase : schedule_of(std::get<PatternTraffic>(traffic), placement.ranks())) {
+    // As if each rank had a node of its own, since a phase's messages are listed without its layer.
+    for (const Phase& phase :
+         schedule_of(std::get<PatternTraffic>(traffic), placement.ranks(), placement.ranks())) {
       const double scale = phase.bytes * phase.repeats;
       if (phase.shape == shapes::all_pairs) {
         loads.add_all_pairs(scale);

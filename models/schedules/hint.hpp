@@ -21,10 +21,11 @@ struct Rule {
 /// What a library is told about one collective.
 struct Hint {
   Collective collective = Collective::bcast;
-  /// Ascending, from 0 bytes. MPICH takes just one.
+  /// Ascending, from 0 bytes. Some libraries take just one.
   std::vector<Rule> rules;
   /// One line for people: "bcast: pipeline in 8 KiB segments from 32 KiB".
   std::string summary;
+  LibraryName library;
 
   bool operator==(const Hint&) const = default;
 };

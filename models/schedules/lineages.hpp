@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "models/network/cluster.hpp"
+#include "models/network/graph/cluster.hpp"
 
 namespace sadvise {
 

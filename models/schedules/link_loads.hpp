@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "models/core/placement.hpp"
-#include "models/network/network.hpp"
-#include "models/network/wormhole.hpp"
+#include "models/network/graph/network.hpp"
+#include "models/network/queueing/wormhole.hpp"
 #include "models/schedules/lineages.hpp"
 
 namespace sadvise {

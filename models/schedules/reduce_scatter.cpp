@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "models/schedules/algorithms.hpp"
-#include "models/schedules/openmpi.hpp"
 #include "models/schedules/shapes.hpp"
 
 namespace sadvise::reduce_scatter {
@@ -63,10 +62,6 @@ Messages deliver_to_mirror(Rank ranks) {
 }
 
 }  // namespace
-
-Schedule reduce_then_scatter(const Call& call) {
-  return openmpi::default_schedule(Collective::reduce, call) + scatter::linear(call);
-}
 
 // Thakur, Rabenseifner and Gropp, IJHPCA 2005.
 Schedule recursive_halving(const Call& call) {

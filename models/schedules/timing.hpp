@@ -13,7 +13,7 @@ inline constexpr std::uint32_t max_collective_ranks = 1U << 18U;
 
 /// The measured time of one call of a collective.
 struct Timing {
-  Library library = Library::openmpi_4_1;
+  LibraryName library;
   Collective collective = Collective::bcast;
   /// The library's name for it, or "default".
   std::string algorithm;

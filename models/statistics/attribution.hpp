@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/network/cluster.hpp"
+#include "models/network/graph/cluster.hpp"
 #include "models/statistics/cohort.hpp"
 #include "models/statistics/interval.hpp"
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "models/network/network.hpp"
+#include "models/network/graph/network.hpp"
 #include "models/statistics/ragged.hpp"
 #include "models/statistics/run_log.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/network/network.hpp"
+#include "models/network/graph/network.hpp"
 #include "models/statistics/attribution.hpp"
 #include "models/statistics/run_log.hpp"
 #include "models/statistics/workload.hpp"

@@ -7,11 +7,11 @@
 #include <array>
 #include <climits>
 
-#include "advisor/formats/mpi_variables.hpp"
-#include "advisor/formats/rules_name.hpp"
+#include "advisor/formats/text/text.hpp"
+#include "advisor/mpi/hint_files.hpp"
+#include "advisor/mpi/libraries.hpp"
 #include "advisor/protocol/plugin.hpp"
 #include "advisor/protocol/profile.hpp"
-#include "models/schedules/catalogue.hpp"
 #include "plugin/helper/job_order.hpp"
 #include "plugin/helper/order.hpp"
 #include "plugin/helper/preload.hpp"
@@ -46,24 +46,30 @@ std::string without_comments(const std::string& rules) {
   return numbers;
 }
 
+/// The reply's hints that need no file. An algorithm's name that the library does not know can abort
+/// MPI_Init.
+std::vector<Hint> checked_hints(const protocol::Launched& reply, const MpiLibrary& library) {
+  std::vector<Hint> hints;
+  hints.reserve(reply.mpich.size());
+  for (const auto& [collective, algorithm] : reply.mpich)
+    hints.push_back({collective, {{0, std::string(library.parse_algorithm(collective, algorithm).name)}}});
+  return hints;
+}
+
 MpiVariables variables_of(const protocol::Launched& reply, const protocol::Step& step, const Config& config) {
-  std::vector<Hint> mpich;
-  for (const auto& [collective, algorithm] : reply.mpich) {
-    // A name that MPICH does not know aborts MPI_Init.
-    bool is_checked = false;
-    for (const Library library : step.libraries) {
-      if (!is_openmpi(library)) is_checked = !parse_algorithm(library, collective, algorithm).name.empty();
+  MpiVariables variables;
+  for (const LibraryName& name : step.libraries) {
+    const MpiLibrary& library = mpi_library(name);
+    if (!library.takes_rules_file()) {
+      if (step.links_mpi) variables.merge(library.hint_variables(checked_hints(reply, library), ""));
+    } else if (reply.rules_digest && config.hints_directory) {
+      const std::filesystem::path rules =
+          *config.hints_directory / hint_file_name(HintFile::rules, *reply.rules_digest);
+      const std::string content = start_of(rules);
+      if (content.empty()) throw Error(fmt::format("{} cannot be read here", rules.string()));
+      variables.merge(library.hint_variables({}, rules));
+      variables["SADVISE_MPI_RULES"] = without_comments(content);
     }
-    if (is_checked && step.links_mpi) mpich.push_back({collective, {{0, algorithm}}});
-  }
-  MpiVariables variables = mpich_variables(mpich);
-  if (reply.rules_digest && config.hints_directory) {
-    const std::filesystem::path rules =
-        *config.hints_directory / hint_file_name(HintFile::rules, *reply.rules_digest);
-    const std::string content = start_of(rules);
-    if (content.empty()) throw Error(fmt::format("{} cannot be read here", rules.string()));
-    variables.merge(openmpi_variables(rules));
-    variables["SADVISE_MPI_RULES"] = without_comments(content);
   }
   return variables;
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "advisor/formats/config.hpp"
+#include "advisor/formats/config/config.hpp"
 #include "advisor/protocol/codec.hpp"
 #include "plugin/helper/facts.hpp"
 

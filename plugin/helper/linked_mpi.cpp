@@ -6,26 +6,14 @@
 
 #include <algorithm>
 
-#include "advisor/formats/text.hpp"
+#include "advisor/formats/text/text.hpp"
+#include "advisor/mpi/libraries.hpp"
 #include "advisor/system/child.hpp"
 
 namespace sadvise::helper {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A release shows only in the minor number of the shared library: Open MPI 4.1 and 5.0 have one soname, and
-/// so have MPICH and all that derive from it.
-std::optional<Library> library_of(const std::string& file_name) {
-  constexpr std::pair<std::string_view, Library> releases[] = {
-      {"libmpi.so.40.30.", Library::openmpi_4_1}, {"libmpi.so.40.40.", Library::openmpi_5_0},
-      {"libmpi.so.12.2.", Library::mpich_4_0},    {"libmpich.so.12.2.", Library::mpich_4_0},
-      {"libmpi.so.12.6.", Library::mpich_5_0},    {"libmpich.so.12.6.", Library::mpich_5_0}};
-  for (const auto& [start, library] : releases) {
-    if (file_name.starts_with(start)) return library;
-  }
-  return std::nullopt;
-}
 
 bool is_named(const fs::path& library, std::string_view start) {
   return library.filename().string().starts_with(start);
@@ -60,39 +48,37 @@ std::vector<fs::path> libraries_of(const fs::path& program, const Facts& facts) 
   return libraries;
 }
 
-std::optional<LinkedMpi> linked_mpi(const std::vector<fs::path>& libraries) {
-  const auto has_name = [&](std::string_view start) {
-    return std::ranges::find_if(libraries, [&](const fs::path& library) { return is_named(library, start); });
-  };
+std::optional<fs::path> linked_mpi(const std::vector<fs::path>& libraries) {
   // The last finds vendors' own names, such as libmpi_cray; it comes last since language bindings are named
   // so too.
   for (const std::string_view start : {"libmpi.so", "libmpich.so", "libmpi_"}) {
-    const auto found = has_name(start);
-    if (found == libraries.end()) continue;
-    const fs::path file = fs::canonical(*found);
-    const bool has_hcoll = has_name("libhcoll.") != libraries.end() ||
-                           fs::exists(file.parent_path() / "openmpi/mca_coll_hcoll.so");
-    const auto open_pal = has_name("libopen-pal.");
-    return LinkedMpi{file, library_of(file.filename()), has_hcoll,
-                     open_pal == libraries.end() ? std::nullopt : std::optional(*open_pal)};
+    const auto found =
+        std::ranges::find_if(libraries, [&](const fs::path& library) { return is_named(library, start); });
+    if (found != libraries.end()) return fs::canonical(*found);
   }
   return std::nullopt;
 }
 
-std::optional<LinkedMpi> presumed_mpi(const Facts& facts) {
+LibraryName release_of(const fs::path& mpi_file) {
+  for (const auto& library : mpi_libraries()) {
+    if (library->is_file(mpi_file.filename().string())) return library->name();
+  }
+  return mpi_file.filename();
+}
+
+MpiInstallation presumed_installation(const Facts& facts) {
   std::error_code missing;
-  const fs::path prefix = fs::canonical(find_program("mpirun", facts), missing).parent_path().parent_path();
+  const fs::path launcher = fs::canonical(find_program("mpirun", facts), missing);
+  const fs::path prefix = launcher.parent_path().parent_path();
   std::vector<std::string> folders = split_list(facts.variable("LD_LIBRARY_PATH"), ':');
   if (!prefix.empty()) folders.insert(folders.end(), {prefix / "lib", prefix / "lib64"});
-  for (const fs::path folder : folders) {
+  for (const std::string& folder : folders) {
     for (const char* const name : {"libmpi.so.40", "libmpi.so"}) {
-      if (!fs::exists(folder / name, missing)) continue;
-      std::vector<fs::path> libraries = libraries_of(folder / name, facts);
-      libraries.insert(libraries.begin(), folder / name);
-      return linked_mpi(libraries);
+      const fs::path file = fs::canonical(fs::path(folder) / name, missing);
+      if (!file.empty()) return {facts.variables(), file, libraries_of(file, facts)};
     }
   }
-  return std::nullopt;
+  return {facts.variables(), launcher};
 }
 
 }  // namespace sadvise::helper

@@ -13,7 +13,7 @@
 #include <future>
 #include <iostream>
 
-#include "advisor/formats/words.hpp"
+#include "advisor/formats/config/words.hpp"
 #include "advisor/http/client.hpp"
 #include "advisor/system/accounts.hpp"
 #include "plugin/helper/breaker.hpp"
@@ -30,14 +30,14 @@ void print_line(std::string_view line) { std::cout << printable(line) << std::en
 /// A mistyped word is told even without `verbose`. The daemon then leaves the job alone, since it may mean
 /// "off".
 bool is_verbose(const Facts& facts, const Config& config, bool is_first_question) {
-  Wishes wishes = read_words(config.policy.advise);
+  AdviseOptions advise_options = read_words(config.policy.advise);
   try {
-    for (const std::string& source : facts.words()) wishes = read_words(source, wishes);
+    for (const std::string& source : facts.words()) advise_options = read_words(source, advise_options);
   } catch (const Error& error) {
     if (is_first_question) print_line(fmt::format("say no advice: {}", error.what()));
     return false;
   }
-  return wishes.verbose;
+  return advise_options.verbose;
 }
 
 /// Nothing if the site wants no question asked, or its file is wrong.

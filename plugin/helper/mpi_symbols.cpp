@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "advisor/formats/text.hpp"
+#include "advisor/formats/text/text.hpp"
 
 namespace sadvise::helper {
 namespace {

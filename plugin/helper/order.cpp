@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/slurm_options.hpp"
+#include "advisor/formats/config/slurm_options.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "plugin/helper/job_order.hpp"
 #include "plugin/helper/mpi_symbols.hpp"
 #include "plugin/helper/step.hpp"
@@ -26,8 +26,9 @@ bool is_order_of(std::vector<std::string> ranks, const std::vector<std::string>&
 
 /// A step with a word about its ranks is judged alone. Any other shares the job's order.
 bool shares_job_order(const Facts& facts, const Config& config) {
-  const Wishes wishes = wishes_of(facts, config);
-  return !wishes.off && !wishes.mpi && !wishes.pattern && wishes.level == Level::exact;
+  const AdviseOptions advise_options = advise_options_of(facts, config);
+  return !advise_options.off && !advise_options.mpi && !advise_options.pattern &&
+         advise_options.level == Level::exact;
 }
 
 Response response_with(const protocol::Ordered& ordered, const Facts& facts) {
@@ -42,9 +43,7 @@ Response response_with(const protocol::Ordered& ordered, const Facts& facts) {
 }
 
 protocol::Ordered follow(const std::string& job_order, const Facts& facts) {
-  if (job_order.empty())
-    return {{Action::none,
-             {"job_keeps_order", "an earlier step, or the script, counts on Slurm's order of nodes"}}};
+  if (job_order.empty()) return {{Action::none, ReasonCode::job_keeps_order}};
   const std::vector<std::string> nodes = expand_hostlist(job_order);
   // Where Slurm packs nodes, its own layout may be uneven; an even one then at least matches the earlier
   // step.
@@ -57,15 +56,14 @@ protocol::Ordered follow(const std::string& job_order, const Facts& facts) {
     return {{Action::none, *reason}};
   std::vector<std::string> ranks;
   for (const std::string& node : nodes) ranks.insert(ranks.end(), tasks_per_node, node);
-  return {{Action::offered, {"same_order", "the step has the order of the job's first step"}},
-          compress_hostlist(ranks)};
+  return {{Action::offered, ReasonCode::same_order}, compress_hostlist(ranks)};
 }
 
 protocol::Order question_about(const Facts& facts, const Config& config) {
   const Program program = program_of(facts);
   protocol::Order request{describe_step(program, facts, config), shareable_options(facts),
                           facts.variable("SLURM_JOB_CPUS_PER_NODE"), facts.variable("SLURM_MPI_TYPE")};
-  if (request.step.links_mpi && !wishes_of(facts, config).pattern)
+  if (request.step.links_mpi && !advise_options_of(facts, config).pattern)
     request.patterns = possible_patterns(program.file, program.libraries);
   return request;
 }
@@ -97,9 +95,9 @@ std::optional<protocol::Ordered> order_taken(const Facts& facts, const Config& c
   if (facts.all("memo").empty()) return std::nullopt;
   const auto ordered = protocol::decode<protocol::Ordered>(facts.text("memo"));
   if (ordered.advice.action != Action::offered || facts.number("reordered") == 1) return ordered;
-  if (ordered.advice.reason.code != "same_order" && shares_job_order(facts, config)) JobOrder(facts).save("");
-  return protocol::Ordered{
-      {Action::none, {"order_refused", "srun has another number of tasks than was expected"}}};
+  if (ordered.advice.reason.code != ReasonCode::same_order && shares_job_order(facts, config))
+    JobOrder(facts).save("");
+  return protocol::Ordered{{Action::none, ReasonCode::order_refused}};
 }
 
 }  // namespace sadvise::helper

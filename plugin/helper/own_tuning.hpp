@@ -11,7 +11,7 @@ namespace sadvise::helper {
 /// parameter file of the user's or the site's, or a vendor's component. On Open MPI 4.1 a rules file would
 /// beat them.
 std::optional<Reason> find_own_tuning(const Facts& facts, const std::filesystem::path& program,
-                                      const std::optional<LinkedMpi>& mpi);
+                                      const MpiInstallation& installation);
 
 /// Whether a batch script's mpirun may give only some ranks the script's environment: it would if it started
 /// them without Slurm, filtered their variables, or ran several programs as one. A script that turns advice

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "advisor/formats/rules_name.hpp"
+#include "advisor/formats/text/text.hpp"
+#include "advisor/mpi/hint_files.hpp"
 #include "advisor/system/digest.hpp"
 #include "plugin/helper/mpi_symbols.hpp"
-#include "plugin/helper/script.hpp"
 
 namespace sadvise::helper {
 namespace {
@@ -30,31 +30,30 @@ std::string architecture_of(const fs::path& file) {
 
 std::optional<Reason> find_loader_obstacle(const fs::path& program, const Facts& facts,
                                            const Config& config) {
-  if (!config.hints_directory) return Reason{"no_hints_directory", "the site has no hints directory"};
+  if (!config.hints_directory) return ReasonCode::no_hints_directory;
   const std::string users_own = facts.variable("LD_PRELOAD");
   if (config.hints_directory->string().find_first_of(" :$") != std::string::npos ||
       printable(users_own) != users_own)
-    return Reason{"odd_path", "LD_PRELOAD cannot hold the path"};
+    return ReasonCode::odd_path;
   // srun lets the environment win over --export, so ours would take the place of theirs.
   if (const auto exported = facts.options().find("export");
       exported != facts.options().end() && exported->second.find("LD_PRELOAD=") != std::string::npos)
-    return Reason{"own_preload", "--export sets LD_PRELOAD"};
+    return ReasonCode::own_preload;
   struct statvfs mount {};
   if (statvfs(config.hints_directory->c_str(), &mount) != 0 || (mount.f_flag & ST_NOEXEC) != 0)
-    return Reason{"noexec", "the hints directory is missing here, or mounted noexec"};
+    return ReasonCode::noexec;
   if (const std::string own = architecture_of(program); !own.empty() && own != architecture_of(this_program))
-    return Reason{"foreign_architecture", "the program is made for another processor"};
+    return ReasonCode::foreign_architecture;
   return std::nullopt;
 }
 
 std::optional<Reason> find_program_obstacle(const fs::path& program, const std::vector<fs::path>& libraries) {
   for (const fs::path& library : libraries) {
     const std::string name = library.filename();
-    if (name.starts_with("libasan.") || name.starts_with("libclang_rt.asan"))
-      return Reason{"sanitizer", "AddressSanitizer must be the program's first library"};
+    if (name.starts_with("libasan.") || name.starts_with("libclang_rt.asan")) return ReasonCode::sanitizer;
   }
   if (!linked_mpi(libraries) && (probes_for_mpi(program) || std::ranges::any_of(libraries, probes_for_mpi)))
-    return Reason{"probes_for_mpi", "the program has no MPI, and would take the preload for one"};
+    return ReasonCode::probes_for_mpi;
   return std::nullopt;
 }
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "advisor/formats/config.hpp"
-#include "advisor/formats/mpi_variables.hpp"
+#include "advisor/formats/config/config.hpp"
+#include "advisor/mpi/library.hpp"
 #include "advisor/protocol/plugin.hpp"
 #include "plugin/helper/facts.hpp"
 

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <utility>
 
-#include "advisor/formats/script_tuning.hpp"
-#include "advisor/formats/text.hpp"
-#include "advisor/formats/words.hpp"
+#include "advisor/formats/config/words.hpp"
+#include "advisor/formats/text/shell_script.hpp"
+#include "advisor/formats/text/text.hpp"
 #include "plugin/helper/linked_mpi.hpp"
 
 namespace sadvise::helper {
@@ -52,15 +51,6 @@ bool may_say_off(const std::string& words) {
 }
 
 }  // namespace
-
-std::string start_of(const fs::path& path, std::size_t max_bytes) {
-  std::error_code unreadable;
-  const std::uintmax_t size = fs::file_size(path, unreadable);
-  std::string content(unreadable ? 0 : std::min<std::uintmax_t>(size, max_bytes), '\0');
-  if (!content.empty() && !std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content)))
-    return {};
-  return content;
-}
 
 std::string script_text(const fs::path& program, const Facts& facts) {
   return start_of(program, 2) == "#!" ? with_included_files(start_of(program), facts) : "";

@@ -10,9 +10,6 @@
 
 namespace sadvise::helper {
 
-/// The start of a file, or nothing if it cannot be read. Slurm's own limit on a batch script is 4 MiB.
-std::string start_of(const std::filesystem::path& path, std::size_t max_bytes = std::size_t{4} << 20U);
-
 /// A script's text with that of the files it includes by a plain path, two levels deep. Empty for a binary.
 std::string script_text(const std::filesystem::path& program, const Facts& facts);
 

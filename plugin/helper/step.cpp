@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/words.hpp"
+#include "advisor/formats/config/words.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/mpi/libraries.hpp"
 #include "plugin/helper/own_tuning.hpp"
 #include "plugin/helper/preload.hpp"
 
@@ -17,11 +18,11 @@ std::optional<Reason> delivery_obstacle(const Facts& facts) {
   const auto& options = facts.options();
   if (options.contains("het-job") || options.contains("multi-prog") ||
       facts.variables().contains("SLURM_HET_SIZE")) {
-    return Reason{"mixed_step", "the step's ranks may not all get the same environment"};
+    return ReasonCode::mixed_step;
   }
   if (const auto exported = options.find("export");
       exported != options.end() && !lower_case(exported->second + ',').starts_with("all,")) {
-    return Reason{"not_exported", "--export keeps variables from the tasks"};
+    return ReasonCode::not_exported;
   }
   return std::nullopt;
 }
@@ -29,8 +30,8 @@ std::optional<Reason> delivery_obstacle(const Facts& facts) {
 std::optional<Reason> preload_obstacle(const std::filesystem::path& program,
                                        const std::vector<std::filesystem::path>& libraries,
                                        const Facts& facts, const Config& config) {
-  if (!wishes_of(facts, config).mpi)
-    return Reason{"not_asked", "the words on the job's side do not ask for it"};
+  if (!advise_options_of(facts, config).mpi)
+    return Reason{ReasonCode::not_asked, "the words on the job's side do not ask for it"};
   if (auto reason = delivery_obstacle(facts)) return reason;
   if (auto reason = find_loader_obstacle(program, facts, config)) return reason;
   if (auto reason = find_program_obstacle(program, libraries)) return reason;
@@ -51,9 +52,9 @@ std::vector<std::string> libraries_of_modules(const Facts& facts, const Config& 
 }
 
 /// A batch script may yet load any module, so for it those that are loaded now say nothing.
-std::vector<std::string> possible_libraries(const std::optional<LinkedMpi>& mpi, const Facts& facts,
-                                            const Config& config) {
-  if (mpi) return {mpi->library ? std::string(name_of(*mpi->library)) : mpi->file.filename().string()};
+std::vector<std::string> possible_libraries(const std::optional<std::filesystem::path>& mpi,
+                                            const Facts& facts, const Config& config) {
+  if (mpi) return {release_of(*mpi)};
   const std::vector<std::string> mapped = libraries_of_modules(facts, config);
   return mapped.empty() || facts.text("event") == "batch" ? config.mpi : mapped;
 }
@@ -79,11 +80,12 @@ SlurmOptions shareable_options(const Facts& facts) {
   return options;
 }
 
-Wishes wishes_of(const Facts& facts, const Config& config) {
+AdviseOptions advise_options_of(const Facts& facts, const Config& config) {
   try {
-    Wishes wishes = read_words(config.policy_for(facts.variable("SLURM_JOB_PARTITION")).advise);
-    for (const std::string& source : facts.words()) wishes = read_words(source, wishes);
-    return wishes;
+    AdviseOptions advise_options =
+        read_words(config.policy_for(facts.variable("SLURM_JOB_PARTITION")).advise);
+    for (const std::string& source : facts.words()) advise_options = read_words(source, advise_options);
+    return advise_options;
   } catch (const Error&) {
     return {.off = true};
   }
@@ -95,7 +97,7 @@ Program program_of(const Facts& facts) {
 }
 
 protocol::Step describe_step(const Program& program, const Facts& facts, const Config& config) {
-  const std::optional<LinkedMpi> mpi = linked_mpi(program.libraries);
+  const auto mpi = linked_mpi(program.libraries);
   protocol::Step step{.job = static_cast<std::uint32_t>(facts.number("job")),
                       .token = facts.variable("SLURM_SPANK_SADVISE_TOKEN"),
                       .words = facts.words(),
@@ -108,19 +110,23 @@ protocol::Step describe_step(const Program& program, const Facts& facts, const C
                       .knows_preload = true,
                       .no_preload = preload_obstacle(program.file, program.libraries, facts, config)};
   // The daemon decides. This spares most steps the search for obstacles.
-  if (const Wishes wishes = wishes_of(facts, config); wishes.level == Level::exact && !wishes.mpi)
-    step.no_hints = no_hints_at_exact;
+  if (const AdviseOptions advise_options = advise_options_of(facts, config);
+      advise_options.level == Level::exact && !advise_options.mpi)
+    step.no_hints = ReasonCode::level_exact;
   for (const std::string& name : possible_libraries(mpi, facts, config)) {
-    const auto library = find_named<Library>(name);
-    if (library && std::ranges::count(config.mpi, name) > 0) {
-      step.libraries.push_back(*library);
+    const bool takes_hints = find_mpi_library(name) != nullptr;
+    if (takes_hints && std::ranges::count(config.mpi, name) > 0) {
+      step.libraries.push_back(name);
     } else if (!step.no_hints) {
-      step.no_hints = {"unknown_library",
+      step.no_hints = {ReasonCode::unknown_library,
                        fmt::format("the step {} {}, which {}", mpi ? "links" : "may be using", name,
-                                   library ? "the site does not list" : "gets no hints")};
+                                   takes_hints ? "the site does not list" : "gets no hints")};
     }
   }
-  if (!step.no_hints) step.no_hints = find_own_tuning(facts, program.file, mpi ? mpi : presumed_mpi(facts));
+  if (!step.no_hints)
+    step.no_hints = find_own_tuning(
+        facts, program.file,
+        mpi ? MpiInstallation{facts.variables(), *mpi, program.libraries} : presumed_installation(facts));
   return step;
 }
 
@@ -132,7 +138,7 @@ protocol::Launch describe_launch(const Facts& facts, const Config& config,
   const auto spread = facts.options().find("distribution");
   if (spread != facts.options().end() && !spread->second.starts_with("block") &&
       launch.tasks > launch.nodes && !launch.step.no_hints)
-    launch.step.no_hints = {"own_layout", "the step's --distribution is not modelled"};
+    launch.step.no_hints = {ReasonCode::own_layout, "the step's --distribution is not modelled"};
   return launch;
 }
 

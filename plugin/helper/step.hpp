@@ -1,9 +1,9 @@
 #pragma once
 
-#include "advisor/formats/config.hpp"
-#include "advisor/formats/slurm_options.hpp"
+#include "advisor/formats/config/config.hpp"
+#include "advisor/formats/config/slurm_options.hpp"
 #include "advisor/protocol/plugin.hpp"
-#include "models/core/wishes.hpp"
+#include "models/core/advise_options.hpp"
 #include "plugin/helper/linked_mpi.hpp"
 
 namespace sadvise::helper {
@@ -12,7 +12,7 @@ namespace sadvise::helper {
 SlurmOptions shareable_options(const Facts& facts);
 
 /// The site's words and the user's. A word that is not known counts as `off`.
-Wishes wishes_of(const Facts& facts, const Config& config);
+AdviseOptions advise_options_of(const Facts& facts, const Config& config);
 
 struct Program {
   std::filesystem::path file;

@@ -11,16 +11,16 @@
 #include <numeric>
 #include <sstream>
 
-#include "advisor/decide/algorithms.hpp"
-#include "advisor/decide/timing_plan.hpp"
-#include "advisor/formats/mpi_variables.hpp"
+#include "advisor/decide/algorithms/algorithms.hpp"
+#include "advisor/decide/algorithms/timing_plan.hpp"
+#include "advisor/mpi/libraries.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/shell.hpp"
 
 namespace sadvise {
 namespace {
 
-constexpr Library library = Library::openmpi_4_1;
+constexpr LibraryName library = "openmpi-4.1";
 
 Placement first_nodes(std::size_t count) {
   std::vector<NodeId> nodes(count);
@@ -32,9 +32,7 @@ Placement first_nodes(std::size_t count) {
 void time_sizes(std::string command, std::span<Timing> timings, const MpiVariables& variables) {
   command += fmt::format(" {}", name_of(timings.front().collective));
   for (const Timing& timing : timings) command += fmt::format(" {}", timing.bytes);
-  testing::Finished run = testing::run_shell(command, variables);
-  // On a busy machine, Open MPI now and then crashes while it makes its first TCP connections.
-  if (!run.succeeded) run = testing::run_shell(command, variables);
+  const testing::Finished run = testing::run_shell(command, variables);
   std::istringstream output(run.output);
   for (Timing& timing : timings) {
     if (!(output >> timing.seconds)) throw Error("cannot time a collective: this failed: " + command);

@@ -7,9 +7,9 @@
 #include <numeric>
 #include <random>
 
-#include "advisor/decide/algorithms.hpp"
-#include "advisor/decide/hints.hpp"
-#include "advisor/decide/timing_plan.hpp"
+#include "advisor/decide/algorithms/algorithms.hpp"
+#include "advisor/decide/algorithms/hints.hpp"
+#include "advisor/decide/algorithms/timing_plan.hpp"
 #include "models/schedules/evaluator.hpp"
 #include "models/schedules/shapes.hpp"
 #include "tests/support/clusters.hpp"
@@ -46,7 +46,7 @@ void all_choices_for_2048_nodes(benchmark::State& state) {
   const Job job(5000, 2048);
   std::vector<Timing> timings;
   if (state.range(0) != 0)
-    timings = plan_timings(job.network, job.placement, {}, Library::openmpi_4_1, {.seconds = 60});
+    timings = plan_timings(job.network, job.placement, {}, "openmpi-4.1", {.seconds = 60});
   const Calibration calibration(job.network, timings);
   state.counters["timings"] = timings.size();
   for ([[maybe_unused]] auto iteration : state)
@@ -57,7 +57,7 @@ void all_choices_for_2048_nodes(benchmark::State& state) {
 void hints_for_2048_nodes(benchmark::State& state, Level level) {
   const Job job(5000, 2048, state.range(0));
   for ([[maybe_unused]] auto iteration : state)
-    benchmark::DoNotOptimize(choose_hints(job.network, job.placement, {}, {level, {Library::openmpi_4_1}}));
+    benchmark::DoNotOptimize(choose_hints(job.network, job.placement, {}, {level, {"openmpi-4.1"}}));
 }
 
 void predict(benchmark::State& state, Pattern pattern) {

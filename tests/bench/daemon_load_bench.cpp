@@ -13,7 +13,7 @@
 #include <thread>
 
 #include "advisor/daemon/daemon.hpp"
-#include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/http/client.hpp"
 #include "advisor/protocol/jobs.hpp"
 #include "advisor/protocol/plugin.hpp"
@@ -23,7 +23,6 @@ namespace sadvise {
 namespace {
 
 using namespace std::chrono_literals;
-using service::Clock;
 
 constexpr std::size_t leaves = 250;
 constexpr std::size_t nodes_per_leaf = 20;
@@ -101,7 +100,7 @@ void send_request(std::size_t number, SimulatedCluster& cluster, const protocol:
                               .allocation = compress_hostlist(nodes),
                               .program = "solver",
                               .links_mpi = true,
-                              .libraries = {Library::openmpi_4_1}};
+                              .libraries = {"openmpi-4.1"}};
     protocol::call(daemon, protocol::Launch{step, 0, count, count});
   } else {
     protocol::call(daemon, protocol::FinishStep{job, 0, 1.8});
@@ -175,8 +174,8 @@ double load_daemon(const Config& config, const Descriptor& listener, std::chrono
   daemon::Daemon daemon(
       config, {[&] { return cluster.read(); }, [&] { return std::exchange(topology, std::nullopt); },
                [](WeightSet, const std::vector<WeightChange>&) { std::this_thread::sleep_for(10ms); }});
-  const Periodic books([&](const std::stop_token&) {
-    daemon.keep_books();
+  const Periodic database_status([&](const std::stop_token&) {
+    daemon.update_database();
     return 250ms;
   });
   const http::Server server(listener, daemon);

@@ -27,11 +27,10 @@ wall_ms() {
 }
 
 # collective_ms COMMAND...: the median, over three jobs, of the time that the `collective` program prints.
-# Open MPI's TCP start-up now and then crashes on two busy cores; such a job is not counted.
 collective_ms() {
   for _ in 1 2 3; do
     wait_until 20 all_nodes_idle
-    "$@" 2>/dev/null | awk '/ ms$/ { print $(NF - 1) }' || true
+    "$@" 2>/dev/null | awk '/ ms$/ { print $(NF - 1) }'
   done | median
 }
 

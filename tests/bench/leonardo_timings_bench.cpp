@@ -11,9 +11,9 @@
 #include <numeric>
 #include <set>
 
-#include "advisor/decide/algorithms.hpp"
-#include "advisor/formats/timings_file.hpp"
-#include "advisor/formats/topology_file.hpp"
+#include "advisor/decide/algorithms/algorithms.hpp"
+#include "advisor/formats/topology/topology_file.hpp"
+#include "advisor/mpi/timings_file.hpp"
 #include "tests/support/clusters.hpp"
 
 namespace sadvise {
@@ -144,7 +144,7 @@ int main(int argc, char** argv) {
     fmt::print("skipped: the Leonardo data set is not here\n");
     return 0;
   }
-  const std::vector<Timing> timings = read_timings(read_text_file(*timings_path), Library::openmpi_4_1);
+  const std::vector<Timing> timings = read_timings(read_text_file(*timings_path), "openmpi-4.1");
   const Topology topology = read_topology(read_text_file(*topology_path));
   fmt::print("Gains are geometric means of the default's measured time over the choice's.\n");
   report("The machine's topology file, with the default link figures",

@@ -11,13 +11,13 @@
 #include <random>
 #include <sstream>
 
-#include "advisor/decide/node_choice.hpp"
-#include "advisor/decide/rank_order.hpp"
-#include "advisor/decide/switch_tree.hpp"
-#include "advisor/decide/traffic_graph.hpp"
-#include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/topology_file.hpp"
-#include "advisor/formats/traffic_file.hpp"
+#include "advisor/decide/nodes/node_choice.hpp"
+#include "advisor/decide/nodes/switch_tree.hpp"
+#include "advisor/decide/order/rank_order.hpp"
+#include "advisor/decide/order/traffic_graph.hpp"
+#include "advisor/formats/measurements/traffic_file.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/topology/topology_file.hpp"
 #include "models/schedules/shapes.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/scratch_folder.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "advisor/decide/replay.hpp"
+#include "advisor/decide/replay/replay.hpp"
 #include "tests/support/histories.hpp"
 
 namespace sadvise {

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "advisor/formats/hostlist.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "models/core/error.hpp"
 #include "tests/support/histories.hpp"
 #include "tests/support/scratch_folder.hpp"

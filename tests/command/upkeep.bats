@@ -29,6 +29,8 @@ rows_of() {
   (($(sqlite3 test.db 'PRAGMA user_version') > 1))
   [[ $(rows_of test.db) == "$(rows_of released.db)" && $(rows_of test.db.schema-1) == "$(rows_of released.db)" ]]
   [[ $(sqlite3 test.db.schema-1 'PRAGMA user_version') == 1 ]]
+  [[ $(sqlite3 test.db "SELECT hinted_collectives FROM steps JOIN jobs USING (job) WHERE jobs.id = '3'" | tr , '\n' | sort) == \
+    "$(advise job 3 --json | jq -r '.steps[].hint_summary[] | split(":")[0]' | sort)" ]]
 }
 
 @test "a released database that may only be read stays as it is" {

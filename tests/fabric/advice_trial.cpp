@@ -7,9 +7,9 @@
 #include <numeric>
 #include <random>
 
-#include "advisor/decide/background_load.hpp"
-#include "advisor/decide/best_fit.hpp"
-#include "advisor/decide/node_choice.hpp"
+#include "advisor/decide/nodes/background_load.hpp"
+#include "advisor/decide/nodes/node_choice.hpp"
+#include "advisor/decide/slurm_model/best_fit.hpp"
 #include "models/schedules/halo_grid.hpp"
 #include "tests/fabric/experiments.hpp"
 

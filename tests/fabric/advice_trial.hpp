@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "models/core/advise_options.hpp"
 #include "models/core/traffic.hpp"
-#include "models/core/wishes.hpp"
-#include "models/network/routing_choice.hpp"
+#include "models/network/routing/routing_choice.hpp"
 
 namespace sadvise::testing {
 

@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
-#include "advisor/formats/fabric_generator.hpp"
-#include "advisor/formats/ibroute.hpp"
-#include "advisor/formats/topology_file.hpp"
-#include "models/network/lmo.hpp"
-#include "models/network/route_figures.hpp"
-#include "models/network/routings.hpp"
+#include "advisor/formats/topology/fabric_generator.hpp"
+#include "advisor/formats/topology/ibroute.hpp"
+#include "advisor/formats/topology/topology_file.hpp"
+#include "models/network/fit/lmo.hpp"
+#include "models/network/routing/route_figures.hpp"
+#include "models/network/routing/routings.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/errors.hpp"
 

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "advisor/formats/fabric_generator.hpp"
-#include "advisor/formats/topology_file.hpp"
-#include "models/network/hypercube.hpp"
-#include "models/network/route_figures.hpp"
+#include "advisor/formats/topology/fabric_generator.hpp"
+#include "advisor/formats/topology/topology_file.hpp"
+#include "models/network/queueing/hypercube.hpp"
+#include "models/network/routing/route_figures.hpp"
 #include "models/schedules/evaluator.hpp"
 
 namespace sadvise::testing {

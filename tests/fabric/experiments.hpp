@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "models/network/network.hpp"
+#include "models/network/graph/network.hpp"
 #include "tests/fabric/cube_simulation.hpp"
 #include "tests/fabric/path_simulation.hpp"
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "models/network/route_figures.hpp"
-#include "models/network/routings.hpp"
+#include "models/network/routing/route_figures.hpp"
+#include "models/network/routing/routings.hpp"
 #include "tests/fabric/experiments.hpp"
 
 namespace sadvise::testing {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "models/network/hypercube.hpp"
+#include "models/network/queueing/hypercube.hpp"
 #include "tests/fabric/advice_trial.hpp"
 #include "tests/fabric/experiments.hpp"
 

@@ -1,4 +1,4 @@
-#include "models/network/routings.hpp"
+#include "models/network/routing/routings.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -7,9 +7,9 @@
 #include <random>
 #include <set>
 
-#include "advisor/decide/best_fit.hpp"
-#include "advisor/decide/node_choice.hpp"
-#include "models/network/route_figures.hpp"
+#include "advisor/decide/nodes/node_choice.hpp"
+#include "advisor/decide/slurm_model/best_fit.hpp"
+#include "models/network/routing/route_figures.hpp"
 #include "tests/fabric/experiments.hpp"
 #include "tests/support/errors.hpp"
 

@@ -6,16 +6,16 @@
 #include <algorithm>
 #include <sstream>
 
-#include "advisor/formats/config.hpp"
-#include "advisor/formats/csv.hpp"
-#include "advisor/formats/ibroute.hpp"
-#include "advisor/formats/job_lines.hpp"
-#include "advisor/formats/links_csv.hpp"
-#include "advisor/formats/probe_lines.hpp"
-#include "advisor/formats/sacct.hpp"
-#include "advisor/formats/timings_file.hpp"
-#include "advisor/formats/topology_file.hpp"
-#include "advisor/formats/traffic_file.hpp"
+#include "advisor/formats/accounting/job_lines.hpp"
+#include "advisor/formats/accounting/sacct.hpp"
+#include "advisor/formats/config/config.hpp"
+#include "advisor/formats/measurements/links_csv.hpp"
+#include "advisor/formats/measurements/probe_lines.hpp"
+#include "advisor/formats/measurements/traffic_file.hpp"
+#include "advisor/formats/text/csv.hpp"
+#include "advisor/formats/topology/ibroute.hpp"
+#include "advisor/formats/topology/topology_file.hpp"
+#include "advisor/mpi/timings_file.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/errors.hpp"
 
@@ -56,7 +56,7 @@ std::string links_in(const TextFile& file) {
 
 std::string timings_in(const TextFile& file) {
   std::string text;
-  for (const Timing& each : read_timings(file, Library::openmpi_4_1))
+  for (const Timing& each : read_timings(file, "openmpi-4.1"))
     text += fmt::format("{} {} {} {};", each.algorithm, each.nodes, each.bytes, each.seconds);
   return text;
 }

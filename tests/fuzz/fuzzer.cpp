@@ -11,26 +11,26 @@
 #include <map>
 #include <sstream>
 
-#include "advisor/formats/config.hpp"
-#include "advisor/formats/fabric_generator.hpp"
-#include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/ibroute.hpp"
-#include "advisor/formats/job_lines.hpp"
-#include "advisor/formats/links_csv.hpp"
-#include "advisor/formats/load_lines.hpp"
-#include "advisor/formats/mpi_variables.hpp"
-#include "advisor/formats/probe_lines.hpp"
-#include "advisor/formats/profile_lines.hpp"
-#include "advisor/formats/sacct.hpp"
-#include "advisor/formats/script_tuning.hpp"
-#include "advisor/formats/slurm_options.hpp"
-#include "advisor/formats/time_option.hpp"
-#include "advisor/formats/timings_file.hpp"
-#include "advisor/formats/topology_file.hpp"
-#include "advisor/formats/traffic_file.hpp"
-#include "advisor/formats/verdicts_file.hpp"
-#include "advisor/formats/words.hpp"
-#include "advisor/service/live/spool.hpp"
+#include "advisor/formats/accounting/job_lines.hpp"
+#include "advisor/formats/accounting/sacct.hpp"
+#include "advisor/formats/config/config.hpp"
+#include "advisor/formats/config/slurm_options.hpp"
+#include "advisor/formats/config/time_option.hpp"
+#include "advisor/formats/config/words.hpp"
+#include "advisor/formats/measurements/links_csv.hpp"
+#include "advisor/formats/measurements/load_lines.hpp"
+#include "advisor/formats/measurements/probe_lines.hpp"
+#include "advisor/formats/measurements/profile_lines.hpp"
+#include "advisor/formats/measurements/traffic_file.hpp"
+#include "advisor/formats/measurements/verdicts_file.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/text/shell_script.hpp"
+#include "advisor/formats/topology/fabric_generator.hpp"
+#include "advisor/formats/topology/ibroute.hpp"
+#include "advisor/formats/topology/topology_file.hpp"
+#include "advisor/jobs/record/spool.hpp"
+#include "advisor/mpi/timings_file.hpp"
+#include "advisor/mpi/tuning.hpp"
 #include "advisor/weights/journal.hpp"
 #include "messages.hpp"
 #include "plugin/helper/facts.hpp"
@@ -128,8 +128,9 @@ void fuzz_tuning(Input input) {
 }
 
 void fuzz_words(Input input) {
-  const auto wishes = accepted([&] { return read_words(input); });
-  require(!wishes || write_words(read_words(write_words(*wishes))) == write_words(*wishes));
+  const auto advise_options = accepted([&] { return read_words(input); });
+  require(!advise_options ||
+          write_words(read_words(write_words(*advise_options))) == write_words(*advise_options));
 }
 
 void fuzz_journal(Input input) {
@@ -140,9 +141,9 @@ void fuzz_journal(Input input) {
 /// Whatever a crash has left in the file, a line that is appended must be there at the next start.
 void fuzz_spool(Input input) {
   const std::filesystem::path path = saved(input);
-  service::Spool spool(path, 1, {});
+  jobs::Spool spool(path, 1, {});
   spool.append("next");
-  require(service::Spool(path, 1, {}).backlog() == spool.backlog());
+  require(jobs::Spool(path, 1, {}).backlog() == spool.backlog());
 }
 
 /// With the options among them, whose readers never fail. Line ends stand for zero bytes, to keep the seed
@@ -186,8 +187,7 @@ const std::map<std::string, std::function<void(Input)>> targets{
     {"sacct", fuzz_sacct},
     {"spool", fuzz_spool},
     {"time_option", [](Input input) { accepted([&] { return parse_time_option(input, 1'800'000'000); }); }},
-    {"timings",
-     [](Input input) { accepted([&] { return read_timings(file_of(input), Library::openmpi_4_1); }); }},
+    {"timings", [](Input input) { accepted([&] { return read_timings(file_of(input), "openmpi-4.1"); }); }},
     {"topology", fuzz_topology},
     {"traffic", [](Input input) { accepted([&] { return read_traffic(file_of(input)); }); }},
     {"tuning", fuzz_tuning},

@@ -48,9 +48,7 @@ main_job_is_steered() {
   local printed
   [[ $(as_member srun -N4 --advise=off printenv SLURMD_NODENAME) == *n02* ]]
   clear_cluster
-  # On two busy cores, Open MPI's TCP start-up crashes in about one job in fifty, with or without advice.
-  printed=$(as_member srun -N4 collective allreduce 1048576 2>&1) ||
-    printed=$(clear_cluster && as_member srun -N4 collective allreduce 1048576 2>&1)
+  printed=$(as_member srun -N4 collective allreduce 1048576 2>&1)
   [[ $printed =~ ^"allreduce of 1048576 bytes on 4 ranks: "[0-9.]+" ms"$ ]]
   expect_record "$(newest_job)" '.state == "COMPLETED" and .steered and (.nodes | index("n02") == null)'
 }

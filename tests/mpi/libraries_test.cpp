@@ -1,6 +1,8 @@
 // Holds schedules and hints against real MPI libraries, on this host and without Slurm. Debian's Open MPI and
 // MPICH always run; OPENMPI5_PREFIX and MPICH5_PREFIX add the newer versions.
 
+#include "advisor/mpi/libraries.hpp"
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,10 +11,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "advisor/formats/mpi_variables.hpp"
-#include "advisor/formats/openmpi_rules.hpp"
 #include "models/schedules/pricer.hpp"
-#include "models/schedules/validity.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/support/shell.hpp"
 
@@ -22,16 +21,16 @@ namespace {
 using ::testing::HasSubstr;
 
 struct Installation {
-  Library library;
+  LibraryName library;
   std::string compiler;
   std::string launcher;
 };
 
 std::ostream& operator<<(std::ostream& out, const Installation& installation) {
-  return out << name_of(installation.library);
+  return out << installation.library;
 }
 
-std::vector<Installation> installations(const Installation& debian, Library newer,
+std::vector<Installation> installations(const Installation& debian, const LibraryName& newer,
                                         const char* prefix_variable) {
   const char* prefix = std::getenv(prefix_variable);
   if (prefix == nullptr) return {debian};
@@ -42,7 +41,7 @@ std::vector<Installation> installations(const Installation& debian, Library newe
 
 class RealLibrary : public ::testing::TestWithParam<Installation> {
  protected:
-  static Library library() { return GetParam().library; }
+  static const MpiLibrary& library() { return mpi_library(GetParam().library); }
 
   void build(const std::string& name) {
     const std::string source = testing::source_path("tests/lab/programs/" + name + ".c");
@@ -56,15 +55,15 @@ class RealLibrary : public ::testing::TestWithParam<Installation> {
                       {"OMPI_MCA_pml", "ob1,monitoring"},
                       {"OMPI_MCA_mpi_yield_when_idle", "1"}});
     return testing::run_shell(
-        fmt::format("timeout 200 {} {} -n {} {} {} 2>&1 </dev/null", GetParam().launcher,
-                    is_openmpi(library()) ? "--allow-run-as-root --oversubscribe --bind-to none" : "", ranks,
-                    path("program"), arguments),
+        fmt::format(
+            "timeout 200 {} {} -n {} {} {} 2>&1 </dev/null", GetParam().launcher,
+            library().family() == "Open MPI" ? "--allow-run-as-root --oversubscribe --bind-to none" : "",
+            ranks, path("program"), arguments),
         variables);
   }
 
   MpiVariables variables_for(const std::vector<Hint>& hints, Rank ranks) {
-    if (!is_openmpi(library())) return mpich_variables(hints);
-    return openmpi_variables(folder_.write("rules", openmpi_rules_file(hints, ranks)));
+    return library().hint_variables(hints, folder_.write("rules", library().rules_file(hints, ranks)));
   }
 
   /// Sets of hints that, between them, hold every algorithm that `level` allows, for small and for large
@@ -73,17 +72,17 @@ class RealLibrary : public ::testing::TestWithParam<Installation> {
     std::vector<std::vector<Hint>> sets;
     for (const Collective collective : all_collectives) {
       std::vector<const Algorithm*> allowed;
-      for (const Algorithm& algorithm : algorithms_of(library())) {
-        if (algorithm.collective == collective && may_hint(library(), algorithm, 0, level))
+      for (const Algorithm& algorithm : library().algorithms()) {
+        if (algorithm.collective == collective && library().may_hint(algorithm, 0, level))
           allowed.push_back(&algorithm);
       }
       sets.resize(std::max(sets.size(), allowed.size()));
       for (std::size_t index = 0; index < allowed.size(); ++index) {
         Hint hint{collective, {{0, std::string(allowed[index]->name)}}};
         const Algorithm& next = *allowed[(index + 1) % allowed.size()];
-        if (may_vary_by_size(library(), collective))
+        if (library().may_vary_by_size(collective))
           hint.rules.push_back(
-              {4096, std::string(next.name), may_hint(library(), next, 8192, level) ? 8192U : 0U});
+              {4096, std::string(next.name), library().may_hint(next, 8192, level) ? 8192U : 0U});
         sets[index].push_back(hint);
       }
     }
@@ -95,7 +94,8 @@ class RealLibrary : public ::testing::TestWithParam<Installation> {
     for (const std::vector<Hint>& hints : all_hints(Level::fast)) {
       const testing::Finished hinted = launch(ranks, "fast", variables_for(hints, ranks));
       EXPECT_TRUE(hinted.succeeded) << hinted.output << "under "
-                                    << ::testing::PrintToString(mpich_variables(hints));
+                                    << ::testing::PrintToString(variables_for(hints, ranks))
+                                    << library().rules_file(hints, ranks);
     }
   }
 
@@ -142,7 +142,7 @@ class OpenMpi : public RealLibrary {
   static Counts scheduled(const Case& one) {
     Counts counts;
     for (const Phase& phase :
-         run_of(library(), one.collective, one.forced, one.call, one.call.ranks).schedule) {
+         library().run_of(one.collective, one.forced, one.call, one.call.ranks).schedule) {
       if (phase.repeats == 0) continue;
       for (const Message& message : messages_of(phase, one.call.ranks)) {
         auto& [messages, bytes] = counts[{message.from, message.to}];
@@ -155,7 +155,7 @@ class OpenMpi : public RealLibrary {
 
   /// Sizes that every algorithm divides evenly, and for fallbacks one of a single element.
   static void append_cases(std::vector<Case>& cases, Rank ranks) {
-    for (const Algorithm& algorithm : algorithms_of(library())) {
+    for (const Algorithm& algorithm : library().algorithms()) {
       if (algorithm.name == "two_proc" && ranks != 2) continue;
       const Collective collective = algorithm.collective;
       cases.push_back({collective, &algorithm, {ranks, ranks * 1024.0}});
@@ -199,7 +199,7 @@ TEST_P(OpenMpi, ARulesFileHoldsForItsRanksAndSizesOnly) {
   std::vector<Case> cases;
   std::vector<Case> expected;
   for (const auto& [collective, name] : unusual) {
-    const Algorithm& algorithm = parse_algorithm(library(), collective, name);
+    const Algorithm& algorithm = library().parse_algorithm(collective, name);
     const std::uint32_t segment_bytes = algorithm.segments ? 512 : 0;
     hints.push_back({collective, {{0, "default"}, {bytes, name, segment_bytes}}});
     if (collective == Collective::barrier) hints.back().rules = {{0, name}};
@@ -244,7 +244,7 @@ TEST_P(Mpich, EveryFastHintKeepsAPlainProgramRight) {
 TEST_P(Mpich, KnowsEveryNameAndObeys) {
   build("time_calls");
   for (const std::vector<Hint>& hints : all_hints(Level::fast))
-    EXPECT_TRUE(launch(1, "bcast 8", mpich_variables(hints)).succeeded);
+    EXPECT_TRUE(launch(1, "bcast 8", variables_for(hints, 1)).succeeded);
   const auto runs_on_three = [&](const std::string& algorithm) {
     MpiVariables variables = variables_for({{Collective::allgather, {{0, algorithm}}}}, 3);
     variables["MPIR_CVAR_COLLECTIVE_FALLBACK"] = "error";
@@ -255,13 +255,11 @@ TEST_P(Mpich, KnowsEveryNameAndObeys) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, OpenMpi,
-                         ::testing::ValuesIn(installations({Library::openmpi_4_1, "mpicc.openmpi",
-                                                            "mpirun.openmpi"},
-                                                           Library::openmpi_5_0, "OPENMPI5_PREFIX")));
+                         ::testing::ValuesIn(installations({"openmpi-4.1", "mpicc.openmpi", "mpirun.openmpi"},
+                                                           "openmpi-5.0", "OPENMPI5_PREFIX")));
 INSTANTIATE_TEST_SUITE_P(Real, Mpich,
-                         ::testing::ValuesIn(installations({Library::mpich_4_0, "mpicc.mpich",
-                                                            "mpirun.mpich"},
-                                                           Library::mpich_5_0, "MPICH5_PREFIX")));
+                         ::testing::ValuesIn(installations({"mpich-4.0", "mpicc.mpich", "mpirun.mpich"},
+                                                           "mpich-5.0", "MPICH5_PREFIX")));
 
 }  // namespace
 }  // namespace sadvise

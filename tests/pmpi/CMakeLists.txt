@@ -3,7 +3,7 @@ add_executable(pmpi_test ${sources} "${PROJECT_SOURCE_DIR}/plugin/mpi/table.cpp"
 target_compile_options(pmpi_test PRIVATE -O0)
 set_source_files_properties(schedule_test.cpp PROPERTIES COMPILE_OPTIONS -O1)  # it checks millions of transfers
 target_include_directories(pmpi_test PRIVATE $<TARGET_PROPERTY:sadvise_mpi,INCLUDE_DIRECTORIES>)
-target_link_libraries(pmpi_test PRIVATE sadvise_service sadvise_test_support fmt::fmt GTest::gmock GTest::gtest_main)
+target_link_libraries(pmpi_test PRIVATE sadvise_jobs sadvise_queries sadvise_test_support fmt::fmt GTest::gmock GTest::gtest_main)
 gtest_discover_tests(pmpi_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
 add_test(NAME pmpi.preload COMMAND bats --timing --print-output-on-failure "${CMAKE_CURRENT_SOURCE_DIR}/preload.bats")

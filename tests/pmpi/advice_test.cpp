@@ -5,12 +5,12 @@
 
 #include <numeric>
 
-#include "advisor/decide/hints.hpp"
-#include "advisor/decide/rank_order.hpp"
-#include "advisor/formats/broadcast_table.hpp"
-#include "advisor/formats/profile_lines.hpp"
-#include "advisor/service/experience.hpp"
-#include "advisor/service/profiles.hpp"
+#include "advisor/decide/algorithms/hints.hpp"
+#include "advisor/decide/order/rank_order.hpp"
+#include "advisor/formats/measurements/profile_lines.hpp"
+#include "advisor/jobs/policy/past_runs.hpp"
+#include "advisor/mpi/broadcast_table_file.hpp"
+#include "advisor/queries/history/profile_rows.hpp"
 #include "advisor/system/accounts.hpp"
 #include "models/schedules/algorithms.hpp"
 #include "plugin/mpi/table.hpp"
@@ -50,8 +50,8 @@ TEST(RoundOptimalPrice, IsOneSegmentsTimeForEachRound) {
 }
 
 TEST(BroadcastTable, TakesLargeCallsOnSeveralNodesOnly) {
-  const Hints hints = choose_hints(lab({4, 4, 4}), first_nodes(11, 2), {},
-                                   {.libraries = {Library::openmpi_4_1}, .preloaded = true});
+  const Hints hints =
+      choose_hints(lab({4, 4, 4}), first_nodes(11, 2), {}, {.libraries = {"openmpi-4.1"}, .preloaded = true});
   const preload::Table table = table_from(broadcast_table_file(hints.broadcast_table));
   EXPECT_GT(table.segment_bytes(11, 22, mebibyte), 0);
   EXPECT_GT(table.segment_bytes(11, 22, 4096 * mebibyte), table.segment_bytes(11, 22, mebibyte));
@@ -61,9 +61,8 @@ TEST(BroadcastTable, TakesLargeCallsOnSeveralNodesOnly) {
   EXPECT_THAT(hints.broadcast_summary, HasSubstr("bcast: round_optimal from"));
 
   // Between two nodes there is nothing to gain.
-  EXPECT_TRUE(
-      choose_hints(lab({2}), first_nodes(2), {}, {.libraries = {Library::openmpi_4_1}, .preloaded = true})
-          .broadcast_table.empty());
+  EXPECT_TRUE(choose_hints(lab({2}), first_nodes(2), {}, {.libraries = {"openmpi-4.1"}, .preloaded = true})
+                  .broadcast_table.empty());
 }
 
 TEST(BroadcastTable, IsEmptyIfAnyOfItIsMalformed) {
@@ -109,8 +108,8 @@ TEST(ProfiledHints, FollowTheSizesThatWereCalled) {
   const auto hints_for = [](std::uint64_t bytes) {
     const Profile profile{.collectives = {{Collective::bcast, true, 100, bytes, 1}}};
     return choose_hints(lab({6}), first_nodes(6), {},
-                        {.level = Level::fast, .libraries = {Library::mpich_5_0}, .profile = &profile})
-        .mpich;
+                        {.level = Level::fast, .libraries = {"mpich-5.0"}, .profile = &profile})
+        .algorithms;
   };
   const std::vector<Hint> large = hints_for(16 * mebibyte);
   ASSERT_EQ(large.size(), 1);
@@ -120,6 +119,10 @@ TEST(ProfiledHints, FollowTheSizesThatWereCalled) {
 
 class StoredProfiles : public ::testing::Test {
  protected:
+  void save(db::JobRow job, const std::string& step, const std::string& lines) {
+    db::save_profile(database_, job, step, read_profile(lines), lines);
+  }
+
   db::JobRow run(const std::string& id, const std::string& tag, const std::string& lines) {
     const db::JobRow row = db::save_job(database_, {.id = id,
                                                     .user = user_name(0),
@@ -128,32 +131,29 @@ class StoredProfiles : public ::testing::Test {
                                                     .elapsed_seconds = 100,
                                                     .nodes = "n[1-8]",
                                                     .node_count = 8});
-    service::save_profile(database_, row, {.step = "0", .lines = lines});
+    save(row, "0", lines);
     db::save_step(database_, row, {.id = "0", .program = "solver", .words = "tag=" + tag});
     return row;
   }
 
   Config config_;
   db::Database database_{":memory:"};
-  service::Knowledge knowledge_{config_, database_};
-  service::Context context_{config_, database_, knowledge_};
+  ModelStore models_{config_, database_};
 };
 
 TEST_F(StoredProfiles, ReachOnlyTheSameWorkload) {
   run("1", "mine", "run 8 1 1 1 0 0");
   run("2", "mine", exchange_lines());
-  const protocol::Step step{.program = "solver"};
-  EXPECT_DOUBLE_EQ(service::last_profile(step, 8, "mine", context_).value().mpi_seconds, 10);
-  EXPECT_FALSE(service::last_profile(step, 16, "mine", context_));
-  EXPECT_FALSE(service::last_profile(step, 8, "other", context_));
-  EXPECT_FALSE(service::last_profile({.program = "mesher"}, 8, "mine", context_));
-  context_.caller.user_id = 4242;
-  EXPECT_FALSE(service::last_profile(step, 8, "mine", context_));
+  EXPECT_DOUBLE_EQ(jobs::last_profile({models_.model(), 0, "mine"}, "solver", 8).value().mpi_seconds, 10);
+  EXPECT_FALSE(jobs::last_profile({models_.model(), 0, "mine"}, "solver", 16));
+  EXPECT_FALSE(jobs::last_profile({models_.model(), 0, "other"}, "solver", 8));
+  EXPECT_FALSE(jobs::last_profile({models_.model(), 0, "mine"}, "mesher", 8));
+  EXPECT_FALSE(jobs::last_profile({models_.model(), 4242, "mine"}, "solver", 8));
 }
 
 TEST_F(StoredProfiles, GiveSigmaAfterOneRun) {
   run("1", "mine", exchange_lines());
-  const Interval sigma = knowledge_.model()->history().workloads().at(0).sensitivity.sigma.value();
+  const Interval sigma = models_.model()->history().workloads().at(0).sensitivity.sigma.value();
   EXPECT_NEAR(sigma.low, 0.05, 1e-9);
   EXPECT_NEAR(sigma.high, 0.1, 1e-9);
 }
@@ -162,7 +162,7 @@ TEST_F(StoredProfiles, CallFastSafeOnlyAfterACollectiveWithData) {
   int job = 0;
   const auto looks_safe = [&](const std::string& lines) {
     const db::JobRow row = run(std::to_string(++job), "mine", "run 8 1 1 1 0 0\nodd 0 0\n" + lines);
-    return service::profile_rows(database_, row).at("0").fast_looks_safe;
+    return queries::profile_rows(database_, row).at("0").fast_looks_safe;
   };
   EXPECT_FALSE(looks_safe(""));
   EXPECT_FALSE(looks_safe("all barrier 8 0 1"));
@@ -171,10 +171,9 @@ TEST_F(StoredProfiles, CallFastSafeOnlyAfterACollectiveWithData) {
 
 TEST_F(StoredProfiles, KeepAStepsLongestRunAndBoundAJob) {
   const db::JobRow job = run("1", "mine", exchange_lines());
-  service::save_profile(database_, job, {.step = "0", .lines = "run 8 1 1 1 0 0"});
-  for (int step = 1; step < 40; ++step)
-    service::save_profile(database_, job, {.step = std::to_string(step), .lines = "run 8 1 1 1 0 0"});
-  const auto rows = service::profile_rows(database_, job);
+  save(job, "0", "run 8 1 1 1 0 0");
+  for (int step = 1; step < 40; ++step) save(job, std::to_string(step), "run 8 1 1 1 0 0");
+  const auto rows = queries::profile_rows(database_, job);
   EXPECT_EQ(rows.size(), 16);
   EXPECT_DOUBLE_EQ(rows.at("0").run_seconds, 100);
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/network/network.hpp"
+#include "models/network/graph/network.hpp"
 
 namespace sadvise::testing {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "models/network/topology.hpp"
+#include "models/network/graph/topology.hpp"
 #include "models/statistics/run_log.hpp"
 
 // Job histories with known truth. A small simulated cluster runs them, by mechanisms that the estimator does

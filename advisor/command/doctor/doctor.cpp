@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <ctime>
 
-#include "advisor/command/commands.hpp"
+#include "advisor/command/command.hpp"
 #include "advisor/command/doctor/checks.hpp"
-#include "advisor/command/table.hpp"
+#include "advisor/formats/text/table.hpp"
 #include "advisor/http/signature.hpp"
 #include "advisor/system/accounts.hpp"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "advisor/command/doctor/checks.hpp"
-#include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/verdicts_file.hpp"
+#include "advisor/formats/measurements/verdicts_file.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "models/core/records.hpp"
-#include "models/network/topology.hpp"
+#include "models/network/graph/topology.hpp"
 
 namespace sadvise::command {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "advisor/command/doctor/checks.hpp"
-#include "models/schedules/collective.hpp"
+#include "advisor/mpi/libraries.hpp"
 
 namespace sadvise::command {
 namespace {
@@ -18,30 +18,23 @@ std::vector<std::string> ask_library(const std::string& name, const std::string&
 }
 
 Check check_library(const std::string& name, const Config& config) {
-  const auto library = find_named<Library>(name);
-  if (!library)
+  const MpiLibrary* const library = find_mpi_library(name);
+  if (library == nullptr)
     return {name, Result::warning,
             "it is not one that gets hints, and neither does a step that may be using it"};
-  const bool is_open = is_openmpi(*library);
-  const std::vector<std::string> facts =
-      ask_library(name, is_open ? "ompi_info --parsable" : "mpichversion", config);
-  const std::vector<std::string> versions =
-      rests_after(is_open ? "ompi:version:full:" : "MPICH Version:", facts);
+  const auto [command, version_line] = library->version_command();
+  const std::vector<std::string> facts = ask_library(name, command, config);
+  const std::vector<std::string> versions = rests_after(version_line, facts);
   const std::string advice = "; load its module, or name that under mpi_modules, and ask again";
   if (versions.empty()) return {name, Result::warning, "it was not found here" + advice};
   if (!versions[0].starts_with(name.substr(name.find('-') + 1)))
     return {name, Result::warning, fmt::format("release {} was found in its place{}", versions[0], advice)};
 
-  const auto has = [&](const std::string& component) {
-    return !rests_after("mca:coll:" + component + ":", facts).empty();
-  };
-  if (is_open && !has("tuned"))
-    return {name, Result::failed, versions[0] + " was built without coll/tuned, which takes the hints"};
-  if (is_open && !config.hints_directory)
+  if (const auto problem = library->problem_in(facts))
+    return {name, problem->is_permanent ? Result::failed : Result::warning,
+            versions[0] + " " + problem->text};
+  if (library->takes_rules_file() && !config.hints_directory)
     return {name, Result::warning, versions[0] + " gets no hints without a hints_directory"};
-  if (has("hcoll"))
-    return {name, Result::warning,
-            versions[0] + " has hcoll, and gets hints only where that is switched off"};
   return {name, Result::ok, versions[0] + " takes hints"};
 }
 

@@ -1,6 +1,7 @@
 #include "advisor/command/page/html.hpp"
 
-#include "advisor/command/table.hpp"
+#include "advisor/formats/text/table.hpp"
+#include "advisor/formats/text/text.hpp"
 
 namespace sadvise::command {
 

@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
-#include "advisor/command/figures.hpp"
 #include "advisor/command/page/sections.hpp"
+#include "advisor/formats/text/figures.hpp"
 
 // The plot is laid out in percentages, so that it follows the window's width while its text keeps its size.
 

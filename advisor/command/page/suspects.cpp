@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "advisor/command/figures.hpp"
 #include "advisor/command/page/sections.hpp"
-#include "advisor/formats/hostlist.hpp"
-#include "models/network/lmo.hpp"
+#include "advisor/formats/text/figures.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "models/network/fit/lmo.hpp"
 
 namespace sadvise::command {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "advisor/command/figures.hpp"
 #include "advisor/command/page/sections.hpp"
-#include "advisor/command/reports.hpp"
-#include "advisor/command/table.hpp"
+#include "advisor/formats/text/figures.hpp"
+#include "advisor/formats/text/table.hpp"
+#include "advisor/queries/reports/wording.hpp"
 
 namespace sadvise::command {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t max_rows = 12;
 
 Html describe_workload(const WorkloadKey& key, const std::string& note = {}) {
-  return html("<bdi>{}</bdi><small>{}{}{}</small>", label_of(key),
+  return html("<bdi>{}</bdi><small>{}{}{}</small>", queries::label_of(key),
               key.user.empty() ? Html{} : html("<bdi>{}</bdi>, ", key.user), counted(key.nodes, "node"),
               note.empty() ? "" : "; " + note);
 }
@@ -85,7 +85,7 @@ Section variability_section(const protocol::VariabilityReport& report) {
     excess_node_hours += row.excess_node_hours;
     if (rows.size() == max_rows) continue;
     const Variability& spread = row.variability;
-    rows.push_back({describe_workload(row.workload, note_on(row)), html("{}", as_count(spread.runs)),
+    rows.push_back({describe_workload(row.workload, queries::note_on(row)), html("{}", as_count(spread.runs)),
                     html("{}", as_duration(spread.median_seconds)),
                     html("{}", as_percent(spread.coefficient_of_variation)),
                     html("{}", as_factor(spread.p95_over_median)),
@@ -110,7 +110,7 @@ Section variability_section(const protocol::VariabilityReport& report) {
 Section benefit_section(const protocol::BenefitReport& report,
                         const protocol::RegressionReport& regressions) {
   const Benefit& benefit = report.measured;
-  Section section{"benefit", "Measured benefit", "–", describe(benefit.finding)};
+  Section section{"benefit", "Measured benefit", "–", queries::describe(benefit.finding)};
   if (benefit.finding == Finding::gain || benefit.finding == Finding::loss) {
     section.headline = as_change(benefit.run_time_ratio.value().value);
     section.caption = "in run time; overall, " + section.caption;
@@ -119,8 +119,8 @@ Section benefit_section(const protocol::BenefitReport& report,
       "<p>Finding: <strong>{}</strong>. In apply mode, a random share of the jobs that would be advised is "
       "left alone, as a control group. Only measured run times count here: no prediction does, and shadow "
       "mode proves no gain.</p>\n{}<p class=note>Advised: {}.<br>Control: {}.</p>\n{}",
-      describe(benefit.finding), effects_of(benefit), describe(benefit.treated), describe(benefit.control),
-      list_of(regressions.regressions));
+      queries::describe(benefit.finding), effects_of(benefit), queries::describe(benefit.treated),
+      queries::describe(benefit.control), list_of(regressions.regressions));
   if (const auto& ratio = report.suspect_tier.run_time_ratio) {
     section.body += html(
         "<p>The suspect tier has no control group. An estimate, not a measurement, of its change in run "

@@ -1,12 +1,12 @@
 // usage: best_fit TOPOLOGY nodes|tasks|consecutive COUNT NAME=WEIGHT...
 // Prints the nodes that the copy of Slurm's choice takes out of those named.
 
-#include "advisor/decide/best_fit.hpp"
+#include "advisor/decide/slurm_model/best_fit.hpp"
 
 #include <iostream>
 
-#include "advisor/formats/hostlist.hpp"
-#include "advisor/formats/topology_file.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/topology/topology_file.hpp"
 
 int main(int argc, char** argv) {
   using namespace sadvise;

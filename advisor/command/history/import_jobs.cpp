@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <cstring>
+#include <fstream>
+#include <future>
+#include <utility>
+
+#include "advisor/command/command.hpp"
+#include "advisor/command/network/progress_bar.hpp"
+#include "advisor/formats/accounting/job_lines.hpp"
+#include "advisor/formats/accounting/sacct.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/text/table.hpp"
+#include "advisor/protocol/jobs.hpp"
+
+namespace sadvise::command {
+namespace {
+
+/// About 10,000 jobs: one transaction, which keeps the daemon's own writing waiting for a tenth of a second.
+constexpr std::size_t batch_bytes = std::size_t{1} << 20U;
+/// The rest of the bar stands for the fit.
+constexpr double reading_share = 0.6;
+
+void print_import(const protocol::JobImport& import) {
+  print_line(fmt::format(
+      "Read {} rows: {} new jobs, {} known already{}.", import.rows, import.added, import.known,
+      import.completed > 0 ? fmt::format(", {} whose end had been missed", import.completed) : ""));
+  for (const auto& [kind, count] : import.skipped) {
+    print_line(fmt::format("Skipped {}: {}.", count, explanation_of(parse_named<Skip>(kind))));
+  }
+  for (const std::string& problem : import.problems) print_line("  " + problem);
+  const protocol::Learned& history = import.history;
+  print_line(fmt::format("The history holds {} runs, with {} repeated workloads. Suspect: {}.", history.runs,
+                         history.workloads,
+                         history.suspects.empty() ? "none" : compress_hostlist(history.suspects)));
+}
+
+class ImportJobs final : public Command {
+  std::vector<Option> options() override {
+    return {{"file", "FILE", "The file, or - for standard input", into(path_), true}};
+  }
+
+  void run(Session& session) override {
+    const std::filesystem::path path = path_ == "-" ? "/dev/stdin" : path_;
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw Error(fmt::format("cannot read {}: {}", path_, std::strerror(errno)));
+    if (std::filesystem::is_directory(path))
+      throw Error(fmt::format("cannot read {}: it is a directory", path_));
+    import(session, file, std::filesystem::is_regular_file(path) ? std::filesystem::file_size(path) : 0);
+    session.show(result_, print_import);
+    if (!result_.problems.empty() && result_.added + result_.completed + result_.known == 0) {
+      throw Error("no job could be imported: " + result_.problems.front());
+    }
+  }
+
+  void import(Session& session, std::istream& file, std::uintmax_t file_bytes) {
+    // Not before the first job, so that a file with the wrong header gets its message and nothing else.
+    std::optional<ProgressBar> progress;
+    const SacctSummary summary = read_sacct(file, path_, [&](SacctJob job, std::uint64_t bytes_read) {
+      if (!progress) progress.emplace("Importing");
+      append_job_line(job_record_of(std::move(job)), batch_.lines);
+      if (batch_.lines.size() < batch_bytes) return;
+      send(session);
+      progress->show(reading_share * static_cast<double>(bytes_read), static_cast<double>(file_bytes));
+    });
+    send(session);
+    await_batch();
+    if (progress) progress->show(reading_share, 1);
+    result_.history = session.ask(protocol::Learn{});
+    if (progress) progress->show(1, 1);
+
+    result_.rows = summary.rows;
+    result_.problems = summary.problems;
+    for (const auto& [kind, count] : summary.skipped) result_.skipped.emplace(name_of(kind), count);
+  }
+
+  /// The next batch is read while this one is stored.
+  void send(Session& session) {
+    await_batch();
+    storing_ = std::async(std::launch::async,
+                          [&session, batch = std::exchange(batch_, {})] { return session.ask(batch); });
+  }
+
+  void await_batch() {
+    if (!storing_.valid()) return;
+    const protocol::StoredJobs stored = storing_.get();
+    result_.added += stored.added;
+    result_.completed += stored.completed;
+    result_.known += stored.known;
+  }
+
+  std::string path_;
+  protocol::ImportJobs batch_;
+  std::future<protocol::StoredJobs> storing_;
+  protocol::JobImport result_;
+};
+
+}  // namespace
+
+std::shared_ptr<Command> import_jobs_command() { return std::make_shared<ImportJobs>(); }
+
+}  // namespace sadvise::command

@@ -1,0 +1,56 @@
+#include "advisor/command/command.hpp"
+#include "advisor/formats/topology/topology_file.hpp"
+#include "advisor/protocol/advice.hpp"
+#include "advisor/protocol/fabric.hpp"
+#include "advisor/protocol/network.hpp"
+
+namespace sadvise::command {
+namespace {
+
+class Import : public Command {
+ protected:
+  std::vector<Option> options() override {
+    return {{"file", "FILE", "The file, or - for standard input", into(path_), true}};
+  }
+  TextFile file() const { return read_text_file(path_ == "-" ? "/dev/stdin" : path_); }
+
+ private:
+  std::string path_;
+};
+
+class ImportTopology final : public Import {
+  void run(Session& session) override {
+    session.show(session.ask(protocol::ImportTopology{read_topology(file())}));
+  }
+};
+
+class ImportRoutes final : public Import {
+  void run(Session& session) override { session.show(session.ask(protocol::ImportRoutes{file()})); }
+};
+
+class ImportLinks final : public Import {
+  void run(Session& session) override { session.show(session.ask(protocol::ImportLinks{file()})); }
+};
+
+class ImportTimings final : public Import {
+  std::vector<Option> options() override {
+    std::vector<Option> all = Import::options();
+    all.push_back(
+        {"--mpi", "LIBRARY", "The library that was timed (the site's first)", into_library(library_)});
+    return all;
+  }
+  void run(Session& session) override {
+    session.show(session.ask(protocol::ImportTimings{file(), library_}));
+  }
+
+  std::optional<LibraryName> library_;
+};
+
+}  // namespace
+
+std::shared_ptr<Command> import_topology_command() { return std::make_shared<ImportTopology>(); }
+std::shared_ptr<Command> import_routes_command() { return std::make_shared<ImportRoutes>(); }
+std::shared_ptr<Command> import_links_command() { return std::make_shared<ImportLinks>(); }
+std::shared_ptr<Command> import_timings_command() { return std::make_shared<ImportTimings>(); }
+
+}  // namespace sadvise::command

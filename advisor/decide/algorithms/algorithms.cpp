@@ -1,0 +1,231 @@
+#include "advisor/decide/algorithms/algorithms.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "advisor/decide/algorithms/comparison.hpp"
+#include "models/core/traffic.hpp"
+
+namespace sadvise {
+namespace {
+
+/// From here on the default stays: byte counts outgrow an int, and only its paths are well trodden there.
+constexpr std::uint64_t max_hinted_bytes = std::uint64_t{1} << 31U;
+
+// Where one algorithm must serve all sizes, it has to win clearly at a typical size, the first of these or
+// else the next. At any other it may lose a tenth of the default's time, or so little that one typical call
+// pays for ten.
+constexpr std::array<std::uint64_t, 2> typical_bytes{PatternTraffic{}.bytes, 4096};
+constexpr double tolerated_loss = 0.1;
+
+/// Over all the calls that a profile shows.
+constexpr double least_profiled_gain = 0.05;
+
+constexpr std::size_t runners_up_of_a_range = 3;
+
+struct Range {
+  std::uint64_t min_bytes = 0;
+  AlgorithmOption option;
+  std::uint64_t at_bytes = 0;
+};
+
+/// Doubling sizes that meet every threshold of Open MPI's own choice, which counts blocks where it can.
+std::vector<std::uint64_t> size_ladder(Collective collective, Rank ranks) {
+  if (collective == Collective::barrier) return {0};
+  const bool by_block = has_blocks(collective) && collective != Collective::reduce_scatter;
+  std::vector<std::uint64_t> sizes;
+  for (std::uint64_t bytes = by_block ? ranks : 1; bytes < max_hinted_bytes; bytes *= 2)
+    sizes.push_back(bytes);
+  return sizes;
+}
+
+AlgorithmOption winner_at(AlgorithmComparison& comparison, std::uint64_t bytes) {
+  if (bytes == 0 || bytes >= max_hinted_bytes) return {};
+  return comparison.expected(bytes).option;
+}
+
+// An in-place call may show Open MPI a size of 0, so that size always keeps the default.
+std::vector<Range> ranges_by_size(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& ladder) {
+  std::vector<Range> ranges{{0, {}, ladder.front()}};
+  for (const std::uint64_t bytes : ladder) {
+    AlgorithmOption winner = winner_at(comparison, bytes);
+    const std::uint64_t last_bytes = 2 * bytes - 1;
+    if (!winner.is_default() &&
+        comparison.forecast(winner, last_bytes).seconds > comparison.forecast({}, last_bytes).seconds)
+      winner = {};
+    if (winner != ranges.back().option) ranges.push_back({bytes, winner, bytes});
+  }
+  if (!ranges.back().option.is_default()) ranges.push_back({max_hinted_bytes, {}, max_hinted_bytes});
+  return ranges;
+}
+
+Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& ladder,
+                std::uint64_t bytes_in_mind) {
+  const std::uint64_t at_bytes = std::clamp(bytes_in_mind, ladder.front(), ladder.back());
+  const Forecast usual = comparison.forecast({}, at_bytes);
+  std::vector<Forecast> harmless = comparison.forecasts(at_bytes);
+  std::erase_if(harmless, [&](const Forecast& typical) {
+    const double gain_seconds = usual.seconds - typical.seconds;
+    return gain_seconds <= 0 || std::ranges::any_of(ladder, [&](std::uint64_t bytes) {
+             const double default_seconds = comparison.forecast({}, bytes).seconds;
+             return comparison.forecast(typical.option, bytes).seconds - default_seconds >
+                    tolerated_loss * std::max(default_seconds, gain_seconds);
+           });
+  });
+  const auto winner = comparison.clear_winner(harmless, usual);
+  return {0, winner ? winner->option : AlgorithmOption{}, at_bytes};
+}
+
+Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& ladder) {
+  const Range large = one_range(comparison, ladder, typical_bytes[0]);
+  if (!large.option.is_default()) return large;
+  const Range small = one_range(comparison, ladder, typical_bytes[1]);
+  return small.option.is_default() ? large : small;
+}
+
+/// The one algorithm that wins clearly at the size which takes most time, and over all the calls together.
+AlgorithmOption winner_for(AlgorithmComparison& comparison, const std::vector<CollectiveUse>& uses) {
+  const auto seconds = [&](const AlgorithmOption& option, const CollectiveUse& use) {
+    return use.calls * comparison.forecast(option, use.bytes).seconds;
+  };
+  const auto total = [&](const AlgorithmOption& option) {
+    double sum = 0;
+    for (const CollectiveUse& use : uses) sum += seconds(option, use);
+    return sum;
+  };
+  if (std::ranges::max(uses, {}, &CollectiveUse::bytes).bytes >= max_hinted_bytes) return {};
+  const std::uint64_t bytes =
+      std::ranges::max(uses, {}, [&](const CollectiveUse& use) { return seconds({}, use); }).bytes;
+  const double to_beat = (1 - least_profiled_gain) * total({});
+  std::vector<Forecast> gainers = comparison.forecasts(bytes);
+  std::erase_if(gainers, [&](const Forecast& each) { return total(each.option) > to_beat; });
+  const auto winner = comparison.clear_winner(gainers, comparison.forecast({}, bytes));
+  return winner ? winner->option : AlgorithmOption{};
+}
+
+std::vector<Range> ranges_of(AlgorithmComparison& comparison, Rank ranks, Collective collective,
+                             const AlgorithmQuery& query) {
+  const std::vector<std::uint64_t> ladder = size_ladder(collective, ranks);
+  const bool by_size = comparison.library().may_vary_by_size(collective);
+  if (query.bytes) {
+    const AlgorithmOption winner =
+        by_size ? winner_at(comparison, *query.bytes) : one_range(comparison, ladder).option;
+    return {{*query.bytes, winner, collective == Collective::barrier ? 0 : *query.bytes}};
+  }
+  if (!by_size || comparison.options().empty()) return {one_range(comparison, ladder)};
+  return ranges_by_size(comparison, ladder);
+}
+
+std::string evidence_for(AlgorithmComparison& comparison, const Forecast& rival, const Forecast& usual) {
+  return fmt::format(
+      "{} is predicted {:.2f} times as fast as the default, give or take {:.0f}%, {}", rival.option.name(),
+      usual.seconds / rival.seconds, 100 * comparison.doubt_between(rival, usual),
+      rival.timings == 0 ? "with no timing of it" : fmt::format("from {} of its timings", rival.timings));
+}
+
+Reason reason_for(AlgorithmComparison& comparison, const Forecast& chosen, const Forecast& usual,
+                  const std::vector<Forecast>& all, bool by_size) {
+  if (!chosen.option.is_default()) {
+    const std::string evidence = evidence_for(comparison, chosen, usual);
+    if (by_size) return {ReasonCode::clear_gain, evidence};
+    return {ReasonCode::one_for_all_sizes, "one algorithm must serve all sizes; at this one, " + evidence};
+  }
+  if (all.empty()) return ReasonCode::no_safe_algorithm;
+  if (all.front().seconds >= 0.995 * usual.seconds) return ReasonCode::default_is_best;
+  const std::string evidence = evidence_for(comparison, all.front(), usual);
+  if (!comparison.clear_winner(all, usual))
+    return {ReasonCode::within_margin, "the gain is too small or unsure: " + evidence};
+  return {ReasonCode::loses_at_other_sizes,
+          "a hint would also hold for sizes where it does not pay, although " + evidence};
+}
+
+AlgorithmChoice explain(AlgorithmComparison& comparison, const Range& range, Collective collective,
+                        const AlgorithmQuery& query) {
+  const Forecast usual = comparison.forecast({}, range.at_bytes);
+  const Forecast chosen = comparison.forecast(range.option, range.at_bytes);
+  const std::vector<Forecast> all = comparison.forecasts(range.at_bytes);
+  AlgorithmChoice choice{.collective = collective,
+                         .min_bytes = range.min_bytes,
+                         .algorithm = std::string(range.option.name()),
+                         .segment_bytes = range.option.segment_bytes,
+                         .at_bytes = range.at_bytes,
+                         .predicted_seconds = comparison.estimate(chosen),
+                         .default_seconds = comparison.estimate(usual),
+                         .default_is = std::string(usual.features.algorithm->name),
+                         .reason = reason_for(comparison, chosen, usual, all,
+                                              comparison.library().may_vary_by_size(collective))};
+  if (range.at_bytes >= max_hinted_bytes && range.option.is_default()) choice.reason = ReasonCode::too_large;
+
+  for (const Forecast& each : all) {
+    if (!query.bytes && choice.runners_up.size() == runners_up_of_a_range) break;
+    const std::string name(each.option.name());
+    if (name == choice.algorithm || std::ranges::count(choice.runners_up, name, &RunnerUp::algorithm) > 0)
+      continue;
+    choice.runners_up.push_back({name, each.option.segment_bytes, comparison.estimate(each), each.timings});
+  }
+  return choice;
+}
+
+void check_names(const AlgorithmQuery& query) {
+  const MpiLibrary& library = mpi_library(query.library);
+  for (const std::string& name : query.only) {
+    if (name == default_algorithm) continue;
+    if (query.collective) {
+      library.parse_algorithm(*query.collective, name);
+    } else if (std::ranges::count(library.algorithms(), name, &Algorithm::name) == 0) {
+      throw Error(fmt::format("{} has no algorithm '{}'", query.library, name));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Placement& placement,
+                                               const Calibration& calibration, const AlgorithmQuery& query) {
+  if (placement.ranks() < 2 || placement.ranks() > max_collective_ranks) {
+    throw Error(fmt::format("cannot choose algorithms for {} ranks: there must be 2 to {}", placement.ranks(),
+                            max_collective_ranks));
+  }
+  check_names(query);
+  Pricer pricer(network, placement);
+  std::vector<AlgorithmChoice> choices;
+  for (const Collective collective : all_collectives) {
+    if (query.collective.value_or(collective) != collective) continue;
+    AlgorithmComparison comparison(pricer, calibration, query.library, collective, query.level);
+    std::erase_if(comparison.options(), [&](const AlgorithmOption& option) {
+      return !query.only.empty() && std::ranges::count(query.only, option.name()) == 0;
+    });
+    for (const Range& range : ranges_of(comparison, pricer.ranks(), collective, query))
+      choices.push_back(explain(comparison, range, collective, query));
+    if (const auto reason = comparison.library().ignores_hints(collective, pricer.ranks(), pricer.nodes())) {
+      choices.back().default_is = name_of(reason->code);  // which names the component that takes over
+      choices.back().reason = *reason;
+    }
+  }
+  return choices;
+}
+
+std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, const LibraryName& library,
+                               Collective collective, Level level, const Profile* profile,
+                               bool is_library_guessed) {
+  const auto uses =
+      profile != nullptr ? profile->uses_on_all_ranks(collective) : std::vector<CollectiveUse>{};
+  if (profile != nullptr && uses.empty()) return {{0, std::string(default_algorithm)}};
+  AlgorithmComparison comparison(pricer, calibration, library, collective, level);
+  std::erase_if(comparison.options(), [&](const AlgorithmOption& option) {
+    return is_library_guessed && !comparison.library().is_known_to_every_release(*option.algorithm);
+  });
+  if (comparison.options().empty()) return {{0, std::string(default_algorithm)}};
+  if (profile != nullptr && !comparison.library().may_vary_by_size(collective)) {
+    const AlgorithmOption winner = winner_for(comparison, uses);
+    return {{0, std::string(winner.name()), winner.segment_bytes}};
+  }
+  std::vector<Rule> rules;
+  for (const Range& range : ranges_of(comparison, pricer.ranks(), collective, {library, level}))
+    rules.push_back({range.min_bytes, std::string(range.option.name()), range.option.segment_bytes});
+  return rules;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/schedules/algorithm.hpp"
+
+namespace sadvise {
+
+/// A call of a collective, as the correction tells calls apart.
+struct CallFeatures {
+  /// For the default, the algorithm that the library is believed to pick.
+  const Algorithm* algorithm = nullptr;
+  std::uint32_t segment_bytes = 0;
+  bool is_default = false;
+  /// The part of the model's time that does not grow with the size.
+  double startup_share = 0;
+  /// Set by `locate`: powers of the size and counts, whose quotients are correlations.
+  double size = 1;
+  double nodes = 1;
+  double tasks = 1;
+
+  void locate(double bytes, double node_count, double tasks_per_node);
+};
+
+/// The logarithm of measured over modelled time, for one collective: a Gaussian process (Rasmussen and
+/// Williams, 2006, algorithm 2.1). One part of it is common to all algorithms, and cancels in a comparison;
+/// the other is each algorithm's own. Both fade with the distance in size, nodes and ranks a node.
+class Correction {
+ public:
+  /// `default_spread` is how far the default's logarithm may lie from that of the algorithm it should be.
+  explicit Correction(double default_spread) : default_spread_(default_spread) {}
+
+  /// Takes time in the square of the observations so far.
+  void observe(const CallFeatures& features, double residual);
+  /// Observes just what is expected: the doubt shrinks as it will after a real timing.
+  void anticipate(const CallFeatures& features);
+  /// Must follow the last `observe` before anything is asked.
+  void settle();
+
+  double mean(const CallFeatures& features) const;
+  /// The standard error of `mean`.
+  double doubt(const CallFeatures& features) const;
+  /// The standard error of the difference between two means.
+  double doubt_between(const CallFeatures& one, const CallFeatures& other) const;
+
+  /// How many observations are of this algorithm and segment size.
+  std::size_t count(const CallFeatures& features) const;
+
+ private:
+  double covariance(const CallFeatures& one, const CallFeatures& other) const;
+  std::vector<double> covariances(const CallFeatures& features) const;
+  /// Solves by the Cholesky factor in place, and returns the squared length.
+  double whiten(std::vector<double>& vector) const;
+
+  double default_spread_;
+  std::vector<CallFeatures> observed_;
+  /// The rows of the lower Cholesky factor of their covariance.
+  std::vector<std::vector<double>> factor_;
+  std::vector<double> whitened_residuals_;
+  std::vector<double> weights_;
+  /// How much more the timings scatter than the prior expects, as a variance.
+  double surprise_ = 1;
+};
+
+}  // namespace sadvise

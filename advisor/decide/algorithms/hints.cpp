@@ -1,0 +1,137 @@
+#include "advisor/decide/algorithms/hints.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "advisor/decide/algorithms/algorithms.hpp"
+#include "advisor/decide/algorithms/broadcast_table.hpp"
+
+namespace sadvise {
+namespace {
+
+/// The choice takes time in proportion to the ranks, and must leave most of the plugin's deadline to others.
+constexpr std::size_t max_hinted_ranks = 16384;
+
+bool is_default(const Rule& rule) { return rule.algorithm == default_algorithm; }
+
+Rule rule_at(const std::vector<Rule>& rules, std::uint64_t bytes) {
+  Rule rule = *std::prev(std::ranges::upper_bound(rules, bytes, {}, &Rule::min_bytes));
+  rule.min_bytes = bytes;
+  return rule;
+}
+
+/// The default wherever the two differ.
+std::vector<Rule> agreed(const std::vector<Rule>& one, const std::vector<Rule>& other) {
+  std::set<std::uint64_t> edges;
+  for (const auto* rules : {&one, &other}) {
+    for (const Rule& rule : *rules) edges.insert(rule.min_bytes);
+  }
+  std::vector<Rule> common;
+  for (const std::uint64_t bytes : edges) {
+    Rule rule = rule_at(one, bytes);
+    if (rule != rule_at(other, bytes)) rule = {bytes, std::string(default_algorithm)};
+    if (common.empty() || rule != rule_at(common, bytes)) common.push_back(rule);
+  }
+  return common;
+}
+
+std::string size_text(std::uint64_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB"};
+  std::size_t unit = 0;
+  for (; bytes >= 1024 && bytes % 1024 == 0 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{} {}", bytes, units[unit]);
+}
+
+std::string summary_of(Collective collective, const std::vector<Rule>& rules) {
+  std::vector<std::string> parts;
+  for (const Rule& rule : rules) {
+    if (is_default(rule) && parts.empty()) continue;
+    std::string part = rule.algorithm;
+    if (rule.segment_bytes > 0) part += fmt::format(" in {} segments", size_text(rule.segment_bytes));
+    if (rule.min_bytes > 0) part += " from " + size_text(rule.min_bytes);
+    parts.push_back(part);
+  }
+  return fmt::format("{}: {}", name_of(collective), fmt::join(parts, ", "));
+}
+
+/// The table's last rules are those for all ranks.
+std::string summary_of(const std::vector<BroadcastRule>& table) {
+  std::vector<std::string> parts;
+  bool is_ours = false;
+  for (const BroadcastRule& rule : table) {
+    if (rule.min_ranks != table.back().min_ranks || (rule.segment_bytes > 0) == is_ours) continue;
+    is_ours = !is_ours;
+    parts.push_back(fmt::format("{} from {}", is_ours ? round_optimal_name : default_algorithm,
+                                size_text(rule.min_bytes)));
+  }
+  if (parts.empty()) parts.push_back(fmt::format("{} on smaller communicators", round_optimal_name));
+  return fmt::format("{}: {} (preload)", name_of(Collective::bcast), fmt::join(parts, ", "));
+}
+
+std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration,
+                            const std::set<LibraryName>& versions, const HintRequest& request) {
+  std::vector<Hint> hints;
+  for (const Collective collective : all_collectives) {
+    std::vector<Rule> rules;
+    for (const LibraryName& library : versions) {
+      const std::vector<Rule> own = choose_rules(pricer, calibration, library, collective, request.level,
+                                                 request.profile, request.is_library_guessed);
+      rules = rules.empty() ? own : agreed(rules, own);
+    }
+    if (!std::ranges::all_of(rules, is_default))
+      hints.push_back({collective, rules, summary_of(collective, rules), *versions.begin()});
+  }
+  return hints;
+}
+
+/// Why one of the libraries would pass over some of the hints that the level allows.
+std::optional<Reason> why_ignored(const HintRequest& request, const Pricer& pricer) {
+  if (request.level == Level::exact) return std::nullopt;
+  for (const LibraryName& name : request.libraries) {
+    for (const Collective collective : all_collectives) {
+      if (auto reason = mpi_library(name).ignores_hints(collective, pricer.ranks(), pricer.nodes()))
+        return reason;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Hints choose_hints(const Network& network, const Placement& placement, const Calibration& calibration,
+                   const HintRequest& request) {
+  if (request.level == Level::exact && !request.preloaded) return {.reason = ReasonCode::level_exact};
+  if (request.libraries.empty()) return {.reason = ReasonCode::unknown_library};
+  if (placement.nodes().size() < 2) return {.reason = {ReasonCode::one_node, "the step runs on one node"}};
+
+  if (placement.ranks() > max_hinted_ranks)
+    return {.reason = {ReasonCode::too_many_ranks,
+                       fmt::format("the step has more than {} ranks", max_hinted_ranks)}};
+
+  std::map<std::string_view, std::set<LibraryName>> families;
+  for (const LibraryName& name : request.libraries) {
+    const MpiLibrary& library = mpi_library(name);
+    if (request.rules_file_possible || !library.takes_rules_file()) families[library.family()].insert(name);
+  }
+  if (families.empty()) return {.reason = ReasonCode::no_rules_file};
+
+  Pricer pricer(network, placement);
+  Hints hints{.reason = ReasonCode::hinted};
+  for (const auto& [family, versions] : families)
+    std::ranges::move(hints_for(pricer, calibration, versions, request),
+                      std::back_inserter(hints.algorithms));
+  if (request.profile != nullptr) hints.reason.text += ", for the calls that its last profile shows";
+  if (request.preloaded) {
+    hints.broadcast_table =
+        broadcast_table(network, placement, pricer, calibration, request.libraries, request.level);
+    if (!hints.broadcast_table.empty()) hints.broadcast_summary = summary_of(hints.broadcast_table);
+  }
+  if (!hints.empty()) return hints;
+  if (const auto reason = why_ignored(request, pricer)) return {.reason = *reason};
+  return {.reason = ReasonCode::default_is_good};
+}
+
+}  // namespace sadvise

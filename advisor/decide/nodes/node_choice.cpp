@@ -1,0 +1,274 @@
+#include "advisor/decide/nodes/node_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "advisor/decide/margin.hpp"
+#include "advisor/decide/nodes/node_pace.hpp"
+#include "advisor/decide/nodes/node_search.hpp"
+#include "advisor/decide/nodes/node_swaps.hpp"
+#include "advisor/decide/order/rank_order.hpp"
+#include "advisor/decide/slurm_model/best_fit.hpp"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t max_ranks = 1U << 22U;
+/// Nodes within this factor of each other are as good as alike; probes differ by nearly as much.
+constexpr double alike = 1.15;
+/// A set that only nibbles at whole free leaves must be this much faster than one made of scraps.
+constexpr double fragmentation_handicap = 0.3;
+/// Ordering costs more than pricing, so it goes to the most promising sets, up to about this many ranks in
+/// all.
+constexpr std::size_t ranks_worth_ordering = 512;
+/// For trying other nodes outside a tree, in links that the evaluator looks at: some tens of milliseconds.
+constexpr std::size_t swapping_budget = 4'000'000;
+constexpr std::size_t max_swaps = 200;
+
+void check(const NodeQuery& query, std::size_t available) {
+  if (query.nodes == 0 || query.tasks_per_node == 0) throw Error("cannot place a job without nodes or tasks");
+  if (query.required.size() >= query.nodes) throw Error("cannot choose nodes for a job that has them all");
+  if (query.nodes > available)
+    throw Error(
+        fmt::format("cannot place {} nodes: there are only {} to choose from", query.nodes, available));
+  if (query.tasks_per_node > max_ranks / query.nodes)
+    throw Error(fmt::format("cannot place {} tasks on each of {} nodes: the limit is {} ranks",
+                            query.tasks_per_node, query.nodes, max_ranks));
+  const auto* matrix = std::get_if<TrafficMatrix>(&query.traffic);
+  if (matrix != nullptr && matrix->ranks != query.nodes * query.tasks_per_node) {
+    throw Error(
+        fmt::format("cannot place the traffic matrix: it has {} ranks, but {} nodes of {} tasks make {}",
+                    matrix->ranks, query.nodes, query.tasks_per_node, query.nodes * query.tasks_per_node));
+  }
+}
+
+std::vector<NodeId> unweighted_best_fit(const Cluster& cluster, std::span<const NodeId> pool,
+                                        std::size_t count) {
+  std::vector<FreeNode> free;
+  free.reserve(pool.size());
+  for (const NodeId node : pool) free.push_back({node});
+  return best_fit(cluster, free, count);
+}
+
+double typical_message_bytes(const Traffic& traffic) {
+  if (const auto* pattern = std::get_if<PatternTraffic>(&traffic)) return static_cast<double>(pattern->bytes);
+  const auto& transfers = std::get<TrafficMatrix>(traffic).transfers;
+  return transfers.empty() ? 0 : std::ranges::max(transfers, {}, &Transfer::bytes).bytes;
+}
+
+class Chooser {
+ public:
+  Chooser(const Network& network, const NodeQuery& query)
+      : network_(network),
+        cluster_(network.cluster),
+        query_(query),
+        candidates_(query.candidates),
+        tree_(cluster_),
+        residuals_(residual_slowdowns(cluster_)) {
+    if (!std::ranges::is_sorted(candidates_)) std::ranges::sort(candidates_);
+    candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
+    check(query, candidates_.size() + query.required.size());
+    free_ = tree_.count_below(cluster_, candidates_);
+  }
+
+  NodeChoice choose() const {
+    std::vector<Finalist> finalists;
+    for (const std::vector<NodeId>& nodes : node_sets()) finalists.push_back(judge(nodes));
+    finalists.front().priced.seconds.uncertainty += load_uncertainty(finalists.front());
+    const Finalist baseline = finalists.front();
+    if (!network_.routes_as_tree()) add_swapped(finalists);
+
+    if (query_.reorder) {
+      std::vector<Finalist*> promising;
+      promising.reserve(finalists.size());
+      for (Finalist& finalist : finalists) promising.push_back(&finalist);
+      std::ranges::stable_sort(promising, {},
+                               [&](const Finalist* finalist) { return score(*finalist, baseline); });
+      promising.resize(
+          std::min(promising.size(),
+                   std::max<std::size_t>(1, ranks_worth_ordering / baseline.priced.placement.ranks())));
+      for (Finalist* finalist : promising) reorder(*finalist);
+    }
+
+    const Finalist* best = &finalists.front();
+    for (const Finalist& finalist : finalists) {
+      if (finalist.priced.seconds.value > baseline.priced.seconds.value) continue;
+      if (score(finalist, baseline) * worth_a_change < score(*best, baseline)) best = &finalist;
+    }
+    const bool spares_suspects = best->suspects == 0 && baseline.suspects > 0;
+    return {best->priced, baseline.priced,
+            spares_suspects || is_clear_gain(baseline.priced.seconds, best->priced.seconds)};
+  }
+
+ private:
+  struct Finalist {
+    PricedPlacement priced;
+    double pace = 1;
+    std::ptrdiff_t suspects = 0;
+    double damage = 0;
+
+    void set_seconds(const Estimate& on_network) {
+      priced.seconds = {on_network.value * pace, on_network.uncertainty * pace};
+    }
+  };
+
+  /// Sparing a suspect is reason enough to break up a block, and to change at an equal time.
+  static double score(const Finalist& finalist, const Finalist& baseline) {
+    const double seconds = finalist.priced.seconds.value;
+    if (finalist.suspects < baseline.suspects) return seconds / (worth_a_change * worth_a_change);
+    return seconds * (1 + fragmentation_handicap * std::max(0.0, finalist.damage - baseline.damage));
+  }
+
+  bool is_suspect(NodeId node) const { return cluster_.nodes()[node].verdict == Verdict::suspect; }
+  std::size_t open_places() const { return query_.nodes - query_.required.size(); }
+
+  /// A job runs at its slowest node's pace, so what counts is a limit on slowness: the tightest that leaves
+  /// enough nodes, and the loosest that still keeps suspects out.
+  std::vector<std::vector<NodeId>> pools() const {
+    std::vector<NodeId> trusted = candidates_;
+    std::erase_if(trusted, [&](NodeId node) { return is_suspect(node); });
+    if (trusted.size() < open_places()) trusted = candidates_;
+
+    const double bytes = typical_message_bytes(query_.traffic);
+    std::vector<double> seconds;
+    seconds.reserve(trusted.size());
+    for (const NodeId node : trusted)
+      seconds.push_back(node_seconds(cluster_, node, bytes) * residuals_[node]);
+    std::vector<double> ranked = seconds;
+    const auto last_needed = ranked.begin() + static_cast<std::ptrdiff_t>(open_places()) - 1;
+    std::ranges::nth_element(ranked, last_needed);
+    std::vector<NodeId> fast;
+    for (std::size_t index = 0; index < trusted.size(); ++index) {
+      if (seconds[index] <= *last_needed * alike) fast.push_back(trusted[index]);
+    }
+    if (fast.size() == trusted.size()) return {fast};
+    return {fast, trusted};
+  }
+
+  /// Distinct sets, the baseline first.
+  std::vector<std::vector<NodeId>> node_sets() const {
+    std::vector<std::vector<NodeId>> sets;
+    const auto add = [&](std::vector<NodeId> nodes) {
+      if (nodes.empty()) return;
+      nodes = completed(std::move(nodes));
+      if (std::ranges::find(sets, nodes) == sets.end() && (sets.empty() || reaches_required(nodes)))
+        sets.push_back(std::move(nodes));
+    };
+    add(query_.baseline.empty() ? unweighted_best_fit(cluster_, candidates_, open_places())
+                                : query_.baseline);
+    if (sets.empty())
+      throw Error(fmt::format("cannot place {} nodes: no switch joins that many of the {} to choose from",
+                              query_.nodes, candidates_.size()));
+
+    std::vector<double> other_flows(query_.background.begin(), query_.background.end());
+    for (double& flows : other_flows) flows /= static_cast<double>(query_.tasks_per_node);
+    for (const std::vector<NodeId>& pool : pools()) {
+      if (pool.size() < candidates_.size() || !query_.baseline.empty())
+        add(unweighted_best_fit(cluster_, pool, open_places()));
+      std::ranges::for_each(propose_node_sets(cluster_, tree_, pool, open_places(), other_flows), add);
+    }
+    return sets;
+  }
+
+  /// Adds the best set so far, as swaps improve it.
+  void add_swapped(std::vector<Finalist>& finalists) const {
+    const Finalist baseline = finalists.front();
+    const auto score_of = [&](const Finalist& finalist) { return score(finalist, baseline); };
+    const std::vector<NodeId> best =
+        std::ranges::min_element(finalists, {}, score_of)->priced.placement.nodes();
+    Route route;
+    network_.append_route(best.front(), best.back(), route);
+    const std::size_t ranks = baseline.priced.placement.ranks();
+    const auto* matrix = std::get_if<TrafficMatrix>(&query_.traffic);
+    const std::size_t messages = matrix != nullptr ? matrix->transfers.size() : ranks * std::bit_width(ranks);
+    const std::size_t trials = swapping_budget / (cluster_.links().size() + messages * (1 + route.size()));
+    if (trials < 2) return;
+
+    std::vector<NodeId> open;
+    std::ranges::copy_if(best, std::back_inserter(open), [&](NodeId node) {
+      return std::ranges::find(query_.required, node) == query_.required.end();
+    });
+    const auto cost_of = [&](const std::vector<NodeId>& nodes) { return score_of(judge(completed(nodes))); };
+    finalists.push_back(judge(
+        completed(improve_by_swaps(cluster_, pools().back(), open, std::min(trials, max_swaps), cost_of))));
+  }
+
+  /// With the required nodes, in table order.
+  std::vector<NodeId> completed(std::vector<NodeId> nodes) const {
+    if (nodes.size() < query_.nodes)
+      nodes.insert(nodes.end(), query_.required.begin(), query_.required.end());
+    std::ranges::sort(nodes);
+    return nodes;
+  }
+
+  /// A proposal is joined in itself, but in a forest it may lie apart from the required nodes.
+  bool reaches_required(std::span<const NodeId> nodes) const {
+    Route route;
+    return query_.required.empty() || std::ranges::all_of(nodes, [&](NodeId node) {
+             return network_.append_route(query_.required.front(), node, route);
+           });
+  }
+
+  /// The fall in the sum of the squares of the leaves' free counts, scaled to between 0, for scraps that no
+  /// large job could use, and 1, for single nodes out of the largest free leaves.
+  double damage_of(std::span<const NodeId> nodes) const {
+    const std::vector<std::size_t> taken = tree_.count_below(cluster_, nodes);
+    double fall = 0;
+    double largest = 1;
+    for (SwitchId id = 0; id < free_.size(); ++id) {
+      if (tree_.level[id] > 0) continue;
+      const std::size_t left = free_[id] - std::min(free_[id], taken[id]);
+      fall += static_cast<double>(free_[id] * free_[id] - left * left);
+      largest = std::max(largest, static_cast<double>(free_[id]));
+    }
+    return fall / (2 * largest * static_cast<double>(nodes.size()));
+  }
+
+  Finalist judge(std::span<const NodeId> nodes) const {
+    Finalist finalist{.suspects = std::ranges::count_if(nodes, [&](NodeId node) { return is_suspect(node); }),
+                      .damage = damage_of(nodes)};
+    for (const NodeId node : nodes) finalist.pace = std::max(finalist.pace, residuals_[node]);
+    finalist.priced.placement = Placement::blocks(nodes, query_.tasks_per_node);
+    finalist.set_seconds(
+        predict_seconds(network_, finalist.priced.placement, query_.traffic, query_.background));
+    return finalist;
+  }
+
+  /// The load of other jobs is only an expected number of flows. This is the time that a set would gain if
+  /// each link had one standard deviation fewer, taking their number as Poisson. Wormhole queueing has that
+  /// chance in it already, and is left with the doubt about the mean, which may be half of what is assumed.
+  double load_uncertainty(const Finalist& finalist) const {
+    if (query_.background.empty()) return 0;
+    std::vector<double> fewer(query_.background.begin(), query_.background.end());
+    const bool queues = network_.choice.congestion == CongestionModel::wormhole;
+    for (double& flows : fewer) flows = queues ? flows / 2 : std::max(0.0, flows - std::sqrt(flows));
+    const Estimate lucky = predict_seconds(network_, finalist.priced.placement, query_.traffic, fewer);
+    return finalist.priced.seconds.value - lucky.value * finalist.pace;
+  }
+
+  void reorder(Finalist& finalist) const {
+    RankOrder order = choose_order(
+        network_, {finalist.priced.placement, query_.traffic, *query_.reorder, query_.background});
+    finalist.priced.placement = std::move(order.advised.placement);
+    finalist.set_seconds(order.advised.seconds);
+  }
+
+  const Network& network_;
+  const Cluster& cluster_;
+  const NodeQuery& query_;
+  std::vector<NodeId> candidates_;
+  SwitchTree tree_;
+  std::vector<double> residuals_;
+  std::vector<std::size_t> free_;
+};
+
+}  // namespace
+
+NodeChoice choose_nodes(const Network& network, const NodeQuery& query) {
+  return Chooser(network, query).choose();
+}
+
+}  // namespace sadvise

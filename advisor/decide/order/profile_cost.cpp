@@ -1,0 +1,62 @@
+#include "advisor/decide/order/profile_cost.hpp"
+
+#include <algorithm>
+
+#include "advisor/decide/algorithms/comparison.hpp"
+
+namespace sadvise {
+namespace {
+
+/// Each collective has its own shapes to route for each order, so those that took no time to speak of are
+/// not.
+constexpr double least_share_priced = 0.01;
+
+bool matters(const CollectiveUse& use, const Profile& profile) {
+  return use.on_all_ranks && use.seconds >= least_share_priced * profile.mpi_seconds;
+}
+
+}  // namespace
+
+std::vector<Traffic> main_traffic(const Profile& profile) {
+  std::vector<Traffic> traffic;
+  if (!profile.traffic.transfers.empty()) traffic.emplace_back(profile.traffic);
+  const auto longest = std::ranges::find_if(profile.collectives,
+                                            [&](const CollectiveUse& use) { return matters(use, profile); });
+  if (longest != profile.collectives.end()) {
+    const Pattern pattern = find_named<Pattern>(name_of(longest->collective)).value_or(Pattern::allreduce);
+    traffic.emplace_back(PatternTraffic{pattern, longest->bytes});
+  }
+  return traffic;
+}
+
+Estimate profile_seconds(const Network& network, const Placement& placement, const OrderQuery& query) {
+  const Profile& profile = *query.profile;
+  if (placement.ranks() < 2) return {};
+  Estimate sum = predict_seconds(network, placement, profile.traffic, query.background);
+  const auto add = [&](double times, const Estimate& seconds) {
+    sum = {sum.value + times * seconds.value, sum.uncertainty + times * seconds.uncertainty};
+  };
+  if (profile.unlisted_bytes > 0) {
+    const PatternTraffic to_everyone{Pattern::alltoall,
+                                     static_cast<std::uint64_t>(profile.unlisted_bytes / placement.ranks())};
+    add(1, predict_seconds(network, placement, to_everyone, query.background));
+  }
+
+  const Calibration bare;
+  Pricer pricer(network, placement, query.background);
+  for (const Collective collective : all_collectives) {
+    std::vector<CollectiveUse> uses = profile.uses_on_all_ranks(collective);
+    std::erase_if(uses, [&](const CollectiveUse& use) { return !matters(use, profile); });
+    if (uses.empty()) continue;
+    AlgorithmComparison comparison(pricer, query.calibration != nullptr ? *query.calibration : bare,
+                                   query.library, collective, query.level);
+    if (query.calibration == nullptr) comparison.options().clear();
+    for (const CollectiveUse& use : uses) {
+      const Forecast forecast = comparison.expected(use.bytes);
+      add(use.calls, {forecast.seconds, forecast.seconds * forecast.figure_doubt});
+    }
+  }
+  return sum;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,110 @@
+#include "advisor/decide/replay/replay.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/decide/replay/replay_queue.hpp"
+
+namespace sadvise {
+namespace {
+
+/// A job with no time limit is planned with this many times its run time.
+constexpr double assumed_limit = 3;
+
+/// Ascending. Nothing unless the network has them all, and joins them.
+std::optional<std::vector<NodeId>> ids_of(const RunLog& log, const LoggedRun& run, const Network& network) {
+  std::vector<NodeId> ids;
+  Route route;
+  for (const std::uint32_t node : log.nodes_of(run)) {
+    const auto id = network.cluster.find_node(log.node_names()[node]);
+    if (!id || (!ids.empty() && !network.append_route(ids.front(), *id, route))) return std::nullopt;
+    ids.push_back(*id);
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+double sigma_of(const History& history, const LoggedRun& run) {
+  const Workload* workload = history.find_workload(history.log().workloads()[run.workload]);
+  const auto sigma = workload != nullptr ? workload->sensitivity.sigma : std::nullopt;
+  return sigma && sigma->low > 0 ? std::min(1.0, sigma->value) : 0;
+}
+
+/// One-node runs that shared their node become one job, or whole nodes would overstate the load many times
+/// over.
+void add_jobs(const History& history, ReplayInput& input) {
+  struct Tenant {
+    std::size_t job = 0;
+    double until = -HUGE_VAL;
+  };
+  std::vector<Tenant> tenants(input.paces.size());
+  for (RunIndex index = 0; index < history.log().runs().size(); ++index) {
+    const LoggedRun& run = history.log().runs()[index];
+    const auto nodes = ids_of(history.log(), run, input.network);
+    if (!nodes) {
+      ++input.left_out;
+      continue;
+    }
+    for (const NodeId id : *nodes) {
+      auto& partitions = input.partitions_of_node[id];
+      const auto place = std::ranges::lower_bound(partitions, run.partition);
+      if (place == partitions.end() || *place != run.partition) partitions.insert(place, run.partition);
+    }
+
+    const double end = run.started_at + run.elapsed_seconds;
+    if (Tenant& tenant = tenants[nodes->front()]; run.node_count == 1 && run.started_at + 1 < tenant.until) {
+      const double longer = std::max(0.0, end - tenant.until);
+      input.jobs[tenant.job].seconds += longer;
+      input.jobs[tenant.job].limit += longer;
+      input.recorded_node_seconds += longer;
+      tenant.until += longer;
+      continue;
+    }
+    if (run.node_count == 1) tenants[nodes->front()] = {input.jobs.size(), end};
+    input.recorded_node_seconds += run.node_count * run.elapsed_seconds;
+    const double limit =
+        run.time_limit_seconds > 0 ? run.time_limit_seconds : assumed_limit * run.elapsed_seconds;
+    input.jobs.push_back(
+        {.submitted = run.started_at - double{run.wait_seconds},
+         .seconds = run.elapsed_seconds / std::exp(history.breakdowns()[index].hardware_effect),
+         .limit = std::max(limit, run.elapsed_seconds),
+         .nodes = run.node_count,
+         .partition = run.partition,
+         .usual_cost = run.node_count > 1 ? communication_cost(input.network, *nodes) : 0,
+         .sigma = sigma_of(history, run)});
+  }
+  std::ranges::stable_sort(input.jobs, {}, &ReplayJob::submitted);
+}
+
+void set_load(ReplayInput& input, double load) {
+  if (!(load > 0 && load <= 10)) {
+    throw Error(fmt::format("cannot replay at a load of {}: it must be above 0 and at most 10", load));
+  }
+  if (input.jobs.empty()) return;
+  const double first = input.jobs.front().submitted;
+  const double span = input.jobs.back().submitted - first;
+  if (span == 0) return;
+  const double stretch = input.recorded_node_seconds / (load * input.nodes_in_use() * span);
+  for (ReplayJob& job : input.jobs) job.submitted = (job.submitted - first) * stretch;
+}
+
+}  // namespace
+
+Replay replay_history(const History& history, const Network* network, const ReplayOptions& options) {
+  if (history.log().runs().empty()) return {};
+  ReplayInput input{
+      .network = network != nullptr ? *network : Network::from_topology(flat_topology(history.log())),
+      .partitions = history.log().partitions().size()};
+  mark_slow_nodes(history, input.network.cluster);
+  for (const Node& node : input.network.cluster.nodes()) {
+    const Health* health = history.find_node(node.name);
+    input.paces.push_back(health != nullptr ? health->expected.value : 1);
+  }
+  input.partitions_of_node.resize(input.paces.size());
+  add_jobs(history, input);
+  if (options.load) set_load(input, *options.load);
+  return {run_queue(input, {}), run_queue(input, options.policy), input.left_out};
+}
+
+}  // namespace sadvise

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "advisor/decide/replay/replay.hpp"
+#include "models/schedules/evaluator.hpp"
+
+namespace sadvise {
+
+struct ReplayJob {
+  double submitted = 0;
+  /// On sound nodes whose communication costs `usual_cost`.
+  double seconds = 0;
+  /// What the scheduler plans with. The job is stopped there.
+  double limit = 0;
+  std::uint32_t nodes = 1;
+  std::uint32_t partition = 0;
+  double usual_cost = 0;
+  double sigma = 0;
+};
+
+struct ReplayInput {
+  Network network;
+  /// By NodeId: the factor on run time, and the partitions that it is in.
+  std::vector<double> paces;
+  std::vector<std::vector<std::uint32_t>> partitions_of_node;
+  std::size_t partitions = 0;
+  /// In order of submission. Each fits its partition.
+  std::vector<ReplayJob> jobs;
+  double recorded_node_seconds = 0;
+  std::size_t left_out = 0;
+
+  std::size_t nodes_in_use() const {
+    return std::ranges::count_if(partitions_of_node, [](const auto& in) { return !in.empty(); });
+  }
+};
+
+/// The evaluator's time for a job that says nothing about itself, with a task on each node.
+double communication_cost(const Network& network, const std::vector<NodeId>& nodes,
+                          BackgroundLoad background = {});
+
+ReplayFigures run_queue(const ReplayInput& input, const ReplayPolicy& policy);
+
+}  // namespace sadvise

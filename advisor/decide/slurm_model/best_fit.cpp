@@ -1,0 +1,286 @@
+#include "advisor/decide/slurm_model/best_fit.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <set>
+#include <tuple>
+
+namespace sadvise {
+namespace {
+
+constexpr std::uint32_t unreachable = std::numeric_limits<std::uint32_t>::max();
+
+using Neighbours = std::vector<std::vector<SwitchId>>;
+
+/// The switches as Slurm's file has them.
+struct Hierarchy {
+  /// For each switch, in file order.
+  Neighbours parents;
+  std::vector<std::uint32_t> levels;
+};
+
+/// A dump is no such file, and is taken as an admin would write it down: one more switch joins all the tops,
+/// which in a mesh are all the switches.
+Hierarchy hierarchy_of(const Cluster& cluster) {
+  Hierarchy hierarchy;
+  const bool is_mesh = cluster.layout() == Layout::mesh;
+  for (const Switch& each : cluster.switches()) {
+    std::vector<SwitchId>& above = hierarchy.parents.emplace_back();
+    hierarchy.levels.push_back(is_mesh ? 0 : each.level);
+    if (is_mesh) continue;
+    for (const LinkId up : each.uplinks) above.push_back(cluster.links()[up].to.index);
+    std::ranges::sort(above);
+  }
+  if (cluster.layout() == Layout::declared) return hierarchy;
+  for (std::vector<SwitchId>& above : hierarchy.parents) {
+    if (above.empty()) above.push_back(cluster.switches().size());
+  }
+  hierarchy.parents.emplace_back();
+  hierarchy.levels.push_back(std::ranges::max(hierarchy.levels) + 1);
+  return hierarchy;
+}
+
+/// For each switch, the given nodes below it, in table order.
+using NodesBelow = std::vector<std::vector<FreeNode>>;
+
+NodesBelow nodes_below(const Cluster& cluster, const Neighbours& parents, std::span<const FreeNode> sorted) {
+  NodesBelow below(parents.size());
+  std::vector<SwitchId> pending;
+  for (const FreeNode& node : sorted) {
+    for (const LinkId up : cluster.nodes()[node.id].uplinks) pending.push_back(cluster.links()[up].to.index);
+    while (!pending.empty()) {
+      const SwitchId above = pending.back();
+      pending.pop_back();
+      if (!below[above].empty() && below[above].back().id == node.id) continue;
+      below[above].push_back(node);
+      for (const SwitchId parent : parents[above]) pending.push_back(parent);
+    }
+  }
+  return below;
+}
+
+/// The highest switch that has enough nodes, unless a lower one has a lighter node.
+std::optional<SwitchId> top_switch(const Hierarchy& hierarchy, const NodesBelow& below, std::size_t count) {
+  std::optional<SwitchId> top;
+  std::uint32_t top_weight = 0;
+  for (SwitchId id = 0; id < below.size(); ++id) {
+    if (below[id].size() < count) continue;
+    const std::uint32_t weight = std::ranges::min(below[id], {}, &FreeNode::weight).weight;
+    if (top && (hierarchy.levels[id] < hierarchy.levels[*top] || weight > top_weight)) continue;
+    top = id;
+    top_weight = weight;
+  }
+  return top;
+}
+
+/// One run of Slurm's _eval_nodes_topo, on nodes that one switch joins.
+///
+/// Slurm weighs every leaf at every step. Leaves that follow each other in the file and have the same parents
+/// are equally far from all else, and only the best of them can win, so here such a row counts as one.
+class LeafFiller {
+ public:
+  LeafFiller(const Cluster& cluster, const Hierarchy& hierarchy, NodesBelow below, std::size_t count,
+             SizedBy sized_by)
+      : parents_(hierarchy.parents),
+        levels_(hierarchy.levels),
+        below_(std::move(below)),
+        is_taken_(cluster.nodes().size()),
+        count_(count),
+        stated_count_(sized_by == SizedBy::nodes ? count : 1) {
+    for (SwitchId id = 0; id < below_.size(); ++id) {
+      free_.push_back(std::ssize(below_[id]));
+      if (id == 0 || !is_leaf(id) || !is_leaf(id - 1) || parents_[id] != parents_[id - 1])
+        rows_.push_back({id});
+      rows_.back().end = id + 1;
+      row_of_.push_back(rows_.size() - 1);
+    }
+    for (std::uint32_t row = 0; row < rows_.size(); ++row) {
+      for (const SwitchId parent : parents_[rows_[row].begin]) {
+        rows_[row].neighbours.push_back(row_of_[parent]);
+        rows_[row_of_[parent]].neighbours.push_back(row);
+      }
+    }
+  }
+
+  /// Nodes lighter than `last_weight` are all taken, and their leaves are filled first.
+  std::vector<NodeId> fill(std::uint32_t last_weight) {
+    const auto is_light = [&](const FreeNode& node) { return node.weight < last_weight; };
+    std::vector<SwitchId> started;
+    for (SwitchId id = 0; id < below_.size(); ++id) {
+      if (std::ranges::none_of(below_[id], is_light)) continue;
+      for (const FreeNode& node : below_[id]) {
+        if (is_light(node)) take(node.id);
+      }
+      add_distances_from(id);
+      if (is_leaf(id)) started.push_back(id);
+    }
+    for (const SwitchId leaf : started) take_leaf(leaf);
+    while (taken_.size() < count_) {
+      const auto leaf = next_leaf();
+      if (!leaf) return {};
+      add_distances_from(*leaf);
+      take_leaf(*leaf);
+    }
+    std::ranges::sort(taken_);
+    return taken_;
+  }
+
+ private:
+  /// Sibling leaves, or one higher switch.
+  struct Row {
+    SwitchId begin = 0;
+    SwitchId end = 0;
+    std::vector<std::uint32_t> neighbours;
+    /// The sum of the hops to each switch in use.
+    std::uint64_t distance = 0;
+    std::optional<SwitchId> best;
+    /// To every row; found when first needed.
+    std::vector<std::uint32_t> hops;
+  };
+
+  /// Of several parents, Slurm remembers the last in the file.
+  SwitchId parent_of(SwitchId id) const { return parents_[id].empty() ? id : parents_[id].back(); }
+  std::ptrdiff_t remaining() const { return static_cast<std::ptrdiff_t>(stated_count_) - std::ssize(taken_); }
+  bool is_leaf(SwitchId id) const { return levels_[id] == 0; }
+
+  void take(NodeId node) {
+    if (taken_.size() == count_ || is_taken_[node]) return;
+    is_taken_[node] = true;
+    taken_.push_back(node);
+  }
+
+  /// As in Slurm, the counts of the leaf's ancestors stay as they were.
+  void take_leaf(SwitchId leaf) {
+    for (const FreeNode& node : below_[leaf]) take(node.id);
+    free_[leaf] = 0;
+  }
+
+  /// Hops from a switch of the row `origin`, to its siblings too.
+  std::vector<std::uint32_t> hops_from(std::uint32_t origin) const {
+    std::vector<std::uint32_t> hops(rows_.size(), unreachable);
+    std::vector<std::uint32_t> queue{origin};
+    hops[origin] = 0;
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+      for (const std::uint32_t row : rows_[queue[next]].neighbours) {
+        if (hops[row] != unreachable) continue;
+        hops[row] = hops[queue[next]] + 1;
+        queue.push_back(row);
+      }
+    }
+    hops[origin] = 2;
+    return hops;
+  }
+
+  void add_distances_from(SwitchId origin) {
+    std::vector<std::uint32_t>& hops = rows_[row_of_[origin]].hops;
+    if (hops.empty()) hops = hops_from(row_of_[origin]);
+    for (std::size_t row = 0; row < rows_.size(); ++row) rows_[row].distance += hops[row];
+  }
+
+  /// Positive if `left` suits the remaining nodes better than `right`, negative if worse.
+  std::ptrdiff_t compare(SwitchId left, SwitchId right) const {
+    while (std::max(free_[left], free_[right]) < remaining() && parent_of(left) != parent_of(right) &&
+           (parent_of(left) != left || parent_of(right) != right)) {
+      left = parent_of(left);
+      right = parent_of(right);
+    }
+    const std::ptrdiff_t surplus = free_[left] - free_[right];
+    if (surplus != 0) return std::min(free_[left], free_[right]) >= remaining() ? -surplus : surplus;
+    return std::ptrdiff_t{levels_[right]} - levels_[left];
+  }
+
+  /// A row's fullest leaf stays its best until it is taken, or the remainder fits into it.
+  void update_best(Row& row) const {
+    if (row.best && free_[*row.best] > 0 && free_[*row.best] < remaining()) return;
+    row.best.reset();
+    for (SwitchId id = row.begin; id < row.end; ++id) {
+      if (free_[id] > 0 && is_leaf(id) && (!row.best || compare(id, *row.best) > 0)) row.best = id;
+    }
+  }
+
+  std::optional<SwitchId> next_leaf() {
+    const Row* best = nullptr;
+    for (Row& row : rows_) {
+      if (best != nullptr && row.distance > best->distance) continue;
+      update_best(row);
+      if (!row.best) continue;
+      if (best == nullptr || compare(*row.best, *best->best) >= (row.distance < best->distance ? 0 : 1))
+        best = &row;
+    }
+    return best == nullptr ? std::nullopt : best->best;
+  }
+
+  const Neighbours& parents_;
+  const std::vector<std::uint32_t>& levels_;
+  NodesBelow below_;
+  std::vector<std::ptrdiff_t> free_;
+  std::vector<Row> rows_;
+  std::vector<std::uint32_t> row_of_;
+  std::vector<bool> is_taken_;
+  std::vector<NodeId> taken_;
+  std::size_t count_;
+  std::size_t stated_count_;
+};
+
+std::vector<FreeNode> in_table_order(std::span<const FreeNode> free) {
+  std::vector<FreeNode> sorted(free.begin(), free.end());
+  if (!std::ranges::is_sorted(sorted, {}, &FreeNode::id)) std::ranges::sort(sorted, {}, &FreeNode::id);
+  return sorted;
+}
+
+}  // namespace
+
+std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> free, std::size_t count,
+                             SizedBy sized_by) {
+  if (count == 0) return {};
+  const std::vector<FreeNode> sorted = in_table_order(free);
+  const Hierarchy hierarchy = hierarchy_of(cluster);
+  std::set<std::uint32_t> weights;
+  for (const FreeNode& node : sorted) weights.insert(node.weight);
+
+  // slurmctld offers one more weight class at a time.
+  std::vector<FreeNode> offered;
+  for (const std::uint32_t limit : weights) {
+    offered = sorted;
+    std::erase_if(offered, [&](const FreeNode& node) { return node.weight > limit; });
+    if (offered.size() < count) continue;
+    NodesBelow below = nodes_below(cluster, hierarchy.parents, offered);
+    const auto top = top_switch(hierarchy, below, count);
+    if (!top) continue;
+    if (below[*top].size() < offered.size()) below = nodes_below(cluster, hierarchy.parents, below[*top]);
+    return LeafFiller(cluster, hierarchy, std::move(below), count, sized_by).fill(limit);
+  }
+  return {};
+}
+
+std::vector<NodeId> consecutive_fit(std::span<const FreeNode> free, std::size_t count) {
+  if (free.size() < count) return {};
+  struct Stretch {
+    FreeNode first;
+    std::size_t length = 0;
+  };
+  std::vector<Stretch> stretches;
+  for (const FreeNode& node : in_table_order(free)) {
+    if (stretches.empty() || stretches.back().first.weight != node.weight ||
+        stretches.back().first.id + stretches.back().length != node.id)
+      stretches.push_back({node});
+    ++stretches.back().length;
+  }
+  std::vector<NodeId> taken;
+  while (taken.size() < count) {
+    const std::size_t remaining = count - taken.size();
+    const auto best = std::ranges::min_element(stretches, {}, [&](const Stretch& stretch) {
+      const bool fits = stretch.length >= remaining;
+      return std::tuple(stretch.first.weight, !fits,
+                        fits ? stretch.length - remaining : remaining - stretch.length);
+    });
+    for (NodeId offset = 0; offset < std::min(best->length, remaining); ++offset)
+      taken.push_back(best->first.id + offset);
+    stretches.erase(best);
+  }
+  std::ranges::sort(taken);
+  return taken;
+}
+
+}  // namespace sadvise

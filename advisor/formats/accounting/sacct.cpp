@@ -1,0 +1,161 @@
+#include "advisor/formats/accounting/sacct.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "advisor/formats/accounting/sacct_row.hpp"
+#include "advisor/formats/text/text.hpp"
+
+namespace sadvise {
+namespace {
+
+constexpr std::size_t max_title_lines = 100;
+
+/// Each byte that is not UTF-8 becomes U+FFFD.
+std::string as_utf8(std::string_view bytes) {
+  using nlohmann::json;
+  return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
+}
+
+bool is_endless(const SacctJob& job) {
+  return std::max(job.elapsed_seconds, job.time_limit_seconds.value_or(0)) > max_job_seconds;
+}
+
+class SacctReader {
+ public:
+  SacctReader(const std::string& file_name, const SacctHandler& handle)
+      : file_name_(file_name), handle_(handle) {}
+
+  SacctSummary read(std::istream& input) {
+    std::string buffer(max_sacct_line_bytes + 1, '\0');
+    while (input.getline(buffer.data(), static_cast<std::streamsize>(buffer.size()))) {
+      ++line_;
+      bytes_read_ += input.gcount();
+      take_line({buffer.data(), static_cast<std::size_t>(input.gcount() - (input.eof() ? 0 : 1))});
+    }
+    if (input.bad()) throw Error(fmt::format("cannot read {} past line {}", file_name_, line_));
+    if (!input.eof()) {
+      ++line_;
+      // A file that has no line feeds at all is refused with its own cause.
+      if (!layout_) seek_header({buffer.data(), max_sacct_line_bytes});
+      throw Error(at_line(fmt::format("the line is longer than {} bytes", max_sacct_line_bytes)));
+    }
+    if (!layout_) throw no_header();
+    summary_.rows = line_ - 1;
+    return std::move(summary_);
+  }
+
+ private:
+  std::string at_line(std::string_view cause) const {
+    return fmt::format("{}:{}: {}", file_name_, line_, cause);
+  }
+
+  Error no_header() const {
+    return Error(fmt::format(
+        "cannot import {}: it has no header of column names between | signs; save the output of: {}",
+        file_name_, sacct_command));
+  }
+
+  void take_line(std::string_view text) {
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    if (text.ends_with('\r')) text.remove_suffix(1);
+    if (!layout_) return seek_header(text);
+    if (text.find_first_not_of("|;,\" \t") == std::string_view::npos) {
+      ++summary_.skipped[Skip::not_data];
+      return;
+    }
+    // A dump without a last line end has the next one's header on its last row.
+    if (text.size() > header_.size() && text.ends_with(header_)) text.remove_suffix(header_.size());
+    if (text.ends_with(byte_order_mark)) text.remove_suffix(byte_order_mark.size());
+    std::string repaired;
+    if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }))
+      text = repaired = as_utf8(text);
+
+    SacctRow row = layout_->parse(text, times_);
+    if (const auto* job = std::get_if<SacctJob>(&row); job != nullptr && is_endless(*job)) {
+      row = BadRow{"its run time or its limit is over a hundred years"};
+    }
+    if (auto* job = std::get_if<SacctJob>(&row)) {
+      ++summary_.jobs;
+      handle_(std::move(*job), bytes_read_);
+    } else if (const auto* skip = std::get_if<Skip>(&row)) {
+      ++summary_.skipped[*skip];
+    } else if (lower_case(text).find("jobid") != std::string::npos && take_header(text)) {
+      ++summary_.skipped[Skip::not_data];
+    } else if (++summary_.skipped[Skip::bad] <= max_sacct_problems) {
+      summary_.problems.push_back(at_line(std::get<BadRow>(row).cause));
+    }
+  }
+
+  void seek_header(std::string_view text) {
+    if (text.find('\0') != std::string_view::npos) {
+      throw Error(fmt::format("cannot import {}: it is compressed, binary or UTF-16; save it as UTF-8 text",
+                              file_name_));
+    }
+    if (trimmed(text).find('\r') != std::string_view::npos) {
+      throw Error(
+          at_line("lines end in a lone carriage return; save the file with Unix or Windows line ends"));
+    }
+    if (take_header(text)) return;
+    if (++summary_.skipped[Skip::not_data] > max_title_lines) throw no_header();
+  }
+
+  bool take_header(std::string_view text) {
+    auto layout = SacctLayout::from_header(text);
+    if (!layout) return false;
+    if (const auto missing = layout->missing_columns(); !missing.empty()) {
+      throw Error(at_line(fmt::format("the header lacks {}; this gives all that is needed: {}",
+                                      fmt::join(missing, ", "), sacct_command)));
+    }
+    layout_ = std::move(layout);
+    header_ = text;
+    return true;
+  }
+
+  const std::string& file_name_;
+  const SacctHandler& handle_;
+  std::optional<SacctLayout> layout_;
+  std::string header_;
+  SacctTimes times_;
+  SacctSummary summary_;
+  std::size_t line_ = 0;
+  std::uint64_t bytes_read_ = 0;
+};
+
+}  // namespace
+
+JobRecord job_record_of(SacctJob job) {
+  const bool has_two_ids = job.raw_id && parse_count(job.id) != *job.raw_id;
+  return {.cluster = std::move(job.cluster),
+          .id = std::move(job.id),
+          .submitted_at = job.submitted_at.value_or(job.started_at),
+          .restarts = job.restarts.value_or(0),
+          .name = std::move(job.name),
+          .user = std::move(job.user),
+          .account = std::move(job.account),
+          .partition = std::move(job.partition),
+          .state = std::move(job.state),
+          .started_at = job.started_at,
+          .elapsed_seconds = job.elapsed_seconds,
+          .time_limit_seconds = job.time_limit_seconds,
+          .nodes = std::move(job.hostlist),
+          .node_count = job.node_count,
+          .tasks = job.tasks,
+          .imported = true,
+          .raw_id = has_two_ids ? job.raw_id : std::nullopt,
+          .cpus = job.cpus};
+}
+
+const char* explanation_of(Skip skip) {
+  constexpr std::array explanations{"empty lines, titles or repeated headers",
+                                    "job steps, which their jobs cover", "jobs that never started",
+                                    "jobs that had not ended; import them again later",
+                                    "rows that could not be read"};
+  return explanations.at(static_cast<std::size_t>(skip));
+}
+
+SacctSummary read_sacct(std::istream& input, const std::string& file_name, const SacctHandler& handle) {
+  return SacctReader(file_name, handle).read(input);
+}
+
+}  // namespace sadvise

@@ -1,0 +1,89 @@
+#include "advisor/formats/measurements/profile_lines.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "advisor/formats/text/text.hpp"
+
+namespace sadvise {
+namespace {
+
+constexpr std::uint64_t max_ranks = 1U << 24U;
+constexpr std::size_t max_uses = 1024;
+constexpr std::size_t max_transfers = 1U << 15U;
+constexpr double max_call_bytes = 0x1p50;
+constexpr double seconds_per_nanosecond = 1e-9;
+
+using Words = std::vector<std::string>;
+
+double count_at(const Words& words, std::size_t index) {
+  const auto count = index < words.size() ? parse_count(words[index]) : std::nullopt;
+  if (!count) throw Error("a count is missing");
+  return static_cast<double>(*count);
+}
+
+void read_run(const Words& words, Profile& profile) {
+  const double ranks = count_at(words, 1);
+  if (words.front() != "run" || ranks < 1 || ranks > max_ranks) throw Error("it does not start with the run");
+  profile.traffic.ranks = static_cast<Rank>(ranks);
+  profile.run_seconds = count_at(words, 2) * seconds_per_nanosecond;
+  profile.mpi_seconds = std::min(profile.run_seconds, count_at(words, 3) * seconds_per_nanosecond / ranks);
+  profile.least_mpi_seconds = std::min(profile.mpi_seconds, count_at(words, 4) * seconds_per_nanosecond);
+  profile.unlisted_bytes = count_at(words, 5);
+  profile.replaced_broadcasts = count_at(words, 6) / ranks;
+  if (profile.run_seconds == 0) throw Error("the run took no time");
+}
+
+void read_use(const Words& words, Profile& profile) {
+  const double calls = count_at(words, 2);
+  if (calls == 0) throw Error("there are no calls");
+  if (profile.collectives.size() == max_uses) throw Error("there are too many sizes");
+  const double ranks = profile.traffic.ranks;
+  profile.collectives.push_back(
+      {parse_named<Collective>(words[1].substr(0, 40)), words[0] == "all", calls / ranks,
+       static_cast<std::uint64_t>(std::min(count_at(words, 3) / calls, max_call_bytes)),
+       count_at(words, 4) * seconds_per_nanosecond / ranks});
+}
+
+void read_peer(const Words& words, Profile& profile) {
+  const double from = count_at(words, 1);
+  const double to = count_at(words, 2);
+  const double bytes = count_at(words, 3);
+  if (std::max(from, to) >= profile.traffic.ranks) throw Error("the run has no such rank");
+  if (profile.traffic.transfers.size() == max_transfers) throw Error("there are too many peers");
+  profile.traffic.transfers.push_back({static_cast<Rank>(from), static_cast<Rank>(to), bytes});
+  profile.unlisted_bytes = std::max(0.0, profile.unlisted_bytes - bytes);
+}
+
+void read_line(const Words& words, Profile& profile) {
+  if (words.empty()) return;
+  if (profile.traffic.ranks == 0) {
+    read_run(words, profile);
+  } else if (words.front() == "odd") {
+    profile.plain_operations = count_at(words, 1) == 0;
+    profile.plain_datatypes = count_at(words, 2) == 0;
+  } else if (words.front() == "all" || words.front() == "part") {
+    read_use(words, profile);
+  } else if (words.front() == "peer") {
+    read_peer(words, profile);
+  }
+}
+
+}  // namespace
+
+Profile read_profile(const std::string& lines) {
+  const TextFile file{"the profile", lines};
+  Profile profile;
+  for (const Line& line : lines_of(file)) {
+    try {
+      read_line(split_list(line.text, ' '), profile);
+    } catch (const Error& error) {
+      throw error_at(file, line.number, error.what());
+    }
+  }
+  if (profile.traffic.ranks == 0) throw Error("cannot read the profile: it is empty");
+  std::ranges::stable_sort(profile.collectives, std::greater{}, &CollectiveUse::seconds);
+  return profile;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "advisor/formats/text/text.hpp"
+#include "models/core/traffic.hpp"
+
+namespace sadvise {
+
+inline constexpr Rank max_traffic_ranks = 2048;
+
+/// Reads a square table of bytes sent, with a row for each sender and a column for each receiver. Title lines
+/// and a row of labels above it are skipped, and so is what a rank sends to itself.
+TrafficMatrix read_traffic(const TextFile& file);
+
+}  // namespace sadvise

@@ -1,0 +1,172 @@
+#include "advisor/formats/text/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sadvise {
+namespace {
+
+/// Commas come last: they also serve as decimal marks, in files that separate with something else.
+constexpr std::string_view cell_separators = "\t;|,";
+
+bool is_content(const Line& line) {
+  const std::string_view text = trimmed(line.text);
+  return !text.empty() && !text.starts_with('#');
+}
+
+/// If `rest` starts with a cell in quotes, takes that off it, up to the separator.
+std::optional<std::string> take_quoted_cell(std::string_view& rest, char separator) {
+  std::size_t at = rest.find_first_not_of(' ');
+  if (at == std::string_view::npos || rest[at] != '"') return std::nullopt;
+  std::string cell;
+  for (++at; at < rest.size(); ++at) {
+    if (rest[at] == '"' && !rest.substr(++at).starts_with('"')) {
+      const std::size_t end = std::min(rest.find_first_not_of(' ', at), rest.size());
+      if (end < rest.size() && rest[end] != separator) break;
+      rest.remove_prefix(end);
+      return cell;
+    }
+    cell += rest[at];
+  }
+  return std::nullopt;
+}
+
+CsvRow split_row(const Line& line, char separator) {
+  CsvRow row{line.number, split_cells(line.text, separator)};
+  while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+  return row;
+}
+
+std::vector<CsvRow> split_rows(const std::vector<Line>& lines, std::size_t first, char separator) {
+  std::vector<CsvRow> rows;
+  for (std::size_t index = first; index < lines.size(); ++index) {
+    if (!is_content(lines[index])) continue;
+    CsvRow row = split_row(lines[index], separator);
+    if (!row.cells.empty()) rows.push_back(std::move(row));
+  }
+  const bool has_decimal_commas = std::ranges::any_of(rows, [](const CsvRow& row) {
+    return std::ranges::any_of(row.cells, [](const std::string& cell) {
+      return cell.find(',') != std::string::npos &&
+             cell.find_first_not_of("0123456789,.") == std::string::npos;
+    });
+  });
+  for (CsvRow& row : rows) row.has_decimal_commas = has_decimal_commas;
+  return rows;
+}
+
+struct Header {
+  std::size_t line = 0;
+  char separator = ',';
+  std::vector<std::string> names;
+  std::vector<std::string> missing;
+};
+
+Header as_header(const Line& line, char separator, const std::vector<std::string>& columns) {
+  Header header{line.number, separator};
+  for (const std::string& cell : split_row(line, separator).cells) {
+    std::string& name = header.names.emplace_back(lower_case(cell));
+    std::ranges::replace_if(
+        name, [](char character) { return character == ' ' || character == '-'; }, '_');
+  }
+  for (const std::string& column : columns) {
+    if (std::ranges::count(header.names, column) == 0) header.missing.push_back(column);
+  }
+  return header;
+}
+
+Header find_header(const TextFile& file, const std::vector<Line>& lines,
+                   const std::vector<std::string>& columns) {
+  constexpr std::size_t max_title_lines = 100;
+  Header best{.line = 1, .missing = columns};
+  for (std::size_t index = 0; index < std::min(lines.size(), max_title_lines); ++index) {
+    for (const char separator : cell_separators) {
+      Header header = as_header(lines[index], separator, columns);
+      if (header.missing.size() < best.missing.size()) best = std::move(header);
+    }
+  }
+  if (!best.missing.empty()) {
+    throw error_at(file, best.line,
+                   fmt::format("the header lacks {}; it should be {}", fmt::join(best.missing, ", "),
+                               fmt::join(columns, ",")));
+  }
+  for (const std::string& column : columns) {
+    if (std::ranges::count(best.names, column) > 1) {
+      throw error_at(file, best.line, fmt::format("the header has {} twice", column));
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<std::string> split_cells(std::string_view line, char separator) {
+  std::vector<std::string> cells;
+  for (;; line.remove_prefix(1)) {
+    if (const auto quoted = take_quoted_cell(line, separator)) {
+      cells.emplace_back(trimmed(*quoted));
+    } else {
+      const std::string_view plain = line.substr(0, line.find(separator));
+      cells.emplace_back(trimmed(plain));
+      line.remove_prefix(plain.size());
+    }
+    if (line.empty()) return cells;
+  }
+}
+
+std::vector<CsvRow> read_csv_rows(const TextFile& file) {
+  const std::vector<Line> lines = lines_of(file);
+  // The last row tells the separator, since the first may be a title.
+  const auto last = std::find_if(lines.rbegin(), lines.rend(), is_content);
+  if (last == lines.rend()) return {};
+  const auto* const separator = std::ranges::find_if(cell_separators, [&](char candidate) {
+    return trimmed(last->text).find(candidate) != std::string_view::npos;
+  });
+  return split_rows(lines, 0, separator == cell_separators.end() ? ',' : *separator);
+}
+
+std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::string>& columns) {
+  const std::vector<Line> lines = lines_of(file);
+  const Header header = find_header(file, lines, columns);
+  std::vector<CsvRow> table;
+  for (CsvRow& row : split_rows(lines, header.line, header.separator)) {
+    // Files joined end to end repeat their header.
+    if (trimmed(lines[row.line - 1].text) == trimmed(lines[header.line - 1].text)) continue;
+    if (row.cells.size() > header.names.size()) {
+      throw error_at(
+          file, row.line,
+          fmt::format("the row has {} cells, but the header {}", row.cells.size(), header.names.size()));
+    }
+    row.cells.resize(header.names.size());
+    CsvRow& wanted = table.emplace_back(CsvRow{row.line, {}, row.has_decimal_commas});
+    for (const std::string& column : columns) {
+      wanted.cells.push_back(
+          std::move(row.cells[std::ranges::find(header.names, column) - header.names.begin()]));
+    }
+  }
+  return table;
+}
+
+double number_in(const TextFile& file, const CsvRow& row, std::size_t cell, std::string_view what) {
+  std::string text = row.cells.at(cell);
+  const std::size_t mark = text.find_first_of(row.has_decimal_commas ? ",." : ",");
+  if (mark != std::string::npos) {
+    if (mark <= 3 && text.size() - mark == 4 && !text.starts_with('0')) {
+      throw error_at(file, row.line,
+                     fmt::format("{} '{}' could be thousands or a fraction; write it with no thousands mark, "
+                                 "or another number of decimals",
+                                 what, text));
+    }
+    text[mark] = '.';
+  }
+  const auto value = parse_number(text);
+  if (value) return *value;
+  // Such as 1,048,576, or the same with blanks, no-break spaces or apostrophes.
+  const bool is_grouped =
+      text.size() > 4 && text.find_first_not_of("0123456789,.' \u00A0\u202F") == std::string::npos;
+  throw error_at(file, row.line,
+                 fmt::format("{} '{}' is not a number{}", what, row.cells[cell],
+                             is_grouped ? "; write it with no thousands mark" : ""));
+}
+
+}  // namespace sadvise

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "advisor/formats/text/text.hpp"
+
+namespace sadvise {
+
+/// A row of a table as people save it: cells split at commas, semicolons or tabs, quoted or not, and trimmed.
+struct CsvRow {
+  std::size_t line = 0;
+  std::vector<std::string> cells;
+  /// Some number in the file has a decimal comma, so a point may separate thousands.
+  bool has_decimal_commas = false;
+};
+
+/// The cells of one line, trimmed. Quotes count only around a whole cell; any other is part of the text.
+std::vector<std::string> split_cells(std::string_view line, char separator);
+
+/// The rows of a table with no header. Empty rows, `#` comments and empty cells at a row's end are left out.
+std::vector<CsvRow> read_csv_rows(const TextFile& file);
+
+/// The rows below the header that holds `columns`, each with just those cells, in that order. The header may
+/// follow title lines, and have further columns, any order and any letter case.
+std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::string>& columns);
+
+/// A cell as a finite number. Anything else is an Error that names the line and `what` the cell should hold.
+double number_in(const TextFile& file, const CsvRow& row, std::size_t cell, std::string_view what);
+
+}  // namespace sadvise

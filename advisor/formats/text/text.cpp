@@ -1,0 +1,139 @@
+#include "advisor/formats/text/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+
+namespace sadvise {
+namespace {
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  Number value{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+/// The length of the control character that `text` starts with, or 0. UTF-8 sorts as its code points do.
+std::size_t control_bytes_at_start(std::string_view text) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 5> ranges{{
+      {"\xC2\x80", "\xC2\x9F"},          // U+0080 to U+009F, the second set of controls
+      {"\xD8\x9C", "\xD8\x9C"},          // U+061C, a mark of direction
+      {"\xE2\x80\x8E", "\xE2\x80\x8F"},  // U+200E and U+200F, likewise
+      {"\xE2\x80\xA8", "\xE2\x80\xAE"},  // U+2028 to U+202E: line breaks, embeddings and overrides
+      {"\xE2\x81\xA6", "\xE2\x81\xA9"},  // U+2066 to U+2069: isolates
+  }};
+  if (const auto byte = static_cast<unsigned char>(text.front()); byte < 0x80)
+    return std::iscntrl(byte) != 0 ? 1 : 0;
+  for (const auto& [first, last] : ranges) {
+    const std::string_view start = text.substr(0, first.size());
+    if (first <= start && start <= last) return start.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+TextFile read_text_file(const std::filesystem::path& path) {
+  const auto refuse = [&](std::string_view cause) {
+    return Error(fmt::format("cannot read {}: {}", path.string(), cause));
+  };
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) throw refuse(std::strerror(errno));
+
+  // In blocks, since a pipe has no size to ask for.
+  TextFile file{path.string(), {}};
+  std::array<char, 1U << 16U> block{};
+  while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
+    file.content.append(block.data(), stream.gcount());
+    if (file.content.size() > max_file_bytes) {
+      throw refuse(fmt::format("it is over the limit of {} MiB", max_file_bytes >> 20U));
+    }
+  }
+  if (stream.bad()) throw refuse(std::strerror(errno));
+  if (file.content.find('\0') != std::string::npos)
+    throw refuse("it is binary or UTF-16; save it as UTF-8 text");
+  return file;
+}
+
+std::string start_of(const std::filesystem::path& path, std::size_t max_bytes) {
+  std::error_code unreadable;
+  const std::uintmax_t size = std::filesystem::file_size(path, unreadable);
+  std::string content(unreadable ? 0 : std::min<std::uintmax_t>(size, max_bytes), '\0');
+  if (!content.empty() && !std::ifstream(path, std::ios::binary).read(content.data(), std::ssize(content)))
+    return {};
+  return content;
+}
+
+std::vector<Line> lines_of(const TextFile& file) {
+  std::string_view rest = file.content;
+  if (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
+
+  std::vector<Line> lines;
+  while (!rest.empty()) {
+    const std::string_view text = rest.substr(0, rest.find_first_of("\r\n"));
+    lines.push_back({lines.size() + 1, text});
+    rest.remove_prefix(text.size());
+    if (rest.starts_with('\r')) rest.remove_prefix(1);
+    if (rest.starts_with('\n')) rest.remove_prefix(1);
+  }
+  return lines;
+}
+
+Error error_at(const TextFile& file, std::size_t line, std::string_view cause) {
+  return Error(fmt::format("{}:{}: {}", file.name, line, cause));
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blank = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blank), text.size()));
+  return text.substr(0, text.find_last_not_of(blank) + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& character : lower)
+    character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  return lower;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::count(choices, word) > 0;
+}
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const std::size_t control = control_bytes_at_start(text);
+    safe += control > 0 ? '?' : text.front();
+    text.remove_prefix(std::max<std::size_t>(control, 1));
+  }
+  return safe;
+}
+
+std::vector<std::string> split_list(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find(separator));
+    if (!trimmed(piece).empty()) pieces.emplace_back(trimmed(piece));
+    text.remove_prefix(std::min(piece.size() + 1, text.size()));
+  }
+  return pieces;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  const auto value = parse_whole<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::uint64_t> parse_count(std::string_view text) { return parse_whole<std::uint64_t>(text); }
+
+}  // namespace sadvise

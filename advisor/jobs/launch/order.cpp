@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/decide/order/rank_order.hpp"
+#include "advisor/formats/config/slurm_options.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/jobs/job_service.hpp"
+#include "advisor/jobs/policy/job_policy.hpp"
+#include "advisor/jobs/policy/past_runs.hpp"
+#include "advisor/jobs/requests.hpp"
+#include "advisor/learn/outcome.hpp"
+#include "advisor/protocol/limits.hpp"
+#include "advisor/protocol/plugin.hpp"
+
+namespace sadvise::jobs {
+namespace {
+
+std::optional<Reason> obstacle_to(const protocol::Step& step, const JobPolicy& policy) {
+  if (policy.left_alone) return policy.left_alone;
+  if (!policy.site.rank_order) return ReasonCode::order_off;
+  if (!step.links_mpi && !policy.advise_options.mpi && !policy.advise_options.pattern) {
+    return ReasonCode::not_mpi;
+  }
+  return std::nullopt;
+}
+
+/// A node list that does not fit its allocation is fatal to a step, so slurmctld must confirm the
+/// environment's.
+std::shared_ptr<const ClusterView> view_confirming(const protocol::Step& step, const Context& context) {
+  const std::vector<std::string> nodes = expand_hostlist(step.allocation);
+  const auto confirms = [&](const std::shared_ptr<const ClusterView>& view) {
+    const SlurmJob* const job = view ? view->find_job(step.job) : nullptr;
+    return job != nullptr && job->nodes == nodes;
+  };
+  auto view = context.service.monitor.latest();
+  if (!confirms(view)) view = context.service.monitor.fresh(context.config.deadline / 4);
+  return confirms(view) ? view : nullptr;
+}
+
+protocol::Ordered leave(Reason reason) { return {{Action::none, std::move(reason)}}; }
+
+/// Seeks a gain for the first of the program's patterns, and a loss for none.
+void assume_traffic(const std::vector<Pattern>& patterns, OrderQuery& query) {
+  std::ranges::copy_if(all_patterns, std::back_inserter(query.possible_patterns), [&](Pattern pattern) {
+    return patterns.empty() || std::ranges::count(patterns, pattern) > 0;
+  });
+  std::get<PatternTraffic>(query.traffic).pattern = query.possible_patterns.front();
+}
+
+protocol::Ordered order_for(const protocol::Order& request, const JobPolicy& policy, const Context& context) {
+  const protocol::Step& step = request.step;
+  const auto view = view_confirming(step, context);
+  if (!view) return leave({ReasonCode::nodes_unknown, "slurmctld did not confirm the job's nodes in time"});
+  const Snapshot& snapshot = view->snapshot;
+  if (!snapshot.takes_rank_order) {
+    return leave({ReasonCode::untested_release,
+                  fmt::format("Slurm {} orders ranks itself, or reordering has not been tested on it",
+                              snapshot.slurm_version)});
+  }
+  const std::vector<std::string>& nodes = view->find_job(step.job)->nodes;
+  const auto layout = read_tasks_per_node(request.options, {static_cast<std::uint32_t>(nodes.size()),
+                                                            request.cpus_per_node, snapshot.packs_nodes});
+  if (const auto* const reason = std::get_if<Reason>(&layout)) return leave(*reason);
+  check_even_shape(nodes.size(), std::get<std::uint32_t>(layout));
+  if (const auto reason = mpi_plugin_obstacle(request.mpi_plugin, std::get<std::uint32_t>(layout)))
+    return leave(*reason);
+
+  const AskingJob job = asking_job(step.job, policy.advise_options.tag, context);
+  if (const auto reason = Withdrawals(job, nodes.size()).against(order_change)) return leave(*reason);
+
+  const auto model = context.models.model();
+  const Network& network = model->require_network();
+  // Other jobs' load is left out: it changes, and like steps of one job should keep their ranks on the same
+  // nodes.
+  const MpiLibrary& library = mpi_library(step.libraries.empty() ? default_library : step.libraries.front());
+  OrderQuery query{
+      .placement = Placement::blocks(network.cluster.ids_of(nodes), std::get<std::uint32_t>(layout)),
+      .traffic = PatternTraffic{.pattern = policy.advise_options.pattern.value_or(PatternTraffic{}.pattern),
+                                .library = &library},
+      .level = policy.advise_options.level,
+      .library = library.name()};
+  if (policy.site.hints && !step.no_hints && step.libraries.size() == 1 &&
+      (context.service.hints_directory || !library.takes_rules_file())) {
+    query.calibration = &model->calibration;
+  }
+  const auto profile =
+      policy.advise_options.pattern ? std::nullopt : last_profile(job, step.program, query.placement.ranks());
+  if (profile) query.profile = &*profile;
+  if (!profile && !policy.advise_options.pattern) assume_traffic(request.patterns, query);
+  const RankOrder order = choose_order(network, query);
+  if (!order.clear_gain) return leave(order.reason);
+  return {{policy.action(), order.reason},
+          compress_hostlist(network.cluster.names_of(order.advised.placement.node_of_rank))};
+}
+
+}  // namespace
+
+protocol::Ordered order(const protocol::Order& request, const Context& context) {
+  const JobPolicy policy = policy_of(request.step, context);
+  if (const auto reason = obstacle_to(request.step, policy)) return leave(*reason);
+  try {
+    return order_for(request, policy, context);
+  } catch (const Error& error) {
+    return leave({ReasonCode::not_modelled, error.what()});
+  }
+}
+
+}  // namespace sadvise::jobs

@@ -1,0 +1,76 @@
+#include "advisor/jobs/policy/job_policy.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/formats/config/words.hpp"
+#include "advisor/jobs/job_service.hpp"
+#include "advisor/system/accounts.hpp"
+#include "advisor/system/digest.hpp"
+
+namespace sadvise::jobs {
+namespace {
+
+/// Uniform in [0, 100), and the same for the same key.
+double percentile_of(const std::string& key) {
+  return 100 * static_cast<double>(std::stoul(sha256(key).substr(0, 8), nullptr, 16)) / 0x1p32;
+}
+
+std::optional<Reason> exclusion_of(const JobIdentity& job, const Context& context) {
+  const Config& config = context.config;
+  if (!config.exclude_users.empty() &&
+      std::ranges::count(config.exclude_users, user_name(context.caller.user_id)) > 0) {
+    return ReasonCode::excluded_user;
+  }
+  if (config.exclude_accounts.empty()) return std::nullopt;
+  if (!job.account) return ReasonCode::account_unknown;
+  if (std::ranges::count(config.exclude_accounts, lower_case(*job.account), lower_case) > 0) {
+    return ReasonCode::excluded_account;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Action JobPolicy::action() const {
+  if (site.mode != Mode::apply) return Action::shadow;
+  return in_control_group ? Action::control : Action::offered;
+}
+
+JobPolicy policy_of(const JobIdentity& job, const std::vector<std::string>& words, const Context& context) {
+  JobPolicy policy{.site = context.config.policy_for(job.partition),
+                   .left_alone = exclusion_of(job, context),
+                   .in_control_group = percentile_of(job.draw_key) < context.config.control_percent};
+  try {
+    policy.advise_options = read_words(policy.site.advise);
+    for (const std::string& source : words) policy.advise_options = read_words(source, policy.advise_options);
+    if (policy.advise_options.off) policy.left_alone = ReasonCode::off;
+  } catch (const Error& error) {
+    policy.left_alone = {ReasonCode::bad_words, error.what()};
+  }
+  if (policy.site.mode == Mode::off) policy.left_alone = ReasonCode::mode_off;
+  if (const auto pause = context.service.pause.order())
+    policy.left_alone = {ReasonCode::paused, "an admin has paused advice: " + pause->reason};
+  return policy;
+}
+
+JobPolicy policy_of(const protocol::Step& step, const Context& context) {
+  return policy_of({step.token.empty() ? std::to_string(step.job) : step.token, step.partition, step.account},
+                   step.words, context);
+}
+
+std::string describe(const Advice& advice, const std::string& subject, const std::string& what) {
+  switch (advice.action) {
+    case Action::offered:
+      return fmt::format("{} {}", subject, what);
+    case Action::shadow:
+      return fmt::format("{} would be {}, but the mode is shadow", subject, what);
+    case Action::control:
+      return fmt::format("{} would be {}, but the job is in the control group", subject, what);
+    default:
+      return fmt::format("no advice on {}: {}", subject, advice.reason.text);
+  }
+}
+
+}  // namespace sadvise::jobs

@@ -1,0 +1,105 @@
+#include "advisor/jobs/policy/past_runs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/decide/margin.hpp"
+#include "advisor/formats/measurements/profile_lines.hpp"
+#include "advisor/jobs/job_service.hpp"
+#include "advisor/learn/outcome.hpp"
+#include "advisor/learn/profiles.hpp"
+#include "advisor/system/accounts.hpp"
+
+namespace sadvise::jobs {
+
+std::optional<SlurmJob> running_job(std::uint32_t id, const Context& context) {
+  auto view = context.service.monitor.latest();
+  if (!view || view->find_job(id) == nullptr)
+    view = context.service.monitor.fresh(context.config.deadline / 4);
+  const SlurmJob* const job = view ? view->find_job(id) : nullptr;
+  return job != nullptr ? std::optional(*job) : std::nullopt;
+}
+
+AskingJob asking_job(std::uint32_t id, const std::string& tag, const Context& context) {
+  return {context.models.model(), context.caller.user_id, tag, [id, &context] {
+            const auto job = running_job(id, context);
+            return job ? std::optional(job->name) : std::nullopt;
+          }};
+}
+
+std::optional<Profile> last_profile(const AskingJob& job, const std::string& program, std::size_t ranks) {
+  const auto profiles = job.model->history_model->profiles;
+  if (!profiles || profiles->newest.empty()) return std::nullopt;
+  const auto own = profiles->newest.find(user_name(job.user_id));
+  if (own == profiles->newest.end()) return std::nullopt;
+  std::optional<std::string> name;
+  for (const auto& [tag, past] : own->second) {
+    if (past.ranks != ranks || tag != job.tag || past.program != program) continue;
+    if (tag.empty() && !name) name = job.name();
+    if (tag.empty() && !name) return std::nullopt;
+    if (!tag.empty() || past.job_name == name) return read_profile(past.lines);
+  }
+  return std::nullopt;
+}
+
+Withdrawals::Withdrawals(const AskingJob& job, std::size_t nodes) {
+  const auto key_of = [&](const Regression& each) -> const WorkloadKey& {
+    return job.model->history().key_of(*each.workload);
+  };
+  // From the cheapest test to the costliest, since few jobs have anything withdrawn.
+  std::vector<Regression> found = job.model->history_model->withdrawn;
+  std::erase_if(found, [&](const Regression& each) {
+    return key_of(each).nodes != nodes || key_of(each).tag != job.tag;
+  });
+  if (found.empty()) return;
+  const std::string user = user_name(job.user_id);
+  std::erase_if(found, [&](const Regression& each) { return key_of(each).user != user; });
+  const auto name = found.empty() || !job.tag.empty() ? std::nullopt : job.name();
+  for (const Regression& each : found) {
+    if (!name || key_of(each).name == name) trials_.push_back(*each.trial);
+  }
+}
+
+std::optional<Reason> Withdrawals::against(const std::string& change) const {
+  const auto trial = std::ranges::find(trials_, change, &Trial::change);
+  if (trial == trials_.end()) return std::nullopt;
+  return Reason{ReasonCode::withdrawn,
+                fmt::format("the {} is withdrawn, since {} runs with it took {:.0f}% longer than {} without",
+                            change, trial->runs_with, 100 * (trial->ratio->value - 1), trial->runs_without)};
+}
+
+void Withdrawals::apply_to(Hints& hints) const {
+  std::optional<Reason> first;
+  const auto is_withdrawn = [&](const Hint& hint) {
+    const auto reason = against(hint_change(name_of(hint.collective)));
+    if (!first) first = reason;
+    return reason.has_value();
+  };
+  std::erase_if(hints.algorithms, is_withdrawn);
+  if (!hints.broadcast_table.empty() && is_withdrawn({Collective::bcast})) hints.broadcast_table.clear();
+  if (!first) return;
+  hints.reason = hints.empty() ? *first : Reason{hints.reason.code, hints.reason.text + "; " + first->text};
+}
+
+std::optional<Reason> insensitivity(const History& history, const NodeChoice& choice, std::uint32_t user_id,
+                                    const std::string& tag) {
+  const std::size_t nodes = choice.advised.placement.nodes().size();
+  const std::string user = history.workloads().empty() ? "" : user_name(user_id);
+  std::optional<double> sigma;
+  for (const Workload& workload : history.workloads()) {
+    const WorkloadKey& key = history.key_of(workload);
+    if (key.nodes != nodes || key.tag != tag || key.user != user) continue;
+    if (!workload.sensitivity.sigma) return std::nullopt;
+    sigma = std::max(sigma.value_or(0), workload.sensitivity.sigma->high);
+  }
+  if (!sigma) return std::nullopt;
+  const double most_gained = *sigma * (choice.baseline.seconds.value / choice.advised.seconds.value - 1);
+  if (1 + most_gained >= worth_a_change) return std::nullopt;
+  return Reason{ReasonCode::insensitive,
+                fmt::format("past runs say that faster nodes would gain it at most {:.1f}%, so they "
+                            "are left for other jobs",
+                            100 * most_gained)};
+}
+
+}  // namespace sadvise::jobs

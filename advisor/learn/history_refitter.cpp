@@ -1,0 +1,53 @@
+#include "advisor/learn/history_refitter.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "advisor/system/rate_limiter.hpp"
+
+namespace sadvise {
+namespace {
+
+/// Fits take at most a tenth of one processor.
+constexpr int rest_per_fit_time = 9;
+constexpr std::chrono::seconds rest_after_failure{30};
+
+}  // namespace
+
+HistoryRefitter::HistoryRefitter(ModelStore& models)
+    : models_(models), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void HistoryRefitter::wake() {
+  const std::scoped_lock lock(mutex_);
+  wanted_ = true;
+  changed_.notify_all();
+}
+
+void HistoryRefitter::await_first_fit(std::chrono::steady_clock::duration patience) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, patience, [&] { return has_fitted_; });
+}
+
+void HistoryRefitter::run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return wanted_; }) && !stop.stop_requested()) {
+    wanted_ = false;
+    lock.unlock();
+    const Clock::time_point begun_at = Clock::now();
+    bool failed = false;
+    try {
+      models_.relearn();
+    } catch (const std::exception& error) {
+      spdlog::error("cannot learn from past jobs: {}; trying again", error.what());
+      failed = true;
+    }
+    const Clock::duration rest = failed ? rest_after_failure : rest_per_fit_time * (Clock::now() - begun_at);
+
+    lock.lock();
+    wanted_ = wanted_ || failed;
+    has_fitted_ = true;
+    changed_.notify_all();
+    changed_.wait_for(lock, stop, rest, [] { return false; });
+  }
+}
+
+}  // namespace sadvise

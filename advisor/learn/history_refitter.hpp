@@ -1,0 +1,34 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "advisor/learn/model_store.hpp"
+
+namespace sadvise {
+
+/// Refits the history on a thread of its own, so that neither a request nor the storing of jobs waits for it.
+class HistoryRefitter {
+ public:
+  /// Begins the first fit at once.
+  explicit HistoryRefitter(ModelStore& models);
+
+  /// Asks for a refit, which follows after a rest in proportion to the time that the last one took.
+  void wake();
+
+  /// Returns when the first fit has ended, or the patience.
+  void await_first_fit(std::chrono::steady_clock::duration patience);
+
+ private:
+  void run(const std::stop_token& stop);
+
+  ModelStore& models_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  bool wanted_ = true;
+  bool has_fitted_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace sadvise

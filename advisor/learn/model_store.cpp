@@ -1,0 +1,95 @@
+#include "advisor/learn/model_store.hpp"
+
+#include "advisor/learn/outcome.hpp"
+#include "advisor/learn/profiles.hpp"
+#include "db/job_queries.hpp"
+
+namespace sadvise {
+
+const Network& Model::require_network() const {
+  if (!network)
+    throw Error("there is no topology yet; give one with `sadvise import topology FILE`", Fault::not_found);
+  return *network;
+}
+
+std::shared_ptr<const Model> ModelStore::model() {
+  auto known = present();
+  return known ? known : learned_model();
+}
+
+std::shared_ptr<const Model> ModelStore::learned_model() {
+  if (!has_learned_) {
+    const std::scoped_lock one_at_a_time(learning_);
+    if (!has_learned_) learn();
+  }
+  return present();
+}
+
+void ModelStore::refit() {
+  const std::scoped_lock one_at_a_time(fitting_);
+  const auto last = present();
+  if (!last) return;
+  Model next = fit_network(config_, database_);
+  next.history_model = last->history_model;
+  publish(std::move(next));
+}
+
+void ModelStore::reconfigure(const Config& config) {
+  const std::scoped_lock one_at_a_time(fitting_);
+  Model next = fit_network(config, database_);
+  if (const auto last = present()) next.history_model = last->history_model;
+  config_ = config;
+  publish(std::move(next));
+}
+
+void ModelStore::start_without_history() {
+  const std::scoped_lock one_at_a_time(fitting_);
+  if (!present()) publish(fit_network(config_, database_));
+}
+
+void ModelStore::relearn() {
+  const std::scoped_lock one_at_a_time(learning_);
+  learn();
+}
+
+void ModelStore::learn() {
+  start_without_history();
+  auto history_model = std::make_shared<HistoryModel>();
+  history_model->profiles = load_profiles(database_);
+  history_model->options = {present()->measured, db::load_resets(database_),
+                            history_model->profiles->mpi_shares};
+  RunLog log;
+  const std::string cluster = db::own_cluster(database_);
+  db::for_each_job(database_, std::nullopt, [&](JobRecord&& job) {
+    // Another cluster may have nodes of the same names.
+    if (!cluster.empty() && !job.cluster.empty() && job.cluster != cluster) return;
+    if (auto run = run_of(job)) log.add(std::move(*run));
+  });
+  history_model->history = fit_history(std::move(log), history_model->options);
+  history_model->withdrawn = find_regressions(history_model->history);
+
+  const std::scoped_lock one_at_a_time(fitting_);
+  Model next = *present();
+  next.history_model = std::move(history_model);
+  publish(std::move(next));
+  has_learned_ = true;
+}
+
+void ModelStore::publish(Model model) {
+  if (model.measured) {
+    Network marked = *model.measured;
+    mark_slow_nodes(model.history(), marked.cluster);
+    model.network = std::make_shared<const Network>(std::move(marked));
+  }
+  // Declared before the lock, so that the last model is freed after it.
+  auto next = std::make_shared<const Model>(std::move(model));
+  const std::scoped_lock lock(swapping_);
+  model_.swap(next);
+}
+
+std::shared_ptr<const Model> ModelStore::present() {
+  const std::scoped_lock lock(swapping_);
+  return model_;
+}
+
+}  // namespace sadvise

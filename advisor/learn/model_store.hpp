@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "advisor/decide/algorithms/calibration.hpp"
+#include "advisor/formats/config/config.hpp"
+#include "db/network_queries.hpp"
+#include "models/statistics/reports.hpp"
+
+namespace sadvise {
+
+class Profiles;
+
+/// What has been fitted to past jobs.
+struct HistoryModel {
+  History history;
+  HistoryOptions options;
+  /// They point into `history`.
+  std::vector<Regression> withdrawn;
+  /// Null until the first fit.
+  std::shared_ptr<const Profiles> profiles;
+};
+
+/// Everything that advice rests on, as derived from the database at one moment. It never changes.
+struct Model {
+  /// Absent until there is a topology. An imported one wins over Slurm's own. The nodes that history finds
+  /// slow are marked in it as suspect, also where each is only one of several possible causes.
+  std::shared_ptr<const Network> network;
+  /// The same, by measurements alone.
+  std::shared_ptr<const Network> measured;
+  /// What Slurm chooses nodes by, where an imported topology stands in its place.
+  std::shared_ptr<const Cluster> slurms_cluster;
+  db::TopologyOrigin origin = db::TopologyOrigin::slurm;
+  Calibration calibration;
+  std::shared_ptr<const HistoryModel> history_model = std::make_shared<const HistoryModel>();
+
+  /// Without a topology it is an Error that says how to get one.
+  const Network& require_network() const;
+  const History& history() const { return history_model->history; }
+};
+
+/// A Model without history, from the topologies and measurements in the database.
+Model fit_network(const Config& config, db::Database& database);
+
+/// Keeps the present Model. While the next is fitted, readers go on with the last.
+class ModelStore {
+ public:
+  ModelStore(Config config, db::Database& database) : config_(std::move(config)), database_(database) {}
+
+  /// Fits on first use.
+  std::shared_ptr<const Model> model();
+
+  /// As model, but where only the network is fitted so far, it waits for the history.
+  std::shared_ptr<const Model> learned_model();
+
+  /// Fits the network after its data has changed, and keeps the fitted history, so it never waits for a long
+  /// history. Does nothing if no model was ever asked for.
+  void refit();
+
+  /// As refit, under other settings. If they do not fit the network, it is an Error and the old ones stay.
+  void reconfigure(const Config& config);
+
+  /// Gives a first model without history, for a daemon that must answer before that is fitted.
+  void start_without_history();
+
+  /// Fits the history afresh.
+  void relearn();
+
+ private:
+  /// The caller holds `learning_`.
+  void learn();
+  /// The caller holds `fitting_`.
+  void publish(Model model);
+  std::shared_ptr<const Model> present();
+
+  /// Guarded by `fitting_`.
+  Config config_;
+  db::Database& database_;
+  /// Taken in this order. The first is held for long, and the last only for a moment.
+  std::mutex learning_;
+  std::mutex fitting_;
+  std::mutex swapping_;
+  std::atomic<bool> has_learned_ = false;
+  std::shared_ptr<const Model> model_;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,53 @@
+#include "advisor/mpi/delivery.hpp"
+
+#include <fstream>
+#include <sstream>
+
+#include "advisor/formats/config/config.hpp"
+#include "advisor/mpi/broadcast_table_file.hpp"
+
+namespace sadvise {
+
+Delivery deliver(const Hints& hints, Rank ranks, const std::optional<HintsDirectory>& directory) {
+  Delivery delivery;
+  for (const auto& library : mpi_libraries()) {
+    std::vector<Hint> own = hints.algorithms;
+    std::erase_if(own, [&](const Hint& hint) { return hint.library != library->name(); });
+    if (own.empty()) continue;
+    std::string rules_path;
+    if (library->takes_rules_file()) {
+      delivery.rules_digest = directory.value().publish(HintFile::rules, library->rules_file(own, ranks));
+      rules_path = directory->path() / hint_file_name(HintFile::rules, *delivery.rules_digest);
+    }
+    delivery.variables.merge(library->hint_variables(own, rules_path));
+  }
+  if (!hints.broadcast_table.empty())
+    delivery.table_digest =
+        directory.value().publish(HintFile::broadcast_table, broadcast_table_file(hints.broadcast_table));
+  return delivery;
+}
+
+std::string deliver_preload(const HintsDirectory& directory) {
+  // Read once, so that an upgrade under a running daemon cannot show it half a file later.
+  static const std::string library = [] {
+    const std::filesystem::path path = installed_path("lib/sadvise/libsadvise-mpi.so");
+    std::ostringstream content;
+    if (!(content << std::ifstream(path, std::ios::binary).rdbuf()))
+      throw Error("cannot read " + path.string());
+    return content.str();
+  }();
+  return directory.publish(HintFile::preload, library);
+}
+
+std::vector<std::string> summary_of(const Hints& hints) {
+  std::vector<std::string> lines;
+  for (const Hint& hint : hints.algorithms) {
+    const MpiLibrary& library = mpi_library(hint.library);
+    lines.push_back(hint.summary +
+                    (library.takes_rules_file() ? "" : " (" + std::string(library.family()) + ")"));
+  }
+  if (!hints.broadcast_table.empty()) lines.push_back(hints.broadcast_summary);
+  return lines;
+}
+
+}  // namespace sadvise

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "advisor/mpi/library.hpp"
+
+namespace sadvise {
+
+/// What a question is about if nobody names a library.
+inline constexpr const char* default_library = "openmpi-4.1";
+
+/// Every release that takes hints, family by family.
+const MpiReleases& mpi_libraries();
+
+/// Null for a name that is none of those.
+const MpiLibrary* find_mpi_library(std::string_view name);
+
+/// As find_mpi_library, but an unknown name is an Error that lists the known ones.
+const MpiLibrary& mpi_library(std::string_view name);
+
+/// The first of the names that is known, or null.
+const MpiLibrary* first_mpi_library(std::span<const LibraryName> names);
+
+/// The variables under which a planned timing runs; none for the default algorithm.
+MpiVariables forcing_variables(const Timing& timing);
+
+}  // namespace sadvise

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "advisor/protocol/codec.hpp"
+#include "models/core/records.hpp"
+
+namespace sadvise::protocol {
+
+struct TokenClaim {
+  std::string token;
+  bool is_guess = false;
+};
+
+struct StepConfirmation {
+  std::string id;
+  bool has_hints = false;
+};
+
+struct StepEnd {
+  std::string id;
+  double elapsed_seconds = 0;
+};
+
+/// One thing that happened to a job, on its way to the database. The daemon's spool holds these, so a later
+/// release must be able to read them. One of the optional members is set.
+struct JobEvent {
+  UnixTime made_at = 0;
+  /// Slurm's own number for the job, and who says so.
+  std::uint32_t job = 0;
+  std::uint32_t user_id = 0;
+
+  /// From slurmctld, without its decision and its steps.
+  std::optional<JobRecord> run;
+  /// It comes before its job has a number.
+  std::optional<Decision> decision;
+  std::optional<TokenClaim> token;
+  std::optional<StepRecord> step;
+  std::optional<StepEnd> step_end;
+  /// An encoded StoreProfile.
+  std::optional<std::string> profile;
+  std::optional<StepConfirmation> confirmation;
+  /// Comes with `run`.
+  std::optional<Resumption> resumption;
+};
+
+}  // namespace sadvise::protocol

@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "advisor/formats/measurements/links_csv.hpp"
+#include "advisor/mpi/timings_file.hpp"
+#include "advisor/protocol/advice.hpp"
+#include "advisor/protocol/network.hpp"
+#include "advisor/queries/context.hpp"
+
+namespace sadvise::queries {
+
+protocol::Done import_topology(const protocol::ImportTopology& request, const Context& context) {
+  const Topology& topology = request.topology;
+  // What is stored must load, or the daemon could not start again.
+  const Network network = Network::from_topology(topology, context.config.network, context.config.routing,
+                                                 db::load_forwarding_tables(context.database));
+  db::replace_topology(context.database, db::TopologyOrigin::imported, topology);
+  context.models.refit();
+  std::string summary =
+      fmt::format("Imported {} nodes and {} switches.", topology.nodes.size(), topology.switches.size());
+  if (const auto unnamed = std::ranges::count_if(topology.nodes, is_named_by_guid); unnamed > 0) {
+    summary +=
+        fmt::format("\n{} of the nodes are adapters that name no host; they go by their GUIDs.", unnamed);
+  }
+  if (!network.misfit.empty()) summary += fmt::format("\nWarning: {}.", network.misfit);
+  return {summary};
+}
+
+protocol::Done import_links(const protocol::ImportLinks& request, const Context& context) {
+  const Survey survey{Source::imported, std::time(nullptr),
+                      read_links(request.file, context.models.model()->require_network())};
+  db::add_survey(context.database, survey);
+  context.models.refit();
+  return {fmt::format("Imported {} pairs.", survey.observations.size() / 2)};
+}
+
+protocol::Done import_timings(const protocol::ImportTimings& request, const Context& context) {
+  const LibraryName library = library_for(request.library, context.config);
+  const std::vector<Timing> timings = read_timings(request.file, library);
+  db::add_timings(context.database, timings, std::time(nullptr));
+  context.models.refit();
+  return {fmt::format("Imported {} timings of {}.", timings.size(), library)};
+}
+
+Routes imports_routes() {
+  return {route(Access::import, import_topology), route(Access::import, import_links),
+          route(Access::import, import_timings)};
+}
+
+}  // namespace sadvise::queries

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "advisor/learn/model_store.hpp"
+#include "advisor/protocol/network.hpp"
+
+namespace sadvise::queries {
+
+/// Those of the topology and those that only past jobs name, in the order of Slurm's table.
+std::vector<std::string> known_nodes(const Model& model);
+
+/// What people are shown of each node. An unknown name is an Error.
+std::vector<protocol::NodeRow> node_rows(const Model& model, const std::vector<std::string>& names);
+
+protocol::Rate rate_of(const Figure& seconds_per_byte);
+
+}  // namespace sadvise::queries

@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+#include <set>
+
+#include "advisor/decide/algorithms/timing_plan.hpp"
+#include "advisor/decide/nodes/load_layout.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/mpi/libraries.hpp"
+#include "advisor/protocol/limits.hpp"
+#include "advisor/protocol/network.hpp"
+#include "advisor/protocol/timings.hpp"
+#include "advisor/queries/handlers.hpp"
+
+namespace sadvise::queries {
+namespace {
+
+/// Each once, in the order of Slurm's table, which is that of the job's ranks.
+std::vector<NodeId> nodes_to_probe(const Cluster& cluster, const std::string& nodelist,
+                                   const IdleNodes& idle) {
+  if (nodelist.empty() && idle.empty())
+    throw Error("cannot tell which nodes are idle without a daemon that reaches Slurm; give --nodelist");
+  const std::vector<NodeId> asked = cluster.ids_of(nodelist.empty() ? idle : expand_hostlist(nodelist));
+  const std::set distinct(asked.begin(), asked.end());
+  return {distinct.begin(), distinct.end()};
+}
+
+void check(const Observation& observation) {
+  const std::vector<std::string>& nodes = observation.experiment.nodes;
+  const ExperimentKind kind = observation.experiment.kind;
+  const bool fits = kind == ExperimentKind::crossing
+                        ? !nodes.empty() && nodes.size() % 2 == 0
+                        : nodes.size() == (kind == ExperimentKind::round_trip ? 2 : 3);
+  if (!fits || std::set(nodes.begin(), nodes.end()).size() != nodes.size() || observation.seconds.value < 0) {
+    throw Error(fmt::format("cannot store the probe: a {} on {} makes no sense", name_of(kind),
+                            compress_hostlist(nodes)));
+  }
+}
+
+/// Without the daemon, no node is known to be idle.
+template <class Request, auto plan_on>
+typename Request::Reply plan_on_named_nodes(const Request& request, const Context& context) {
+  return plan_on({}, request, context);
+}
+
+}  // namespace
+
+protocol::ProbePlan plan_probe_on(const IdleNodes& idle, const protocol::PlanProbe& request,
+                                  const Context& context) {
+  const auto model = context.models.model();
+  const Network& network = model->require_network();
+  const std::vector<NodeId> nodes = nodes_to_probe(network.cluster, request.nodelist, idle);
+  return {network.cluster.names_of(nodes), plan_probe(network, nodes)};
+}
+
+protocol::Done store_probe(const protocol::StoreProbe& request, const Context& context) {
+  const auto before = context.models.model();
+  const Cluster& cluster = before->require_network().cluster;
+  std::set<NodeId> probed;
+  for (const Observation& observation : request.observations) {
+    check(observation);
+    for (const NodeId node : cluster.ids_of(observation.experiment.nodes)) probed.insert(node);
+  }
+  db::add_survey(context.database, {Source::probed, std::time(nullptr), request.observations});
+  context.models.refit();
+
+  const auto after = context.models.model();
+  std::vector<std::string> suspects;
+  for (const Node& node : after->measured->cluster.nodes()) {
+    if (node.verdict == Verdict::suspect) suspects.push_back(node.name);
+  }
+  return {fmt::format("Probed {} nodes. Suspect: {}.", probed.size(),
+                      suspects.empty() ? "none" : compress_hostlist(suspects))};
+}
+
+protocol::TimingSet plan_timings_on(const IdleNodes& idle, const protocol::PlanTimings& request,
+                                    const Context& context) {
+  constexpr std::size_t usual_nodes = 32;
+  const auto model = context.models.model();
+  const Cluster& cluster = model->require_network().cluster;
+  std::vector<NodeId> nodes = nodes_to_probe(cluster, request.nodelist, idle);
+  if (request.nodelist.empty()) {
+    std::erase_if(nodes, [&](NodeId id) { return cluster.nodes()[id].verdict == Verdict::suspect; });
+    nodes.resize(std::min(nodes.size(), usual_nodes));
+  }
+  if (nodes.size() < 2) throw Error("cannot time collectives: it takes at least two nodes");
+  check_even_shape(nodes.size(), request.tasks_per_node);
+
+  const LibraryName library = library_for(request.library, context.config);
+  // Each algorithm is a step of its own, and a step takes about this long to start.
+  const TimingBudget budget{.seconds = static_cast<double>(request.budget_seconds),
+                            .seconds_per_algorithm = 0.7};
+  return {library, cluster.names_of(nodes),
+          plan_timings(*model->network, Placement::blocks(nodes, request.tasks_per_node), model->calibration,
+                       library, budget)};
+}
+
+protocol::LoadPlan plan_load_on(const IdleNodes& idle, const protocol::PlanLoad& request,
+                                const Context& context) {
+  const std::vector<std::string> names =
+      plan_probe_on(idle, {request.nodelist, request.partition}, context).nodes;
+  const auto model = context.models.model();
+  const Cluster& cluster = model->require_network().cluster;
+  std::vector<NodeId> candidates = cluster.ids_of(names);
+  if (request.nodelist.empty()) {
+    std::erase_if(candidates, [&](NodeId id) { return cluster.nodes()[id].verdict == Verdict::suspect; });
+  }
+  const LoadLayout layout = lay_out_load(cluster, candidates, request.nodes);
+  return {cluster.names_of(layout.program), cluster.names_of(layout.load)};
+}
+
+protocol::Done store_timings(const protocol::StoreTimings& request, const Context& context) {
+  std::vector<Timing> timings = request.measured.timings;
+  for (Timing& timing : timings) {
+    const MpiLibrary& library = mpi_library(timing.library);
+    if (timing.algorithm != default_algorithm) library.parse_algorithm(timing.collective, timing.algorithm);
+    if (timing.seconds <= 0) throw Error("cannot store the timings: one of them is not above 0");
+    check_even_shape(timing.nodes, timing.tasks_per_node);
+    timing.node_names = request.measured.nodes;
+  }
+  db::add_timings(context.database, timings, std::time(nullptr));
+  context.models.refit();
+  return {fmt::format("Timed {} cases of {}.", timings.size(), request.measured.library)};
+}
+
+Routes probe_routes() {
+  return {route(Access::admin, plan_on_named_nodes<protocol::PlanProbe, plan_probe_on>),
+          route(Access::admin, plan_on_named_nodes<protocol::PlanTimings, plan_timings_on>),
+          route(Access::anyone, plan_on_named_nodes<protocol::PlanLoad, plan_load_on>),
+          route(Access::admin, store_probe), route(Access::admin, store_timings)};
+}
+
+}  // namespace sadvise::queries

@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/protocol/reports.hpp"
+#include "advisor/queries/reports/report.hpp"
+
+namespace sadvise::queries {
+
+namespace {
+
+std::vector<PredictedRun> sample_of(const std::vector<PredictedRun>& runs) {
+  constexpr std::size_t max_size = 600;
+  std::vector<PredictedRun> sample(std::min(runs.size(), max_size));
+  for (std::size_t index = 0; index < sample.size(); ++index)
+    sample[index] = runs[index * runs.size() / sample.size()];
+  return sample;
+}
+
+protocol::AccuracyReport compute_accuracy(const protocol::ReportAccuracy& request, const Context& context) {
+  const Selection visible = visible_to(context.caller, request.selection);
+  const auto model = context.models.learned_model();
+  Accuracy accuracy = recorded_accuracy(model->history(), visible);
+  const bool backtest = accuracy.predicted_runs == 0;
+  if (backtest) accuracy = backtest_accuracy(model->history(), model->history_model->options, visible);
+  if (accuracy.predicted_runs == 0) return {backtest, accuracy.runs};
+  return {backtest,
+          accuracy.runs,
+          accuracy.predicted_runs,
+          accuracy.coverage,
+          accuracy.error,
+          accuracy.bias,
+          accuracy.interval_width,
+          request.with_sample ? sample_of(accuracy.predictions) : std::vector<PredictedRun>{}};
+}
+
+void print_accuracy(const TableStyle&, const protocol::AccuracyReport& report) {
+  print_field("Basis", report.backtest
+                           ? "none was recorded, so the last tenth of the runs is predicted from those before"
+                           : "the predictions that were made as the jobs started");
+  print_field("Predicted", fmt::format("{} of {} completed runs", report.predicted_runs, report.runs));
+  if (!report.coverage) return print_field("Finding", "not enough data");
+  print_field("Coverage", as_percent(report.coverage) + " fell within their 90% interval");
+  print_field("Error", fmt::format("{} in the median, with a bias of {}", as_percent(report.error),
+                                   as_percent(report.bias)));
+  print_field("Width", as_percent(report.interval_width) + " of the predicted time, in the median");
+}
+
+}  // namespace
+
+Report accuracy_report() {
+  return make_report("accuracy", "Predicted against measured run times", compute_accuracy, print_accuracy);
+}
+
+}  // namespace sadvise::queries

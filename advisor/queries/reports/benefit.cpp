@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/queries/reports/report.hpp"
+#include "advisor/queries/reports/wording.hpp"
+
+namespace sadvise::queries {
+
+namespace {
+
+protocol::BenefitReport compute_benefit(const protocol::ReportBenefit& request, const Context& context) {
+  const Selection visible = visible_to(context.caller, request.selection);
+  const auto model = context.models.learned_model();
+  return {measure_benefit(model->history(), visible), estimate_tier_benefit(model->history(), visible)};
+}
+
+void print_benefit(const TableStyle&, const protocol::BenefitReport& report) {
+  const Benefit& benefit = report.measured;
+  print_line("Measured against the control group, with 95% intervals");
+  print_field("Finding", describe(benefit.finding));
+  print_field("Advised", describe(benefit.treated));
+  print_field("Control", describe(benefit.control));
+  if (benefit.run_time_ratio) {
+    print_field("Run time", as_factors(benefit.run_time_ratio));
+    print_field("With wait", as_factors(benefit.turnaround_ratio));
+    print_field("Added wait", as_numbers(benefit.added_wait_seconds) + " s");
+  }
+  const TierBenefit& tier = report.suspect_tier;
+  print_line("");
+  print_line("The suspect tier has no control group, so this is an estimate");
+  print_field("Runs", fmt::format("{} with it and {} without", tier.runs_with, tier.runs_without));
+  if (!tier.run_time_ratio) return print_field("Finding", "not enough data");
+  print_field("Exposure", fmt::format("{} with it and {} without met slow hardware",
+                                      as_percent(tier.exposed_with), as_percent(tier.exposed_without)));
+  print_field("Run time", as_factors(tier.run_time_ratio));
+}
+
+}  // namespace
+
+Report benefit_report() {
+  return make_report("benefit", "Advised jobs against the control group", compute_benefit, print_benefit);
+}
+
+}  // namespace sadvise::queries

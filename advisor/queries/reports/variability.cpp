@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advisor/queries/reports/report.hpp"
+#include "advisor/queries/reports/wording.hpp"
+
+namespace sadvise::queries {
+
+namespace {
+
+protocol::VariabilityReport compute_variability(const protocol::ReportVariability& request,
+                                                const Context& context) {
+  const Selection visible = visible_of(request.user, context);
+  const auto model = context.models.learned_model();
+  const History& history = model->history();
+  protocol::VariabilityReport report;
+  for (const Workload* workload : rank_by_variability(history)) {
+    if (!visible.admits(history.key_of(*workload).user)) continue;
+    report.workloads.push_back({history.key_of(*workload), workload->kind, *workload->variability,
+                                workload->excess_node_hours, workload->shifts, workload->sensitivity});
+  }
+  report.filling_time_limit = std::ranges::count_if(history.workloads(), [&](const Workload& workload) {
+    return workload.kind == WorkloadKind::fills_time_limit && !workload.variability &&
+           visible.admits(history.key_of(workload).user);
+  });
+  return report;
+}
+
+void print_variability(const TableStyle& style, const protocol::VariabilityReport& report) {
+  std::vector<Row> rows;
+  for (const protocol::WorkloadRow& row : report.workloads) {
+    const Variability& spread = row.variability;
+    const std::optional<Interval>& sigma = row.sensitivity.sigma;
+    rows.push_back(workload_row(
+        row.workload,
+        {std::to_string(spread.runs), as_duration(spread.median_seconds),
+         as_percent(spread.coefficient_of_variation), as_factor(spread.p95_over_median),
+         as_percent(spread.hardware_share), as_percent(spread.network_share),
+         sigma ? as_number(sigma->value) : no_value, as_number(row.excess_node_hours), note_on(row)}));
+  }
+  print_table(style,
+              {"User", "Workload", ">Nodes", ">CPUs", ">Runs", ">Median", ">Variation", ">P95", ">Hardware",
+               ">Network", ">Sigma", ">ExcessNodeHours", "Note"},
+              rows);
+  print_remark(style, rows.empty()
+                          ? "No workload has five completed runs yet."
+                          : "Hardware and Network are the shares of the variance that they explain.");
+  if (report.filling_time_limit > 0) {
+    print_remark(style, fmt::format("Not listed, since their runs just fill their time limit: {}.",
+                                    report.filling_time_limit));
+  }
+}
+
+}  // namespace
+
+Report variability_report() {
+  return make_report("variability", "Workloads by the node time that their variability costs",
+                     compute_variability, print_variability);
+}
+
+}  // namespace sadvise::queries

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "advisor/protocol/reports.hpp"
+
+// Words that the reports use both in the terminal and on the page.
+#include "advisor/formats/text/table.hpp"
+
+namespace sadvise::queries {
+
+/// Its tag, or else its job name with its program.
+std::string label_of(const WorkloadKey& key);
+
+/// The columns that name a workload, and then `rest`.
+Row workload_row(const WorkloadKey& key, const Row& rest);
+
+/// Why its figures may mislead. Empty for most.
+std::string note_on(const protocol::WorkloadRow& row);
+
+std::string describe(Finding finding);
+std::string describe(const ArmCounts& arm);
+
+}  // namespace sadvise::queries

@@ -1,0 +1,171 @@
+#include "models/network/fit/fit_delays.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/statistics/sample.hpp"
+
+namespace sadvise {
+namespace {
+
+struct Triple {
+  NodeId initiator = 0;
+  NodeId slower_peer = 0;
+  double slower_round_trip_per_byte = 0;
+  /// Of all round trips that the slower peer took part in.
+  double fastest_round_trip_per_byte = 0;
+  double faster_empty_round_trip_seconds = 0;
+  Delay excess;
+  Delay uncertainty;
+};
+
+std::vector<Triple> triples_of(const SurveyIndex& survey) {
+  std::map<NodeId, double> fastest_per_byte;
+  for (const auto& [nodes, timed] : survey.round_trips) {
+    for (const NodeId node : nodes) {
+      double& fastest = fastest_per_byte.try_emplace(node, timed.seconds_per_byte()).first->second;
+      fastest = std::min(fastest, timed.seconds_per_byte());
+    }
+  }
+  std::vector<Triple> triples;
+  for (const auto& [nodes, both] : survey.one_to_twos) {
+    const auto first = survey.round_trips.find({nodes[0], nodes[1]});
+    const auto second = survey.round_trips.find({nodes[0], nodes[2]});
+    if (first == survey.round_trips.end() || second == survey.round_trips.end()) continue;
+    const auto& slower =
+        first->second.seconds_per_byte() > second->second.seconds_per_byte() ? *first : *second;
+    const TwoSizes& noise = slower.second.uncertainty;
+    triples.push_back(
+        {nodes[0],
+         slower.first[1],
+         slower.second.seconds_per_byte(),
+         fastest_per_byte.at(slower.first[1]),
+         std::min(first->second.seconds.empty_seconds, second->second.seconds.empty_seconds),
+         initiator_delay(both.seconds, first->second.seconds, second->second.seconds, both.bytes),
+         {std::hypot(both.uncertainty.empty_seconds, noise.empty_seconds) / 2,
+          std::hypot(both.uncertainty.loaded_seconds, 2 * noise.loaded_seconds) / both.bytes}});
+  }
+  return triples;
+}
+
+/// The mean of several estimates of a delay, which cannot be negative.
+Estimate pooled(const std::vector<Estimate>& estimates) {
+  std::vector<double> values;
+  double variance = 0;
+  for (const Estimate& estimate : estimates) {
+    values.push_back(estimate.value);
+    variance += estimate.uncertainty * estimate.uncertainty;
+  }
+  const Estimate average = mean(values);
+  return {std::max(average.value, 0.0),
+          std::max(average.uncertainty, std::sqrt(variance) / static_cast<double>(values.size()))};
+}
+
+/// One empty round trip, as an equation on the latencies of its cables.
+struct Equation {
+  Route route;
+  double residual_seconds = 0;
+  double uncertainty_seconds = 0;
+};
+
+struct Term {
+  std::size_t equation = 0;
+  double share = 0;
+};
+
+}  // namespace
+
+void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
+  const std::vector<Triple> triples = triples_of(survey);
+  if (triples.empty()) return;
+  std::vector<double> excesses(triples.size());
+  std::ranges::transform(triples, excesses.begin(),
+                         [](const Triple& each) { return each.excess.seconds_per_byte; });
+  const double usual_excess = median(excesses);
+
+  std::map<NodeId, std::vector<Estimate>> fixed;
+  std::map<NodeId, std::vector<Estimate>> per_byte;
+  for (const Triple& triple : triples) {
+    // A round trip holds both nodes' C twice, which limits what noise may claim for one.
+    fixed[triple.initiator].push_back(
+        {std::min(triple.excess.fixed_seconds, triple.faster_empty_round_trip_seconds / 2),
+         triple.uncertainty.fixed_seconds});
+
+    // The model's authors give each pair a wire of its own. Here both messages leave through one adapter, so
+    // the excess is t_i + b_i, and the round trip, t_i + b_i + t_j, exceeds it by the peer's t. That holds
+    // only if the initiator's adapter set the pace. Behind a slower one the second message hides, and the
+    // excess shrinks; after an initiator that is slow itself, a small t would drown in the noise of a large
+    // difference.
+    constexpr double tolerance = 0.1;
+    if (std::abs(triple.excess.seconds_per_byte - usual_excess) > tolerance * usual_excess) continue;
+    if (triple.excess.seconds_per_byte < tolerance * triple.slower_round_trip_per_byte) continue;
+    // A host's t shows in all its round trips. One that is slower than the others was disturbed.
+    if (triple.slower_round_trip_per_byte > (1 + tolerance) * triple.fastest_round_trip_per_byte) continue;
+    per_byte[triple.slower_peer].push_back(
+        {triple.fastest_round_trip_per_byte - triple.excess.seconds_per_byte,
+         triple.uncertainty.seconds_per_byte});
+  }
+  for (const auto& [node, estimates] : fixed) {
+    cluster.node(node).fixed_delay_seconds = survey.figure(pooled(estimates));
+    cluster.node(node).seconds_per_byte = {};  // an older survey's t must not outlive a repair
+  }
+  for (const auto& [node, estimates] : per_byte) {
+    // t is a small difference of large times. One that does not stand out is left to the link, where noise
+    // does no harm.
+    Estimate cost = pooled(estimates);
+    cost.uncertainty = std::max(cost.uncertainty, 0.1 * usual_excess);
+    if (cost.value < 3 * cost.uncertainty) cost.value = 0;
+    cluster.node(node).seconds_per_byte = survey.figure(cost);
+  }
+}
+
+void fit_link_latencies(Network& network, const SurveyIndex& survey) {
+  Cluster& cluster = network.cluster;
+  std::vector<Equation> equations;
+  std::map<std::uint32_t, std::vector<Term>> terms_of_cable;
+  for (const auto& [nodes, timed] : survey.round_trips) {
+    const auto host = [&cluster](NodeId node) {
+      return Delay{cluster.nodes()[node].fixed_delay_seconds.value};
+    };
+    Equation equation{network.route(nodes[0], nodes[1]),
+                      pair_delay(timed.seconds, host(nodes[0]), host(nodes[1]), timed.bytes).fixed_seconds,
+                      timed.uncertainty.empty_seconds / 2};
+    for (const auto& [link, share] : equation.route) {
+      equation.residual_seconds -= share * cluster.links()[link].latency_seconds.value;
+      terms_of_cable[cable_of(link)].push_back({equations.size(), share});
+    }
+    equations.push_back(std::move(equation));
+  }
+
+  // Non-negative least squares by coordinate descent, from the present figures. Short steps make links that
+  // the equations cannot tell apart end with like shares.
+  constexpr int sweeps = 300;
+  constexpr double step_share = 0.25;
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+    for (const auto& [cable, terms] : terms_of_cable) {
+      double pull = 0;
+      double weight = 0;
+      for (const Term& term : terms) {
+        pull += term.share * equations[term.equation].residual_seconds;
+        weight += term.share * term.share;
+      }
+      double& latency = cluster.link(upward_link(cable)).latency_seconds.value;
+      const double step = std::max(step_share * pull / weight, -latency);
+      latency += step;
+      for (const Term& term : terms) equations[term.equation].residual_seconds -= term.share * step;
+    }
+  }
+
+  for (const auto& [cable, terms] : terms_of_cable) {
+    double variance = 0;
+    for (const Term& term : terms) {
+      const Equation& equation = equations[term.equation];
+      variance += std::pow(equation.residual_seconds, 2) + std::pow(equation.uncertainty_seconds, 2);
+    }
+    Figure& up = cluster.link(upward_link(cable)).latency_seconds;
+    up = survey.figure({up.value, std::sqrt(variance) / static_cast<double>(terms.size())});
+    cluster.link(reverse_of(upward_link(cable))).latency_seconds = up;
+  }
+}
+
+}  // namespace sadvise

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "models/network/fit/observation.hpp"
+#include "models/network/fit/three_node_estimator.hpp"
+#include "models/network/graph/network.hpp"
+
+namespace sadvise {
+
+/// What a survey found for one experiment.
+struct Timed {
+  TwoSizes seconds;
+  /// The size of the loaded run.
+  double bytes = 0;
+  TwoSizes uncertainty;
+  /// The part of the empty run's time that may be a disturbance, which the loaded run need not have met.
+  double doubtful_empty_seconds = 0;
+
+  double seconds_per_byte() const {
+    return (seconds.loaded_seconds - seconds.empty_seconds + doubtful_empty_seconds) / bytes;
+  }
+};
+
+/// A survey in the terms of one network. Experiments on nodes that it no longer has or joins are left out.
+struct SurveyIndex {
+  using ByNodes = std::map<std::vector<NodeId>, Timed>;
+
+  SurveyIndex(const Network& network, const Survey& survey);
+
+  /// A figure that this survey is the evidence for.
+  Figure figure(Estimate estimate) const { return {estimate.value, estimate.uncertainty, source, taken_at}; }
+
+  ByNodes round_trips;
+  ByNodes one_to_twos;
+  ByNodes crossings;
+  Source source;
+  UnixTime taken_at;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "models/network/routing/routing.hpp"
+#include "models/network/routing/shortest_ways.hpp"
+
+namespace sadvise {
+
+/// A routing on any graph of switches, which can show its ways hop by hop. The traffic to one switch is
+/// divided among lanes, each with ways of its own, as a forwarding table divides it by destination address.
+class GraphRouting : public Routing {
+ public:
+  explicit GraphRouting(ShortestWays ways) : ways_(std::move(ways)) {}
+
+  bool append_route(SwitchId from, SwitchId to, double share, Route& route) const final {
+    const Inflow inflow{from, share};
+    return append_flows({&inflow, 1}, {to}, route);
+  }
+  bool append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const override = 0;
+
+  /// The part that each lane has of the traffic to a switch. Unless they rotate, the switch's adapters are
+  /// dealt out to them in turn.
+  virtual std::vector<double> lane_shares(SwitchId to) const = 0;
+  /// From every switch that has a way on that lane.
+  virtual Hops hops_of(SwitchId to, std::size_t lane) const = 0;
+  /// The hops that traffic takes from a switch that has no way on its lane, if it takes any.
+  virtual Hops hops_in_gaps(SwitchId /*to*/) const { return {}; }
+
+  /// For each switch, the hops of one way on that lane, in the order of travel; none if it has no way.
+  std::vector<Hops> paths_of(SwitchId to, std::size_t lane) const;
+
+  const ShortestWays& ways() const { return ways_; }
+
+ private:
+  ShortestWays ways_;
+};
+
+}  // namespace sadvise

@@ -1,0 +1,209 @@
+// A job's requests, with a made-up Slurm in place of the lab.
+
+#include "advisor/jobs/requests.hpp"
+
+#include <gmock/gmock.h>
+
+#include <ctime>
+#include <future>
+
+#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/jobs/job_service.hpp"
+#include "advisor/learn/outcome.hpp"
+#include "tests/support/clusters.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace sadvise::jobs {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::HasSubstr;
+
+/// Eight idle nodes whose names alternate between two switches, with thin uplinks. Job 7 runs on all of them
+/// once `start_job` is called.
+class JobRequests : public ::testing::Test {
+ protected:
+  JobRequests() {
+    config.database = folder / "sadvise.db";
+    config.hints_directory = folder / "";
+    config.policy.mode = Mode::apply;
+    config.control_percent = 0;
+    config.deadline = 5s;
+    config.network = {.latency_us = 50, .node_mb_s = 25, .uplink_mb_s = 25};
+    Topology topology = testing::two_level_tree({4, 4});
+    topology.nodes = {"n1", "n3", "n5", "n7", "n2", "n4", "n6", "n8"};
+    db::replace_topology(database, db::TopologyOrigin::imported, topology);
+    for (const std::string& name : expand_hostlist("n[1-8]")) {
+      slurm.nodes.push_back(
+          {.name = name, .occupancy = Occupancy::idle, .weight = 10, .cpus = 4, .partitions = {"main"}});
+    }
+    // Slurm is told of one switch, and so takes the first names.
+    Topology flat = testing::two_level_tree({8});
+    flat.nodes = expand_hostlist("n[1-8]");
+    db::replace_topology(database, db::TopologyOrigin::slurm, flat);
+  }
+
+  void start_job() {
+    slurm.jobs.push_back({.key = {"c", 7, slurm.taken_at},
+                          .printed_id = "7",
+                          .state = "RUNNING",
+                          .node_count = 8,
+                          .started_at = slurm.taken_at,
+                          .nodes = expand_hostlist("n[1-8]")});
+  }
+
+  /// The configuration and Slurm must not change afterwards.
+  Context context() {
+    if (!service) {
+      models.emplace(config, database);
+      service.emplace(
+          config, database, [this] { return slurm; }, set_weights);
+      service->monitor.await_first_reading(10s);
+    }
+    return {config, *models, *service};
+  }
+
+  protocol::Submitted submit_job(std::vector<std::string> words = {}) {
+    return submit({.options = {{"nodes", "4"}}, .words = std::move(words)}, context());
+  }
+
+  static protocol::Step step(std::vector<std::string> words = {}) {
+    return {.job = 7,
+            .words = std::move(words),
+            .partition = "main",
+            .allocation = "n[1-8]",
+            .links_mpi = true,
+            .libraries = {"openmpi-4.1"}};
+  }
+
+  protocol::Ordered order_for(const std::string& plugin, const std::string& tasks_per_node,
+                              std::vector<Pattern> patterns) {
+    return order(
+        {step(), {{"nodes", "8"}, {"ntasks-per-node", tasks_per_node}}, "4(x8)", plugin, std::move(patterns)},
+        context());
+  }
+
+  std::vector<StepRecord> stored_steps() {
+    service->record_cluster_changes();
+    service->records.store();
+    return steps_as_they_ran(db::load_jobs_after(database, 0).at(0));
+  }
+
+  std::uint64_t node_decisions(const std::string& action, const std::string& code) {
+    return service->metrics.counts().decisions[{"nodes", action, code}];
+  }
+
+  testing::ScratchFolder folder;
+  Config config;
+  db::Database database{":memory:"};
+  Snapshot slurm{.cluster = "c",
+                 .takes_rank_order = true,
+                 .topology_plugin = "topology/tree",
+                 .taken_at = std::time(nullptr),
+                 .partitions = {{.name = "main", .is_default = true, .up = true}}};
+  std::atomic<std::size_t> leased_nodes = 0;
+  SetWeights set_weights = [this](WeightSet, const std::vector<WeightChange>& changes) {
+    leased_nodes = changes.size();
+  };
+  std::optional<ModelStore> models;
+  std::optional<JobService> service;
+};
+
+TEST_F(JobRequests, SubmitLeasesTheNodesOfOneSwitchUntilTheJobLaunches) {
+  const protocol::Submitted reply = submit_job();
+  EXPECT_THAT(reply.summary, ::testing::ContainsRegex(R"(^nodes n\[(1,3,5,7|2,4,6,8)\])"));
+  EXPECT_EQ(leased_nodes, 4);
+  protocol::Step own = step();
+  own.token = reply.token;
+  launch({own, 0, 8, 8}, context());
+  EXPECT_EQ(leased_nodes, 0);
+}
+
+TEST_F(JobRequests, SubmitChangesNothingForTheControlGroup) {
+  config.control_percent = 100;
+  submit_job();
+  EXPECT_EQ(node_decisions("control", "faster_nodes"), 1);
+  EXPECT_EQ(leased_nodes, 0);
+}
+
+TEST_F(JobRequests, SubmitChangesNothingInShadowMode) {
+  config.policy.mode = Mode::shadow;
+  submit_job();
+  EXPECT_EQ(node_decisions("shadow", "faster_nodes"), 1);
+  EXPECT_EQ(leased_nodes, 0);
+}
+
+TEST_F(JobRequests, SubmitObeysTheUserAndAPause) {
+  submit_job({"off"});
+  submit_job({"of"});
+  service->pause.begin({.reason = "repairs"});
+  submit_job();
+  for (const char* code : {"off", "bad_words", "paused"}) EXPECT_EQ(node_decisions("none", code), 1) << code;
+  EXPECT_EQ(leased_nodes, 0);
+}
+
+TEST_F(JobRequests, SubmitSaysWhyALeaseDidNotOpen) {
+  set_weights = nullptr;
+  submit_job();
+  EXPECT_EQ(node_decisions("none", "no_privileges"), 1);
+}
+
+TEST_F(JobRequests, OrderGroupsNodesOnlyWhereNothingIsHarmed) {
+  start_job();
+  const protocol::Ordered grouped = order_for("pmix", "1", {Pattern::allreduce});
+  EXPECT_EQ(grouped.advice.action, Action::offered);
+  EXPECT_EQ(grouped.nodes, "n[1,3,5,7,2,4,6,8]");
+  EXPECT_EQ(order_for("pmix", "1", {}).advice.reason.code, ReasonCode::may_slow);
+  EXPECT_EQ(order_for("pmi2", "2", {Pattern::allreduce}).advice.reason.code, ReasonCode::mpi_plugin);
+}
+
+TEST_F(JobRequests, OrderNeedsSlurmToConfirmTheAllocation) {
+  EXPECT_EQ(order_for("pmix", "1", {Pattern::allreduce}).advice.reason.code, ReasonCode::nodes_unknown);
+}
+
+TEST_F(JobRequests, LaunchGivesRulesOnlyAtFastAndCountsThemOnceConfirmed) {
+  start_job();
+  EXPECT_FALSE(launch({step(), 0, 8, 8}, context()).rules_digest);
+  const protocol::Launched hinted = launch({step({"fast"}), 1, 8, 8}, context());
+  EXPECT_TRUE(std::filesystem::exists(folder / (hinted.rules_digest.value() + ".rules")));
+  EXPECT_EQ(stored_steps().at(0).hints.reason.code, ReasonCode::level_exact);
+  EXPECT_EQ(stored_steps().at(1).hints.reason.code, ReasonCode::not_confirmed);
+
+  confirm_launch({7, 1, true}, context());
+  EXPECT_EQ(stored_steps().at(1).hints.action, Action::offered);
+  EXPECT_THAT(stored_steps().at(1).hinted_collectives, HasSubstr("bcast"));
+}
+
+TEST_F(JobRequests, LaunchGoesOnWithoutHintsThatCannotBeWritten) {
+  config.hints_directory = folder / "missing";
+  start_job();
+  EXPECT_FALSE(launch({step({"fast"}), 0, 8, 8}, context()).rules_digest);
+  EXPECT_EQ(stored_steps().at(0).hints.reason.code, ReasonCode::delivery_failed);
+}
+
+TEST_F(JobRequests, SlurmsChangesReachTheSpoolWhileTheDatabaseIsStuck) {
+  start_job();
+  context();
+  service->records.record_decision({.token = "earlier"});
+  std::promise<void> is_storing;
+  std::promise<void> may_go_on;
+  service->record_cluster_changes();
+  const std::jthread storing([&] {
+    service->records.store([&](JobRecord& job) {
+      job.tier = Advice{};
+      is_storing.set_value();
+      may_go_on.get_future().wait();
+    });
+  });
+  is_storing.get_future().wait();
+  Snapshot later = slurm;
+  later.jobs.front().state = "SUSPENDED";
+  const std::size_t backlog = service->records.backlog();
+  auto seeing = std::async(std::launch::async, [&] { service->records.see(later); });
+  EXPECT_EQ(seeing.wait_for(30s), std::future_status::ready);
+  EXPECT_EQ(service->records.backlog(), backlog + 1);
+  may_go_on.set_value();
+}
+
+}  // namespace
+}  // namespace sadvise::jobs

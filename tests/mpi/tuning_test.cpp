@@ -1,0 +1,96 @@
+#include "advisor/mpi/tuning.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "advisor/mpi/libraries.hpp"
+#include "advisor/mpi/timings_file.hpp"
+#include "tests/support/errors.hpp"
+
+namespace sadvise {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Pair;
+
+const std::string timings_header = "collective,algorithm,nodes,tasks_per_node,bytes,seconds\n";
+
+std::vector<Timing> timings_in(const std::string& text) {
+  return read_timings({"t.csv", text}, "openmpi-4.1");
+}
+
+TEST(TimingsFile, ASpreadsheetsExportEqualsTheCleanFile) {
+  const Timing timing{"openmpi-4.1", Collective::allgather, "ring", 8, 2, 1048576, 0.0815};
+  EXPECT_THAT(timings_in(timings_header + "allgather,ring,8,2,1048576,0.0815\n"), ElementsAre(timing));
+  EXPECT_THAT(
+      timings_in(
+          "\xEF\xBB\xBFMarch runs\r\nSeconds;Collective;Algorithm;Nodes;Tasks_per_node;Bytes\r\n;;;;;\r\n"
+          "0,0815;Allgather;RING;8;2;1048576\r\n"),
+      ElementsAre(timing));
+}
+
+TEST(TimingsFile, SegmentSizesTellRowsApart) {
+  const auto timings = timings_in("segment_bytes," + timings_header +
+                                  ",bcast,pipeline,8,1,65536,2\n8192,bcast,pipeline,8,1,65536,1\n");
+  ASSERT_EQ(timings.size(), 2);
+  EXPECT_EQ(timings[1].segment_bytes, 8192);
+}
+
+TEST(TimingsFile, ABadRowIsNamedWithItsCause) {
+  const std::map<std::string, std::string> causes{
+      {"allgather,sparbit,8,1,64,1",
+       "openmpi-4.1 has no allgather algorithm 'sparbit', only default, linear"},
+      {"scan,default,8,1,64,1", "'scan' is not one of bcast"},
+      {"bcast,chain,8,1,64,-1", "seconds must be above 0"},
+      {"bcast,chain,8,1,64,nan", "seconds 'nan' is not a number"},
+      {"bcast,chain,8.5,1,64,1", "nodes must be a whole number"},
+      {"bcast,chain,4096,99999,64,1", "tasks_per_node must be a whole number from 1 to 64"},
+      {"bcast,chain,8,1,-64,1", "bytes must be a whole number"},
+      {"BCAST,default,8,1,64,2", "this row repeats the case of line 2"}};
+  for (const auto& entry : causes) {
+    EXPECT_THAT(
+        testing::error_of([&] { timings_in(timings_header + "bcast,default,8,1,64,1\n" + entry.first); }),
+        HasSubstr("t.csv:3: " + entry.second));
+  }
+  EXPECT_THAT(testing::error_of([] { timings_in(timings_header); }), HasSubstr("no timings"));
+}
+
+TEST(MpiVariables, TellTuningFromOtherSettings) {
+  const MpiVariables tuning{{"OMPI_MCA_coll_tuned_bcast_algorithm", "3"},
+                            {"OMPI_MCA_coll", "^han"},
+                            {"OMPI_MCA_coll_ucc_enable", "1"},
+                            {"MPIR_CVAR_BCAST_MIN_PROCS", "2"},
+                            {"MPICH_ALLREDUCE_INTRA_ALGORITHM", "smp"},
+                            {"MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE", "/x"}};
+  const MpiVariables harmless{
+      {"OMPI_MCA_btl", "tcp,self"},        {"OMPI_MCA_coll", "^hcoll"}, {"OMPI_MCA_coll_hcoll_enable", "0"},
+      {"OMPI_MCA_coll_base_verbose", "9"}, {"MPICH_CC", "gcc"},         {"SLURM_BCAST", "1"}};
+  for (const auto& [name, value] : tuning) EXPECT_TRUE(tunes_collectives(name, value)) << name;
+  for (const auto& [name, value] : harmless) EXPECT_FALSE(tunes_collectives(name, value)) << name;
+}
+
+TEST(MpiVariables, FindTuningInParameterFiles) {
+  const auto found = [](const std::string& text) {
+    return find_collective_tuning({"mca-params.conf", text});
+  };
+  EXPECT_EQ(found("# coll_tuned_priority = 9\nbtl = ^openib\ncoll = ^hcoll\n"), std::nullopt);
+  EXPECT_EQ(found("btl=tcp\r\n\tcoll_tuned_bcast_algorithm=3 # ours\r\n"), "coll_tuned_bcast_algorithm");
+  EXPECT_EQ(found("coll = ^hcoll, han\n"), "coll");
+  EXPECT_EQ(found("-x A=1 --mca coll_han_priority \"100\"\n"), "coll_han_priority");
+}
+
+TEST(MpiVariables, ForceThePlannedAlgorithm) {
+  EXPECT_THAT(forcing_variables({.library = "openmpi-4.1",
+                                 .collective = Collective::bcast,
+                                 .algorithm = "pipeline",
+                                 .segment_bytes = 8192}),
+              ElementsAre(Pair("OMPI_MCA_coll_tuned_bcast_algorithm", "3"),
+                          Pair("OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize", "8192"),
+                          Pair("OMPI_MCA_coll_tuned_use_dynamic_rules", "1")));
+  EXPECT_THAT(forcing_variables({"mpich-4.0", Collective::reduce_scatter, "pairwise"}),
+              ElementsAre(Pair("MPIR_CVAR_REDUCE_SCATTER_INTRA_ALGORITHM", "pairwise")));
+}
+
+}  // namespace
+}  // namespace sadvise
