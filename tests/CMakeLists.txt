@@ -49,7 +49,7 @@ add_executable(embedding EXCLUDE_FROM_ALL ../etc/example/library/advise.cpp)
 target_link_libraries(embedding PRIVATE sadvise_api)
 
 add_subdirectory(fabric)
-add_subdirectory(pmpi)
+add_subdirectory(plugin/mpi)
 add_subdirectory(fuzz)
 add_subdirectory(lab)
 add_subdirectory(conformance)

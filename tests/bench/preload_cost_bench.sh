@@ -3,7 +3,7 @@
 # functions are emptied, so that their time does not hide the difference.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
-programs=$root/tests/pmpi/programs
+programs=$root/tests/plugin/mpi/programs
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 cd "$scratch"

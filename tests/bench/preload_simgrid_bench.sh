@@ -14,7 +14,7 @@ large=(16777216 67108864)
 for source in broadcaster node_layout payload table; do
   c++ -std=c++20 -O2 -fPIC -I"$root" -c "$root/plugin/mpi/$source.cpp"
 done
-smpicxx -std=c++20 -O1 -DSMPI_NO_OVERRIDE_MALLOC -I"$root" "$root/tests/pmpi/programs/simulated_bcast.cpp" ./*.o -o job
+smpicxx -std=c++20 -O1 -DSMPI_NO_OVERRIDE_MALLOC -I"$root" "$root/tests/plugin/mpi/programs/simulated_bcast.cpp" ./*.o -o job
 echo "network: {latency_us: 2, node_mb_s: 12500}" >config
 advisor() { "$root/build/sadvise" --config config --db db "$@"; }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # libsadvise-mpi.so in real programs on one host, under Open MPI and MPICH.
-# For other installations of the two: OPENMPI_BIN=DIR MPICH_BIN=DIR BUILD=build bats tests/pmpi/preload.bats
+# For other installations of the two: OPENMPI_BIN=DIR MPICH_BIN=DIR BUILD=build bats tests/plugin/mpi/preload.bats
 
 bats_require_minimum_version 1.5.0
 
