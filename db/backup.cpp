@@ -57,7 +57,7 @@ void check_replaceable(const fs::path& copy, const fs::path& original) {
 }
 
 /// With its journal, which SQLite would roll into whatever file next has the name.
-fs::path set_aside(const fs::path& database) {
+fs::path rename_as_replaced(const fs::path& database) {
   std::string aside = database.string() + ".replaced";
   for (int number = 2; fs::exists(aside); ++number)
     aside = fmt::format("{}.replaced-{}", database.string(), number);
@@ -67,11 +67,11 @@ fs::path set_aside(const fs::path& database) {
   return aside;
 }
 
-void write_checked(SQLite::Database& database, const std::string& draft) {
-  Query(database, "VACUUM INTO ?").with(draft).run();
-  const std::string verdict = SQLite::Database(draft).execAndGet("PRAGMA integrity_check(1)").getString();
+void write_checked(SQLite::Database& database, const std::string& temporary) {
+  Query(database, "VACUUM INTO ?").with(temporary).run();
+  const std::string verdict = SQLite::Database(temporary).execAndGet("PRAGMA integrity_check(1)").getString();
   if (verdict != "ok") throw Error("the copy is damaged: " + verdict);
-  sync(draft);
+  sync(temporary);
 }
 
 }  // namespace
@@ -80,18 +80,18 @@ bool is_sqlite_file(const fs::path& path) { return header_of(path).starts_with("
 
 void back_up(SQLite::Database& database, const fs::path& copy) {
   // Absolute, since SQLite reads a name that starts with "file:" as an address.
-  std::string draft = fs::absolute(copy).string() + ".XXXXXX";
+  std::string temporary = fs::absolute(copy).string() + ".XXXXXX";
   int file = -1;
   try {
     check_replaceable(copy, database.getFilename());
-    file = mkostemp(draft.data(), O_CLOEXEC);
+    file = mkostemp(temporary.data(), O_CLOEXEC);
     check_system(file >= 0);
     close(file);
-    write_checked(database, draft);
-    fs::rename(draft, copy);
-    sync(fs::path(draft).parent_path());
+    write_checked(database, temporary);
+    fs::rename(temporary, copy);
+    sync(fs::path(temporary).parent_path());
   } catch (const std::runtime_error& error) {
-    if (file >= 0) unlink(draft.c_str());
+    if (file >= 0) unlink(temporary.c_str());
     throw Error(
         fmt::format("cannot back up {} to {}: {}", database.getFilename(), copy.string(), error.what()),
         Fault::unavailable);
@@ -111,23 +111,23 @@ void back_up(const fs::path& database, const fs::path& copy) {
 }
 
 std::optional<fs::path> restore(const fs::path& backup, const fs::path& database) {
-  const fs::path draft = fs::absolute(database).string() + ".restoring";
+  const fs::path temporary = fs::absolute(database).string() + ".restoring";
   try {
     const bool existed = fs::exists(database);
     SQLite::Database source(fs::absolute(backup).string());
     if (checked_version(source, schema_scripts().size()) == 0) throw Error("it is empty");
     if (existed && fs::equivalent(backup, database)) throw Error("that is the database itself");
     struct stat owner {};
-    check_system(stat((existed ? database : draft.parent_path()).c_str(), &owner) == 0);
-    fs::remove(draft);
-    back_up(source, draft);
-    check_system(geteuid() != 0 || lchown(draft.c_str(), owner.st_uid, owner.st_gid) == 0);
-    const fs::path aside = set_aside(database);
-    fs::rename(draft, database);
-    sync(draft.parent_path());
+    check_system(stat((existed ? database : temporary.parent_path()).c_str(), &owner) == 0);
+    fs::remove(temporary);
+    back_up(source, temporary);
+    check_system(geteuid() != 0 || lchown(temporary.c_str(), owner.st_uid, owner.st_gid) == 0);
+    const fs::path aside = rename_as_replaced(database);
+    fs::rename(temporary, database);
+    sync(temporary.parent_path());
     return existed ? std::optional(aside) : std::nullopt;
   } catch (const std::runtime_error& error) {
-    unlink(draft.c_str());
+    unlink(temporary.c_str());
     throw Error(
         fmt::format("cannot restore {} from {}: {}", database.string(), backup.string(), error.what()),
         Fault::unavailable);

@@ -103,7 +103,7 @@ class JobReader {
 
 }  // namespace
 
-void note_start(Database& database, const JobRecord& job) {
+void record_start(Database& database, const JobRecord& job) {
   using Prediction = JobRecord::Prediction;
   const Advice tier = job.tier.value();
   database.write([&](SQLite::Database& connection) {

@@ -19,11 +19,11 @@ JobRow save_job(Database& database, const JobRecord& job);
 
 /// Keeps the job's prediction and tier, unless its start was noted before or it was imported: a prediction
 /// must not come from a history that already holds the job.
-void note_start(Database& database, const JobRecord& job);
+void record_start(Database& database, const JobRecord& job);
 
 /// Keeps the number of a saved run's owner. If `name` is a real one, that user's runs which have only the
 /// number get it too.
-void note_owner(Database& database, JobRow job, std::uint32_t user_id, const std::string& name);
+void record_owner(Database& database, JobRow job, std::uint32_t user_id, const std::string& name);
 
 struct ImportCounts {
   std::size_t added = 0;

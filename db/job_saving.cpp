@@ -98,7 +98,7 @@ JobRow save_job(Database& database, const JobRecord& job) {
   return row;
 }
 
-void note_owner(Database& database, JobRow job, std::uint32_t user_id, const std::string& name) {
+void record_owner(Database& database, JobRow job, std::uint32_t user_id, const std::string& name) {
   database.write([&](SQLite::Database& connection) {
     Query(connection, "UPDATE jobs SET user_id = ? WHERE job = ? AND user_id IS NULL")
         .with(user_id, job)

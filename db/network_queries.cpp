@@ -30,7 +30,7 @@ ResetMarks read_resets(SQLite::Database& connection, const std::string& column) 
   return marks;
 }
 
-bool is_forgotten(const std::vector<std::string>& nodes, std::int64_t mark, const ResetMarks& resets) {
+bool predates_reset(const std::vector<std::string>& nodes, std::int64_t mark, const ResetMarks& resets) {
   return std::ranges::any_of(
       nodes, [&](const std::string& node) { return resets.contains(node) && mark <= resets.at(node); });
 }
@@ -131,7 +131,7 @@ std::vector<Survey> load_surveys(Database& database) {
       for (Observation row;
            rows.next(row.experiment.kind, nodes, row.bytes, row.seconds.value, row.seconds.uncertainty);) {
         row.experiment.nodes = split(nodes);
-        if (!is_forgotten(row.experiment.nodes, id, resets)) survey.observations.push_back(row);
+        if (!predates_reset(row.experiment.nodes, id, resets)) survey.observations.push_back(row);
       }
       surveys.push_back(std::move(survey));
     }
@@ -163,7 +163,7 @@ std::vector<Timing> load_timings(Database& database) {
     for (Timing row; rows.next(row.library, row.collective, row.algorithm, row.segment_bytes, row.nodes,
                                row.tasks_per_node, row.bytes, names, row.seconds, taken_at);) {
       row.node_names = split(names);
-      if (!is_forgotten(row.node_names, taken_at, resets)) timings.push_back(row);
+      if (!predates_reset(row.node_names, taken_at, resets)) timings.push_back(row);
     }
   });
   return timings;

@@ -36,7 +36,7 @@ class Command {
   virtual void run(Session& session) = 0;
 };
 
-struct Listing {
+struct CommandEntry {
   /// One word, or a group and a word, as in "import links".
   std::string name;
   std::string summary;
@@ -44,10 +44,10 @@ struct Listing {
 };
 
 /// In the order of the help.
-std::vector<Listing> all_commands();
+std::vector<CommandEntry> all_commands();
 
 /// One for each report in advisor/queries/reports.
-std::vector<Listing> report_commands();
+std::vector<CommandEntry> report_commands();
 
 Option::Parse into(std::string& target);
 Option::Parse into(bool& flag);

@@ -56,14 +56,14 @@ SADVISE_COMMANDS(SADVISE_DECLARE, SADVISE_SKIP)
 #undef SADVISE_DECLARE
 #undef SADVISE_SKIP
 
-std::vector<Listing> all_commands() {
+std::vector<CommandEntry> all_commands() {
 #define SADVISE_COMMAND(name, summary, make) {name, summary, make()},
 #define SADVISE_GROUP(name, summary) {name, summary},
-  std::vector<Listing> all{SADVISE_COMMANDS(SADVISE_COMMAND, SADVISE_GROUP)};
+  std::vector<CommandEntry> all{SADVISE_COMMANDS(SADVISE_COMMAND, SADVISE_GROUP)};
 #undef SADVISE_COMMAND
 #undef SADVISE_GROUP
-  const std::vector<Listing> reports = report_commands();
-  all.insert(std::ranges::find(all, "report", &Listing::name) + 1, reports.begin(), reports.end());
+  const std::vector<CommandEntry> reports = report_commands();
+  all.insert(std::ranges::find(all, "report", &CommandEntry::name) + 1, reports.begin(), reports.end());
   return all;
 }
 

@@ -29,11 +29,11 @@ void declare(CLI::App& app, const Option& option) {
   if (option.repeated) declared->expected(0, -1)->allow_extra_args();
 }
 
-void pass_on(std::span<char*> words, const Listing& listing) {
-  const std::vector<Option> options = listing.command->options();
-  const auto taker = std::ranges::find_if(options, &Option::repeated);
-  if (taker == options.end()) throw UsageError(listing.name + " takes nothing after --");
-  for (const char* const word : words) taker->parse(word);
+void parse_trailing_arguments(std::span<char*> words, const CommandEntry& entry) {
+  const std::vector<Option> options = entry.command->options();
+  const auto repeated_option = std::ranges::find_if(options, &Option::repeated);
+  if (repeated_option == options.end()) throw UsageError(entry.name + " takes nothing after --");
+  for (const char* const word : words) repeated_option->parse(word);
 }
 
 int run(int argc, char** argv) {
@@ -52,9 +52,9 @@ int run(int argc, char** argv) {
     declare(app, option);
   }
 
-  const std::vector<Listing> listings = all_commands();
+  const std::vector<CommandEntry> entries = all_commands();
   std::map<std::string, CLI::App*> apps{{"", &app}};
-  for (const auto& [name, summary, command] : listings) {
+  for (const auto& [name, summary, command] : entries) {
     const std::size_t blank = name.find(' ');
     CLI::App* const parent = apps.at(blank == std::string::npos ? "" : name.substr(0, blank));
     CLI::App* const own = apps[name] = parent->add_subcommand(name.substr(blank + 1), summary);
@@ -77,9 +77,9 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : exit_wrong_call;
   }
   // From the end, since a command that has subcommands stands before them.
-  const auto chosen = std::find_if(listings.rbegin(), listings.rend(),
-                                   [&](const Listing& each) { return apps.at(each.name)->parsed(); });
-  if (dashes != end) pass_on({dashes + 1, end}, *chosen);
+  const auto chosen = std::find_if(entries.rbegin(), entries.rend(),
+                                   [&](const CommandEntry& each) { return apps.at(each.name)->parsed(); });
+  if (dashes != end) parse_trailing_arguments({dashes + 1, end}, *chosen);
   chosen->command->run(session);
   return std::fflush(stdout) == 0 ? 0 : exit_failure;
 }

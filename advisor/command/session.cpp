@@ -22,7 +22,7 @@ void Session::tolerate_wrong_config() {
   try {
     config_ = read_config(file);
   } catch (const Error& error) {
-    config_ = read_addresses(file);
+    config_ = read_connection_settings(file);
     fmt::print(stderr, "sadvise: warning: {}\n", printable(error.what()));
   }
 }

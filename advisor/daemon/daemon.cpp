@@ -14,7 +14,7 @@
 #include "advisor/queries/admin/audit.hpp"
 #include "advisor/system/daemon_lock.hpp"
 #include "advisor/system/files.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 
 namespace sadvise::daemon {
 namespace {
@@ -103,7 +103,7 @@ std::optional<std::string> Daemon::metrics() {
   return metrics_page_.render(service_, models_.model());
 }
 
-void Daemon::note_unsigned_request() { service_.metrics.count_request("unsigned", "refused"); }
+void Daemon::count_unsigned_request() { service_.metrics.count_request("unsigned", "refused"); }
 
 void Daemon::update_database() {
   if (!file_failures_.last() || rewrites_.take(Clock::now()))

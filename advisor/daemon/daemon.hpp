@@ -29,7 +29,7 @@ class Daemon final : public http::Service {
   std::string answer(const std::string& path, const std::string& body,
                      const protocol::Caller& caller) override;
   std::optional<std::string> metrics() override;
-  void note_unsigned_request() override;
+  void count_unsigned_request() override;
 
   /// How often the tier, the spool and the database are brought up to date.
   static constexpr std::chrono::milliseconds update_interval{250};

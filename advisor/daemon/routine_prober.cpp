@@ -7,7 +7,7 @@
 #include "advisor/decide/nodes/probe_choice.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/system/child.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 
 namespace sadvise::daemon {
 namespace {

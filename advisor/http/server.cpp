@@ -27,7 +27,7 @@ constexpr std::chrono::seconds request_time{5};
 constexpr std::chrono::seconds long_transfer_time{120};
 
 /// A request whose credential is good, while its body arrives.
-struct Exchange {
+struct PendingRequest {
   Signed credential;
   protocol::Caller caller;
   std::string nonce;
@@ -45,28 +45,28 @@ int socket_of(MHD_Connection* connection) {
 }
 
 /// Without an exchange there is nobody to sign for.
-MHD_Result reply(MHD_Connection* connection, const Exchange* exchange, unsigned status, std::string body,
+MHD_Result reply(MHD_Connection* connection, const PendingRequest* pending, unsigned status, std::string body,
                  const char* type = "application/json") {
   const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
       MHD_create_response_from_buffer(body.size(), body.data(), MHD_RESPMEM_MUST_COPY), MHD_destroy_response);
   if (!response) return MHD_NO;
   MHD_add_response_header(response.get(), "Content-Type", type);
   MHD_add_response_header(response.get(), "Connection", "close");
-  if (exchange != nullptr) {
+  if (pending != nullptr) {
     const std::string credential =
-        sign(reply_statement(status, exchange->nonce, body), exchange->caller.user_id);
+        sign(reply_statement(status, pending->nonce, body), pending->caller.user_id);
     MHD_add_response_header(response.get(), credential_header, credential.c_str());
   }
   return MHD_queue_response(connection, status, response.get());
 }
 
-MHD_Result refuse(MHD_Connection* connection, const Exchange* exchange, unsigned status,
+MHD_Result refuse(MHD_Connection* connection, const PendingRequest* pending, unsigned status,
                   const std::string& cause) {
-  return reply(connection, exchange, status, protocol::encode(protocol::Failure{cause}));
+  return reply(connection, pending, status, protocol::encode(protocol::Failure{cause}));
 }
 
 MHD_Result refuse_unsigned(MHD_Connection* connection, Service& service, const std::string& cause) {
-  service.note_unsigned_request();
+  service.count_unsigned_request();
   return refuse(connection, nullptr, MHD_HTTP_UNAUTHORIZED, cause);
 }
 
@@ -80,27 +80,27 @@ MHD_Result show_metrics(MHD_Connection* connection, Service& service) {
 MHD_Result admit(MHD_Connection* connection, std::string_view method, const std::string& path,
                  Server::Shared& shared, void*& state) {
   if (method == "GET" && path == "/metrics") return show_metrics(connection, shared.service);
-  auto exchange = std::make_unique<Exchange>();
+  auto pending = std::make_unique<PendingRequest>();
   try {
     const std::string credential = header(connection, credential_header);
     if (credential.empty()) throw Error("the request is not signed");
-    exchange->credential = verify(credential);
+    pending->credential = verify(credential);
   } catch (const Error& error) {
     return refuse_unsigned(connection, shared.service, error.what());
   }
-  exchange->caller = shared.service.identify(exchange->credential.signer, path);
-  if (exchange->caller.is_admin) shared.watch.allow(socket_of(connection), long_transfer_time);
-  exchange->nonce = header(connection, nonce_header);
-  exchange->body_bytes = std::strtoull(header(connection, "Content-Length").c_str(), nullptr, 10);
+  pending->caller = shared.service.identify(pending->credential.signer, path);
+  if (pending->caller.is_admin) shared.deadlines.set_timeout(socket_of(connection), long_transfer_time);
+  pending->nonce = header(connection, nonce_header);
+  pending->body_bytes = std::strtoull(header(connection, "Content-Length").c_str(), nullptr, 10);
 
   if (method != "POST")
-    return refuse(connection, exchange.get(), MHD_HTTP_METHOD_NOT_ALLOWED, "requests use POST");
-  const std::size_t limit = exchange->caller.is_admin ? max_admin_body_bytes : max_user_body_bytes;
-  if (exchange->body_bytes > limit) {
-    return refuse(connection, exchange.get(), MHD_HTTP_CONTENT_TOO_LARGE,
+    return refuse(connection, pending.get(), MHD_HTTP_METHOD_NOT_ALLOWED, "requests use POST");
+  const std::size_t limit = pending->caller.is_admin ? max_admin_body_bytes : max_user_body_bytes;
+  if (pending->body_bytes > limit) {
+    return refuse(connection, pending.get(), MHD_HTTP_CONTENT_TOO_LARGE,
                   fmt::format("the request is over the limit of {} MiB", limit >> 20U));
   }
-  state = exchange.release();
+  state = pending.release();
   return MHD_YES;
 }
 
@@ -122,17 +122,18 @@ unsigned status_of(Fault fault) {
   }
 }
 
-MHD_Result answer(MHD_Connection* connection, const std::string& path, Exchange& exchange, Service& service) {
-  if (exchange.credential.statement != request_statement(path, exchange.nonce, exchange.body)) {
+MHD_Result answer(MHD_Connection* connection, const std::string& path, PendingRequest& pending,
+                  Service& service) {
+  if (pending.credential.statement != request_statement(path, pending.nonce, pending.body)) {
     return refuse_unsigned(connection, service, "the request does not match its signature");
   }
-  exchange.caller.is_waiting = !has_hung_up(connection);
+  pending.caller.is_waiting = !has_hung_up(connection);
   try {
-    return reply(connection, &exchange, MHD_HTTP_OK, service.answer(path, exchange.body, exchange.caller));
+    return reply(connection, &pending, MHD_HTTP_OK, service.answer(path, pending.body, pending.caller));
   } catch (const Error& error) {
-    return refuse(connection, &exchange, status_of(error.fault()), error.what());
+    return refuse(connection, &pending, status_of(error.fault()), error.what());
   } catch (const std::exception& error) {
-    return refuse(connection, &exchange, MHD_HTTP_INTERNAL_SERVER_ERROR, error.what());
+    return refuse(connection, &pending, MHD_HTTP_INTERNAL_SERVER_ERROR, error.what());
   }
 }
 
@@ -142,16 +143,16 @@ MHD_Result on_request(void* server, MHD_Connection* connection, const char* path
   try {
     Server::Shared& shared = *static_cast<Server::Shared*>(server);
     if (*state == nullptr) return admit(connection, method, path, shared, *state);
-    Exchange& exchange = *static_cast<Exchange*>(*state);
+    PendingRequest& pending = *static_cast<PendingRequest*>(*state);
     if (*piece_bytes == 0) {
-      shared.watch.release(socket_of(connection));
-      const MHD_Result result = answer(connection, path, exchange, shared.service);
-      shared.watch.allow(socket_of(connection), long_transfer_time);
+      shared.deadlines.release(socket_of(connection));
+      const MHD_Result result = answer(connection, path, pending, shared.service);
+      shared.deadlines.set_timeout(socket_of(connection), long_transfer_time);
       return result;
     }
-    exchange.body.append(piece, std::exchange(*piece_bytes, 0));
-    return exchange.body.size() <= exchange.body_bytes ? MHD_YES
-                                                       : MHD_NO;  // a chunked body has no length to trust
+    pending.body.append(piece, std::exchange(*piece_bytes, 0));
+    return pending.body.size() <= pending.body_bytes ? MHD_YES
+                                                     : MHD_NO;  // a chunked body has no length to trust
   } catch (const std::exception&) {
     return MHD_NO;  // not even a refusal could be signed, so the connection is dropped
   }
@@ -159,13 +160,13 @@ MHD_Result on_request(void* server, MHD_Connection* connection, const char* path
 
 void on_connection(void* server, MHD_Connection* connection, void**,
                    MHD_ConnectionNotificationCode event) noexcept {
-  ArrivalWatch& watch = static_cast<Server::Shared*>(server)->watch;
-  event == MHD_CONNECTION_NOTIFY_STARTED ? watch.allow(socket_of(connection), request_time)
-                                         : watch.release(socket_of(connection));
+  ConnectionDeadlines& deadlines = static_cast<Server::Shared*>(server)->deadlines;
+  event == MHD_CONNECTION_NOTIFY_STARTED ? deadlines.set_timeout(socket_of(connection), request_time)
+                                         : deadlines.release(socket_of(connection));
 }
 
 void on_completed(void*, MHD_Connection*, void** state, MHD_RequestTerminationCode) noexcept {
-  delete static_cast<Exchange*>(std::exchange(*state, nullptr));
+  delete static_cast<PendingRequest*>(std::exchange(*state, nullptr));
 }
 
 }  // namespace

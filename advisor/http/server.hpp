@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "advisor/http/arrival_watch.hpp"
+#include "advisor/http/connection_deadlines.hpp"
 #include "advisor/protocol/codec.hpp"
 #include "advisor/system/descriptor.hpp"
 
@@ -30,7 +30,7 @@ class Service {
   /// The one page that needs no signature, since Prometheus has none. Nothing if the site has turned it off.
   virtual std::optional<std::string> metrics() = 0;
 
-  virtual void note_unsigned_request() = 0;
+  virtual void count_unsigned_request() = 0;
 };
 
 /// Serves signed requests until it is destroyed, each connection on a thread of its own.
@@ -44,7 +44,7 @@ class Server {
   /// What the callbacks of libmicrohttpd are given.
   struct Shared {
     Service& service;
-    ArrivalWatch watch;
+    ConnectionDeadlines deadlines;
   };
 
  private:

@@ -66,7 +66,7 @@ std::vector<TextFile> read_settings_files(const MpiInstallation& installation) {
   for (const auto& library : mpi_libraries()) {
     if (!families.insert(library->family()).second) continue;
     for (const std::filesystem::path& path : library->settings_files(installation))
-      files.push_back({path, start_of(path)});
+      files.push_back({path, read_file_start(path)});
   }
   return files;
 }

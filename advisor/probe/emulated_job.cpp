@@ -24,14 +24,14 @@ constexpr double timing_seconds = 0.6;
 constexpr double resting_cycle_seconds = 0.02;
 /// Naps leave the processor to others where nodes are emulated on one machine. A fast network is done sooner.
 constexpr double job_spin_seconds = 0.001;
-constexpr double nap_seconds = 0.0005;
+constexpr double poll_interval_seconds = 0.0005;
 
 void sleep_for(double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }
 
 void await(MPI_Request& request) {
   const double spin_until = MPI_Wtime() + job_spin_seconds;
   for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
-    if (MPI_Wtime() > spin_until) sleep_for(nap_seconds);
+    if (MPI_Wtime() > spin_until) sleep_for(poll_interval_seconds);
   }
 }
 
@@ -87,18 +87,18 @@ void answer(const World& world, double seconds) {
   if (world.rank() == 0) std::cout << fmt::format("{}{}\n", load_answer_mark, seconds) << std::flush;
 }
 
-constexpr double no_order = -1;
-constexpr double order_to_end = -2;
+constexpr double no_new_load = -1;
+constexpr double end_of_input = -2;
 
 /// A load, if rank 0 has been sent one. The next is sent only after the answer, so none waits in a buffer.
-double next_order(const World& world) {
-  double order = no_order;
+double next_load(const World& world) {
+  double new_load = no_new_load;
   if (pollfd input{STDIN_FILENO, POLLIN, 0}; world.rank() == 0 && poll(&input, 1, 0) > 0) {
     std::string line;
     std::getline(std::cin, line);
-    order = parse_number(line).value_or(order_to_end);
+    new_load = parse_number(line).value_or(end_of_input);
   }
-  return from_rank_zero(order);
+  return from_rank_zero(new_load);
 }
 
 }  // namespace
@@ -108,9 +108,9 @@ void emulate_job(const World& world, const std::vector<std::string>& nodes) {
   const double quiet_seconds = exchange.mean_seconds(burst_seconds);
   const int burst = static_cast<int>(std::ceil(burst_seconds / quiet_seconds));
   double load = 0;
-  for (double order = no_order; order != order_to_end; order = next_order(world)) {
-    if (order >= 0) {
-      load = order;
+  for (double new_load = no_new_load; new_load != end_of_input; new_load = next_load(world)) {
+    if (new_load >= 0) {
+      load = new_load;
       answer(world, quiet_seconds);
     }
     if (load > 0) exchange.repeat(burst);

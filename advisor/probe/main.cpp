@@ -8,9 +8,9 @@
 #include "advisor/formats/measurements/probe_lines.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/probe/collective_probe.hpp"
+#include "advisor/probe/command_timing.hpp"
 #include "advisor/probe/emulated_job.hpp"
 #include "advisor/probe/network_probe.hpp"
-#include "advisor/probe/stopwatch.hpp"
 #include "models/core/error.hpp"
 
 int main(int argc, char** argv) {

@@ -45,7 +45,7 @@ constexpr std::chrono::seconds least_pass_interval{1};
 enum Tag { data_tag, slow_data_tag, stop_tag, reply_tag, start_tag, result_tag };
 
 /// The fastest, with the standard error of the median: whatever disturbs a transfer only makes it longer.
-Estimate undisturbed(const std::vector<double>& seconds) {
+Estimate fastest_time(const std::vector<double>& seconds) {
   return {std::ranges::min(seconds), robust_center(seconds).uncertainty};
 }
 
@@ -135,7 +135,7 @@ class Prober {
       seconds.push_back(exchange(peers, bytes, is_slow));
       // An empty run that overran its limit was disturbed, while a loaded one may just be slow.
       if (seconds.size() < least_repeats) {
-        if (bytes > 0 && MPI_Wtime() > give_up) return undisturbed(seconds);
+        if (bytes > 0 && MPI_Wtime() > give_up) return fastest_time(seconds);
         continue;
       }
       const Estimate average = mean(seconds);
@@ -143,7 +143,7 @@ class Prober {
           student_t(0.95, static_cast<double>(seconds.size() - 1)) * average.uncertainty;
       if (half_width <= wanted_precision * average.value || seconds.size() == most_repeats ||
           MPI_Wtime() > give_up) {
-        return undisturbed(seconds);
+        return fastest_time(seconds);
       }
     }
   }
@@ -163,12 +163,12 @@ class Prober {
     double bytes_per_second = 0;
     do {
       const bool is_slow = stream_bytes_ == least_stream_bytes;
-      while (under_way_.size() < stream_window)
+      while (in_flight_.size() < stream_window)
         post(receiver, stream_bytes_, is_slow,
-             under_way_.emplace_back(Message{stream_bytes_}).requests.data());
-      complete(under_way_.front().requests, is_slow);
-      for (; !under_way_.empty() && has_arrived(under_way_.front()); under_way_.pop_front())
-        arrived_bytes += under_way_.front().bytes;
+             in_flight_.emplace_back(Message{stream_bytes_}).requests.data());
+      complete(in_flight_.front().requests, is_slow);
+      for (; !in_flight_.empty() && has_arrived(in_flight_.front()); in_flight_.pop_front())
+        arrived_bytes += in_flight_.front().bytes;
       bytes_per_second = arrived_bytes / (MPI_Wtime() - start);
       // A rate over less than a few windows may only be a backlog of replies.
       if (arrived_bytes > 4.0 * stream_window * stream_bytes_ &&
@@ -201,8 +201,8 @@ class Prober {
   }
 
   void end_stream(int receiver) {
-    for (Message& message : under_way_) complete(message.requests, /*is_slow=*/true);
-    under_way_.clear();
+    for (Message& message : in_flight_) complete(message.requests, /*is_slow=*/true);
+    in_flight_.clear();
     signal(receiver, stop_tag);
   }
 
@@ -245,7 +245,7 @@ class Prober {
 
   const World& world_;
   std::vector<char> buffer_;
-  std::deque<Message> under_way_;
+  std::deque<Message> in_flight_;
   int stream_bytes_ = least_stream_bytes;
 };
 

@@ -6,7 +6,7 @@ namespace sadvise::protocol {
 
 SADVISE_MESSAGE(ImportRoutes, file)
 SADVISE_FIELDS(LoadedLink, from, to, port, load)
-SADVISE_FIELDS(OtherRouting, routing, root, mean_hops, throughput_bound, deadlock_free, gain)
+SADVISE_FIELDS(AlternativeRouting, routing, root, mean_hops, throughput_bound, deadlock_free, gain)
 SADVISE_FIELDS(PathRow, switches, in_transit)
 SADVISE_MESSAGE(RouteReport, routing, root, mean_hops, longest_hops, mean_traffic_hops, shortest_share,
                 mean_in_transit, covered_share, throughput_bound, deadlock_free, deadlock_cycle,

@@ -27,7 +27,7 @@ struct LoadedLink {
   double load = 0;
 };
 
-struct OtherRouting {
+struct AlternativeRouting {
   RoutingMethod routing = RoutingMethod::tree;
   std::optional<std::string> root;
   double mean_hops = 0;
@@ -58,7 +58,7 @@ struct RouteReport {
   /// The switches of a circle of links that may wait for each other.
   std::vector<std::string> deadlock_cycle;
   std::vector<LoadedLink> busiest_links;
-  std::vector<OtherRouting> alternatives;
+  std::vector<AlternativeRouting> alternatives;
   /// Sentences for people.
   std::vector<std::string> notes;
   std::optional<std::vector<PathRow>> paths;

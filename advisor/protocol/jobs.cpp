@@ -31,7 +31,7 @@ SADVISE_MESSAGE(ListJobs, ids, users, partitions, states, nodelist, since, until
 SADVISE_MESSAGE(GetJob, id)
 SADVISE_MESSAGE(StoredJobs, added, completed, known)
 SADVISE_MESSAGE(ImportJobs, lines)
-SADVISE_MESSAGE(Learned, runs, workloads, suspects)
+SADVISE_MESSAGE(HistorySummary, runs, workloads, suspects)
 SADVISE_MESSAGE(JobImport, rows, added, completed, known, skipped, problems, history)
 
 void to_json(nlohmann::json&, const Learn&) {}

@@ -178,7 +178,7 @@ struct ImportJobs {
   std::string lines;
 };
 
-struct Learned {
+struct HistorySummary {
   std::size_t runs = 0;
   /// Those with enough runs to be judged.
   std::size_t workloads = 0;
@@ -187,7 +187,7 @@ struct Learned {
 
 struct Learn {
   static constexpr const char* path = "/v1/learn";
-  using Reply = Learned;
+  using Reply = HistorySummary;
 };
 
 /// What `import jobs` prints. `rows` is the sum of the stored and the skipped.
@@ -198,7 +198,7 @@ struct JobImport {
   std::size_t known = 0;
   std::map<std::string, std::size_t> skipped;
   std::vector<std::string> problems;
-  Learned history;
+  HistorySummary history;
 };
 
 }  // namespace sadvise::protocol

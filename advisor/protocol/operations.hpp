@@ -47,7 +47,7 @@ struct ListAudit {
 };
 
 /// Tells of a backup that the command has made, with the caller's own rights.
-struct NoteBackup {
+struct RecordBackup {
   static constexpr const char* path = "/v1/db/backup";
   using Reply = Done;
 
@@ -79,22 +79,22 @@ struct Check {
 };
 
 /// Where to look at the hints directory from.
-struct Lookout {
+struct PartitionNodes {
   std::string partition;
   /// Hostlists.
   std::string idle_nodes;
   std::string other_nodes;
 };
 
-struct Examination {
+struct DoctorFindings {
   std::vector<Check> checks;
-  std::vector<Lookout> lookouts;
+  std::vector<PartitionNodes> lookouts;
 };
 
 /// The daemon's part of `doctor`.
-struct Examine {
+struct RunDoctor {
   static constexpr const char* path = "/v1/doctor";
-  using Reply = Examination;
+  using Reply = DoctorFindings;
 
   /// The caller's release and clock.
   std::string version;
@@ -105,7 +105,7 @@ struct Examine {
 
 // These never travel: they are what commands print with --json.
 
-struct Diagnosis {
+struct DoctorReport {
   /// The worst of the checks.
   Result result = Result::ok;
   std::vector<Check> checks;

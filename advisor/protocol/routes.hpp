@@ -26,7 +26,7 @@ enum class Access {
 inline bool needs_admin(Access access) { return access == Access::admin || access == Access::import; }
 
 /// "import links" for "/v1/import/links".
-inline std::string in_words(std::string_view path) {
+inline std::string request_name(std::string_view path) {
   std::string words(path.substr(std::string_view("/v1/").size()));
   std::ranges::replace(words, '/', ' ');
   return words;

@@ -14,7 +14,7 @@ namespace sadvise::queries {
 
 protocol::Status get_status(const protocol::GetStatus& request, const Context& context);
 /// The checks of the database come first.
-protocol::Examination examine(const protocol::Examine& request, const Context& context);
+protocol::DoctorFindings examine(const protocol::RunDoctor& request, const Context& context);
 protocol::NodeDetail get_node(const protocol::GetNode& request, const Context& context);
 protocol::LinkList list_links(const protocol::ListLinks& request, const Context& context);
 protocol::Overview report_overview(const protocol::ReportOverview& request, const Context& context);

@@ -43,7 +43,7 @@ struct LocalFile {
     const Context context{config, database, models, hints_directory, {getuid(), true}};
     protocol::Answer result = route.answer(body, context);
     try {
-      if (result.change) audit(context, protocol::in_words(route.path), *result.change);
+      if (result.change) audit(context, protocol::request_name(route.path), *result.change);
     } catch (const Error&) {
       // The change stands, and the caller is told of it.
     }

@@ -27,7 +27,7 @@ class Table {
     Message* fresh = nullptr;
     if (load(message_ ? message_->last_update : 0, &fresh) == SLURM_SUCCESS) {
       message_.reset(fresh);
-      if constexpr (!std::same_as<Message, slurm_conf_t>) free_forgotten_strings(*fresh);
+      if constexpr (!std::same_as<Message, slurm_conf_t>) free_leaked_strings(*fresh);
       return true;
     }
     if (errno != SLURM_NO_CHANGE_IN_DATA) fail(fmt::format("read {} from slurmctld", name));

@@ -31,20 +31,20 @@ void free_strings_of_node(auto& node) {
 
 }  // namespace
 
-void free_forgotten_strings(job_info_msg_t& jobs) {
+void free_leaked_strings(job_info_msg_t& jobs) {
   for (auto& job : std::span(jobs.job_array, jobs.record_count)) free_strings_of_job(job);
 }
 
-void free_forgotten_strings(job_step_info_response_msg_t& steps) {
+void free_leaked_strings(job_step_info_response_msg_t& steps) {
   for (auto& step : std::span(steps.job_steps, steps.job_step_count))
     free_strings(step.cpus_per_tres, step.submit_line);
 }
 
-void free_forgotten_strings(node_info_msg_t& nodes) {
+void free_leaked_strings(node_info_msg_t& nodes) {
   for (auto& node : std::span(nodes.node_array, nodes.record_count)) free_strings_of_node(node);
 }
 
-void free_forgotten_strings(partition_info_msg_t& partitions) {
+void free_leaked_strings(partition_info_msg_t& partitions) {
   for (auto& partition : std::span(partitions.partition_array, partitions.record_count))
     free_strings(partition.nodesets);
 }

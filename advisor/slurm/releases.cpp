@@ -87,17 +87,17 @@ std::vector<std::string> shown_topology(const slurm_conf_t& configuration) {
   constexpr const char* script =
       R"(unset SLURM_TOPO_LEN SLURM_JSON SLURM_YAML; exec "$0" show topology 2>&1)";
   // scontrol may make several calls, and has MessageTimeout for each.
-  const std::chrono::seconds patience{3 * std::max<int>(configuration.msg_timeout, 10)};
-  const auto shown = output_within({"/bin/sh", "-c", script, SADVISE_SCONTROL}, patience);
+  const std::chrono::seconds timeout{3 * std::max<int>(configuration.msg_timeout, 10)};
+  const auto shown = run_with_timeout({"/bin/sh", "-c", script, SADVISE_SCONTROL}, timeout);
   const std::string failure = "cannot read the topology with scontrol: ";
   if (!shown)
-    throw Error(failure + "it did not end within " + std::to_string(patience.count()) + " s",
+    throw Error(failure + "it did not end within " + std::to_string(timeout.count()) + " s",
                 Fault::unavailable);
   // It exits with 0 also when slurmctld does not answer.
-  const auto is_complaint = [](const std::string& line) {
+  const auto is_error_line = [](const std::string& line) {
     return line.find("slurm_load_topo") != std::string::npos;
   };
-  if (!shown->succeeded || std::ranges::any_of(shown->lines, is_complaint))
+  if (!shown->succeeded || std::ranges::any_of(shown->lines, is_error_line))
     throw Error(failure + (shown->lines.empty() ? "it failed" : shown->lines.front()), Fault::unavailable);
   return shown->lines;
 }

@@ -51,9 +51,9 @@ bool Child::wait() {
   return succeeded_;
 }
 
-std::optional<Output> output_within(const std::vector<std::string>& command,
-                                    std::chrono::milliseconds patience) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+std::optional<Output> run_with_timeout(const std::vector<std::string>& command,
+                                       std::chrono::milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   Child child(command, Child::Signals::apart);
   child.end_input();
   Output output;

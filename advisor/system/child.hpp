@@ -51,9 +51,9 @@ struct Output {
   bool succeeded = false;
 };
 
-/// Runs a program with no input. One that has not closed its output within `patience` is killed, with all
+/// Runs a program with no input. One that has not closed its output within `timeout` is killed, with all
 /// that it has started, and gives nothing.
-std::optional<Output> output_within(const std::vector<std::string>& command,
-                                    std::chrono::milliseconds patience);
+std::optional<Output> run_with_timeout(const std::vector<std::string>& command,
+                                       std::chrono::milliseconds timeout);
 
 }  // namespace sadvise

@@ -17,15 +17,15 @@ namespace sadvise {
 
 void replace_file(const std::filesystem::path& path, std::string_view content, mode_t mode) {
   const std::string action = "write " + path.string();
-  std::string draft = path.parent_path() / ".XXXXXX";
-  const Descriptor file(mkostemp(draft.data(), O_CLOEXEC), action);
+  std::string temporary = path.parent_path() / ".XXXXXX";
+  const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC), action);
   try {
     file.write_all(content, action);
-    check_system(
-        fchmod(file.get(), mode) == 0 && fsync(file.get()) == 0 && rename(draft.c_str(), path.c_str()) == 0,
-        action);
+    check_system(fchmod(file.get(), mode) == 0 && fsync(file.get()) == 0 &&
+                     rename(temporary.c_str(), path.c_str()) == 0,
+                 action);
   } catch (const Error&) {
-    unlink(draft.c_str());
+    unlink(temporary.c_str());
     throw;
   }
 }

@@ -18,8 +18,9 @@ class Periodic {
       : thread_([work = std::move(work)](const std::stop_token& stop) {
           std::mutex mutex;
           std::unique_lock lock(mutex);
-          std::condition_variable_any nobody_calls;
-          while (!stop.stop_requested()) nobody_calls.wait_for(lock, stop, work(stop), [] { return false; });
+          std::condition_variable_any never_notified;
+          while (!stop.stop_requested())
+            never_notified.wait_for(lock, stop, work(stop), [] { return false; });
         }) {}
 
  private:

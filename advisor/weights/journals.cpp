@@ -15,9 +15,9 @@ WeightJournals::WeightJournals(const std::filesystem::path& database)
 
 bool WeightJournals::exist(const std::filesystem::path& database) {
   const std::string path = database.string() + ".lease";
-  const bool is_open_to_us = access(path.c_str(), R_OK | W_OK) == 0;
-  check_system(is_open_to_us || errno == ENOENT, "use " + path + ", which is root's");
-  return is_open_to_us;
+  const bool is_accessible = access(path.c_str(), R_OK | W_OK) == 0;
+  check_system(is_accessible || errno == ENOENT, "use " + path + ", which is root's");
+  return is_accessible;
 }
 
 std::vector<std::string> WeightJournals::undo() {

@@ -57,30 +57,31 @@ void stop_soon_at_sigterm() {
   sigprocmask(SIG_UNBLOCK, &signals, nullptr);
 }
 
-class Keeper {
+class WeightServer {
  public:
-  explicit Keeper(const std::filesystem::path& database) : journals_(database) {}
+  explicit WeightServer(const std::filesystem::path& database) : journals_(database) {}
 
   void serve() {
     Descriptor parent(STDIN_FILENO, "listen to sadvised");
     // A predecessor may have been killed with weights changed.
-    for (bool leftovers = true;;) {
-      if (leftovers) leftovers = attempt([&] { journals_.undo(); }).has_value();
+    for (bool has_stale_changes = true;;) {
+      if (has_stale_changes) has_stale_changes = attempt([&] { journals_.undo(); }).has_value();
       if (lease_end_ && Clock::now() >= *lease_end_ && !attempt([&] { journals_.lease.undo(); }))
         lease_end_.reset();
 
       // The lease ends here and not in the parent, which may be frozen.
-      const std::chrono::milliseconds tick{leftovers || lease_end_ ? 100 : 60'000};
+      const std::chrono::milliseconds tick{has_stale_changes || lease_end_ ? 100 : 60'000};
       if (!parent.await_line(Clock::now() + tick)) continue;
       const auto order = parent.read_line();
       if (!order) return;
-      const auto failure = leftovers ? "older weights are not yet put back" : attempt([&] { obey(*order); });
+      const auto failure =
+          has_stale_changes ? "older weights are not yet put back" : attempt([&] { execute(*order); });
       if (attempt([&] { parent.write_all(failure.value_or("ok") + '\n', "answer sadvised"); })) return;
     }
   }
 
   /// Whatever still fails stays in the journals, for the next start or `sadvise release`.
-  bool put_all_back() {
+  bool restore_all() {
     constexpr int tries = 5;
     for (int tried = 0; tried < tries; ++tried) {
       if (!attempt([&] { journals_.undo(); })) return true;
@@ -90,7 +91,7 @@ class Keeper {
   }
 
  private:
-  void obey(const std::string& order) {
+  void execute(const std::string& order) {
     const std::string verb = order.substr(0, order.find(' '));
     const std::vector<WeightChange> changes = read_changes(order.substr(verb.size()));
     if (parse_named<WeightSet>(verb) == WeightSet::tier) return journals_.tier.apply(changes);
@@ -113,24 +114,24 @@ int main(int argc, char** argv) {
   }
   // A signal to the whole service must not end us before the weights are back.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGTSTP}) std::signal(signal, SIG_IGN);
-  bool all_back = false;
+  bool all_restored = false;
   sadvise::attempt([&] {
     // Two processes, so that either can be killed: one serves, and the other waits to clean up after it.
     const pid_t server = fork();
     sadvise::check_system(server >= 0, "fork");
-    sadvise::Keeper keeper(argv[1]);
+    sadvise::WeightServer weight_server(argv[1]);
     if (server == 0) {
       sadvise::stop_soon_at_sigterm();
-      keeper.serve();
+      weight_server.serve();
     } else {
       close(STDIN_FILENO);
       close(STDOUT_FILENO);
       int status = 0;
-      all_back = waitpid(server, &status, 0) == server && status == 0;
+      all_restored = waitpid(server, &status, 0) == server && status == 0;
       if (WIFEXITED(status)) return;
       sadvise::stop_soon_at_sigterm();
     }
-    all_back = keeper.put_all_back();
+    all_restored = weight_server.restore_all();
   });
-  return all_back ? 0 : 1;
+  return all_restored ? 0 : 1;
 }

@@ -8,9 +8,9 @@
 
 namespace sadvise {
 
-WeightsChild::WeightsChild(const std::vector<std::string>& command, std::chrono::milliseconds patience)
-    : child_(command), patience_(patience) {
-  const timeval limit{patience.count() / 1000, patience.count() % 1000 * 1000};
+WeightsChild::WeightsChild(const std::vector<std::string>& command, std::chrono::milliseconds timeout)
+    : child_(command), timeout_(timeout) {
+  const timeval limit{timeout.count() / 1000, timeout.count() % 1000 * 1000};
   check_system(setsockopt(child_.channel().get(), SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0,
                "start " + command.front());
 }
@@ -30,7 +30,7 @@ bool WeightsChild::send(WeightSet set, const std::vector<WeightChange>& changes)
 bool WeightsChild::order(WeightSet set, const std::vector<WeightChange>& changes) {
   Descriptor& channel = child_.channel();
   const auto now = std::chrono::steady_clock::now();
-  const auto silence = [] {
+  const auto timeout_error = [] {
     return Error(
         "cannot change weights: sadvise-weights has not answered in time, as when slurmctld does not answer "
         "it",
@@ -42,11 +42,11 @@ bool WeightsChild::order(WeightSet set, const std::vector<WeightChange>& changes
   if (unanswered_orders_ > 0) {
     // A change that the child makes late is then undone right after.
     if (changes.empty() && !undone_.contains(set) && !send(set, changes)) return false;
-    throw silence();
+    throw timeout_error();
   }
 
   if (!send(set, changes)) return false;
-  if (!channel.await_line(now + patience_)) throw silence();
+  if (!channel.await_line(now + timeout_)) throw timeout_error();
   --unanswered_orders_;
   const std::optional<std::string> answer = channel.read_line();
   if (answer && *answer != "ok") throw Error(*answer, Fault::unavailable);

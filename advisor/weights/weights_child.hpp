@@ -12,11 +12,11 @@ namespace sadvise {
 /// thread at a time.
 class WeightsChild {
  public:
-  WeightsChild(const std::vector<std::string>& command, std::chrono::milliseconds patience);
+  WeightsChild(const std::vector<std::string>& command, std::chrono::milliseconds timeout);
 
   /// Has the lease or the tier replaced by these changes. Returns false if the child is gone for good.
   ///
-  /// A refusal is an Error. So is no answer within `patience`, though the child may still obey. Until that
+  /// A refusal is an Error. So is no answer within `timeout`, though the child may still obey. Until that
   /// answer has come, each call fails at once, and only an order to undo is passed on.
   bool order(WeightSet set, const std::vector<WeightChange>& changes);
 
@@ -24,7 +24,7 @@ class WeightsChild {
   bool send(WeightSet set, const std::vector<WeightChange>& changes);
 
   Child child_;
-  std::chrono::milliseconds patience_;
+  std::chrono::milliseconds timeout_;
   int unanswered_orders_ = 0;
   /// The sets whose last order was to undo them.
   std::set<WeightSet> undone_;

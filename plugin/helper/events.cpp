@@ -21,15 +21,15 @@
 namespace sadvise::helper {
 namespace {
 
-Response submit(const Facts& facts, const protocol::Transport& daemon) {
+Response submit(const HelperInput& input, const protocol::Transport& daemon) {
   std::array<char, HOST_NAME_MAX + 1> host{};
   gethostname(host.data(), HOST_NAME_MAX);
-  protocol::Submit request{.options = shareable_options(facts),
-                           .words = facts.words(),
+  protocol::Submit request{.options = shareable_options(input),
+                           .words = input.words(),
                            .host = host.data(),
-                           .session = static_cast<std::uint32_t>(facts.number("session"))};
+                           .session = static_cast<std::uint32_t>(input.number("session"))};
   // The script's own line would run only after its nodes were chosen.
-  if (may_turn_advice_off(submitted_text(facts))) request.words.emplace_back("off");
+  if (may_turn_advice_off(submitted_text(input))) request.words.emplace_back("off");
 
   const protocol::Submitted reply = protocol::call(daemon, request);
   if (reply.token.empty() || reply.token.find_first_not_of("0123456789abcdef") != std::string::npos) {
@@ -65,7 +65,7 @@ MpiVariables variables_of(const protocol::Launched& reply, const protocol::Step&
     } else if (reply.rules_digest && config.hints_directory) {
       const std::filesystem::path rules =
           *config.hints_directory / hint_file_name(HintFile::rules, *reply.rules_digest);
-      const std::string content = start_of(rules);
+      const std::string content = read_file_start(rules);
       if (content.empty()) throw Error(fmt::format("{} cannot be read here", rules.string()));
       variables.merge(library.hint_variables({}, rules));
       variables["SADVISE_MPI_RULES"] = without_comments(content);
@@ -74,59 +74,60 @@ MpiVariables variables_of(const protocol::Launched& reply, const protocol::Step&
   return variables;
 }
 
-Response launch(const protocol::Launch& request, const Facts& facts, const Config& config,
+Response launch(const protocol::Launch& request, const HelperInput& input, const Config& config,
                 const protocol::Transport& daemon) {
   const protocol::Launched reply = protocol::call(daemon, request);
   Response response{.summary = reply.summary};
   MpiVariables variables = request.step.no_hints ? MpiVariables{} : variables_of(reply, request.step, config);
-  variables.merge(preload_variables(request, reply, facts, config));
+  variables.merge(preload_variables(request, reply, input, config));
   for (const auto& [name, value] : variables) {
     // The user's own tools come first, and see each call as the program made it.
-    const std::string before = name == "LD_PRELOAD" ? facts.variable(name) : "";
+    const std::string before = name == "LD_PRELOAD" ? input.variable(name) : "";
     response.lines.push_back(fmt::format("set {}={}{}{}", name, before, before.empty() ? "" : ":", value));
     response.lines.push_back(fmt::format("set SADVISE_SET_{}={}", name, value));
   }
   return response;
 }
 
-Response launch_step(const Facts& facts, const Config& config, const protocol::Transport& daemon) {
-  const std::vector<std::string> memos = facts.all("memo");
+Response launch_step(const HelperInput& input, const Config& config, const protocol::Transport& daemon) {
+  const std::vector<std::string> saved_state = input.all("memo");
   protocol::Launch request = describe_launch(
-      facts, config,
-      memos.size() < 2 ? std::nullopt : std::optional(protocol::decode<protocol::Step>(memos[1])));
-  request.order = order_taken(facts, config);
-  return launch(request, facts, config, daemon);
+      input, config,
+      saved_state.size() < 2 ? std::nullopt
+                             : std::optional(protocol::decode<protocol::Step>(saved_state[1])));
+  request.order = applied_order(input, config);
+  return launch(request, input, config, daemon);
 }
 
-Response launch_script(const Facts& facts, const Config& config, const protocol::Transport& daemon) {
-  if (addresses_nodes(script_text(facts.text("argument"), facts))) keep_slurms_order(facts);
-  return launch(describe_batch_script(facts, config), facts, config, daemon);
+Response launch_script(const HelperInput& input, const Config& config, const protocol::Transport& daemon) {
+  if (addresses_nodes(script_text(input.text("argument"), input))) keep_slurms_order(input);
+  return launch(describe_batch_script(input, config), input, config, daemon);
 }
 
-bool has_our_variables(const Facts& facts) {
-  return std::ranges::any_of(facts.variables(),
+bool has_our_variables(const HelperInput& input) {
+  return std::ranges::any_of(input.variables(),
                              [](const auto& entry) { return entry.first.starts_with("SADVISE_SET_"); });
 }
 
 }  // namespace
 
-Response respond(const Facts& facts, const Config& config, const protocol::Transport& daemon) {
-  const std::string& event = facts.text("event");
-  const auto count = [&](const std::string& key) { return static_cast<std::uint32_t>(facts.number(key)); };
-  if (event == "submit") return submit(facts, daemon);
-  if (event == "order") return answer_order(facts, config, daemon);
-  if (event == "launch") return launch_step(facts, config, daemon);
-  if (event == "batch") return launch_script(facts, config, daemon);
+Response respond(const HelperInput& input, const Config& config, const protocol::Transport& daemon) {
+  const std::string& event = input.text("event");
+  const auto count = [&](const std::string& key) { return static_cast<std::uint32_t>(input.number(key)); };
+  if (event == "submit") return submit(input, daemon);
+  if (event == "order") return answer_order(input, config, daemon);
+  if (event == "launch") return launch_step(input, config, daemon);
+  if (event == "batch") return launch_script(input, config, daemon);
   if (event == "confirm") {
     protocol::call(daemon, protocol::ConfirmLaunch{count("job"), count("step"), true});
   } else if (event == "mpirun") {
-    keep_slurms_order(facts);
-    protocol::call(daemon, protocol::ConfirmLaunch{count("job"), std::nullopt, has_our_variables(facts)});
+    keep_slurms_order(input);
+    protocol::call(daemon, protocol::ConfirmLaunch{count("job"), std::nullopt, has_our_variables(input)});
   } else if (event == "profile") {
-    protocol::call(daemon, protocol::StoreProfile{count("job"), facts.text("step"), facts.text("lines")});
+    protocol::call(daemon, protocol::StoreProfile{count("job"), input.text("step"), input.text("lines")});
   } else if (event == "finish") {
     protocol::call(daemon, protocol::FinishStep{count("job"), count("step"),
-                                                static_cast<double>(facts.number("elapsed_ns")) * 1e-9});
+                                                static_cast<double>(input.number("elapsed_ns")) * 1e-9});
   } else {
     throw Error("the helper does not know the event " + event);
   }

@@ -5,7 +5,7 @@
 
 #include "advisor/formats/config/config.hpp"
 #include "advisor/protocol/codec.hpp"
-#include "plugin/helper/facts.hpp"
+#include "plugin/helper/helper_input.hpp"
 
 namespace sadvise::helper {
 
@@ -17,7 +17,7 @@ struct Response {
   std::string summary;
 };
 
-/// Asks the daemon about the event in `facts`. Only what the helper can check itself is passed on.
-Response respond(const Facts& facts, const Config& config, const protocol::Transport& daemon);
+/// Asks the daemon about the event in `input`. Only what the helper can check itself is passed on.
+Response respond(const HelperInput& input, const Config& config, const protocol::Transport& daemon);
 
 }  // namespace sadvise::helper

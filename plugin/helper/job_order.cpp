@@ -40,9 +40,9 @@ void remove_old_orders() {
 
 }  // namespace
 
-JobOrder::JobOrder(const Facts& facts)
-    : allocation_(facts.variable("SLURM_JOB_NODELIST") + ' ' + facts.variable("SLURM_SPANK_SADVISE_TOKEN")),
-      file_(open((private_folder() / std::to_string(facts.number("job"))).c_str(),
+JobOrder::JobOrder(const HelperInput& input)
+    : allocation_(input.variable("SLURM_JOB_NODELIST") + ' ' + input.variable("SLURM_SPANK_SADVISE_TOKEN")),
+      file_(open((private_folder() / std::to_string(input.number("job"))).c_str(),
                  O_RDWR | O_CREAT | O_CLOEXEC, 0600),
             keep_action) {
   check_system(flock(file_.get(), LOCK_EX) == 0, keep_action);
@@ -56,9 +56,9 @@ void JobOrder::save(const std::string& nodes) {
   nodes_ = nodes;
 }
 
-void keep_slurms_order(const Facts& facts) {
+void keep_slurms_order(const HelperInput& input) {
   try {
-    if (JobOrder order(facts); !order.nodes()) order.save("");
+    if (JobOrder order(input); !order.nodes()) order.save("");
   } catch (const Error&) {
     // No step can open it either, and so none is reordered.
   }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "advisor/system/descriptor.hpp"
-#include "plugin/helper/facts.hpp"
+#include "plugin/helper/helper_input.hpp"
 
 namespace sadvise::helper {
 
@@ -16,7 +16,7 @@ namespace sadvise::helper {
 class JobOrder {
  public:
   /// It is an Error if there is no private place to keep it.
-  explicit JobOrder(const Facts& facts);
+  explicit JobOrder(const HelperInput& input);
 
   /// A hostlist, which is empty for Slurm's own order. Nothing before the job's first step.
   const std::optional<std::string>& nodes() const { return nodes_; }
@@ -30,6 +30,6 @@ class JobOrder {
 };
 
 /// Settles the job on Slurm's own order, unless a step has settled it before.
-void keep_slurms_order(const Facts& facts);
+void keep_slurms_order(const HelperInput& input);
 
 }  // namespace sadvise::helper

@@ -21,10 +21,10 @@ bool is_named(const fs::path& library, std::string_view start) {
 
 }  // namespace
 
-fs::path find_program(const std::string& name, const Facts& facts) {
+fs::path find_program(const std::string& name, const HelperInput& input) {
   if (name.find('/') != std::string::npos) return name;
   // srun tries the working directory too.
-  for (const std::string& folder : split_list(facts.variable("PATH") + ":.", ':')) {
+  for (const std::string& folder : split_list(input.variable("PATH") + ":.", ':')) {
     fs::path candidate = fs::path(folder) / name;
     std::error_code ignored;
     if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate, ignored)) return candidate;
@@ -33,11 +33,11 @@ fs::path find_program(const std::string& name, const Facts& facts) {
 }
 
 // What ldd does, but with our own loader, and not one that the program names.
-std::vector<fs::path> libraries_of(const fs::path& program, const Facts& facts) {
+std::vector<fs::path> libraries_of(const fs::path& program, const HelperInput& input) {
   Dl_info loader{};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands the address over as a number
   if (program.empty() || dladdr(reinterpret_cast<void*>(getauxval(AT_BASE)), &loader) == 0) return {};
-  Child listing({loader.dli_fname, "--library-path", facts.variable("LD_LIBRARY_PATH"), "--list",
+  Child listing({loader.dli_fname, "--library-path", input.variable("LD_LIBRARY_PATH"), "--list",
                  fs::absolute(program)});
   std::vector<fs::path> libraries;
   while (const auto line = listing.channel().read_line()) {
@@ -66,19 +66,19 @@ LibraryName release_of(const fs::path& mpi_file) {
   return mpi_file.filename();
 }
 
-MpiInstallation presumed_installation(const Facts& facts) {
+MpiInstallation presumed_installation(const HelperInput& input) {
   std::error_code missing;
-  const fs::path launcher = fs::canonical(find_program("mpirun", facts), missing);
+  const fs::path launcher = fs::canonical(find_program("mpirun", input), missing);
   const fs::path prefix = launcher.parent_path().parent_path();
-  std::vector<std::string> folders = split_list(facts.variable("LD_LIBRARY_PATH"), ':');
+  std::vector<std::string> folders = split_list(input.variable("LD_LIBRARY_PATH"), ':');
   if (!prefix.empty()) folders.insert(folders.end(), {prefix / "lib", prefix / "lib64"});
   for (const std::string& folder : folders) {
     for (const char* const name : {"libmpi.so.40", "libmpi.so"}) {
       const fs::path file = fs::canonical(fs::path(folder) / name, missing);
-      if (!file.empty()) return {facts.variables(), file, libraries_of(file, facts)};
+      if (!file.empty()) return {input.variables(), file, libraries_of(file, input)};
     }
   }
-  return {facts.variables(), launcher};
+  return {input.variables(), launcher};
 }
 
 }  // namespace sadvise::helper

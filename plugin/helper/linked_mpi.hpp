@@ -6,16 +6,17 @@
 #include <vector>
 
 #include "advisor/mpi/library.hpp"
-#include "plugin/helper/facts.hpp"
+#include "plugin/helper/helper_input.hpp"
 
 namespace sadvise::helper {
 
 /// Where the job's PATH finds a program. Empty if it does not.
-std::filesystem::path find_program(const std::string& name, const Facts& facts);
+std::filesystem::path find_program(const std::string& name, const HelperInput& input);
 
 /// The files that the dynamic loader would give a program in the job's environment. The program is not run.
 /// None for a script or a static program.
-std::vector<std::filesystem::path> libraries_of(const std::filesystem::path& program, const Facts& facts);
+std::vector<std::filesystem::path> libraries_of(const std::filesystem::path& program,
+                                                const HelperInput& input);
 
 /// The file of the MPI library among these, with links followed. Nothing for a program that loads MPI later
 /// or never.
@@ -26,6 +27,6 @@ LibraryName release_of(const std::filesystem::path& mpi_file);
 
 /// The one that a wrapper or a script most likely runs: the first on the job's LD_LIBRARY_PATH, or else the
 /// one of its mpirun. It tells where to look for obstacles, and nothing for certain.
-MpiInstallation presumed_installation(const Facts& facts);
+MpiInstallation presumed_installation(const HelperInput& input);
 
 }  // namespace sadvise::helper

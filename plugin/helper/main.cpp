@@ -16,7 +16,7 @@
 #include "advisor/formats/config/words.hpp"
 #include "advisor/http/client.hpp"
 #include "advisor/system/accounts.hpp"
-#include "plugin/helper/breaker.hpp"
+#include "plugin/helper/circuit_breaker.hpp"
 #include "plugin/helper/events.hpp"
 
 namespace sadvise::helper {
@@ -29,10 +29,10 @@ void print_line(std::string_view line) { std::cout << printable(line) << std::en
 
 /// A mistyped word is told even without `verbose`. The daemon then leaves the job alone, since it may mean
 /// "off".
-bool is_verbose(const Facts& facts, const Config& config, bool is_first_question) {
+bool is_verbose(const HelperInput& input, const Config& config, bool is_first_question) {
   AdviseOptions advise_options = read_words(config.policy.advise);
   try {
-    for (const std::string& source : facts.words()) advise_options = read_words(source, advise_options);
+    for (const std::string& source : input.words()) advise_options = read_words(source, advise_options);
   } catch (const Error& error) {
     if (is_first_question) print_line(fmt::format("say no advice: {}", error.what()));
     return false;
@@ -41,28 +41,28 @@ bool is_verbose(const Facts& facts, const Config& config, bool is_first_question
 }
 
 /// Nothing if the site wants no question asked, or its file is wrong.
-std::optional<Config> usable_config(const Facts& facts) {
+std::optional<Config> usable_config(const HelperInput& input) {
   std::string cause = "the site has turned it off";
   try {
-    if (Config config = load_config(facts.text("config")); !config.off_everywhere()) return config;
+    if (Config config = load_config(input.text("config")); !config.off_everywhere()) return config;
   } catch (const Error& error) {
     cause = error.what();
   }
-  if (is_verbose(facts, Config{}, /*is_first_question=*/false)) print_line("say no advice: " + cause);
+  if (is_verbose(input, Config{}, /*is_first_question=*/false)) print_line("say no advice: " + cause);
   return std::nullopt;
 }
 
 /// Returns whether the answer is whole.
-bool answer(const Facts& facts, const Config& config) {
+bool answer(const HelperInput& input, const Config& config) {
   const Clock::time_point deadline =
-      Clock::time_point(std::chrono::nanoseconds(facts.number("counted_from_ns"))) + config.deadline;
+      Clock::time_point(std::chrono::nanoseconds(input.number("counted_from_ns"))) + config.deadline;
   const auto budget = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
   print_line(fmt::format("budget {}", budget.count()));
-  const bool verbose = is_verbose(facts, config, facts.number("question") == 0);
+  const bool verbose = is_verbose(input, config, input.number("question") == 0);
 
   // A submission always asks: it has no job yet, and its question is what closes another job's lease.
-  std::optional<Breaker> breaker;
-  if (!facts.all("job").empty()) breaker.emplace(facts.number("job"));
+  std::optional<CircuitBreaker> breaker;
+  if (!input.all("job").empty()) breaker.emplace(input.number("job"));
   const bool may_ask = !breaker || !breaker->is_open();
   bool has_asked = false;
   const protocol::Transport transport = [&](const std::string& path, const std::string& body) {
@@ -74,15 +74,15 @@ bool answer(const Facts& facts, const Config& config) {
 
   // libcurl's timeout bounds neither a name look-up nor MUNGE, so the work runs beside a thread that only
   // waits.
-  auto response = std::async(std::launch::async, [&] { return respond(facts, config, transport); });
+  auto response = std::async(std::launch::async, [&] { return respond(input, config, transport); });
   // A little early, so as to be gone before the plugin must kill it.
   if (response.wait_until(deadline - config.deadline / 10) == std::future_status::timeout) {
     if (verbose)
       print_line(fmt::format("say no advice: there was no answer within {} ms", config.deadline.count()));
-    if (breaker) breaker->note_timeout();
+    if (breaker) breaker->record_timeout();
     std::_Exit(EXIT_FAILURE);
   }
-  if (breaker && has_asked) breaker->note_answer();
+  if (breaker && has_asked) breaker->record_answer();
   try {
     const Response result = response.get();
     for (const std::string& line : result.lines) print_line(line);
@@ -105,9 +105,9 @@ std::string read_question() {
 void serve() {
   for (std::string records; !(records = read_question()).empty();) {
     alarm(0);
-    const Facts facts(records);
-    const auto config = usable_config(facts);
-    if (!config || !answer(facts, *config)) return;
+    const HelperInput input(records);
+    const auto config = usable_config(input);
+    if (!config || !answer(input, *config)) return;
     alarm(1);  // ends this process, so that a job that must queue does not keep it
   }
 }

@@ -25,45 +25,45 @@ bool is_order_of(std::vector<std::string> ranks, const std::vector<std::string>&
 }
 
 /// A step with a word about its ranks is judged alone. Any other shares the job's order.
-bool shares_job_order(const Facts& facts, const Config& config) {
-  const AdviseOptions advise_options = advise_options_of(facts, config);
+bool shares_job_order(const HelperInput& input, const Config& config) {
+  const AdviseOptions advise_options = advise_options_of(input, config);
   return !advise_options.off && !advise_options.mpi && !advise_options.pattern &&
          advise_options.level == Level::exact;
 }
 
-Response response_with(const protocol::Ordered& ordered, const Facts& facts) {
+Response response_with(const protocol::Ordered& ordered, const HelperInput& input) {
   Response response{{"memo " + protocol::encode(ordered)}};
   if (ordered.advice.action != Action::offered) return response;
   const std::vector<std::string> ranks = expand_hostlist(ordered.nodes);
-  if (!is_order_of(ranks, expand_hostlist(facts.variable("SLURM_JOB_NODELIST"))))
+  if (!is_order_of(ranks, expand_hostlist(input.variable("SLURM_JOB_NODELIST"))))
     throw Error("the order of ranks does not fit the allocation");
   response.lines.push_back(fmt::format("tasks {}", ranks.size()));
   response.lines.push_back("order " + compress_hostlist(ranks));
   return response;
 }
 
-protocol::Ordered follow(const std::string& job_order, const Facts& facts) {
+protocol::Ordered apply_job_order(const std::string& job_order, const HelperInput& input) {
   if (job_order.empty()) return {{Action::none, ReasonCode::job_keeps_order}};
   const std::vector<std::string> nodes = expand_hostlist(job_order);
   // Where Slurm packs nodes, its own layout may be uneven; an even one then at least matches the earlier
   // step.
   const auto layout = read_tasks_per_node(
-      facts.options(),
-      {static_cast<std::uint32_t>(nodes.size()), facts.variable("SLURM_JOB_CPUS_PER_NODE"), false});
+      input.options(),
+      {static_cast<std::uint32_t>(nodes.size()), input.variable("SLURM_JOB_CPUS_PER_NODE"), false});
   if (const auto* const reason = std::get_if<Reason>(&layout)) return {{Action::none, *reason}};
   const std::uint32_t tasks_per_node = std::get<std::uint32_t>(layout);
-  if (const auto reason = mpi_plugin_obstacle(facts.variable("SLURM_MPI_TYPE"), tasks_per_node))
+  if (const auto reason = mpi_plugin_obstacle(input.variable("SLURM_MPI_TYPE"), tasks_per_node))
     return {{Action::none, *reason}};
   std::vector<std::string> ranks;
   for (const std::string& node : nodes) ranks.insert(ranks.end(), tasks_per_node, node);
   return {{Action::offered, ReasonCode::same_order}, compress_hostlist(ranks)};
 }
 
-protocol::Order question_about(const Facts& facts, const Config& config) {
-  const Program program = program_of(facts);
-  protocol::Order request{describe_step(program, facts, config), shareable_options(facts),
-                          facts.variable("SLURM_JOB_CPUS_PER_NODE"), facts.variable("SLURM_MPI_TYPE")};
-  if (request.step.links_mpi && !advise_options_of(facts, config).pattern)
+protocol::Order order_request(const HelperInput& input, const Config& config) {
+  const Program program = program_of(input);
+  protocol::Order request{describe_step(program, input, config), shareable_options(input),
+                          input.variable("SLURM_JOB_CPUS_PER_NODE"), input.variable("SLURM_MPI_TYPE")};
+  if (request.step.links_mpi && !advise_options_of(input, config).pattern)
     request.patterns = possible_patterns(program.file, program.libraries);
   return request;
 }
@@ -76,27 +76,27 @@ std::string each_node_once(const std::string& ranks) {
 
 }  // namespace
 
-Response answer_order(const Facts& facts, const Config& config, const protocol::Transport& daemon) {
+Response answer_order(const HelperInput& input, const Config& config, const protocol::Transport& daemon) {
   std::optional<JobOrder> job_order;
-  if (shares_job_order(facts, config)) {
-    if (const auto& nodes = job_order.emplace(facts).nodes())
-      return response_with(follow(*nodes, facts), facts);
+  if (shares_job_order(input, config)) {
+    if (const auto& nodes = job_order.emplace(input).nodes())
+      return response_with(apply_job_order(*nodes, input), input);
     job_order->save("");  // which is what the step gets if no answer comes
   }
-  const protocol::Order request = question_about(facts, config);
+  const protocol::Order request = order_request(input, config);
   const protocol::Ordered reply = protocol::call(daemon, request);
-  Response response = response_with(reply, facts);
+  Response response = response_with(reply, input);
   response.lines.push_back("memo " + protocol::encode(request.step));
   if (job_order && reply.advice.action == Action::offered) job_order->save(each_node_once(reply.nodes));
   return response;
 }
 
-std::optional<protocol::Ordered> order_taken(const Facts& facts, const Config& config) {
-  if (facts.all("memo").empty()) return std::nullopt;
-  const auto ordered = protocol::decode<protocol::Ordered>(facts.text("memo"));
-  if (ordered.advice.action != Action::offered || facts.number("reordered") == 1) return ordered;
-  if (ordered.advice.reason.code != ReasonCode::same_order && shares_job_order(facts, config))
-    JobOrder(facts).save("");
+std::optional<protocol::Ordered> applied_order(const HelperInput& input, const Config& config) {
+  if (input.all("memo").empty()) return std::nullopt;
+  const auto ordered = protocol::decode<protocol::Ordered>(input.text("memo"));
+  if (ordered.advice.action != Action::offered || input.number("reordered") == 1) return ordered;
+  if (ordered.advice.reason.code != ReasonCode::same_order && shares_job_order(input, config))
+    JobOrder(input).save("");
   return protocol::Ordered{{Action::none, ReasonCode::order_refused}};
 }
 

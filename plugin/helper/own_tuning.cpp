@@ -41,19 +41,19 @@ Reason tuned_by(std::string_view who, std::string_view setting) {
 
 }  // namespace
 
-std::optional<Reason> find_own_tuning(const Facts& facts, const fs::path& program,
+std::optional<Reason> find_own_tuning(const HelperInput& input, const fs::path& program,
                                       const MpiInstallation& installation) {
-  for (const auto& [name, value] : facts.variables()) {
+  for (const auto& [name, value] : input.variables()) {
     if (tunes_collectives(name, value)) return tuned_by("the job's environment", name);
   }
-  const auto exported = facts.options().find("export");
-  const std::string command = fmt::format("{} {}", exported == facts.options().end() ? "" : exported->second,
-                                          fmt::join(facts.all("argument"), " "));
+  const auto exported = input.options().find("export");
+  const std::string command = fmt::format("{} {}", exported == input.options().end() ? "" : exported->second,
+                                          fmt::join(input.all("argument"), " "));
   if (const auto setting = find_tuning_in_script(command)) return tuned_by("the command line", *setting);
-  const std::string script = script_text(program, facts);
+  const std::string script = script_text(program, input);
   if (const auto setting = find_tuning_in_script(script)) return tuned_by("the job's script", *setting);
   // mpirun asks nobody, so a script's own words can only be honoured by giving it no hints.
-  if (facts.text("event") == "batch" && restricts_advice(script))
+  if (input.text("event") == "batch" && restricts_advice(script))
     return tuned_by("the job's script", "SADVISE");
 
   const std::vector<TextFile> files = read_settings_files(installation);
@@ -66,20 +66,20 @@ std::optional<Reason> find_own_tuning(const Facts& facts, const fs::path& progra
   return std::nullopt;
 }
 
-std::optional<Reason> find_own_launch(const Facts& facts, const fs::path& script) {
-  if (const std::string exported = lower_case(facts.variable("SLURM_EXPORT_ENV"));
+std::optional<Reason> find_own_launch(const HelperInput& input, const fs::path& script) {
+  if (const std::string exported = lower_case(input.variable("SLURM_EXPORT_ENV"));
       !exported.empty() && !(exported + ',').starts_with("all,"))
     return Reason{ReasonCode::not_exported, "--export keeps variables from mpirun's daemons"};
-  std::string text = script_text(script, facts);
+  std::string text = script_text(script, input);
   if (may_turn_advice_off(text))
     return Reason{ReasonCode::own_launch, "the job's script may set SADVISE to off"};
-  for (const auto& [name, value] : facts.variables()) {
+  for (const auto& [name, value] : input.variables()) {
     // Slurm itself sets these, to have launchers use it.
     const bool chooses_slurm = value == "slurm" || name.ends_with("_EXTRA_ARGS");
     if (!chooses_slurm && (name.find("_MCA_plm") != std::string::npos || name.starts_with("HYDRA_")))
       text += fmt::format("\n{}=", name);
   }
-  for (const TextFile& file : read_settings_files(presumed_installation(facts))) text += '\n' + file.content;
+  for (const TextFile& file : read_settings_files(presumed_installation(input))) text += '\n' + file.content;
   for (const std::string& command : commands_of(text)) {
     if (const auto sign = sign_of_own_launch(command))
       return Reason{ReasonCode::own_launch,

@@ -10,12 +10,12 @@ namespace sadvise::helper {
 /// Whether somebody else already decides the job's collectives: its variables, its script or command line, a
 /// parameter file of the user's or the site's, or a vendor's component. On Open MPI 4.1 a rules file would
 /// beat them.
-std::optional<Reason> find_own_tuning(const Facts& facts, const std::filesystem::path& program,
+std::optional<Reason> find_own_tuning(const HelperInput& input, const std::filesystem::path& program,
                                       const MpiInstallation& installation);
 
 /// Whether a batch script's mpirun may give only some ranks the script's environment: it would if it started
 /// them without Slurm, filtered their variables, or ran several programs as one. A script that turns advice
 /// off counts too, since mpirun asks nobody.
-std::optional<Reason> find_own_launch(const Facts& facts, const std::filesystem::path& script);
+std::optional<Reason> find_own_launch(const HelperInput& input, const std::filesystem::path& script);
 
 }  // namespace sadvise::helper

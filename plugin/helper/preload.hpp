@@ -5,7 +5,7 @@
 #include "advisor/formats/config/config.hpp"
 #include "advisor/mpi/library.hpp"
 #include "advisor/protocol/plugin.hpp"
-#include "plugin/helper/facts.hpp"
+#include "plugin/helper/helper_input.hpp"
 
 // libsadvise-mpi.so on its way into a job. A step in which it misses a rank loses seconds in MPI_Init, and
 // gains nothing.
@@ -13,7 +13,7 @@
 namespace sadvise::helper {
 
 /// Why the loader could not take it from the hints directory, or not into this program.
-std::optional<Reason> find_loader_obstacle(const std::filesystem::path& program, const Facts& facts,
+std::optional<Reason> find_loader_obstacle(const std::filesystem::path& program, const HelperInput& input,
                                            const Config& config);
 
 /// Why a program with these libraries would not run with it as it does without.
@@ -23,6 +23,6 @@ std::optional<Reason> find_program_obstacle(const std::filesystem::path& program
 /// The library's settings, and under LD_PRELOAD its own entry alone. Empty if the reply offers none. A file
 /// that is not what its digest says, or that is made for another processor, is an Error.
 MpiVariables preload_variables(const protocol::Launch& request, const protocol::Launched& reply,
-                               const Facts& facts, const Config& config);
+                               const HelperInput& input, const Config& config);
 
 }  // namespace sadvise::helper

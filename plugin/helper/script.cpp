@@ -14,13 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string with_included_files(std::string text, const Facts& facts) {
+std::string with_included_files(std::string text, const HelperInput& input) {
   constexpr std::size_t max_included_bytes = 64U << 10U;
   std::size_t searched = 0;
   for (int level = 0; level < 2; ++level) {
     for (const std::string& path :
-         files_sourced_by(text.substr(std::exchange(searched, text.size())), facts.variables())) {
-      text.append("\n").append(start_of(path, max_included_bytes));
+         files_sourced_by(text.substr(std::exchange(searched, text.size())), input.variables())) {
+      text.append("\n").append(read_file_start(path, max_included_bytes));
     }
   }
   return text;
@@ -52,14 +52,14 @@ bool may_say_off(const std::string& words) {
 
 }  // namespace
 
-std::string script_text(const fs::path& program, const Facts& facts) {
-  return start_of(program, 2) == "#!" ? with_included_files(start_of(program), facts) : "";
+std::string script_text(const fs::path& program, const HelperInput& input) {
+  return read_file_start(program, 2) == "#!" ? with_included_files(read_file_start(program), input) : "";
 }
 
-std::string submitted_text(const Facts& facts) {
+std::string submitted_text(const HelperInput& input) {
   // A command can have thousands of file names as arguments. The script comes early, and standard input last.
   constexpr std::size_t max_files = 100;
-  const std::vector<std::string> words = facts.all("argument");
+  const std::vector<std::string> words = input.all("argument");
   std::string commands;
   std::string scripts;
   for (std::size_t index = 0; index < words.size(); ++index) {
@@ -67,10 +67,10 @@ std::string submitted_text(const Facts& facts) {
     commands.append(word).push_back('\n');
     if (word.starts_with('-') || (index >= max_files && index + 1 < words.size())) continue;
     std::error_code ignored;
-    scripts.append(script_text(fs::exists(word, ignored) ? fs::path(word) : find_program(word, facts), facts))
+    scripts.append(script_text(fs::exists(word, ignored) ? fs::path(word) : find_program(word, input), input))
         .push_back('\n');
   }
-  return with_included_files(commands, facts) + '\n' + scripts;
+  return with_included_files(commands, input) + '\n' + scripts;
 }
 
 std::vector<std::string> commands_of(std::string text) {

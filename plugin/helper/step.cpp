@@ -14,10 +14,10 @@ namespace sadvise::helper {
 namespace {
 
 /// Ranks that differ in their hints pick different algorithms, and hang.
-std::optional<Reason> delivery_obstacle(const Facts& facts) {
-  const auto& options = facts.options();
+std::optional<Reason> delivery_obstacle(const HelperInput& input) {
+  const auto& options = input.options();
   if (options.contains("het-job") || options.contains("multi-prog") ||
-      facts.variables().contains("SLURM_HET_SIZE")) {
+      input.variables().contains("SLURM_HET_SIZE")) {
     return ReasonCode::mixed_step;
   }
   if (const auto exported = options.find("export");
@@ -29,20 +29,20 @@ std::optional<Reason> delivery_obstacle(const Facts& facts) {
 
 std::optional<Reason> preload_obstacle(const std::filesystem::path& program,
                                        const std::vector<std::filesystem::path>& libraries,
-                                       const Facts& facts, const Config& config) {
-  if (!advise_options_of(facts, config).mpi)
+                                       const HelperInput& input, const Config& config) {
+  if (!advise_options_of(input, config).mpi)
     return Reason{ReasonCode::not_asked, "the words on the job's side do not ask for it"};
-  if (auto reason = delivery_obstacle(facts)) return reason;
-  if (auto reason = find_loader_obstacle(program, facts, config)) return reason;
+  if (auto reason = delivery_obstacle(input)) return reason;
+  if (auto reason = find_loader_obstacle(program, input, config)) return reason;
   if (auto reason = find_program_obstacle(program, libraries)) return reason;
-  return facts.text("event") == "batch" ? find_own_launch(facts, program) : std::nullopt;
+  return input.text("event") == "batch" ? find_own_launch(input, program) : std::nullopt;
 }
 
 /// The libraries that the site maps the job's loaded modules to, by full name or else by the name before the
 /// slash.
-std::vector<std::string> libraries_of_modules(const Facts& facts, const Config& config) {
+std::vector<std::string> libraries_of_modules(const HelperInput& input, const Config& config) {
   std::vector<std::string> names;
-  for (const std::string& module : split_list(facts.variable("LOADEDMODULES"), ':')) {
+  for (const std::string& module : split_list(input.variable("LOADEDMODULES"), ':')) {
     auto found = config.mpi_modules.find(module);
     if (found == config.mpi_modules.end())
       found = config.mpi_modules.find(module.substr(0, module.find('/')));
@@ -53,10 +53,10 @@ std::vector<std::string> libraries_of_modules(const Facts& facts, const Config& 
 
 /// A batch script may yet load any module, so for it those that are loaded now say nothing.
 std::vector<std::string> possible_libraries(const std::optional<std::filesystem::path>& mpi,
-                                            const Facts& facts, const Config& config) {
+                                            const HelperInput& input, const Config& config) {
   if (mpi) return {release_of(*mpi)};
-  const std::vector<std::string> mapped = libraries_of_modules(facts, config);
-  return mapped.empty() || facts.text("event") == "batch" ? config.mpi : mapped;
+  const std::vector<std::string> mapped = libraries_of_modules(input, config);
+  return mapped.empty() || input.text("event") == "batch" ? config.mpi : mapped;
 }
 
 /// From SLURM_TASKS_PER_NODE, such as "4(x3),2".
@@ -73,47 +73,47 @@ std::uint64_t count_tasks(const std::string& tasks_per_node) {
 
 }  // namespace
 
-SlurmOptions shareable_options(const Facts& facts) {
+SlurmOptions shareable_options(const HelperInput& input) {
   SlurmOptions options;
-  for (const auto& [name, value] : facts.options())
+  for (const auto& [name, value] : input.options())
     options[name] = needs_value(name) || name == "account" ? value : "";
   return options;
 }
 
-AdviseOptions advise_options_of(const Facts& facts, const Config& config) {
+AdviseOptions advise_options_of(const HelperInput& input, const Config& config) {
   try {
     AdviseOptions advise_options =
-        read_words(config.policy_for(facts.variable("SLURM_JOB_PARTITION")).advise);
-    for (const std::string& source : facts.words()) advise_options = read_words(source, advise_options);
+        read_words(config.policy_for(input.variable("SLURM_JOB_PARTITION")).advise);
+    for (const std::string& source : input.words()) advise_options = read_words(source, advise_options);
     return advise_options;
   } catch (const Error&) {
     return {.off = true};
   }
 }
 
-Program program_of(const Facts& facts) {
-  const std::filesystem::path file = find_program(facts.text("argument"), facts);
-  return {file, libraries_of(file, facts)};
+Program program_of(const HelperInput& input) {
+  const std::filesystem::path file = find_program(input.text("argument"), input);
+  return {file, libraries_of(file, input)};
 }
 
-protocol::Step describe_step(const Program& program, const Facts& facts, const Config& config) {
+protocol::Step describe_step(const Program& program, const HelperInput& input, const Config& config) {
   const auto mpi = linked_mpi(program.libraries);
-  protocol::Step step{.job = static_cast<std::uint32_t>(facts.number("job")),
-                      .token = facts.variable("SLURM_SPANK_SADVISE_TOKEN"),
-                      .words = facts.words(),
-                      .partition = facts.variable("SLURM_JOB_PARTITION"),
-                      .account = facts.variable("SLURM_JOB_ACCOUNT"),
-                      .allocation = facts.variable("SLURM_JOB_NODELIST"),
-                      .program = std::filesystem::path(facts.text("argument")).filename(),
+  protocol::Step step{.job = static_cast<std::uint32_t>(input.number("job")),
+                      .token = input.variable("SLURM_SPANK_SADVISE_TOKEN"),
+                      .words = input.words(),
+                      .partition = input.variable("SLURM_JOB_PARTITION"),
+                      .account = input.variable("SLURM_JOB_ACCOUNT"),
+                      .allocation = input.variable("SLURM_JOB_NODELIST"),
+                      .program = std::filesystem::path(input.text("argument")).filename(),
                       .links_mpi = mpi.has_value(),
-                      .no_hints = delivery_obstacle(facts),
+                      .no_hints = delivery_obstacle(input),
                       .knows_preload = true,
-                      .no_preload = preload_obstacle(program.file, program.libraries, facts, config)};
+                      .no_preload = preload_obstacle(program.file, program.libraries, input, config)};
   // The daemon decides. This spares most steps the search for obstacles.
-  if (const AdviseOptions advise_options = advise_options_of(facts, config);
+  if (const AdviseOptions advise_options = advise_options_of(input, config);
       advise_options.level == Level::exact && !advise_options.mpi)
     step.no_hints = ReasonCode::level_exact;
-  for (const std::string& name : possible_libraries(mpi, facts, config)) {
+  for (const std::string& name : possible_libraries(mpi, input, config)) {
     const bool takes_hints = find_mpi_library(name) != nullptr;
     if (takes_hints && std::ranges::count(config.mpi, name) > 0) {
       step.libraries.push_back(name);
@@ -125,28 +125,28 @@ protocol::Step describe_step(const Program& program, const Facts& facts, const C
   }
   if (!step.no_hints)
     step.no_hints = find_own_tuning(
-        facts, program.file,
-        mpi ? MpiInstallation{facts.variables(), *mpi, program.libraries} : presumed_installation(facts));
+        input, program.file,
+        mpi ? MpiInstallation{input.variables(), *mpi, program.libraries} : presumed_installation(input));
   return step;
 }
 
-protocol::Launch describe_launch(const Facts& facts, const Config& config,
+protocol::Launch describe_launch(const HelperInput& input, const Config& config,
                                  std::optional<protocol::Step> described) {
-  const auto count = [&](const std::string& key) { return static_cast<std::uint32_t>(facts.number(key)); };
-  protocol::Launch launch{described ? std::move(*described) : describe_step(program_of(facts), facts, config),
+  const auto count = [&](const std::string& key) { return static_cast<std::uint32_t>(input.number(key)); };
+  protocol::Launch launch{described ? std::move(*described) : describe_step(program_of(input), input, config),
                           count("step"), count("nodes"), count("tasks")};
-  const auto spread = facts.options().find("distribution");
-  if (spread != facts.options().end() && !spread->second.starts_with("block") &&
+  const auto spread = input.options().find("distribution");
+  if (spread != input.options().end() && !spread->second.starts_with("block") &&
       launch.tasks > launch.nodes && !launch.step.no_hints)
     launch.step.no_hints = {ReasonCode::own_layout, "the step's --distribution is not modelled"};
   return launch;
 }
 
-protocol::Launch describe_batch_script(const Facts& facts, const Config& config) {
-  protocol::Launch launch{describe_step(program_of(facts), facts, config)};
+protocol::Launch describe_batch_script(const HelperInput& input, const Config& config) {
+  protocol::Launch launch{describe_step(program_of(input), input, config)};
   launch.step.program.clear();
   launch.nodes = count_hostlist(launch.step.allocation);
-  launch.tasks = count_tasks(facts.variable("SLURM_TASKS_PER_NODE"));
+  launch.tasks = count_tasks(input.variable("SLURM_TASKS_PER_NODE"));
   return launch;
 }
 

@@ -15,8 +15,8 @@ constexpr std::int64_t large_segment_bytes = 64 << 10;
 
 }  // namespace
 
-Broadcaster::Broadcaster(Process& process, Handle comm, bool is_kept)
-    : process_(process), mpi_(process.mpi), comm_(comm), is_kept_(is_kept) {
+Broadcaster::Broadcaster(ProcessState& process, Handle comm, bool is_cached)
+    : process_(process), mpi_(process.mpi), comm_(comm), is_cached_(is_cached) {
   int is_inter = 0;
   mpi_.comm_test_inter(comm, &is_inter);
   mpi_.comm_rank(comm, &rank_);
@@ -26,14 +26,14 @@ Broadcaster::Broadcaster(Process& process, Handle comm, bool is_kept)
 
 std::optional<int> Broadcaster::broadcast(const BcastCall& call) {
   if (call.root < 0 || call.root >= size_) return std::nullopt;
-  if (state_ == State::unsurveyed) survey();
+  if (state_ == State::layout_unknown) discover_layout();
   if (state_ != State::serving) return std::nullopt;
   const std::int64_t segment_bytes = process_.table.segment_bytes(layout_.nodes(), size_, call.bytes);
   if (segment_bytes == 0) return std::nullopt;
   const Payload payload(mpi_, call, process_.own_world, rank_ == call.root);
-  if (!all_can(payload.bytes() != nullptr)) return std::nullopt;
+  if (!all_ranks_agree(payload.bytes() != nullptr)) return std::nullopt;
 
-  const auto [leaders, neighbours] = layout_.teams_for(call.root);
+  const auto [leaders, neighbours] = layout_.groups_for(call.root);
   if (const int failure = exchange(leaders, payload.bytes(), call.bytes, segment_bytes)) return failure;
   if (const int failure = exchange(neighbours, payload.bytes(), call.bytes, in_node_segment_bytes))
     return failure;
@@ -65,7 +65,7 @@ bool Broadcaster::is_within_world() const {
   return in_world >= 0;
 }
 
-bool Broadcaster::all_can(bool this_rank_can) const {
+bool Broadcaster::all_ranks_agree(bool this_rank_can) const {
   const std::int64_t objects = this_rank_can ? 0 : 1;
   std::int64_t any_objects = 1;
   mpi_.allreduce(&objects, &any_objects, 1, mpi_.int64, mpi_.maximum, comm_);
@@ -73,15 +73,15 @@ bool Broadcaster::all_can(bool this_rank_can) const {
 }
 
 /// After a lost vote every rank stays as it was, since one of them may be unable to remember anything else.
-void Broadcaster::survey() {
+void Broadcaster::discover_layout() {
   if (!is_within_world()) {
     state_ = State::declined;
     return;
   }
   tag_ = process_.tags.take();
   addresses_ = Buffer<Address>(size_);
-  if (all_can(is_kept_ && tag_ && !addresses_.empty() && layout_.reserve(size_))) {
-    layout_.survey(mpi_, comm_, rank_);
+  if (all_ranks_agree(is_cached_ && tag_ && !addresses_.empty() && layout_.reserve(size_))) {
+    layout_.discover_layout(mpi_, comm_, rank_);
     state_ = process_.table.serves(layout_.nodes(), size_) ? State::serving : State::declined;
   }
   if (state_ != State::serving) return release();
@@ -92,16 +92,16 @@ void Broadcaster::survey() {
 }
 
 /// Between two ranks, messages keep their order, so one tag serves all segments and all calls.
-int Broadcaster::exchange(const Team& team, char* data, std::int64_t bytes,
+int Broadcaster::exchange(const RankGroup& group, char* data, std::int64_t bytes,
                           std::int64_t segment_bytes) const {
-  if (!team.own_place) return 0;
-  const RoundOptimalBroadcast part(team.ranks.size(), (bytes + segment_bytes - 1) / segment_bytes,
-                                   *team.own_place);
+  if (!group.own_index) return 0;
+  const RoundOptimalBroadcast part(group.ranks.size(), (bytes + segment_bytes - 1) / segment_bytes,
+                                   *group.own_index);
   const auto start = [&](auto function, const RoundOptimalBroadcast::Transfer& transfer, Handle& request,
                          int receiver) {
     const std::int64_t offset = transfer.segment * segment_bytes;
     return function(data + offset, static_cast<int>(std::min(segment_bytes, bytes - offset)), mpi_.byte,
-                    addresses_[team.ranks[transfer.peer]].world_rank, addresses_[receiver].tag,
+                    addresses_[group.ranks[transfer.peer]].world_rank, addresses_[receiver].tag,
                     process_.own_world, &request);
   };
   struct Receive {
@@ -128,7 +128,7 @@ int Broadcaster::exchange(const Team& team, char* data, std::int64_t bytes,
     }
     // One send at a time: later segments would share the link with the one that is waited for.
     Handle sending = 0;
-    if (failure == 0) failure = start(mpi_.isend, *send, sending, team.ranks[send->peer]);
+    if (failure == 0) failure = start(mpi_.isend, *send, sending, group.ranks[send->peer]);
     if (failure == 0) failure = mpi_.wait(&sending, mpi_.no_status);
   }
   for (Receive& open : receives) finish(open);

@@ -1,16 +1,16 @@
 #pragma once
 
+#include "plugin/mpi/broadcast_rules.hpp"
 #include "plugin/mpi/node_layout.hpp"
 #include "plugin/mpi/payload.hpp"
-#include "plugin/mpi/table.hpp"
 #include "plugin/mpi/tag_pool.hpp"
 
 namespace sadvise::preload {
 
 /// What a process's communicators share.
-struct Process {
+struct ProcessState {
   Mpi mpi;
-  Table table;
+  BroadcastRules table;
   Handle world_group = 0;
   /// A copy of the world, made in MPI_Init. One made later could deadlock with the program's MPI_Comm_idup,
   /// and would use up MPICH's communicators. Its errors are returned.
@@ -24,8 +24,8 @@ struct Process {
 /// collectives, so there is no lock.
 class Broadcaster {
  public:
-  /// One that `is_kept` from call to call. The process must outlive it.
-  Broadcaster(Process& process, Handle comm, bool is_kept);
+  /// One that `is_cached` from call to call. The process must outlive it.
+  Broadcaster(ProcessState& process, Handle comm, bool is_cached);
 
   /// An MPI error code, or nothing if the call is the library's.
   std::optional<int> broadcast(const BcastCall& call);
@@ -34,7 +34,7 @@ class Broadcaster {
   void close();
 
  private:
-  enum class State { unsurveyed, serving, declined };
+  enum class State { layout_unknown, serving, declined };
 
   /// Each member picks the tag that it receives on, so none has it twice, whatever its threads are doing.
   struct Address {
@@ -43,18 +43,18 @@ class Broadcaster {
   };
 
   bool is_within_world() const;
-  bool all_can(bool this_rank_can) const;
-  void survey();
+  bool all_ranks_agree(bool this_rank_can) const;
+  void discover_layout();
   void release();
-  int exchange(const Team& team, char* data, std::int64_t bytes, std::int64_t segment_bytes) const;
+  int exchange(const RankGroup& group, char* data, std::int64_t bytes, std::int64_t segment_bytes) const;
 
-  Process& process_;
+  ProcessState& process_;
   const Mpi& mpi_;
   Handle comm_;
-  bool is_kept_;
+  bool is_cached_;
   int rank_ = 0;
   int size_ = 0;
-  State state_ = State::unsurveyed;
+  State state_ = State::layout_unknown;
   std::optional<int> tag_;
   /// By rank.
   Buffer<Address> addresses_;

@@ -14,13 +14,13 @@ int bcast(Forward forward, BcastCall call, Handle comm) {
   return watch(
       [&] {
         Session* const session = Session::current();
-        if (session == nullptr || !session->considers(call, comm)) return forward();
+        if (session == nullptr || !session->may_replace(call, comm)) return forward();
         const TypeHold hold(session->mpi(), call.type);
         const std::optional<int> code = session->broadcast(call, comm);
         return code ? *code : forward();
       },
       [&](Session& session) {
-        return session.note_collective({Collective::bcast, comm, call.count, call.type});
+        return session.record_collective({Collective::bcast, comm, call.count, call.type});
       });
 }
 
@@ -33,8 +33,8 @@ struct Blocks {
 
 /// `whole` is the side that holds every rank's block, and is ignored away from the root. The root of a
 /// collective without one is -1.
-Tally::Use* note_blocks(Session& session, Collective collective, Blocks own, Blocks whole, int root,
-                        Handle comm) {
+ProfileCounters::CallTotals* record_blocks(Session& session, Collective collective, Blocks own, Blocks whole,
+                                           int root, Handle comm) {
   const Communicator* const known = session.communicator(comm);
   if (known == nullptr) return nullptr;
   const bool has_whole = root < 0 || root == known->rank;
@@ -43,7 +43,7 @@ Tally::Use* note_blocks(Session& session, Collective collective, Blocks own, Blo
   if (has_whole && !session.mpi().is_in_place(own.buffer)) call.other_type = own.type;
   // A rule of Open MPI's reads a scatter's send type on every rank.
   if (!has_whole && collective == Collective::scatter) call.other_type = whole.type;
-  return session.note_collective(call);
+  return session.record_collective(call);
 }
 
 /// Null across an intercommunicator, whose arrays have other lengths, and for a call that lacks its array.
@@ -58,25 +58,25 @@ std::int64_t sum_of(const Count* counts, const Communicator& known) {
 }
 
 template <class Count>
-Tally::Use* note_reduce_scatter(Session& session, const Count* counts, Handle type, Handle operation,
-                                Handle comm) {
+ProfileCounters::CallTotals* record_reduce_scatter(Session& session, const Count* counts, Handle type,
+                                                   Handle operation, Handle comm) {
   const Communicator* const known = intracommunicator(session, comm, counts);
   if (known == nullptr) return nullptr;
-  return session.note_collective(
+  return session.record_collective(
       {Collective::reduce_scatter, comm, sum_of(counts, *known), type, false, operation});
 }
 
 /// Large ones run as a ring.
-void note_allgatherv(Session& session, const int* counts, Handle type, Handle comm) {
+void record_allgatherv(Session& session, const int* counts, Handle type, Handle comm) {
   if (const Communicator* const known = intracommunicator(session, comm, counts))
-    session.note_send(comm, (known->rank + 1) % known->size,
-                      session.mpi().bytes_of(sum_of(counts, *known), type));
+    session.record_send(comm, (known->rank + 1) % known->size,
+                        session.mpi().bytes_of(sum_of(counts, *known), type));
 }
 
-void note_alltoallv(Session& session, const int* counts, Handle type, Handle comm) {
+void record_alltoallv(Session& session, const int* counts, Handle type, Handle comm) {
   const Communicator* const known = intracommunicator(session, comm, counts);
   for (int peer = 0; known != nullptr && peer < known->size; ++peer) {
-    if (counts[peer] > 0) session.note_send(comm, peer, session.mpi().bytes_of(counts[peer], type));
+    if (counts[peer] > 0) session.record_send(comm, peer, session.mpi().bytes_of(counts[peer], type));
   }
 }
 
@@ -86,7 +86,7 @@ void note_alltoallv(Session& session, const int* counts, Handle type, Handle com
 static int invoke_narrowed(int (*function)(const void*, void*, const int*, Handle, Handle, Handle),
                            Handle comm, const void* out, void* in, const std::int64_t* counts, Handle type,
                            Handle operation, Handle /*comm*/) {
-  static constinit Successors comm_size("PMPI_Comm_size");
+  static constinit NextDefinitions comm_size("PMPI_Comm_size");
   int size = 0;
   if (const int failure = invoke(comm_size.library(), comm, &size)) return failure;
   const Buffer<int> narrowed(size);
@@ -100,41 +100,41 @@ static int invoke_narrowed(int (*function)(const void*, void*, const int*, Handl
 SADVISE_INTERPOSE_COUNTED(Bcast, (void* buffer, Count count, Handle type, int root, Handle comm),
                           (buffer, count, type, root, comm), return bcast(forward, {buffer, count, type, root}, comm);)
 
-SADVISE_WATCH(Barrier, (Handle comm), (comm), return session.note_collective({Collective::barrier, comm});)
+SADVISE_WATCH(Barrier, (Handle comm), (comm), return session.record_collective({Collective::barrier, comm});)
 
 // This stands for all the reductions that are not watched: scans, and nonblocking and persistent ones.
 SADVISE_WATCH(Op_create, (void* function, int commutes, void* operation), (function, commutes, operation),
-              if (commutes == 0) session.note_odd_operation();)
+              if (commutes == 0) session.record_noncommutative_operation();)
 
 SADVISE_WATCH_COUNTED(Reduce,
                       (const void* out, void* in, Count count, Handle type, Handle operation, int root, Handle comm),
                       (out, in, count, type, operation, root, comm),
-                      return session.note_collective({Collective::reduce, comm, count, type, false, operation});)
+                      return session.record_collective({Collective::reduce, comm, count, type, false, operation});)
 
 #define SADVISE_REDUCTION(NAME, COUNT, ...) \
   SADVISE_WATCH_COUNTED(NAME, (const void* out, void* in, COUNT count, Handle type, Handle operation, Handle comm), \
                         (out, in, count, type, operation, comm), __VA_ARGS__)
 SADVISE_REDUCTION(Allreduce, Count,
-                  return session.note_collective({Collective::allreduce, comm, count, type, false, operation});)
-SADVISE_REDUCTION(Reduce_scatter, const Count*, return note_reduce_scatter(session, count, type, operation, comm);)
+                  return session.record_collective({Collective::allreduce, comm, count, type, false, operation});)
+SADVISE_REDUCTION(Reduce_scatter, const Count*, return record_reduce_scatter(session, count, type, operation, comm);)
 SADVISE_REDUCTION(Reduce_scatter_block, Count,
-                  return session.note_collective({Collective::reduce_scatter, comm, count, type, true, operation});)
+                  return session.record_collective({Collective::reduce_scatter, comm, count, type, true, operation});)
 SADVISE_REDUCTION(Scan, Count, )
 SADVISE_REDUCTION(Exscan, Count, )
 
 #define SADVISE_BLOCKS const void* out, Count count, Handle type, void* in, Count in_count, Handle in_type
 #define SADVISE_BLOCK_NAMES out, count, type, in, in_count, in_type
 SADVISE_WATCH_COUNTED(Allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
-                      return note_blocks(session, Collective::allgather, {out, count, type},
+                      return record_blocks(session, Collective::allgather, {out, count, type},
                                          {in, in_count, in_type}, -1, comm);)
 SADVISE_WATCH_COUNTED(Alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
-                      return note_blocks(session, Collective::alltoall, {out, count, type},
+                      return record_blocks(session, Collective::alltoall, {out, count, type},
                                          {in, in_count, in_type}, -1, comm);)
 SADVISE_WATCH_COUNTED(Gather, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
-                      return note_blocks(session, Collective::gather, {out, count, type},
+                      return record_blocks(session, Collective::gather, {out, count, type},
                                          {in, in_count, in_type}, root, comm);)
 SADVISE_WATCH_COUNTED(Scatter, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
-                      return note_blocks(session, Collective::scatter, {in, in_count, in_type},
+                      return record_blocks(session, Collective::scatter, {in, in_count, in_type},
                                          {out, count, type}, root, comm);)
 SADVISE_WATCH_COUNTED(Neighbor_allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
 SADVISE_WATCH_COUNTED(Neighbor_alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
@@ -142,7 +142,7 @@ SADVISE_WATCH_COUNTED(Neighbor_alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE
 SADVISE_WATCH(Allgatherv,
               (const void* out, int count, Handle type, void* in, const int* counts, const int* places,
                Handle in_type, Handle comm),
-              (out, count, type, in, counts, places, in_type, comm), note_allgatherv(session, counts, in_type, comm);)
+              (out, count, type, in, counts, places, in_type, comm), record_allgatherv(session, counts, in_type, comm);)
 SADVISE_WATCH(Gatherv,
               (const void* out, int count, Handle type, void* in, const int* counts, const int* places,
                Handle in_type, int root, Handle comm),
@@ -157,8 +157,8 @@ SADVISE_WATCH(Scatterv,
                 (const void* out, const int* counts, const void* places, Handle type, void* in, \
                  const int* in_counts, const void* in_places, Handle in_type, Handle comm), \
                 (out, counts, places, type, in, in_counts, in_places, in_type, comm), __VA_ARGS__)
-SADVISE_ALL_TO_ALL(Alltoallv, session.mpi().is_in_place(out) ? note_alltoallv(session, in_counts, in_type, comm)
-                                                             : note_alltoallv(session, counts, type, comm);)
+SADVISE_ALL_TO_ALL(Alltoallv, session.mpi().is_in_place(out) ? record_alltoallv(session, in_counts, in_type, comm)
+                                                             : record_alltoallv(session, counts, type, comm);)
 SADVISE_ALL_TO_ALL(Alltoallw, )
 SADVISE_ALL_TO_ALL(Neighbor_alltoallv, )
 // clang-format on

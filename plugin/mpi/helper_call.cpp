@@ -19,8 +19,8 @@ namespace sadvise::preload {
 namespace {
 
 constexpr std::int64_t nanoseconds_per_ms = 1'000'000;
-constexpr std::int64_t patience_ms = 1000;
-constexpr int time_to_die_ms = 10;
+constexpr std::int64_t timeout_ms = 1000;
+constexpr int exit_wait_ms = 10;
 
 /// With no environment, so without this library, and with no descriptor of the program's. Unlike fork,
 /// posix_spawn leaves memory that an adapter has pinned alone. Returns 0 on failure.
@@ -45,39 +45,39 @@ pid_t start(const char* path, int channel) {
 }
 
 /// Returns whether the helper closed its end in time.
-bool feed(int channel, std::string_view facts) {
-  const std::int64_t give_up_at = now_nanoseconds() + patience_ms * nanoseconds_per_ms;
+bool send_input(int channel, std::string_view input) {
+  const std::int64_t give_up_at = now_nanoseconds() + timeout_ms * nanoseconds_per_ms;
   std::array<char, 256> ignored{};
-  for (std::int64_t left_ms = patience_ms; left_ms > 0;
+  for (std::int64_t left_ms = timeout_ms; left_ms > 0;
        left_ms = (give_up_at - now_nanoseconds()) / nanoseconds_per_ms) {
-    pollfd end{channel, facts.empty() ? short{POLLIN} : short{POLLOUT}, 0};
+    pollfd end{channel, input.empty() ? short{POLLIN} : short{POLLOUT}, 0};
     if (poll(&end, 1, static_cast<int>(left_ms)) <= 0) continue;
-    const ssize_t moved = facts.empty()
+    const ssize_t moved = input.empty()
                               ? recv(channel, ignored.data(), ignored.size(), MSG_DONTWAIT)
-                              : send(channel, facts.data(), facts.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+                              : send(channel, input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     if (moved == 0 || (moved < 0 && errno != EAGAIN && errno != EINTR)) return true;
-    if (moved < 0 || facts.empty()) continue;
-    facts.remove_prefix(moved);
-    if (facts.empty()) shutdown(channel, SHUT_WR);
+    if (moved < 0 || input.empty()) continue;
+    input.remove_prefix(moved);
+    if (input.empty()) shutdown(channel, SHUT_WR);
   }
   return false;
 }
 
-struct Errand {
+struct HelperArguments {
   const char* path;
-  std::string_view facts;
+  std::string_view input;
 };
 
-int run_helper(void* errand) {
-  const auto [path, facts] = *static_cast<const Errand*>(errand);
+int run_helper(void* arguments) {
+  const auto [path, input] = *static_cast<const HelperArguments*>(arguments);
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return 0;
   const pid_t helper = start(path, ends[1]);
   close(ends[1]);
-  if (helper != 0 && !feed(ends[0], facts)) kill(helper, SIGKILL);
+  if (helper != 0 && !send_input(ends[0], input)) kill(helper, SIGKILL);
   close(ends[0]);
   // One that is stuck in the kernel is not waited for.
-  for (int waited_ms = 0; helper != 0 && waited_ms < time_to_die_ms && waitpid(helper, nullptr, WNOHANG) == 0;
+  for (int waited_ms = 0; helper != 0 && waited_ms < exit_wait_ms && waitpid(helper, nullptr, WNOHANG) == 0;
        ++waited_ms)
     poll(nullptr, 0, 1);
   return 0;
@@ -88,15 +88,16 @@ int run_helper(void* errand) {
 // The end of a child that has called exec always sends SIGCHLD, which a program may take for the death of its
 // own worker. So the helper is the child of a go-between, which ends without a signal and is hidden from
 // wait(). That shares our memory while this thread sleeps, so it must run no handler of the program's.
-void call_helper(const char* path, std::string_view facts) {
+void call_helper(const char* path, std::string_view input) {
   alignas(std::max_align_t) static constinit std::array<std::byte, 256 << 10> stack{};
-  Errand errand{path, facts};
+  HelperArguments arguments{path, input};
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  const pid_t go_between = clone(run_helper, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, &errand);
-  if (go_between > 0) waitpid(go_between, nullptr, __WALL);
+  const pid_t intermediate =
+      clone(run_helper, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, &arguments);
+  if (intermediate > 0) waitpid(intermediate, nullptr, __WALL);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 

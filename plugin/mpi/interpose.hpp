@@ -17,22 +17,22 @@ namespace sadvise::preload {
 
 /// The definitions of one function that follow ours. They are looked up at each call until there is
 /// an MPI, which may be loaded long after this library.
-class Successors {
+class NextDefinitions {
  public:
   /// `name` starts with PMPI_.
-  explicit constexpr Successors(const char* name) : name_(name) {}
+  explicit constexpr NextDefinitions(const char* name) : name_(name) {}
 
   void* library() {
-    if (!is_settled_) look_up();
+    if (!is_resolved_) look_up();
     return library_;
   }
 
   /// The MPI_X of a stand-in for MPI, or of a tool that was loaded after us. Mostly null.
   void* tool(const void* caller) {
-    if (void* const stand_in = find_in_callers_stand_in(caller, name_ + 1)) return stand_in;
-    if (!is_settled_ && tool_ == nullptr) look_up();
+    if (void* const stub = find_in_callers_stub(caller, name_ + 1)) return stub;
+    if (!is_resolved_ && tool_ == nullptr) look_up();
     void* const tool = tool_;
-    return tool != nullptr || is_settled_ ? tool : find_in_any_stand_in(name_ + 1);
+    return tool != nullptr || is_resolved_ ? tool : find_in_any_stub(name_ + 1);
   }
 
  private:
@@ -42,11 +42,11 @@ class Successors {
     void* const plain = find_next(name_ + 1);
     if (library == nullptr || !is_same_object(plain, library)) tool_ = plain;
     library_ = library;
-    if (has_mpi) is_settled_ = true;
+    if (has_mpi) is_resolved_ = true;
   }
 
   const char* name_;
-  std::atomic<bool> is_settled_ = false;
+  std::atomic<bool> is_resolved_ = false;
   std::atomic<void*> library_ = nullptr;
   std::atomic<void*> tool_ = nullptr;
 };
@@ -62,7 +62,7 @@ int invoke(void* function, Arguments... arguments) {
 
 /// Through the program's error handler, since it may never look at the result.
 inline int refuse(Handle comm) {
-  static constinit Successors call_handler("PMPI_Comm_call_errhandler");
+  static constinit NextDefinitions call_handler("PMPI_Comm_call_errhandler");
   invoke(call_handler.library(), comm, no_such_function);
   return no_such_function;
 }
@@ -80,21 +80,21 @@ int invoke_narrowed(int (*function)(Small...), Handle comm, Large... arguments) 
 /// Libraries build some functions from others, which must not be counted again.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_mpi = false;
 
-/// Times `call`. First `note` gets the session, and may return a use that the time also counts for. It cannot
-/// come afterwards, since another thread may free the call's handles while it waits.
+/// Times `call`. First `record` gets the session, and may return a use that the time also counts for. It
+/// cannot come afterwards, since another thread may free the call's handles while it waits.
 ///
 /// The coarse clock costs a fraction of the fine one, and moves once in a kernel tick. Most short calls thus
 /// count as nothing and a few as a whole tick, which is right in the sum.
-template <class Call, class Note>
-int watch(Call call, Note note) {
+template <class Call, class Record>
+int watch(Call call, Record record) {
   Session* const session = Session::current();
   if (session == nullptr || is_in_mpi) return call();
   is_in_mpi = true;
-  Tally::Use* const use = note(*session);
+  ProfileCounters::CallTotals* const totals = record(*session);
   const std::int64_t started_at = now_nanoseconds(CLOCK_MONOTONIC_COARSE);
   const int code = call();
   const std::int64_t nanoseconds = now_nanoseconds(CLOCK_MONOTONIC_COARSE) - started_at;
-  if (nanoseconds > 0) session->note_time(nanoseconds, use);
+  if (nanoseconds > 0) session->record_time(nanoseconds, totals);
   is_in_mpi = false;
   return code;
 }
@@ -106,7 +106,7 @@ int watch(Call call, Note note) {
 /// Defines MPI_NAME and PMPI_NAME. The statements after ARGUMENTS are their body, in which `forward()` calls
 /// the library's.
 #define SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS, ...)                                              \
-  static constinit Successors successors_of_##NAME("PMPI_" #NAME);                                       \
+  static constinit NextDefinitions successors_of_##NAME("PMPI_" #NAME);                                  \
   static int own_##NAME PARAMETERS {                                                                     \
     const auto forward = [&] { return invoke(successors_of_##NAME.library(), SADVISE_LIST ARGUMENTS); }; \
     __VA_ARGS__                                                                                          \
@@ -135,9 +135,10 @@ int watch(Call call, Note note) {
 
 /// The body of a function that is only watched. The statements run before it, see `session`, and may return a
 /// use.
-#define SADVISE_WATCHING(...) \
-  return watch(forward,       \
-               [&]([[maybe_unused]] Session& session) -> Tally::Use* { __VA_ARGS__ return nullptr; });
+#define SADVISE_WATCHING(...)                                                                    \
+  return watch(forward, [&]([[maybe_unused]] Session& session) -> ProfileCounters::CallTotals* { \
+    __VA_ARGS__ return nullptr;                                                                  \
+  });
 #define SADVISE_WATCH(NAME, PARAMETERS, ARGUMENTS, ...) \
   SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS, SADVISE_WATCHING(__VA_ARGS__))
 #define SADVISE_WATCH_COUNTED(NAME, PARAMETERS, ARGUMENTS, ...) \

@@ -110,7 +110,7 @@ class Provider {
 
 /// Null unless the object's own libraries hold a stand-in, and no global definition was loaded before that.
 /// What was loaded before us is a tool, which may be calling its successor.
-void* open_with_stand_in(const LoadedObject& object) {
+void* open_with_stub(const LoadedObject& object) {
   void* const handle = object.open();
   if (handle == nullptr) return nullptr;
   const int own = index_of(dlsym(handle, "MPI_Init"));
@@ -124,7 +124,7 @@ void* open_with_stand_in(const LoadedObject& object) {
 /// Code that has called MPI. An entry counts once it has its end, and then never changes.
 struct Caller {
   std::uintptr_t begin = 0;
-  void* stand_in = nullptr;
+  void* stub = nullptr;
   std::atomic<std::uintptr_t> end = 0;
 };
 
@@ -140,16 +140,16 @@ constinit std::atomic<std::size_t> caller_count = 0;
   const std::optional<LoadedObject> object = object_at(address);
   Caller& caller = callers[index];
   caller.begin = object ? object->begin : page;
-  caller.stand_in = object ? open_with_stand_in(*object) : nullptr;
+  caller.stub = object ? open_with_stub(*object) : nullptr;
   caller.end = object ? object->end : page + page_bytes;
   dlerror();
-  return caller.stand_in;
+  return caller.stub;
 }
 
-void* stand_in_of(const void* address) {
+void* stub_of(const void* address) {
   const auto place = reinterpret_cast<std::uintptr_t>(address);
   for (const Caller& caller : std::span(callers).first(std::min(caller_count.load(), callers.size()))) {
-    if (place < caller.end && place >= caller.begin) return caller.stand_in;
+    if (place < caller.end && place >= caller.begin) return caller.stub;
   }
   return add_caller(address);
 }
@@ -162,17 +162,17 @@ void* find_next(const char* name) {
   return global != nullptr ? global : private_mpi.find(name);
 }
 
-void* find_in_callers_stand_in(const void* caller, const char* name) {
-  void* const stand_in = stand_in_of(caller);
-  if (stand_in == nullptr) return nullptr;
-  void* const found = dlsym(stand_in, name);
+void* find_in_callers_stub(const void* caller, const char* name) {
+  void* const stub = stub_of(caller);
+  if (stub == nullptr) return nullptr;
+  void* const found = dlsym(stub, name);
   dlerror();
   return found;
 }
 
-void* find_in_any_stand_in(const char* name) {
-  static constinit Provider stand_in("MPI_Init");
-  return stand_in.find(name);
+void* find_in_any_stub(const char* name) {
+  static constinit Provider stub("MPI_Init");
+  return stub.find(name);
 }
 
 bool is_same_object(const void* symbol, const void* other) { return index_of(symbol) == index_of(other); }

@@ -10,10 +10,10 @@ namespace sadvise::preload {
 void* find_next(const char* name);
 
 /// The definition in the stand-in that the code at `caller` was linked with. Mostly null.
-void* find_in_callers_stand_in(const void* caller, const char* name);
+void* find_in_callers_stub(const void* caller, const char* name);
 
 /// For a caller that cannot be told, as after a tail call.
-void* find_in_any_stand_in(const char* name);
+void* find_in_any_stub(const char* name);
 
 /// Whether two symbols are in one shared object.
 bool is_same_object(const void* symbol, const void* other);

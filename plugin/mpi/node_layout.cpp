@@ -25,7 +25,7 @@ std::string_view own_switch() {
   return {way.data(), last_dot == std::string_view::npos ? 0 : last_dot};
 }
 
-Team team_of(std::span<const int> ranks, int own_rank) {
+RankGroup rank_group_of(std::span<const int> ranks, int own_rank) {
   const auto own = std::ranges::find(ranks, own_rank);
   return {ranks, own == ranks.end() ? std::nullopt : std::optional<std::uint32_t>(own - ranks.begin())};
 }
@@ -35,17 +35,17 @@ Team team_of(std::span<const int> ranks, int own_rank) {
 bool NodeLayout::reserve(int ranks) {
   members_ = Buffer<Member>(ranks);
   starts_ = Buffer<std::uint32_t>(ranks + 1);
-  seats_ = Buffer<int>(ranks + 1);
-  return !members_.empty() && !starts_.empty() && !seats_.empty();
+  group_ranks_ = Buffer<int>(ranks + 1);
+  return !members_.empty() && !starts_.empty() && !group_ranks_.empty();
 }
 
 void NodeLayout::release() {
   members_ = {};
   starts_ = {};
-  seats_ = {};
+  group_ranks_ = {};
 }
 
-void NodeLayout::survey(const Mpi& mpi, Handle comm, int own_rank) {
+void NodeLayout::discover_layout(const Mpi& mpi, Handle comm, int own_rank) {
   own_rank_ = own_rank;
   // Longer than any MPI_MAX_PROCESSOR_NAME.
   std::array<char, 1024> name{};
@@ -71,12 +71,12 @@ void NodeLayout::survey(const Mpi& mpi, Handle comm, int own_rank) {
   starts_[nodes_] = members_.size();
 }
 
-std::pair<Team, Team> NodeLayout::teams_for(int root) {
-  if (std::exchange(seated_root_, root) != root) seat_teams(root);
-  return teams_;
+std::pair<RankGroup, RankGroup> NodeLayout::groups_for(int root) {
+  if (std::exchange(groups_root_, root) != root) build_groups(root);
+  return groups_;
 }
 
-void NodeLayout::seat_teams(int root) {
+void NodeLayout::build_groups(int root) {
   const auto node_of = [&](int rank) -> std::uint32_t {
     const std::uint32_t index = std::ranges::find(members_, rank, &Member::rank) - members_.begin();
     return std::upper_bound(starts_.begin(), &starts_[nodes_], index) - starts_.begin() - 1;
@@ -87,15 +87,15 @@ void NodeLayout::seat_teams(int root) {
       nodes_,
       [&](std::uint32_t node) { return first_on(node).leaf_switch == first_on(node + 1).leaf_switch; },
       [&](std::uint32_t node, std::uint32_t place) {
-        seats_[place] = node == 0 ? root : first_on(node).rank;
+        group_ranks_[place] = node == 0 ? root : first_on(node).rank;
       });
 
   const std::uint32_t own_node = node_of(own_rank_);
-  const std::span<int> neighbours(&seats_[nodes_], starts_[own_node + 1] - starts_[own_node]);
+  const std::span<int> neighbours(&group_ranks_[nodes_], starts_[own_node + 1] - starts_[own_node]);
   for (std::size_t place = 0; place < neighbours.size(); ++place)
     neighbours[place] = members_[starts_[own_node] + place].rank;
   if (own_node == roots_node) std::swap(neighbours.front(), *std::ranges::find(neighbours, root));
-  teams_ = {team_of({seats_.begin(), nodes_}, own_rank_), team_of(neighbours, own_rank_)};
+  groups_ = {rank_group_of({group_ranks_.begin(), nodes_}, own_rank_), rank_group_of(neighbours, own_rank_)};
 }
 
 }  // namespace sadvise::preload

@@ -8,10 +8,10 @@
 namespace sadvise::preload {
 
 /// Ranks in the order of their parts in a schedule, and this rank's place among them.
-struct Team {
+struct RankGroup {
   std::span<const int> ranks;
   /// Absent if it is not among them.
-  std::optional<std::uint32_t> own_place;
+  std::optional<std::uint32_t> own_index;
 };
 
 /// Which ranks of a communicator share a node, and which nodes a switch.
@@ -22,13 +22,13 @@ class NodeLayout {
   void release();
 
   /// Collective, after `reserve`.
-  void survey(const Mpi& mpi, Handle comm, int own_rank);
+  void discover_layout(const Mpi& mpi, Handle comm, int own_rank);
 
   std::uint32_t nodes() const { return nodes_; }
 
   /// One rank of each node, led by `root`; then the ranks of this node, led by the one among those. They hold
   /// until the next call.
-  std::pair<Team, Team> teams_for(int root);
+  std::pair<RankGroup, RankGroup> groups_for(int root);
 
  private:
   /// A switch and a node are each named by their lowest rank.
@@ -38,7 +38,7 @@ class NodeLayout {
     int rank;
   };
 
-  void seat_teams(int root);
+  void build_groups(int root);
 
   int own_rank_ = 0;
   std::uint32_t nodes_ = 0;
@@ -46,9 +46,9 @@ class NodeLayout {
   Buffer<Member> members_;
   /// Where each node starts in `members_`, and where the last one ends.
   Buffer<std::uint32_t> starts_;
-  Buffer<int> seats_;
-  int seated_root_ = -1;
-  std::pair<Team, Team> teams_;
+  Buffer<int> group_ranks_;
+  int groups_root_ = -1;
+  std::pair<RankGroup, RankGroup> groups_;
 };
 
 }  // namespace sadvise::preload

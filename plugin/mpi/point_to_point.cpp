@@ -10,8 +10,8 @@ int started(int code) {
   return code;
 }
 
-void note_send(Session& session, std::int64_t count, Handle type, int peer, Handle comm) {
-  if (peer >= 0) session.note_send(comm, peer, session.mpi().bytes_of(count, type));
+void record_send(Session& session, std::int64_t count, Handle type, int peer, Handle comm) {
+  if (peer >= 0) session.record_send(comm, peer, session.mpi().bytes_of(count, type));
 }
 
 /// The request may outlive its communicator and its datatype.
@@ -21,13 +21,13 @@ int send_init(Forward forward, std::int64_t count, Handle type, int peer, Handle
   if (session == nullptr) return forward();
   const Peer receiver{session->world_rank_of(comm, peer), session->mpi().bytes_of(count, type)};
   const int code = forward();
-  if (code == 0) session->note_send_request(session->mpi().handle_at(request, 0), receiver);
+  if (code == 0) session->record_send_request(session->mpi().handle_at(request, 0), receiver);
   return code;
 }
 
-void note_starts(Session& session, int count, const void* requests) {
+void record_starts(Session& session, int count, const void* requests) {
   for (int index = 0; requests != nullptr && index < count; ++index)
-    session.note_start(session.mpi().handle_at(requests, index));
+    session.record_start(session.mpi().handle_at(requests, index));
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ SADVISE_INTERPOSE(Init_thread, (int* argc, char*** argv, int required, int* prov
 
 #define SADVISE_SEND(NAME) \
   SADVISE_WATCH_COUNTED(NAME, (const void* buffer, Count count, Handle type, int peer, int tag, Handle comm), \
-                        (buffer, count, type, peer, tag, comm), note_send(session, count, type, peer, comm);)
+                        (buffer, count, type, peer, tag, comm), record_send(session, count, type, peer, comm);)
 SADVISE_SEND(Send)
 SADVISE_SEND(Bsend)
 SADVISE_SEND(Rsend)
@@ -49,7 +49,7 @@ SADVISE_SEND(Ssend)
   SADVISE_INTERPOSE_COUNTED(NAME, \
                             (void* buffer, Count count, Handle type, int peer, int tag, Handle comm, void* result), \
                             (buffer, count, type, peer, tag, comm, result), __VA_ARGS__)
-#define SADVISE_ISEND(NAME) SADVISE_REQUEST(NAME, SADVISE_WATCHING(note_send(session, count, type, peer, comm);))
+#define SADVISE_ISEND(NAME) SADVISE_REQUEST(NAME, SADVISE_WATCHING(record_send(session, count, type, peer, comm);))
 SADVISE_ISEND(Isend)
 SADVISE_ISEND(Ibsend)
 SADVISE_ISEND(Irsend)
@@ -61,8 +61,8 @@ SADVISE_SEND_INIT(Send_init)
 SADVISE_SEND_INIT(Bsend_init)
 SADVISE_SEND_INIT(Rsend_init)
 SADVISE_SEND_INIT(Ssend_init)
-SADVISE_WATCH(Start, (void* request), (request), note_starts(session, 1, request);)
-SADVISE_WATCH(Startall, (int count, void* requests), (count, requests), note_starts(session, count, requests);)
+SADVISE_WATCH(Start, (void* request), (request), record_starts(session, 1, request);)
+SADVISE_WATCH(Startall, (int count, void* requests), (count, requests), record_starts(session, count, requests);)
 SADVISE_INTERPOSE(Request_free, (void* request), (request),
                   if (Session* const session = Session::current(); session != nullptr && request != nullptr)
                     session->forget_request(session->mpi().handle_at(request, 0));
@@ -72,12 +72,12 @@ SADVISE_WATCH_COUNTED(Sendrecv,
                       (const void* out, Count count, Handle type, int peer, int tag, void* in, Count in_count,
                        Handle in_type, int source, int in_tag, Handle comm, void* status),
                       (out, count, type, peer, tag, in, in_count, in_type, source, in_tag, comm, status),
-                      note_send(session, count, type, peer, comm);)
+                      record_send(session, count, type, peer, comm);)
 SADVISE_WATCH_COUNTED(Sendrecv_replace,
                       (void* buffer, Count count, Handle type, int peer, int tag, int source, int in_tag,
                        Handle comm, void* status),
                       (buffer, count, type, peer, tag, source, in_tag, comm, status),
-                      note_send(session, count, type, peer, comm);)
+                      record_send(session, count, type, peer, comm);)
 
 SADVISE_WATCH(Wait, (void* request, void* status), (request, status), )
 SADVISE_WATCH(Waitall, (int count, void* requests, void* statuses), (count, requests, statuses), )

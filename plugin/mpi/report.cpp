@@ -15,30 +15,30 @@ constexpr std::size_t max_reported_peers = 24576;
 
 /// Only rank 0 fills it in.
 struct Gathered {
-  Tally sums;
+  ProfileCounters sums;
   /// Maxima over the ranks: the run's time, and the time in MPI negated.
   std::array<std::int64_t, 2> extremes;
   std::array<Peer, max_reported_peers> peers;
 };
 
-void print_uses(std::FILE* out, const char* kind, const Tally::Collectives& collectives) {
+void print_call_totals(std::FILE* out, const char* kind, const ProfileCounters::Collectives& collectives) {
   for (std::size_t index = 0; index < collectives.size(); ++index) {
-    for (const Tally::Use& use : collectives[index]) {
-      if (use.calls == 0) continue;
+    for (const ProfileCounters::CallTotals& totals : collectives[index]) {
+      if (totals.calls == 0) continue;
       std::fprintf(out, "%s %s %" PRId64 " %" PRId64 " %" PRId64 "\n", kind, names_of(Collective{})[index],
-                   use.calls, use.bytes, use.nanoseconds);
+                   totals.calls, totals.bytes, totals.nanoseconds);
     }
   }
 }
 
 void print_profile(std::FILE* out, const Gathered& all, int ranks, std::size_t peers_per_rank) {
-  const Tally& sums = all.sums;
+  const ProfileCounters& sums = all.sums;
   std::fprintf(out, "run %d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 "\n", ranks,
                all.extremes[0], sums.mpi_nanoseconds, -all.extremes[1], sums.sent_bytes,
                sums.replaced_broadcasts);
-  std::fprintf(out, "odd %" PRId64 " %" PRId64 "\n", sums.odd_operations, sums.odd_datatypes);
-  print_uses(out, "all", sums.on_all_ranks);
-  print_uses(out, "part", sums.on_some_ranks);
+  std::fprintf(out, "odd %" PRId64 " %" PRId64 "\n", sums.noncommutative_operations, sums.derived_datatypes);
+  print_call_totals(out, "all", sums.on_all_ranks);
+  print_call_totals(out, "part", sums.on_some_ranks);
   for (std::size_t index = 0; index < ranks * peers_per_rank; ++index) {
     const Peer& peer = all.peers[index];
     if (peer.bytes > 0)
@@ -46,30 +46,30 @@ void print_profile(std::FILE* out, const Gathered& all, int ranks, std::size_t p
   }
 }
 
-void print_fact(std::FILE* out, const char* key, const char* variable) {
+void print_input_record(std::FILE* out, const char* key, const char* variable) {
   const char* const value = std::getenv(variable);
   std::fprintf(out, "%s=%s%c", key, value != nullptr ? value : "", '\0');
 }
 
 void send_profile(const Gathered& all, int ranks, std::size_t peers_per_rank) {
   const char* const helper = std::getenv("SADVISE_MPI_HELPER");
-  char* facts = nullptr;
+  char* input = nullptr;
   std::size_t size = 0;
-  std::FILE* const out = helper != nullptr ? open_memstream(&facts, &size) : nullptr;
+  std::FILE* const out = helper != nullptr ? open_memstream(&input, &size) : nullptr;
   if (out == nullptr) return;
-  print_fact(out, "config", "SADVISE_MPI_CONFIG");
-  print_fact(out, "job", "SADVISE_MPI_JOB");
-  print_fact(out, "step", "SADVISE_MPI_STEP");
+  print_input_record(out, "config", "SADVISE_MPI_CONFIG");
+  print_input_record(out, "job", "SADVISE_MPI_JOB");
+  print_input_record(out, "step", "SADVISE_MPI_STEP");
   std::fprintf(out, "event=profile%cquestion=0%clines=", '\0', '\0');
   print_profile(out, all, ranks, peers_per_rank);
   std::fprintf(out, "%ccounted_from_ns=%" PRId64 "%c", '\0', now_nanoseconds(), '\0');
-  if (std::fclose(out) == 0) call_helper(helper, {facts, size});
-  std::free(facts);
+  if (std::fclose(out) == 0) call_helper(helper, {input, size});
+  std::free(input);
 }
 
 }  // namespace
 
-void report(const Mpi& mpi, Handle world, Tally& tally, const Map<std::int64_t>& bytes_by_rank,
+void report(const Mpi& mpi, Handle world, ProfileCounters& counters, const Map<std::int64_t>& bytes_by_rank,
             std::int64_t run_nanoseconds) {
   // Static, so that it cannot be refused. It takes no memory until it is written to.
   static constinit Gathered all{};
@@ -79,14 +79,14 @@ void report(const Mpi& mpi, Handle world, Tally& tally, const Map<std::int64_t>&
   mpi.comm_size(world, &ranks);
 
   // Several threads can be in MPI at once.
-  tally.mpi_nanoseconds = std::min(tally.mpi_nanoseconds, run_nanoseconds);
-  const std::array extremes{run_nanoseconds, -tally.mpi_nanoseconds};
+  counters.mpi_nanoseconds = std::min(counters.mpi_nanoseconds, run_nanoseconds);
+  const std::array extremes{run_nanoseconds, -counters.mpi_nanoseconds};
   std::array<Peer, max_peers> own_peers{};
   const std::size_t peers_per_rank = std::min(max_peers, max_reported_peers / ranks);
   find_busiest(bytes_by_rank, std::span(own_peers).first(peers_per_rank));
   const int peer_bytes = static_cast<int>(peers_per_rank * sizeof(Peer));
 
-  mpi.reduce(&tally, &all.sums, sizeof tally / sizeof(std::int64_t), mpi.int64, mpi.sum, 0, world);
+  mpi.reduce(&counters, &all.sums, sizeof counters / sizeof(std::int64_t), mpi.int64, mpi.sum, 0, world);
   mpi.reduce(extremes.data(), all.extremes.data(), extremes.size(), mpi.int64, mpi.maximum, 0, world);
   mpi.gather(own_peers.data(), peer_bytes, mpi.byte, all.peers.data(), peer_bytes, mpi.byte, 0, world);
   if (rank == 0) send_profile(all, ranks, peers_per_rank);

@@ -4,8 +4,8 @@
 #include <new>
 
 #include "plugin/mpi/clock.hpp"
+#include "plugin/mpi/presence_check.hpp"
 #include "plugin/mpi/report.hpp"
-#include "plugin/mpi/roll_call.hpp"
 
 namespace sadvise::preload {
 namespace {
@@ -22,7 +22,7 @@ void add_to(Map<std::int64_t>& sums, std::int64_t key, std::int64_t amount) {
   if (std::int64_t* const sum = sums.find_or_add(key)) *sum += amount;
 }
 
-struct TypeFacts {
+struct TypeInfo {
   Handle type = 0;
   std::int64_t bytes = 0;
   bool is_plain = false;
@@ -30,14 +30,14 @@ struct TypeFacts {
 
 /// Asking MPI takes longer than all else that a call costs here. A predefined type is never freed, so the
 /// answer for the last one can be kept.
-TypeFacts facts_of(const Mpi& mpi, Handle type) {
-  [[gnu::tls_model("initial-exec")]] static constinit thread_local TypeFacts last_plain;
+TypeInfo type_info_of(const Mpi& mpi, Handle type) {
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local TypeInfo last_plain;
   if (mpi.is(type, last_plain.type)) return last_plain;
   if (mpi.is_unset(type, mpi.no_type)) return {};
-  const TypeFacts facts{type & mpi.handle_mask, mpi.bytes_of(1, type),
-                        mpi.is_predefined(type) && !mpi.is(type, mpi.packed)};
-  if (facts.is_plain) last_plain = facts;
-  return facts;
+  const TypeInfo info{type & mpi.handle_mask, mpi.bytes_of(1, type),
+                      mpi.is_predefined(type) && !mpi.is(type, mpi.packed)};
+  if (info.is_plain) last_plain = info;
+  return info;
 }
 
 /// Nothing unless every rank has this library: the others would take any collective of ours for the
@@ -49,7 +49,7 @@ std::optional<Handle> copy_of_world(const Mpi& mpi) {
   mpi.comm_get_errhandler(mpi.world, &programs_handler);
   mpi.comm_set_errhandler(mpi.world, mpi.errors_return);
   mpi.comm_group(mpi.world, &group);
-  const bool is_made = all_ranks_answer(mpi) && mpi.comm_create(mpi.world, group, &copy) == 0;
+  const bool is_made = all_ranks_have_preload(mpi) && mpi.comm_create(mpi.world, group, &copy) == 0;
   if (is_made) mpi.comm_set_errhandler(copy, mpi.errors_return);
   mpi.group_free(&group);
   mpi.comm_set_errhandler(mpi.world, programs_handler);
@@ -81,7 +81,8 @@ class Session::Lock {
   pthread_mutex_t* mutex_;
 };
 
-Communicator::Communicator(Process& process, Handle comm) : broadcaster(process, comm, /*is_kept=*/true) {
+Communicator::Communicator(ProcessState& process, Handle comm)
+    : broadcaster(process, comm, /*is_cached=*/true) {
   const Mpi& mpi = process.mpi;
   int inter = 0;
   mpi.comm_test_inter(comm, &inter);
@@ -106,8 +107,8 @@ void Session::start() {
   if (!own_world) return;
 
   // No rank may fail to take part, so this is not on the heap. It is never destroyed.
-  alignas(Session) static std::byte room[sizeof(Session)];
-  Session& session = *new (room) Session(mpi);
+  alignas(Session) static std::byte storage[sizeof(Session)];
+  Session& session = *new (storage) Session(mpi);
   int thread_level = 0;
   mpi.query_thread(&thread_level);
   mpi.comm_group(mpi.world, &session.process_.world_group);
@@ -131,10 +132,10 @@ int Session::on_finalize(Handle, int, void*, void*) {
   if (session == nullptr) return 0;
   const std::int64_t run_nanoseconds = now_nanoseconds() - session->started_at_;
   session->communicators_.for_each([&](Handle, const Communicator* each) {
-    if (each != nullptr) session->settle(*each);
+    if (each != nullptr) session->merge_traffic(*each);
   });
   Handle& own_world = session->process_.own_world;
-  report(session->mpi(), own_world, session->tally_, session->bytes_by_world_rank_, run_nanoseconds);
+  report(session->mpi(), own_world, session->counters_, session->bytes_by_world_rank_, run_nanoseconds);
   session->mpi().comm_free(&own_world);
   return 0;
 }
@@ -145,7 +146,7 @@ int Session::on_free(Handle comm, int, void* communicator, void*) {
     const Lock lock(*running);
     *running->communicators_.find(comm & running->mpi().handle_mask) = nullptr;
   }
-  running->settle(*static_cast<Communicator*>(communicator));
+  running->merge_traffic(*static_cast<Communicator*>(communicator));
   destroy(static_cast<Communicator*>(communicator), running->mpi());
   return 0;
 }
@@ -157,13 +158,13 @@ Communicator* Session::communicator(Handle comm) {
     Communicator* const* const known = communicators_.find(comm);
     if (known != nullptr && *known != nullptr) return *known;
   }
-  return mpi().is_unset(comm, mpi().no_comm) ? nullptr : adopt(comm);
+  return mpi().is_unset(comm, mpi().no_comm) ? nullptr : add_communicator(comm);
 }
 
-Communicator* Session::adopt(Handle comm) {
-  void* const room = std::malloc(sizeof(Communicator));
-  if (room == nullptr) return nullptr;
-  auto* const fresh = new (room) Communicator(process_, comm);
+Communicator* Session::add_communicator(Handle comm) {
+  void* const storage = std::malloc(sizeof(Communicator));
+  if (storage == nullptr) return nullptr;
+  auto* const fresh = new (storage) Communicator(process_, comm);
   Communicator* kept = nullptr;
   {
     const Lock lock(*this);
@@ -175,9 +176,9 @@ Communicator* Session::adopt(Handle comm) {
   return kept;
 }
 
-bool Session::considers(BcastCall& call, Handle comm) const {
+bool Session::may_replace(BcastCall& call, Handle comm) const {
   if (process_.table.empty() || mpi().is_unset(comm, mpi().no_comm)) return false;
-  call.bytes = call.count > 0 ? call.count * facts_of(mpi(), call.type).bytes : 0;
+  call.bytes = call.count > 0 ? call.count * type_info_of(mpi(), call.type).bytes : 0;
   return call.bytes >= process_.table.least_bytes();
 }
 
@@ -185,35 +186,35 @@ std::optional<int> Session::broadcast(const BcastCall& call, Handle comm) {
   Communicator* const known = communicator(comm);
   const std::optional<int> code = known != nullptr
                                       ? known->broadcaster.broadcast(call)
-                                      : Broadcaster(process_, comm, /*is_kept=*/false).broadcast(call);
+                                      : Broadcaster(process_, comm, /*is_cached=*/false).broadcast(call);
   if (code && *code != 0) mpi().comm_call_errhandler(comm, *code);
   const Lock lock(*this);
-  if (code) ++tally_.replaced_broadcasts;
+  if (code) ++counters_.replaced_broadcasts;
   return code;
 }
 
-void Session::note_time(std::int64_t nanoseconds, Tally::Use* use) {
+void Session::record_time(std::int64_t nanoseconds, ProfileCounters::CallTotals* totals) {
   const Lock lock(*this);
-  tally_.mpi_nanoseconds += nanoseconds;
-  if (use != nullptr) use->nanoseconds += nanoseconds;
+  counters_.mpi_nanoseconds += nanoseconds;
+  if (totals != nullptr) totals->nanoseconds += nanoseconds;
 }
 
-void Session::note_send(Handle comm, int peer, std::int64_t bytes) {
+void Session::record_send(Handle comm, int peer, std::int64_t bytes) {
   // MPI_PROC_NULL is negative.
   Communicator* const known = peer >= 0 && bytes > 0 ? communicator(comm) : nullptr;
   if (known == nullptr || peer >= known->peers || (peer == known->rank && !known->is_inter)) return;
   const Lock lock(*this);
   add_to(known->bytes_by_peer, peer, bytes);
-  tally_.sent_bytes += bytes;
+  counters_.sent_bytes += bytes;
 }
 
-Tally::Use* Session::note_collective(const CollectiveCall& call) {
+ProfileCounters::CallTotals* Session::record_collective(const CollectiveCall& call) {
   // Across an intercommunicator, other arguments count, and no hint applies.
   Communicator* const known = communicator(call.comm);
   if (known == nullptr || known->is_inter || known->size < 2) return nullptr;
-  const TypeFacts type = call.count > 0 ? facts_of(mpi(), call.type) : TypeFacts{};
+  const TypeInfo type = call.count > 0 ? type_info_of(mpi(), call.type) : TypeInfo{};
   const std::int64_t bytes = call.count * type.bytes * (call.is_one_block ? known->size : 1);
-  const bool is_odd_type =
+  const bool is_derived_type =
       bytes > 0 && !(type.is_plain && mpi().is(call.other_type.value_or(call.type), type.type));
   int commutes = 1;
   if (!mpi().is_unset(call.operation, mpi().no_operation) && bytes > 0)
@@ -221,24 +222,26 @@ Tally::Use* Session::note_collective(const CollectiveCall& call) {
 
   const bool on_all_ranks = known->size == world_size_;
   const Lock lock(*this);
-  Tally::Sizes& sizes =
-      (on_all_ranks ? tally_.on_all_ranks : tally_.on_some_ranks)[static_cast<std::size_t>(call.collective)];
-  Tally::Use& use = sizes[std::min<std::size_t>(std::bit_width<std::uint64_t>(bytes), sizes.size() - 1)];
-  ++use.calls;
-  use.bytes += bytes;
-  tally_.odd_datatypes += is_odd_type ? 1 : 0;
-  tally_.odd_operations += commutes == 0 ? 1 : 0;
+  ProfileCounters::Sizes& sizes =
+      (on_all_ranks ? counters_.on_all_ranks
+                    : counters_.on_some_ranks)[static_cast<std::size_t>(call.collective)];
+  ProfileCounters::CallTotals& totals =
+      sizes[std::min<std::size_t>(std::bit_width<std::uint64_t>(bytes), sizes.size() - 1)];
+  ++totals.calls;
+  totals.bytes += bytes;
+  counters_.derived_datatypes += is_derived_type ? 1 : 0;
+  counters_.noncommutative_operations += commutes == 0 ? 1 : 0;
   // Its real messages are not known, but a ring through its ranks keeps them together in an order.
   if (!on_all_ranks && bytes > 0) {
     add_to(known->bytes_by_peer, (known->rank + 1) % known->size, bytes);
-    tally_.sent_bytes += bytes;
+    counters_.sent_bytes += bytes;
   }
-  return &use;
+  return &totals;
 }
 
-void Session::note_odd_operation() {
+void Session::record_noncommutative_operation() {
   const Lock lock(*this);
-  ++tally_.odd_operations;
+  ++counters_.noncommutative_operations;
 }
 
 int Session::world_rank_of(Handle comm, int peer) {
@@ -246,17 +249,17 @@ int Session::world_rank_of(Handle comm, int peer) {
   return known != nullptr && peer < known->peers ? world_rank_of(*known, peer) : -1;
 }
 
-void Session::note_send_request(Handle request, Peer peer) {
+void Session::record_send_request(Handle request, Peer peer) {
   const Lock lock(*this);
   if (Peer* const slot = peer.rank >= 0 ? send_requests_.find_or_add(request) : nullptr) *slot = peer;
 }
 
-void Session::note_start(Handle request) {
+void Session::record_start(Handle request) {
   const Lock lock(*this);
   const Peer* const peer = send_requests_.find(request);
   if (peer == nullptr || peer->bytes == 0) return;
   add_to(bytes_by_world_rank_, peer->rank, peer->bytes);
-  tally_.sent_bytes += peer->bytes;
+  counters_.sent_bytes += peer->bytes;
 }
 
 void Session::forget_request(Handle request) {
@@ -271,9 +274,9 @@ int Session::world_rank_of(const Communicator& communicator, int peer) const {
 }
 
 // Each translation may search the whole group, so the quieter peers are left in the total alone.
-void Session::settle(const Communicator& communicator) {
-  std::array<Peer, 2 * max_peers> room{};
-  for (const Peer& peer : find_busiest(communicator.bytes_by_peer, room)) {
+void Session::merge_traffic(const Communicator& communicator) {
+  std::array<Peer, 2 * max_peers> storage{};
+  for (const Peer& peer : find_busiest(communicator.bytes_by_peer, storage)) {
     const int world_rank = world_rank_of(communicator, static_cast<int>(peer.rank));
     const Lock lock(*this);
     if (world_rank >= 0) add_to(bytes_by_world_rank_, world_rank, peer.bytes);

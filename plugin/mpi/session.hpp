@@ -3,13 +3,13 @@
 #include <pthread.h>
 
 #include "plugin/mpi/broadcaster.hpp"
-#include "plugin/mpi/tally.hpp"
+#include "plugin/mpi/profile_counters.hpp"
 
 namespace sadvise::preload {
 
 /// What is kept of a communicator from its first use until the program frees it.
 struct Communicator {
-  Communicator(Process& process, Handle comm);
+  Communicator(ProcessState& process, Handle comm);
 
   bool is_inter = false;
   int rank = 0;
@@ -48,26 +48,26 @@ class Session {
   const Mpi& mpi() const { return process_.mpi; }
 
   /// Whether the call may be ours. Works out its size.
-  bool considers(BcastCall& call, Handle comm) const;
+  bool may_replace(BcastCall& call, Handle comm) const;
   /// For a call that it considers: an MPI error code, or nothing if the call is the library's.
   std::optional<int> broadcast(const BcastCall& call, Handle comm);
 
   /// Null if there is no memory for it, or if it is MPI_COMM_NULL.
   Communicator* communicator(Handle comm);
 
-  /// `use` may be null.
-  void note_time(std::int64_t nanoseconds, Tally::Use* use);
-  void note_send(Handle comm, int peer, std::int64_t bytes);
+  /// `totals` may be null.
+  void record_time(std::int64_t nanoseconds, ProfileCounters::CallTotals* totals);
+  void record_send(Handle comm, int peer, std::int64_t bytes);
   /// Returns where its time belongs, or null.
-  Tally::Use* note_collective(const CollectiveCall& call);
-  void note_odd_operation();
+  ProfileCounters::CallTotals* record_collective(const CollectiveCall& call);
+  void record_noncommutative_operation();
 
   /// Negative if there is no such rank in the world.
   int world_rank_of(Handle comm, int peer);
 
   /// Persistent requests: one that sends is counted each time that it starts.
-  void note_send_request(Handle request, Peer peer);
-  void note_start(Handle request);
+  void record_send_request(Handle request, Peer peer);
+  void record_start(Handle request);
   void forget_request(Handle request);
 
  private:
@@ -78,14 +78,14 @@ class Session {
   static int on_free(Handle comm, int key, void* communicator, void* unused);
   static int on_finalize(Handle comm, int key, void* value, void* unused);
 
-  Communicator* adopt(Handle comm);
+  Communicator* add_communicator(Handle comm);
   int world_rank_of(const Communicator& communicator, int peer) const;
   /// Moves the traffic to its busiest peers over to their world ranks.
-  void settle(const Communicator& communicator);
+  void merge_traffic(const Communicator& communicator);
 
   static constinit inline Session* running = nullptr;
 
-  Process process_;
+  ProcessState process_;
   int world_size_ = 0;
   int attribute_key_ = 0;
   std::int64_t started_at_ = 0;
@@ -96,7 +96,7 @@ class Session {
   Map<Communicator*> communicators_;
   Map<Peer> send_requests_;
   Map<std::int64_t> bytes_by_world_rank_;
-  Tally tally_{};
+  ProfileCounters counters_{};
 };
 
 }  // namespace sadvise::preload

@@ -30,11 +30,11 @@ void on_task_start(spank_t spank) {
       spank_get_item(spank, S_JOB_ENV, &environment) != ESPANK_SUCCESS) {
     return;
   }
-  Facts facts;
-  facts.add("job", job);
-  facts.add("argument", argv[0]);
-  facts.add_all("variable", environment);
-  if (const auto answer = session().ask("batch", std::move(facts))) {
+  HelperInput input;
+  input.add("job", job);
+  input.add("argument", argv[0]);
+  input.add_all("variable", environment);
+  if (const auto answer = session().ask("batch", std::move(input))) {
     for (const Setting& setting : answer->settings())
       spank_setenv(spank, setting.name.c_str(), setting.value.c_str(), setting.overwrites);
   }

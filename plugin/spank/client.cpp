@@ -27,7 +27,7 @@ struct Client {
   int components = 0;
   bool has_asked = false;
   /// What the helper wants back at the launch.
-  std::vector<std::string> memos;
+  std::vector<std::string> saved_state;
   bool reordered = false;
   std::optional<RunningStep> step;
 };
@@ -65,18 +65,18 @@ bool is_one_node(const Options& options) {
          (!options.contains("nodelist") || options.at("nodelist").find_first_of(",[/") == std::string::npos);
 }
 
-Facts facts_with(const Options& options) {
-  Facts facts;
-  for (const auto& [name, value] : options) facts.add("option", std::string(name).append("=").append(value));
-  facts.add_all("variable", environ);
-  return facts;
+HelperInput input_with(const Options& options) {
+  HelperInput input;
+  for (const auto& [name, value] : options) input.add("option", std::string(name).append("=").append(value));
+  input.add_all("variable", environ);
+  return input;
 }
 
-Facts facts_of(const RunningStep& step) {
-  Facts facts;
-  facts.add("job", step.job);
-  facts.add("step", step.number);
-  return facts;
+HelperInput input_for(const RunningStep& step) {
+  HelperInput input;
+  input.add("job", step.job);
+  input.add("step", step.number);
+  return input;
 }
 
 /// Sets a job-control variable, or with no value removes it. Slurm hands these to the job as
@@ -108,13 +108,13 @@ void announce_job(spank_t spank, const std::vector<std::string>& words, Client& 
   if (is_one_node(*self.options) && !self.has_asked) return;
 
   self.has_asked = true;
-  Facts facts = facts_with(*self.options);
-  facts.add("session", getsid(0));
+  HelperInput input = input_with(*self.options);
+  input.add("session", getsid(0));
   // One of these may be a script that turns advice off. sbatch can also read it from its standard input.
-  for (const std::string& word : words) facts.add("argument", word);
+  for (const std::string& word : words) input.add("argument", word);
   if (spank_context() == S_CTX_ALLOCATOR)
-    facts.add("argument", "/proc/" + std::to_string(getpid()) + "/fd/0");
-  const auto answer = session().ask("submit", std::move(facts));
+    input.add("argument", "/proc/" + std::to_string(getpid()) + "/fd/0");
+  const auto answer = session().ask("submit", std::move(input));
   if (answer) set_for_job(spank, "SADVISE_TOKEN", answer->all("token").at(0));
 }
 
@@ -123,9 +123,9 @@ void announce_mpirun() {
   const char* const job = std::getenv("SLURM_JOB_ID");
   const char* const nodes = std::getenv("SLURM_JOB_NUM_NODES");
   if (job == nullptr || nodes == nullptr || std::string_view(nodes) == "1") return;
-  Facts facts = facts_with({});
-  facts.add("job", job);
-  session().report("mpirun", std::move(facts));
+  HelperInput input = input_with({});
+  input.add("job", job);
+  session().report("mpirun", std::move(input));
 }
 
 /// No hook lies between this one and Slurm's layout of the step.
@@ -135,12 +135,12 @@ void ask_for_order(const std::vector<std::string>& words, Client& self) {
   const auto nodes = self.options->find("nodes");
   if (nodes == self.options->end() || nodes->second == "1" || program >= words.size()) return;
 
-  Facts facts = facts_with(*self.options);
-  facts.add("job", self.options->at("jobid"));
-  for (std::size_t index = program; index < words.size(); ++index) facts.add("argument", words[index]);
-  const auto answer = session().ask("order", std::move(facts));
+  HelperInput input = input_with(*self.options);
+  input.add("job", self.options->at("jobid"));
+  for (std::size_t index = program; index < words.size(); ++index) input.add("argument", words[index]);
+  const auto answer = session().ask("order", std::move(input));
   if (!answer) return;
-  self.memos = answer->all("memo");
+  self.saved_state = answer->all("memo");
   const std::vector<std::string> order = answer->all("order");
   self.reordered = !order.empty() && set_rank_order(order.front(), answer->all("tasks").at(0));
 }
@@ -193,20 +193,20 @@ void on_step_launch(spank_t spank) {
     setenv("SLURM_DISTRIBUTION", tasks > nodes ? "block" : "cyclic", 1);
   }
   if (self.options && is_known && nodes > 1 && argc > 0) {
-    Facts facts = facts_with(*self.options);
-    facts.add("job", step.job);
-    facts.add("step", step.number);
-    facts.add("nodes", nodes);
-    facts.add("tasks", tasks);
-    facts.add("reordered", self.reordered ? 1 : 0);
-    for (const std::string& memo : self.memos) facts.add("memo", memo);
-    for (int index = 0; index < argc; ++index) facts.add("argument", argv[index]);
-    if (const auto answer = session().ask("launch", std::move(facts))) {
+    HelperInput input = input_with(*self.options);
+    input.add("job", step.job);
+    input.add("step", step.number);
+    input.add("nodes", nodes);
+    input.add("tasks", tasks);
+    input.add("reordered", self.reordered ? 1 : 0);
+    for (const std::string& entry : self.saved_state) input.add("memo", entry);
+    for (int index = 0; index < argc; ++index) input.add("argument", argv[index]);
+    if (const auto answer = session().ask("launch", std::move(input))) {
       for (const Setting& setting : answer->settings())
         setenv(setting.name.c_str(), setting.value.c_str(), setting.overwrites);
       step.launched_at = Clock::now();
       self.step = step;
-      if (!answer->settings().empty()) session().report("confirm", facts_of(step));
+      if (!answer->settings().empty()) session().report("confirm", input_for(step));
     }
   }
   session().print_messages();
@@ -215,9 +215,9 @@ void on_step_launch(spank_t spank) {
 void on_client_exit() {
   const std::optional<RunningStep> step = std::exchange(client().step, std::nullopt);
   if (!step || step->srun != getpid()) return;
-  Facts facts = facts_of(*step);
-  facts.add("elapsed_ns", std::chrono::nanoseconds(Clock::now() - step->launched_at).count());
-  session().report("finish", std::move(facts));
+  HelperInput input = input_for(*step);
+  input.add("elapsed_ns", std::chrono::nanoseconds(Clock::now() - step->launched_at).count());
+  session().report("finish", std::move(input));
 }
 
 }  // namespace sadvise::plugin

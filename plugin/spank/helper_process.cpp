@@ -21,9 +21,9 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Until the helper has read the configuration and told its budget.
-constexpr Clock::duration first_cap = 1s;
-constexpr Clock::duration highest_cap = 5s;
-constexpr Clock::duration time_to_die = 10ms;
+constexpr Clock::duration initial_timeout = 1s;
+constexpr Clock::duration max_timeout = 5s;
+constexpr Clock::duration exit_wait = 10ms;
 constexpr std::size_t max_output_bytes = std::size_t{16} << 20U;
 
 /// The plugin is PREFIX/lib/slurm/sadvise.so, or a link to that.
@@ -61,7 +61,7 @@ pid_t spawn(std::string path, int channel) {
   return failure == 0 ? process : 0;
 }
 
-bool is_whole(std::string_view output) { return output.ends_with("\ndone\n"); }
+bool is_complete(std::string_view output) { return output.ends_with("\ndone\n"); }
 
 class Helper {
  public:
@@ -79,7 +79,7 @@ class Helper {
   ~Helper() {
     if (channel_ >= 0) close(channel_);
     // One that is stuck in the kernel does not die at once, and is not waited for.
-    const Clock::time_point give_up = Clock::now() + time_to_die;
+    const Clock::time_point give_up = Clock::now() + exit_wait;
     while (process_ != 0 && waitpid(process_, nullptr, WNOHANG) == 0 && Clock::now() < give_up) {
       kill(process_, SIGKILL);
       usleep(100);
@@ -87,7 +87,7 @@ class Helper {
   }
 
   /// Returns the output, once that has its last line or the helper has ended. Nothing at the cap.
-  std::optional<std::string> converse(const std::string& question) {
+  std::optional<std::string> ask(const std::string& question) {
     started_at_ = Clock::now();
     std::string_view input(question.c_str(), question.size() + 1);  // an empty record ends it
     std::string output;
@@ -100,7 +100,7 @@ class Helper {
       if (count < 0 && (errno == EAGAIN || errno == EINTR)) continue;
       if (count <= 0) return output;
       if (sending) input.remove_prefix(count);
-      if (!sending && is_whole(output.append(block.data(), count))) return output;
+      if (!sending && is_complete(output.append(block.data(), count))) return output;
     }
     return std::nullopt;
   }
@@ -109,12 +109,12 @@ class Helper {
   /// Returns false once the cap is reached.
   bool await(short event, const std::string& output) const {
     constexpr std::string_view budget_line = "budget ";
-    Clock::duration cap = first_cap;
+    Clock::duration timeout = initial_timeout;
     if (output.starts_with(budget_line)) {
       const std::chrono::milliseconds budget(std::strtol(&output[budget_line.size()], nullptr, 10));
-      cap = std::min<Clock::duration>(budget, highest_cap);
+      timeout = std::min<Clock::duration>(budget, max_timeout);
     }
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(started_at_ + cap - Clock::now());
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(started_at_ + timeout - Clock::now());
     pollfd channel{channel_, event, 0};
     return left > 0ms && poll(&channel, 1, static_cast<int>(left.count())) != 0;
   }
@@ -124,30 +124,30 @@ class Helper {
   pid_t process_ = 0;
 };
 
-struct Kept {
-  bool is_wanted = false;
+struct HelperCache {
+  bool keep_alive = false;
   std::optional<Helper> helper;
 };
 
-Kept& kept() {
-  static auto* const only = new Kept;
+HelperCache& helper_cache() {
+  static auto* const only = new HelperCache;
   return *only;
 }
 
 }  // namespace
 
 std::optional<std::string> run_helper(const std::string& input) {
-  std::optional<Helper>& helper = kept().helper;
-  std::optional<std::string> output = helper ? helper->converse(input) : "";
+  std::optional<Helper>& helper = helper_cache().helper;
+  std::optional<std::string> output = helper ? helper->ask(input) : "";
   // There was none, or it has left meanwhile.
-  if (output == "") output = helper.emplace().converse(input);
-  if (!kept().is_wanted || !is_whole(output.value_or(""))) helper.reset();
+  if (output == "") output = helper.emplace().ask(input);
+  if (!helper_cache().keep_alive || !is_complete(output.value_or(""))) helper.reset();
   return output;
 }
 
 void keep_helper(bool keep) {
-  kept().is_wanted = keep;
-  if (!keep) kept().helper.reset();
+  helper_cache().keep_alive = keep;
+  if (!keep) helper_cache().helper.reset();
 }
 
 }  // namespace sadvise::plugin

@@ -12,7 +12,7 @@ namespace sadvise::plugin {
 namespace {
 
 template <class Hook>
-int without_harm(Hook hook) noexcept {
+int run_and_catch_all(Hook hook) noexcept {
   try {
     hook();
   } catch (...) {
@@ -22,7 +22,7 @@ int without_harm(Hook hook) noexcept {
 }
 
 int on_advise_option(int, const char* words, int) {
-  return without_harm([&] { session().add_words(words); });
+  return run_and_catch_all([&] { session().add_words(words); });
 }
 
 void start(spank_t spank, int argc, char** argv) {
@@ -49,33 +49,33 @@ bool in_client() { return spank_context() == S_CTX_LOCAL || spank_context() == S
 using namespace sadvise::plugin;
 
 int slurm_spank_init(spank_t spank, int argc, char** argv) {
-  return without_harm([&] {
+  return run_and_catch_all([&] {
     start(spank, argc, argv);
     if (in_client()) on_client_start(spank);
   });
 }
 
 int slurm_spank_init_post_opt(spank_t spank, int, char**) {
-  return without_harm([&] {
+  return run_and_catch_all([&] {
     keep_helper(spank_context() == S_CTX_LOCAL);  // srun asks again at the launch
     if (in_client()) on_options_read(spank);
   });
 }
 
 int slurm_spank_local_user_init(spank_t spank, int, char**) {
-  without_harm([&] { on_step_launch(spank); });
-  return without_harm([] { keep_helper(false); });
+  run_and_catch_all([&] { on_step_launch(spank); });
+  return run_and_catch_all([] { keep_helper(false); });
 }
 
 int slurm_spank_task_init(spank_t spank, int, char**) {
-  return without_harm([&] {
+  return run_and_catch_all([&] {
     copy_unreadable_rules(spank);
     on_task_start(spank);
   });
 }
 
 int slurm_spank_exit(spank_t, int, char**) {
-  return without_harm([] {
+  return run_and_catch_all([] {
     if (in_client()) on_client_exit();
   });
 }

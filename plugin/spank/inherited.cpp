@@ -11,7 +11,7 @@ namespace sadvise::plugin {
 namespace {
 
 constexpr std::string_view tuned_prefix = "OMPI_MCA_coll_tuned_";
-constexpr const char* tuned_gate = "OMPI_MCA_coll_tuned_use_dynamic_rules";
+constexpr const char* dynamic_rules_variable = "OMPI_MCA_coll_tuned_use_dynamic_rules";
 
 std::vector<std::string> names_starting(std::string_view prefix) {
   std::vector<std::string> names;
@@ -32,24 +32,24 @@ std::string without_entry(std::string list, std::string_view entry) {
 }  // namespace
 
 void drop_inherited_hints() {
-  bool gate_is_ours = false;
-  for (const std::string& marker : names_starting(mark_prefix)) {
-    const std::string name = marker.substr(mark_prefix.size());
+  bool we_enabled_dynamic_rules = false;
+  for (const std::string& marker : names_starting(marker_prefix)) {
+    const std::string name = marker.substr(marker_prefix.size());
     const char* const present = std::getenv(name.c_str());
     const char* const ours = std::getenv(marker.c_str());
     const bool unchanged = present != nullptr && ours != nullptr && std::string_view(present) == ours;
     if (name == preload_variable && present != nullptr && ours != nullptr && *ours != '\0') {
       const std::string rest = without_entry(present, ours);
       rest.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), rest.c_str(), 1);
-    } else if (unchanged && name == tuned_gate) {
-      gate_is_ours = true;
+    } else if (unchanged && name == dynamic_rules_variable) {
+      we_enabled_dynamic_rules = true;
     } else if (unchanged) {
       unsetenv(name.c_str());
     }
     unsetenv(marker.c_str());
   }
   // A script with tuning of its own sets the gate to the very value that we did, and needs it.
-  if (gate_is_ours && names_starting(tuned_prefix).size() == 1) unsetenv(tuned_gate);
+  if (we_enabled_dynamic_rules && names_starting(tuned_prefix).size() == 1) unsetenv(dynamic_rules_variable);
 }
 
 }  // namespace sadvise::plugin

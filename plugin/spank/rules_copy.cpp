@@ -29,7 +29,7 @@ void copy_unreadable_rules(spank_t spank) {
   if (rules.empty()) return;
   const std::string name(rules_variable);
   const std::string path = task_variable(spank, name);
-  if (path != task_variable(spank, std::string(mark_prefix) + name) || access(path.c_str(), R_OK) == 0)
+  if (path != task_variable(spank, std::string(marker_prefix) + name) || access(path.c_str(), R_OK) == 0)
     return;
 
   // It stays open in the task. The path names this process, so that it also serves a wrapper's children.
@@ -37,7 +37,7 @@ void copy_unreadable_rules(spank_t spank) {
   if (write(copy, rules.data(), rules.size()) != std::ssize(rules)) return;
   const std::string copy_path = "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(copy);
   spank_setenv(spank, name.c_str(), copy_path.c_str(), 1);
-  spank_setenv(spank, (std::string(mark_prefix) + name).c_str(), copy_path.c_str(), 1);
+  spank_setenv(spank, (std::string(marker_prefix) + name).c_str(), copy_path.c_str(), 1);
 }
 
 }  // namespace sadvise::plugin

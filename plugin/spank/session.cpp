@@ -22,7 +22,7 @@ Answer parse(std::string_view output) {
 }
 
 bool may_be_set(std::string_view name) {
-  if (name.starts_with(mark_prefix)) name.remove_prefix(mark_prefix.size());
+  if (name.starts_with(marker_prefix)) name.remove_prefix(marker_prefix.size());
   return name == preload_variable || name.starts_with("SADVISE_MPI_") ||
          name == "OMPI_MCA_coll_tuned_use_dynamic_rules" || name == rules_variable ||
          (name.starts_with("MPIR_CVAR_") && name.ends_with("_INTRA_ALGORITHM"));
@@ -30,11 +30,11 @@ bool may_be_set(std::string_view name) {
 
 }  // namespace
 
-void Facts::add(std::string_view key, std::string_view value) {
+void HelperInput::add(std::string_view key, std::string_view value) {
   records_.append(key).append("=").append(value) += '\0';
 }
 
-void Facts::add_all(std::string_view key, char* const* values) {
+void HelperInput::add_all(std::string_view key, char* const* values) {
   for (; values != nullptr && *values != nullptr; ++values) add(key, *values);
 }
 
@@ -57,17 +57,17 @@ std::vector<Setting> Answer::settings() const {
   return allowed;
 }
 
-std::optional<Answer> Session::ask(std::string_view event, Facts facts) {
+std::optional<Answer> Session::ask(std::string_view event, HelperInput input) {
   if (failed_) return std::nullopt;
   const Clock::time_point started_at = Clock::now();
-  facts.add("event", event);
-  facts.add("question", questions_++);
-  facts.add("config", config_);
+  input.add("event", event);
+  input.add("question", questions_++);
+  input.add("config", config_);
   // Both processes read the same monotonic clock, so the helper's own start counts too.
-  facts.add("counted_from_ns", std::chrono::nanoseconds((started_at - spent_).time_since_epoch()).count());
-  for (const std::string& words : words_) facts.add("words", words);
+  input.add("counted_from_ns", std::chrono::nanoseconds((started_at - spent_).time_since_epoch()).count());
+  for (const std::string& words : words_) input.add("words", words);
 
-  const Answer answer = parse(run_helper(facts.records()).value_or(""));
+  const Answer answer = parse(run_helper(input.records()).value_or(""));
   spent_ += Clock::now() - started_at;
   failed_ = answer.all("done").empty();
   std::vector<std::string> messages = answer.all("say");
@@ -78,9 +78,9 @@ std::optional<Answer> Session::ask(std::string_view event, Facts facts) {
   return failed_ ? std::nullopt : std::optional(answer);
 }
 
-void Session::report(std::string_view event, Facts facts) {
+void Session::report(std::string_view event, HelperInput input) {
   const std::string earlier = messages_;
-  ask(event, std::move(facts));
+  ask(event, std::move(input));
   messages_ = earlier;
 }
 

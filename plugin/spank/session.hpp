@@ -11,7 +11,7 @@
 namespace sadvise::plugin {
 
 /// What the helper is told: KEY=VALUE records, each ended by a zero byte. A key may repeat.
-class Facts {
+class HelperInput {
  public:
   void add(std::string_view key, std::string_view value);
   void add(std::string_view key, std::uint64_t value) { add(key, std::to_string(value)); }
@@ -51,10 +51,10 @@ class Session {
   const std::vector<std::string>& words() const { return words_; }
 
   /// Nothing unless the helper gave a whole answer in time.
-  std::optional<Answer> ask(std::string_view event, Facts facts);
+  std::optional<Answer> ask(std::string_view event, HelperInput input);
 
   /// As `ask`, for a message that brings no advice. Its failure is not told to the user.
-  void report(std::string_view event, Facts facts);
+  void report(std::string_view event, HelperInput input);
 
   /// Prints, as one line, what the helper has had to tell the user so far.
   void print_messages();

@@ -158,7 +158,7 @@ class EmptyService final : public http::Service {
     return "{}";
   }
   std::optional<std::string> metrics() override { return std::nullopt; }
-  void note_unsigned_request() override {}
+  void count_unsigned_request() override {}
 };
 
 double load_empty_service(const Config& config, const Descriptor& listener) {

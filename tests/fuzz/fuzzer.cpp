@@ -33,8 +33,8 @@
 #include "advisor/mpi/tuning.hpp"
 #include "advisor/weights/journal.hpp"
 #include "messages.hpp"
-#include "plugin/helper/facts.hpp"
-#include "plugin/mpi/table.hpp"
+#include "plugin/helper/helper_input.hpp"
+#include "plugin/mpi/broadcast_rules.hpp"
 
 namespace sadvise {
 namespace {
@@ -84,7 +84,7 @@ void fuzz_ibroute(Input input) {
 }
 
 void fuzz_broadcast_table(Input input) {
-  preload::Table table;
+  preload::BroadcastRules table;
   table.read(saved(input).c_str());
   require(table.segment_bytes(8, 64, table.least_bytes() - 1) == 0 || table.least_bytes() == 1);
   require(!table.serves(8, 64) || !table.empty());
@@ -151,10 +151,11 @@ void fuzz_spool(Input input) {
 void fuzz_facts(Input input) {
   std::string records = input;
   std::ranges::replace(records, '\n', '\0');
-  const helper::Facts facts(records);
-  facts.words();
-  read_request(facts.options());
-  read_tasks_per_node(facts.options(), {4, facts.variable("SLURM_JOB_CPUS_PER_NODE"), input.size() % 2 == 0});
+  const helper::HelperInput parsed(records);
+  parsed.words();
+  read_request(parsed.options());
+  read_tasks_per_node(parsed.options(),
+                      {4, parsed.variable("SLURM_JOB_CPUS_PER_NODE"), input.size() % 2 == 0});
 }
 
 template <class Message>

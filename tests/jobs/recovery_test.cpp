@@ -2,7 +2,7 @@
 
 #include "advisor/mpi/hints_directory.hpp"
 #include "db/database.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 

@@ -44,8 +44,8 @@ TEST(WeightsChild, TellsARefusalFromAnEnd) {
 }
 
 TEST(OutputWithin, KillsAProgramThatHangs) {
-  EXPECT_FALSE(output_within({"sh", "-c", "echo some; sleep 1000"}, 100ms));
-  const Output output = output_within({"sh", "-c", "echo a; echo b"}, 30s).value();
+  EXPECT_FALSE(run_with_timeout({"sh", "-c", "echo some; sleep 1000"}, 100ms));
+  const Output output = run_with_timeout({"sh", "-c", "echo a; echo b"}, 30s).value();
   EXPECT_THAT(output.lines, ::testing::ElementsAre("a", "b"));
   EXPECT_TRUE(output.succeeded);
 }

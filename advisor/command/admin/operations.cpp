@@ -9,9 +9,9 @@ namespace {
 
 /// An order to the daemon, whose reason goes into the audit.
 template <class Request>
-class Order final : public Command {
+class DaemonControl final : public Command {
  public:
-  explicit Order(bool needs_reason) : needs_reason_(needs_reason) {}
+  explicit DaemonControl(bool needs_reason) : needs_reason_(needs_reason) {}
 
  private:
   std::vector<Option> options() override {
@@ -47,9 +47,9 @@ class Audit final : public Command {
 
 }  // namespace
 
-std::shared_ptr<Command> pause_command() { return std::make_shared<Order<protocol::Pause>>(true); }
-std::shared_ptr<Command> resume_command() { return std::make_shared<Order<protocol::Resume>>(false); }
-std::shared_ptr<Command> reload_command() { return std::make_shared<Order<protocol::Reload>>(false); }
+std::shared_ptr<Command> pause_command() { return std::make_shared<DaemonControl<protocol::Pause>>(true); }
+std::shared_ptr<Command> resume_command() { return std::make_shared<DaemonControl<protocol::Resume>>(false); }
+std::shared_ptr<Command> reload_command() { return std::make_shared<DaemonControl<protocol::Reload>>(false); }
 std::shared_ptr<Command> audit_command() { return std::make_shared<Audit>(); }
 
 }  // namespace sadvise::command

@@ -23,9 +23,9 @@ Check check_hints_directory(const std::filesystem::path& folder, const std::stri
                             const std::vector<std::string>& srun_options);
 
 /// What a program prints to either stream within a minute.
-std::vector<std::string> lines_from(std::vector<std::string> command);
+std::vector<std::string> output_lines(std::vector<std::string> command);
 
 /// What follows `start` in each line that has it.
-std::vector<std::string> rests_after(const std::string& start, const std::vector<std::string>& lines);
+std::vector<std::string> text_after(const std::string& start, const std::vector<std::string>& lines);
 
 }  // namespace sadvise::command

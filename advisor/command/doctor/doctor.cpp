@@ -47,7 +47,7 @@ class Doctor final : public Command {
       attempt("database", [&] { ask(session); });
     }
     const Result worst = std::ranges::max(checks_, {}, &Check::result).result;
-    session.show(protocol::Diagnosis{worst == Result::skipped ? Result::ok : worst, checks_},
+    session.show(protocol::DoctorReport{worst == Result::skipped ? Result::ok : worst, checks_},
                  [&](const auto&) {
                    std::vector<Row> rows;
                    for (const auto& [subject, result, text] : checks_)
@@ -70,32 +70,33 @@ class Doctor final : public Command {
   }
 
   void ask(Session& session) {
-    const protocol::Examination found =
-        session.ask(protocol::Examine{SADVISE_VERSION, std::time(nullptr), partition_});
+    const protocol::DoctorFindings found =
+        session.ask(protocol::RunDoctor{SADVISE_VERSION, std::time(nullptr), partition_});
     checks_.insert(checks_.end(), found.checks.begin(), found.checks.end());
-    lookouts_ = nodelist_.empty() ? found.lookouts : std::vector<protocol::Lookout>{{partition_, nodelist_}};
+    partition_nodes_ =
+        nodelist_.empty() ? found.lookouts : std::vector<protocol::PartitionNodes>{{partition_, nodelist_}};
   }
 
   std::vector<Check> check_hints(const Config& config) const {
     if (!config.hints_directory) return {{"hints", Result::skipped, "there is no hints_directory"}};
     if (no_job_) return {{"hints", Result::skipped, "it takes a job"}};
-    if (lookouts_.empty()) return {{"hints", Result::skipped, "it takes the daemon, and a partition"}};
+    if (partition_nodes_.empty()) return {{"hints", Result::skipped, "it takes the daemon, and a partition"}};
     std::vector<Check> checks;
-    checks.reserve(lookouts_.size());
-    for (const protocol::Lookout& lookout : lookouts_)
-      checks.push_back(look_from(lookout, *config.hints_directory));
+    checks.reserve(partition_nodes_.size());
+    for (const protocol::PartitionNodes& nodes : partition_nodes_)
+      checks.push_back(check_hints_from(nodes, *config.hints_directory));
     return checks;
   }
 
-  Check look_from(const protocol::Lookout& lookout, const std::filesystem::path& folder) const {
-    if (lookout.idle_nodes.empty())
+  Check check_hints_from(const protocol::PartitionNodes& nodes, const std::filesystem::path& folder) const {
+    if (nodes.idle_nodes.empty())
       return {"hints", Result::skipped,
-              fmt::format("no node of {} is idle; name some with --nodelist", lookout.partition)};
+              fmt::format("no node of {} is idle; name some with --nodelist", nodes.partition)};
     std::vector<std::string> options = srun_options_;
-    if (!lookout.partition.empty()) options.push_back("--partition=" + lookout.partition);
-    Check check = check_hints_directory(folder, lookout.idle_nodes, options);
-    if (!lookout.other_nodes.empty())
-      check.text += fmt::format("; not idle, and not looked at: {}", lookout.other_nodes);
+    if (!nodes.partition.empty()) options.push_back("--partition=" + nodes.partition);
+    Check check = check_hints_directory(folder, nodes.idle_nodes, options);
+    if (!nodes.other_nodes.empty())
+      check.text += fmt::format("; not idle, and not looked at: {}", nodes.other_nodes);
     return check;
   }
 
@@ -115,7 +116,7 @@ class Doctor final : public Command {
   bool no_job_ = false;
   std::vector<std::string> srun_options_;
   /// Empty until the daemon has answered.
-  std::vector<protocol::Lookout> lookouts_;
+  std::vector<protocol::PartitionNodes> partition_nodes_;
   std::vector<Check> checks_;
 };
 

@@ -12,7 +12,7 @@ namespace sadvise::command {
 namespace {
 
 /// The daemon's own file tells the shared folder from an empty mount point of the same name.
-constexpr const char* look_script = R"(exec 2>/dev/null
+constexpr const char* visibility_script = R"(exec 2>/dev/null
 if read -r _ <"$1"; then echo "sees: $SLURMD_NODENAME"; else echo "misses: $SLURMD_NODENAME"; fi
 case $(findmnt --noheadings --output OPTIONS --target "$1") in *noexec*) echo "noexec: $SLURMD_NODENAME"; esac)";
 
@@ -38,30 +38,30 @@ Check check_hints_directory(const std::filesystem::path& folder, const std::stri
                                    fmt::format("--nodes={}", nodes.size()),
                                    "--nodelist=" + nodelist};
   command.insert(command.end(), srun_options.begin(), srun_options.end());
-  command.insert(command.end(), {"/bin/sh", "-c", look_script, "sh", folder / verdicts_file_name});
-  const std::vector<std::string> lines = lines_from(command);
-  const std::vector<std::string> seeing = rests_after("sees: ", lines);
-  const std::vector<std::string> missing = rests_after("misses: ", lines);
+  command.insert(command.end(), {"/bin/sh", "-c", visibility_script, "sh", folder / verdicts_file_name});
+  const std::vector<std::string> lines = output_lines(command);
+  const std::vector<std::string> readable_on = text_after("sees: ", lines);
+  const std::vector<std::string> unreadable_on = text_after("misses: ", lines);
 
-  if (!missing.empty() && !seeing.empty()) {
+  if (!unreadable_on.empty() && !readable_on.empty()) {
     return {"hints", Result::failed,
             fmt::format("{} cannot read {} while other nodes can, which hangs Open MPI jobs; mount it there",
-                        as_hostlist(missing), folder.string())};
+                        as_hostlist(unreadable_on), folder.string())};
   }
-  if (!missing.empty())
+  if (!unreadable_on.empty())
     return {"hints", Result::warning,
-            fmt::format("none of {} can read {}, so no hint reaches such a job", as_hostlist(missing),
+            fmt::format("none of {} can read {}, so no hint reaches such a job", as_hostlist(unreadable_on),
                         folder.string())};
-  if (const std::vector<std::string> refusing = rests_after("noexec: ", lines); !refusing.empty()) {
+  if (const std::vector<std::string> noexec_on = text_after("noexec: ", lines); !noexec_on.empty()) {
     return {"hints", Result::warning,
             fmt::format("{} is mounted noexec on {}, so that --advise=mpi cannot load its library",
-                        folder.string(), as_hostlist(refusing))};
+                        folder.string(), as_hostlist(noexec_on))};
   }
-  if (seeing.size() == nodes.size())
-    return {"hints", Result::ok, fmt::format("{} can read {}", as_hostlist(seeing), folder.string())};
+  if (readable_on.size() == nodes.size())
+    return {"hints", Result::ok, fmt::format("{} can read {}", as_hostlist(readable_on), folder.string())};
   std::vector<std::string> silent = nodes;
-  std::erase_if(silent, [&](const std::string& node) { return std::ranges::count(seeing, node) > 0; });
-  if (!seeing.empty())
+  std::erase_if(silent, [&](const std::string& node) { return std::ranges::count(readable_on, node) > 0; });
+  if (!readable_on.empty())
     return {"hints", Result::failed,
             fmt::format("{} did not answer; {} may hang there", as_hostlist(silent), folder.string())};
   return {"hints", Result::warning,

@@ -13,8 +13,8 @@ std::vector<std::string> ask_library(const std::string& name, const std::string&
                                      const Config& config) {
   const auto mapped =
       std::ranges::find_if(config.mpi_modules, [&](const auto& entry) { return entry.second == name; });
-  if (mapped == config.mpi_modules.end()) return lines_from({"sh", "-c", program});
-  return lines_from({"bash", "-lc", R"(module load "$1" && )" + program, "bash", mapped->first});
+  if (mapped == config.mpi_modules.end()) return output_lines({"sh", "-c", program});
+  return output_lines({"bash", "-lc", R"(module load "$1" && )" + program, "bash", mapped->first});
 }
 
 Check check_library(const std::string& name, const Config& config) {
@@ -23,14 +23,14 @@ Check check_library(const std::string& name, const Config& config) {
     return {name, Result::warning,
             "it is not one that gets hints, and neither does a step that may be using it"};
   const auto [command, version_line] = library->version_command();
-  const std::vector<std::string> facts = ask_library(name, command, config);
-  const std::vector<std::string> versions = rests_after(version_line, facts);
+  const std::vector<std::string> output = ask_library(name, command, config);
+  const std::vector<std::string> versions = text_after(version_line, output);
   const std::string advice = "; load its module, or name that under mpi_modules, and ask again";
   if (versions.empty()) return {name, Result::warning, "it was not found here" + advice};
   if (!versions[0].starts_with(name.substr(name.find('-') + 1)))
     return {name, Result::warning, fmt::format("release {} was found in its place{}", versions[0], advice)};
 
-  if (const auto problem = library->problem_in(facts))
+  if (const auto problem = library->problem_in(output))
     return {name, problem->is_permanent ? Result::failed : Result::warning,
             versions[0] + " " + problem->text};
   if (library->takes_rules_file() && !config.hints_directory)

@@ -40,9 +40,9 @@ Words find_plugin_line(const fs::path& stack, int depth = 0) {
 }
 
 fs::path plugstack_path() {
-  const Words settings = lines_from({"scontrol", "show", "config"});
+  const Words settings = output_lines({"scontrol", "show", "config"});
   const auto setting = [&](const std::string& name, const std::string& otherwise) {
-    const Words values = rests_after("= ", rests_after(name + " ", settings));
+    const Words values = text_after("= ", text_after(name + " ", settings));
     return values.empty() || values[0] == "(null)" ? otherwise : values[0];
   };
   const char* const own = std::getenv("SLURM_CONF");
@@ -61,7 +61,7 @@ std::optional<Check> check_line(const Words& line, const Config& config) {
     if (access(helper.c_str(), X_OK) != 0)
       return Check{"plugin", Result::failed, fmt::format("its helper {} cannot be run", helper.string())};
   }
-  for (const std::string& file : rests_after("config=", line)) {
+  for (const std::string& file : text_after("config=", line)) {
     std::error_code missing;
     if ((fs::status(file, missing).permissions() & fs::perms::others_read) == fs::perms::none || missing)
       return Check{"plugin", Result::failed, fmt::format("users cannot read its configuration {}", file)};
@@ -75,20 +75,20 @@ std::optional<Check> check_line(const Words& line, const Config& config) {
 }  // namespace
 
 Check check_plugin(const Config& config) {
-  const Words versions = rests_after("slurm", lines_from({"srun", "--version"}));
+  const Words versions = text_after("slurm", output_lines({"srun", "--version"}));
   if (versions.empty()) return {"plugin", Result::skipped, "this host has no srun"};
   const std::string slurm = "Slurm " + versions[0].substr(versions[0].rfind(' ') + 1);
   const fs::path stack = plugstack_path();
   const Words line = find_plugin_line(stack);
   // Slurm is the judge: it lists the plugin's option only if it has loaded the plugin, which must be of its
   // release.
-  const Words help = lines_from({"srun", "--help"});
-  const bool is_loaded = !rests_after("Steer the placement advisor", help).empty();
+  const Words help = output_lines({"srun", "--help"});
+  const bool is_loaded = !text_after("Steer the placement advisor", help).empty();
   if (line.empty() && !is_loaded)
     return {"plugin", Result::warning,
             fmt::format("it is not enabled in {}, so no job asks", stack.string())};
   if (!is_loaded) {
-    const Words complaints = rests_after("srun: ", help);
+    const Words complaints = text_after("srun: ", help);
     return {"plugin", Result::failed,
             fmt::format("{} does not load {}; it must exist, and be built for that release{}{}", slurm,
                         line[1], complaints.empty() ? "" : ". srun says: ", fmt::join(complaints, "; "))};

@@ -3,7 +3,7 @@
 
 namespace sadvise::command {
 
-std::vector<std::string> lines_from(std::vector<std::string> command) {
+std::vector<std::string> output_lines(std::vector<std::string> command) {
   command.insert(command.begin(), {"sh", "-c", R"(exec timeout 60 "$@" 2>&1 </dev/null)", "sh"});
   Child program(command);
   std::vector<std::string> lines;
@@ -11,7 +11,7 @@ std::vector<std::string> lines_from(std::vector<std::string> command) {
   return lines;
 }
 
-std::vector<std::string> rests_after(const std::string& start, const std::vector<std::string>& lines) {
+std::vector<std::string> text_after(const std::string& start, const std::vector<std::string>& lines) {
   std::vector<std::string> rests;
   for (const std::string& line : lines) {
     if (const std::size_t found = line.find(start); found != std::string::npos)

@@ -29,7 +29,7 @@ void print_import(const protocol::JobImport& import) {
     print_line(fmt::format("Skipped {}: {}.", count, explanation_of(parse_named<Skip>(kind))));
   }
   for (const std::string& problem : import.problems) print_line("  " + problem);
-  const protocol::Learned& history = import.history;
+  const protocol::HistorySummary& history = import.history;
   print_line(fmt::format("The history holds {} runs, with {} repeated workloads. Suspect: {}.", history.runs,
                          history.workloads,
                          history.suspects.empty() ? "none" : compress_hostlist(history.suspects)));

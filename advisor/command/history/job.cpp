@@ -114,7 +114,7 @@ void print_job(const protocol::JobRow& job) {
   for (const protocol::StepRow& step : job.steps) print_step(step);
 }
 
-std::string describe_place(const Footprint& footprint, const std::vector<std::string>& slow_nodes) {
+std::string describe_placement(const Footprint& footprint, const std::vector<std::string>& slow_nodes) {
   std::string slow =
       slow_nodes.empty() ? "no slow node" : "slow at the time: " + compress_hostlist(slow_nodes);
   if (footprint.leaf_switches == 0) return slow;
@@ -128,16 +128,16 @@ void print_comparison(const protocol::JobComparison& reply) {
                               "unknown: a run did not complete, or has too few like it"};
   const Comparison& parts = reply.comparison;
   print_field("Job " + reply.id, fmt::format("{}, {}", as_duration(reply.elapsed_seconds),
-                                             describe_place(parts.footprint, parts.slow_nodes)));
+                                             describe_placement(parts.footprint, parts.slow_nodes)));
   print_field("Job " + reply.other_id,
               fmt::format("{}, {}", as_duration(reply.other_elapsed_seconds),
-                          describe_place(parts.other_footprint, parts.other_slow_nodes)));
+                          describe_placement(parts.other_footprint, parts.other_slow_nodes)));
   print_field("Ratio",
               as_factor(parts.ratio) + (parts.same_workload ? "" : ", but they are different workloads"));
   if (parts.cause != Cause::unknown) {
     print_field("  Hardware", as_factor(parts.hardware_factor));
     print_field("  Network", as_factor(parts.network_factor));
-    print_field("  The job", as_factors(parts.own_factor));
+    print_field("  The job", as_factor_interval(parts.own_factor));
   }
   print_field("Cause", causes.at(static_cast<std::size_t>(parts.cause)));
 }

@@ -33,11 +33,11 @@ class ShowReport final : public Command {
 
 }  // namespace
 
-std::vector<Listing> report_commands() {
-  std::vector<Listing> listings;
+std::vector<CommandEntry> report_commands() {
+  std::vector<CommandEntry> entries;
   for (const queries::Report& report : queries::all_reports())
-    listings.push_back({"report " + report.name, report.summary, std::make_shared<ShowReport>(report)});
-  return listings;
+    entries.push_back({"report " + report.name, report.summary, std::make_shared<ShowReport>(report)});
+  return entries;
 }
 
 }  // namespace sadvise::command

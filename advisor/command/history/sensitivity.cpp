@@ -4,7 +4,7 @@
 #include <random>
 
 #include "advisor/command/command.hpp"
-#include "advisor/command/history/testbed.hpp"
+#include "advisor/command/history/experiment_allocation.hpp"
 #include "advisor/command/network/progress_bar.hpp"
 #include "advisor/formats/text/figures.hpp"
 #include "advisor/formats/text/hostlist.hpp"
@@ -33,11 +33,12 @@ void print(const Session& session, const protocol::SensitivityResult& result) {
   for (const protocol::LoadLevel& level : result.levels) {
     const LoadResponse& response = level.response;
     rows.push_back({as_percent(level.load), as_factor(response.network_slowdown),
-                    as_factors(response.coefficient_of_mean), as_percent(response.coefficient_of_variation),
-                    as_factors(response.relative_variation)});
+                    as_factor_interval(response.coefficient_of_mean),
+                    as_percent(response.coefficient_of_variation),
+                    as_factor_interval(response.relative_variation)});
   }
   print_table(session, {">Load", ">Network", "Mean (90%)", ">Variation", "OverQuiet (90%)"}, rows);
-  print_field("Sigma", as_numbers(result.sigma));
+  print_field("Sigma", as_number_interval(result.sigma));
   print_field("Goal", describe_goal(result));
 }
 
@@ -106,20 +107,20 @@ class Sensitivity final : public Command {
     for (std::size_t index = 0; index < order.size(); ++index) order[index] = index % loads.size();
     std::ranges::shuffle(order, std::random_device());
 
-    Testbed testbed(plan, salloc_options_, srun_options_);
+    ExperimentAllocation allocation(plan, salloc_options_, srun_options_);
     ProgressBar progress(fmt::format("Timing {} runs", order.size()));
-    testbed.set_load(0);
-    const double quiet_exchange = testbed.time_exchange();
+    allocation.set_load(0);
+    const double quiet_exchange = allocation.time_exchange();
     // The first run fills caches, and is not counted.
-    testbed.time_program(command_, tasks_per_node_);
+    allocation.time_program(command_, tasks_per_node_);
 
     std::vector<LoadedRuns> runs(loads.size());
     double done = 0;
     for (const std::size_t level : order) {
-      testbed.set_load(loads[level]);
+      allocation.set_load(loads[level]);
       if (loads[level] > 0 && runs[level].seconds.empty())
-        runs[level].network_slowdown = testbed.time_exchange() / quiet_exchange;
-      runs[level].seconds.push_back(testbed.time_program(command_, tasks_per_node_));
+        runs[level].network_slowdown = allocation.time_exchange() / quiet_exchange;
+      runs[level].seconds.push_back(allocation.time_program(command_, tasks_per_node_));
       progress.show(++done, static_cast<double>(order.size()));
     }
     return runs;

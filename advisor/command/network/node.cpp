@@ -10,7 +10,7 @@ namespace {
 
 void print_spell(const SlowSpell& spell) {
   print_field("Slow spell",
-              fmt::format("{} from {} {}", as_factors(spell.slowdown), as_time(spell.first_slow_at),
+              fmt::format("{} from {} {}", as_factor_interval(spell.slowdown), as_time(spell.first_slow_at),
                           spell.cleared_at ? "until " + as_time(spell.cleared_at) : "on"));
   if (spell.last_good_at) print_field("", "its last good run began at " + as_time(spell.last_good_at));
   if (spell.alternatives.empty()) return;
@@ -21,8 +21,9 @@ void print_spell(const SlowSpell& spell) {
 void print_history(const std::optional<Health>& health) {
   if (!health || !health->slowdown)
     return print_field("Jobs", "no run on it can be compared with runs elsewhere");
-  print_field("Jobs", fmt::format("{}: {} runs took {} the time that they take on its peers",
-                                  name_of(health->verdict), health->runs, as_factors(health->slowdown)));
+  print_field("Jobs",
+              fmt::format("{}: {} runs took {} the time that they take on its peers",
+                          name_of(health->verdict), health->runs, as_factor_interval(health->slowdown)));
   if (const auto& spread = health->spread) {
     print_field(
         "", fmt::format("it adds a spread of {} ({} to {}); intervals are of 90%", as_percent(spread->value),

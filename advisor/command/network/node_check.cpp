@@ -27,7 +27,7 @@ std::string own_node_name() {
 }
 
 /// NHC gives a check five seconds, and drains the node if it takes longer. A shared disk can hang for ever.
-TextFile read_in_time(const std::filesystem::path& path) {
+TextFile read_with_timeout(const std::filesystem::path& path) {
   std::packaged_task<TextFile()> reading([path] { return read_text_file(path); });
   std::future<TextFile> file = reading.get_future();
   std::thread(std::move(reading)).detach();
@@ -70,21 +70,21 @@ class CheckNode final : public Command {
       const auto& folder = session.config().hints_directory;
       if (!folder) throw Error("the configuration has no hints_directory");
       protocol::NodeVerdict fresh =
-          verdict_on(node_, read_verdicts(read_in_time(*folder / verdicts_file_name)));
-      remember(fresh);
+          verdict_on(node_, read_verdicts(read_with_timeout(*folder / verdicts_file_name)));
+      save_cached(fresh);
       // The daemon writes the file every ten minutes.
       constexpr UnixTime overdue_seconds = 1800;
       if (std::time(nullptr) - fresh.written_at.value_or(0) > overdue_seconds)
         fresh.reason += " (the daemon has stopped renewing this; run `sadvise doctor`)";
       return fresh;
     } catch (const Error& error) {
-      protocol::NodeVerdict last = recall();
+      protocol::NodeVerdict last = load_cached();
       last.reason = last.written_at ? fmt::format("{} ({})", last.reason, error.what()) : error.what();
       return last;
     }
   }
 
-  void remember(const protocol::NodeVerdict& result) const {
+  void save_cached(const protocol::NodeVerdict& result) const {
     try {
       replace_file(
           std::filesystem::absolute(cache_),
@@ -94,7 +94,7 @@ class CheckNode final : public Command {
     }
   }
 
-  protocol::NodeVerdict recall() const {
+  protocol::NodeVerdict load_cached() const {
     try {
       return verdict_on(node_, read_verdicts(read_text_file(cache_)));
     } catch (const Error&) {

@@ -26,8 +26,8 @@ std::vector<std::string> command_for(const std::string& client, const std::vecto
           "--nodelist=" + compress_hostlist(nodes)};
 }
 
-void converse(const std::vector<std::string>& command, const std::string& input,
-              const ProbeJob::TakeLine& take_line) {
+void run_and_read_lines(const std::vector<std::string>& command, const std::string& input,
+                        const ProbeJob::TakeLine& take_line) {
   std::signal(SIGPIPE, SIG_IGN);
   Child client(command);
   client.channel().write_all(input, "give the probe's job its plan");
@@ -47,14 +47,14 @@ void ProbeJob::run(const TakeLine& take_line) const {
   command.insert(command.end(), srun_options.begin(), srun_options.end());
   command.push_back(program);
   command.insert(command.end(), arguments.begin(), arguments.end());
-  converse(command, input, take_line);
+  run_and_read_lines(command, input, take_line);
 }
 
 void ProbeJob::run_script(std::uint32_t tasks_per_node, const TakeLine& take_line) const {
   std::vector<std::string> command = command_for("salloc", nodes, tasks_per_node);
   std::ranges::remove_copy_if(srun_options, std::back_inserter(command), is_for_steps);
   command.insert(command.end(), {"--quiet", "bash", "-s"});
-  converse(command, input, take_line);
+  run_and_read_lines(command, input, take_line);
 }
 
 std::string ProbeJob::step_command() const {

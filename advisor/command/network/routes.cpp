@@ -38,7 +38,7 @@ void print_section(const Session& session, const std::string& title, const Row& 
 
 const Row routing_headings{"Routing", "Root", ">Hops", ">Bound", ">Gain", "Deadlock"};
 
-Row row_of(const protocol::OtherRouting& other) {
+Row row_of(const protocol::AlternativeRouting& other) {
   return {std::string(name_of(other.routing)),
           other.root.value_or(no_value),
           as_hops(other.mean_hops),

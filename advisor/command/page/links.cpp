@@ -12,16 +12,16 @@ namespace {
 using protocol::LinkCell;
 using protocol::SwitchLinks;
 
-struct Grade {
+struct RateBand {
   /// Of the expected rate.
   double least_share;
   const char* style;
   const char* label;
 };
 
-constexpr std::array grades{Grade{0.9, "", "90% or more"}, Grade{0.8, "a", "80 to 90%"},
-                            Grade{0.6, "b", "60 to 80%"}, Grade{0.4, "c", "40 to 60%"},
-                            Grade{0, "d", "under 40%"}};
+constexpr std::array rate_bands{RateBand{0.9, "", "90% or more"}, RateBand{0.8, "a", "80 to 90%"},
+                                RateBand{0.6, "b", "60 to 80%"}, RateBand{0.4, "c", "40 to 60%"},
+                                RateBand{0, "d", "under 40%"}};
 constexpr const char* unmeasured_style = "u";
 
 /// The fewer links there are, the larger their cells. The style sheet knows these names.
@@ -33,7 +33,9 @@ Scale scale_for(std::size_t links) {
   return links <= 1200 ? Scale::middling : Scale::dense;
 }
 
-bool is_slow(const LinkCell& link) { return link.share_of_expected.value_or(1) < grades.front().least_share; }
+bool is_slow(const LinkCell& link) {
+  return link.share_of_expected.value_or(1) < rate_bands.front().least_share;
+}
 
 Html swatch(std::string_view style, const Html& tooltip = {}, const Html& label = {}) {
   return html("<i{}{}>{}</i>", style.empty() ? Html{} : html(" class={}", style), tooltip, label);
@@ -42,8 +44,8 @@ Html swatch(std::string_view style, const Html& tooltip = {}, const Html& label 
 Html cell_of(const LinkCell& link, Scale scale) {
   const std::optional<double> share = link.share_of_expected;
   const char* style = unmeasured_style;
-  for (auto grade = grades.rbegin(); share && grade != grades.rend(); ++grade) {
-    if (*share >= grade->least_share) style = grade->style;
+  for (auto band = rate_bands.rbegin(); share && band != rate_bands.rend(); ++band) {
+    if (*share >= band->least_share) style = band->style;
   }
   // Tooltips on the sound links would be most of a large cluster's page.
   if (scale == Scale::dense && !is_slow(link)) return swatch(style);
@@ -87,7 +89,7 @@ Html map_of(const std::vector<SwitchLinks>& switches, Scale scale) {
     name_letters = std::max(name_letters, row.name.size());
   }
   Html legend;
-  for (const Grade& grade : grades) legend += html("<li>{}{}</li>", swatch(grade.style), grade.label);
+  for (const RateBand& band : rate_bands) legend += html("<li>{}{}</li>", swatch(band.style), band.label);
   return html(
       "<ul class=legend>{}<li>{}not measured</li></ul>\n"
       "<div class=\"map {}\" style=\"--name:{}ch;--nodes:{};--cables:{}\">\n{}</div>\n",

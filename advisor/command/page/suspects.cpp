@@ -30,10 +30,10 @@ Html describe_link(const protocol::Suspect& suspect) {
 
 Html describe_jobs(const std::optional<protocol::JobEvidence>& jobs) {
   if (!jobs) return html("<small>no run to compare</small>");
-  Html text =
-      html("{}<small>{}, {}</small>", figure_of(as_factors(jobs->slowdown), jobs->slow_since.has_value()),
-           counted(jobs->runs, "run"),
-           jobs->slow_since ? "slow since " + as_date(jobs->slow_since) : "not found slow");
+  Html text = html("{}<small>{}, {}</small>",
+                   figure_of(as_factor_interval(jobs->slowdown), jobs->slow_since.has_value()),
+                   counted(jobs->runs, "run"),
+                   jobs->slow_since ? "slow since " + as_date(jobs->slow_since) : "not found slow");
   if (!jobs->alternatives.empty()) {
     text += html("<small>the cause with a probability of {}; else <bdi>{}</bdi></small>",
                  as_whole_percent(jobs->probability), compress_hostlist(jobs->alternatives));

@@ -36,7 +36,7 @@ Html whisker_of(const Interval& ratio, double reach) {
 
 std::string as_change(double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }
 
-std::string as_changes(const Interval& ratio) {
+std::string as_change_interval(const Interval& ratio) {
   return fmt::format("{} ({} to {})", as_change(ratio.value), as_change(ratio.low), as_change(ratio.high));
 }
 
@@ -49,10 +49,12 @@ Html effects_of(const Benefit& benefit) {
   }
   std::vector<std::vector<Html>> rows;
   for (const auto& [label, ratio] : ratios) {
-    if (ratio) rows.push_back({html("{}", label), html("{}", as_changes(*ratio)), whisker_of(*ratio, reach)});
+    if (ratio)
+      rows.push_back({html("{}", label), html("{}", as_change_interval(*ratio)), whisker_of(*ratio, reach)});
   }
   if (rows.empty()) return {};
-  rows.push_back({html("Added wait, in seconds"), html("{}", as_numbers(benefit.added_wait_seconds)), {}});
+  rows.push_back(
+      {html("Added wait, in seconds"), html("{}", as_number_interval(benefit.added_wait_seconds)), {}});
   return html_table({"Advised against control", ">Change (95% interval)", "Shorter or longer"}, rows);
 }
 
@@ -63,7 +65,7 @@ Html list_of(const std::vector<protocol::RegressionRow>& regressions) {
     if (rows.size() == max_rows) break;
     rows.push_back({describe_workload(key), html("{}", trial.change),
                     html("{} and {}", trial.runs_with, trial.runs_without),
-                    html("{}", as_factors(trial.ratio))});
+                    html("{}", as_factor_interval(trial.ratio))});
   }
   return html(
       "<p>Advice was withdrawn in {}, since it made a workload slower.</p>\n{}",
@@ -126,7 +128,7 @@ Section benefit_section(const protocol::BenefitReport& report,
         "<p>The suspect tier has no control group. An estimate, not a measurement, of its change in run "
         "time: "
         "{}.</p>",
-        as_changes(*ratio));
+        as_change_interval(*ratio));
   }
   return section;
 }

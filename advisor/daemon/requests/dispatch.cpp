@@ -47,7 +47,7 @@ std::string answer_command(const std::string& path, Access access, const std::st
   const auto* const own = protocol::find_route(own_routes(), path);
   protocol::Answer answer =
       own != nullptr ? own->answer(body, context) : queries::route_to(path).answer(body, context);
-  if (answer.change) log_change(context, protocol::in_words(path), *answer.change);
+  if (answer.change) log_change(context, protocol::request_name(path), *answer.change);
   return std::move(answer.body);
 }
 
@@ -82,7 +82,7 @@ std::string dispatch(const std::string& path, const std::string& body, const Con
   const std::optional<Access> access = access_to(path);
   if (!access) throw Error(fmt::format("there is no request {:.80}", path), Fault::not_found);
   const auto count = [&](std::string_view result) {
-    context.service.metrics.count_request(protocol::in_words(path), result);
+    context.service.metrics.count_request(protocol::request_name(path), result);
   };
   try {
     const jobs::Route* const of_job = protocol::find_route(jobs::routes(), path);

@@ -10,7 +10,7 @@
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/protocol/operations.hpp"
 #include "advisor/queries/admin/audit.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 
 namespace sadvise::daemon {
 namespace {
@@ -20,7 +20,7 @@ using protocol::Result;
 
 using queries::day_seconds;
 
-Check check_release(const protocol::Examine& request, const jobs::JobService& service) {
+Check check_release(const protocol::RunDoctor& request, const jobs::JobService& service) {
   if (request.version != SADVISE_VERSION)
     return {"daemon", Result::warning,
             fmt::format("it is release {}, and this command {}; upgrade the daemon first", SADVISE_VERSION,
@@ -150,7 +150,7 @@ std::vector<std::string> partitions_to_look_at(const std::string& asked, const S
   return applied.empty() ? by_default : applied;
 }
 
-protocol::Lookout lookout_in(const std::string& partition, const Snapshot& snapshot) {
+protocol::PartitionNodes partition_nodes_of(const std::string& partition, const Snapshot& snapshot) {
   const std::vector<std::string> idle = idle_nodes_of(snapshot, partition);
   const std::set<std::string> is_idle(idle.begin(), idle.end());
   std::vector<std::string> others;
@@ -183,8 +183,8 @@ Check check_questions(const jobs::JobService& service, const Config& config) {
           since + "; " + comparison};
 }
 
-protocol::Examination answer_examine(const protocol::Examine& request, const Context& context) {
-  protocol::Examination reply = queries::examine(request, context);
+protocol::DoctorFindings answer_doctor(const protocol::RunDoctor& request, const Context& context) {
+  protocol::DoctorFindings reply = queries::examine(request, context);
   std::vector<Check>& checks = reply.checks;
   if (checks.front().result == Result::ok) checks.front() = check_database_file(context);
   checks.insert(checks.begin(), {check_release(request, context.service), check_clock(request.sent_at)});
@@ -207,12 +207,12 @@ protocol::Examination answer_examine(const protocol::Examine& request, const Con
                  check_questions(context.service, context.config)});
   if (!context.config.partitions.empty()) checks.push_back(check_partitions(snapshot, context.config));
   for (const std::string& partition : partitions_to_look_at(request.partition, snapshot, context.config))
-    reply.lookouts.push_back(lookout_in(partition, snapshot));
+    reply.lookouts.push_back(partition_nodes_of(partition, snapshot));
   return reply;
 }
 
 }  // namespace
 
-Routes doctor_routes() { return {route(Access::reader, answer_examine)}; }
+Routes doctor_routes() { return {route(Access::reader, answer_doctor)}; }
 
 }  // namespace sadvise::daemon

@@ -17,7 +17,7 @@ std::string as_utf8(std::string_view bytes) {
   return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
 }
 
-bool is_endless(const SacctJob& job) {
+bool has_implausible_duration(const SacctJob& job) {
   return std::max(job.elapsed_seconds, job.time_limit_seconds.value_or(0)) > max_job_seconds;
 }
 
@@ -72,7 +72,7 @@ class SacctReader {
       text = repaired = as_utf8(text);
 
     SacctRow row = layout_->parse(text, times_);
-    if (const auto* job = std::get_if<SacctJob>(&row); job != nullptr && is_endless(*job)) {
+    if (const auto* job = std::get_if<SacctJob>(&row); job != nullptr && has_implausible_duration(*job)) {
       row = BadRow{"its run time or its limit is over a hundred years"};
     }
     if (auto* job = std::get_if<SacctJob>(&row)) {

@@ -14,7 +14,7 @@ std::optional<std::string> find_config(const std::string& given) {
   return std::filesystem::exists(path) ? std::optional(path.string()) : std::nullopt;
 }
 
-Config read_addresses(const TextFile& file) {
+Config read_connection_settings(const TextFile& file) {
   // The other lines stay, empty, so that a message has the right number.
   TextFile kept{file.name};
   std::size_t line_number = 1;

@@ -8,6 +8,6 @@ namespace sadvise {
 std::optional<std::string> find_config(const std::string& given);
 
 /// Reads only `server`, `user` and `database`, whatever is wrong with the other lines.
-Config read_addresses(const TextFile& file);
+Config read_connection_settings(const TextFile& file);
 
 }  // namespace sadvise

@@ -236,9 +236,10 @@ std::variant<std::uint32_t, Reason> read_tasks_per_node(const SlurmOptions& opti
   const std::uint64_t room = fewest_cpus(allocation.cpus_per_node) / step.cpus_per_task;
   const bool alike = allocation.cpus_per_node.find(',') == std::string::npos;
   const bool fills_nodes = alike && room == each;
-  const bool dealt_evenly = room >= each && (alike || !step.threads_per_core) && !allocation.packs_nodes;
+  const bool distributed_evenly =
+      room >= each && (alike || !step.threads_per_core) && !allocation.packs_nodes;
   const bool capped = room >= each && step.tasks_per_node && step.cpus_per_task == 1;
-  if (fills_nodes || dealt_evenly || capped) return each;
+  if (fills_nodes || distributed_evenly || capped) return each;
   return uncertain;
 }
 

@@ -8,7 +8,7 @@ namespace sadvise {
 namespace {
 
 /// yaml-cpp stumbles over these at that line or some lines later, and with a message about something else.
-void refuse_odd_blanks(const TextFile& file, const Line& line) {
+void refuse_tabs_and_no_break_spaces(const TextFile& file, const Line& line) {
   const std::string_view text = line.text.substr(0, line.text.find('#'));
   if (trimmed(text).empty()) return;
   if (text.find('\t') < text.find_first_not_of(" \t"))
@@ -46,7 +46,7 @@ YAML::Node load_yaml(const TextFile& file) {
   } catch (const YAML::Exception& error) {
     const std::size_t number = std::max(error.mark.line, 0) + 1;
     for (const Line& line : lines) {
-      if (line.number <= number) refuse_odd_blanks(file, line);
+      if (line.number <= number) refuse_tabs_and_no_break_spaces(file, line);
     }
     throw error_at(file, number, error.msg);
   }

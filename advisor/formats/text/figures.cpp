@@ -21,8 +21,8 @@ std::string as_percent(std::optional<double> share) {
   return share ? fmt::format("{:.1f}%", 100 * *share) : no_value;
 }
 
-std::string as_factors(const std::optional<Interval>& factor) { return with_bounds(factor, "x"); }
+std::string as_factor_interval(const std::optional<Interval>& factor) { return with_bounds(factor, "x"); }
 
-std::string as_numbers(const std::optional<Interval>& number) { return with_bounds(number, ""); }
+std::string as_number_interval(const std::optional<Interval>& number) { return with_bounds(number, ""); }
 
 }  // namespace sadvise

@@ -64,7 +64,7 @@ TextFile read_text_file(const std::filesystem::path& path) {
   return file;
 }
 
-std::string start_of(const std::filesystem::path& path, std::size_t max_bytes) {
+std::string read_file_start(const std::filesystem::path& path, std::size_t max_bytes) {
   std::error_code unreadable;
   const std::uintmax_t size = std::filesystem::file_size(path, unreadable);
   std::string content(unreadable ? 0 : std::min<std::uintmax_t>(size, max_bytes), '\0');

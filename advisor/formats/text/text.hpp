@@ -21,7 +21,7 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 TextFile read_text_file(const std::filesystem::path& path);
 
 /// The start of a file, or nothing if it cannot be read. Slurm's own limit on a batch script is 4 MiB.
-std::string start_of(const std::filesystem::path& path, std::size_t max_bytes = std::size_t{4} << 20U);
+std::string read_file_start(const std::filesystem::path& path, std::size_t max_bytes = std::size_t{4} << 20U);
 
 struct Line {
   /// From 1.

@@ -28,12 +28,12 @@ std::string name_without_description(const Entry& entry) {
 std::string host_name_of(const Entry& adapter) {
   const std::string description = lower_case(trimmed(adapter.second.description));
   const std::string_view word = std::string_view(description).substr(0, description.find_first_of(" \t"));
-  const bool is_makers = description.find("mellanox technologies") != std::string::npos ||
-                         description.starts_with("qlogic ") || word.starts_with("hca-") ||
-                         word.substr(0, word.find('.')) == "localhost";
+  const bool is_vendor_default = description.find("mellanox technologies") != std::string::npos ||
+                                 description.starts_with("qlogic ") || word.starts_with("hca-") ||
+                                 word.substr(0, word.find('.')) == "localhost";
   const bool is_host_name = !word.empty() && word.size() <= max_name_length &&
                             word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-") == word.npos;
-  if (is_makers || !is_host_name) return name_without_description(adapter);
+  if (is_vendor_default || !is_host_name) return name_without_description(adapter);
   return std::string(trimmed(adapter.second.description).substr(0, word.size()));
 }
 

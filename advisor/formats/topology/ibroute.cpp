@@ -87,7 +87,7 @@ class TablesReader {
 
 }  // namespace
 
-bool is_of_ibroute(std::string_view line) { return is_heading(lower_case(line)); }
+bool is_ibroute_heading(std::string_view line) { return is_heading(lower_case(line)); }
 
 std::vector<ForwardingTable> read_ibroute(const TextFile& file) {
   TablesReader reader;
@@ -103,7 +103,7 @@ std::vector<ForwardingTable> read_ibroute(const TextFile& file) {
   }
   std::vector<ForwardingTable> tables = reader.take();
   if (!tables.empty()) return tables;
-  if (std::ranges::any_of(lines_of(file), is_of_ibnetdiscover, &Line::text))
+  if (std::ranges::any_of(lines_of(file), is_ibnetdiscover_line, &Line::text))
     throw error_at(file, 1, "this is a dump of the cabling; give it to `sadvise import topology`");
   throw error_at(file, 1, "there is no table that starts with 'Unicast lids'; `dump_fts` prints them all");
 }

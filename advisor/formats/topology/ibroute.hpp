@@ -8,7 +8,7 @@
 namespace sadvise {
 
 /// Whether that line starts a forwarding table.
-bool is_of_ibroute(std::string_view line);
+bool is_ibroute_heading(std::string_view line);
 
 /// Reads the unicast tables that `ibroute` and `dump_fts` print, with or without -n, and those of OpenSM's
 /// opensm-lfts.dump. A table that is cut short is an Error.

@@ -22,7 +22,7 @@ SADVISE_TOPOLOGY_FORMATS(SADVISE_DECLARE)
 Topology read_topology(const TextFile& file) {
   std::vector<Line> lines = lines_of(file);
   std::erase_if(lines, [](const Line& line) { return trimmed(line.text).empty(); });
-  const auto table = std::ranges::find_if(lines, is_of_ibroute, &Line::text);
+  const auto table = std::ranges::find_if(lines, is_ibroute_heading, &Line::text);
   if (table != lines.end() && !ibnetdiscover_format().recognises(lines))
     throw error_at(file, table->number, "these are forwarding tables; give them to `sadvise import routes`");
 #define SADVISE_CALL(format) format(),

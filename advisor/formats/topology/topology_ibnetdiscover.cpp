@@ -153,7 +153,7 @@ class DumpReader {
 
 }  // namespace
 
-bool is_of_ibnetdiscover(std::string_view line) {
+bool is_ibnetdiscover_line(std::string_view line) {
   const Scanner scanner(line);
   const LineForm form = form_of(line);
   return scanner.rest().starts_with("vendid=0x") || scanner.rest().starts_with("DR path slid ") ||
@@ -179,7 +179,7 @@ Topology read_ibnetdiscover(const TextFile& file) {
 
 TopologyFormat ibnetdiscover_format() {
   const auto recognises = [](const std::vector<Line>& lines) {
-    return std::ranges::any_of(lines, is_of_ibnetdiscover, &Line::text);
+    return std::ranges::any_of(lines, is_ibnetdiscover_line, &Line::text);
   };
   return {recognises, read_ibnetdiscover};
 }

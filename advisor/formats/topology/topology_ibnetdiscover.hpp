@@ -6,7 +6,7 @@
 namespace sadvise {
 
 /// Whether only `ibnetdiscover` would print that line.
-bool is_of_ibnetdiscover(std::string_view line);
+bool is_ibnetdiscover_line(std::string_view line);
 
 /// Reads what `ibnetdiscover` prints, in its usual form or with -p. Other lines, such as its log, are
 /// skipped.

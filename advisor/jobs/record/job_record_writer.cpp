@@ -6,8 +6,8 @@
 #include "advisor/formats/measurements/profile_lines.hpp"
 #include "advisor/formats/text/text.hpp"
 #include "advisor/jobs/metrics.hpp"
+#include "db/maintenance_queries.hpp"
 #include "db/profile_queries.hpp"
-#include "db/upkeep_queries.hpp"
 
 namespace sadvise::jobs {
 namespace {
@@ -66,7 +66,7 @@ class JobRecordWriter::Batch {
     for (JobRecord& job : db::load_jobs(database_, started_)) {
       if (job.tier) continue;
       on_start(job);
-      db::note_start(database_, job);
+      db::record_start(database_, job);
     }
   }
 
@@ -76,7 +76,7 @@ class JobRecordWriter::Batch {
  private:
   void write_run(const JobRecord& run, const JobEvent& event) {
     const db::JobRow row = db::save_job(database_, run);
-    db::note_owner(database_, row, event.user_id, run.user);
+    db::record_owner(database_, row, event.user_id, run.user);
     if (event.resumption) db::add_resumption(database_, row, *event.resumption);
     shown_.insert(event.job);
     // After a restore, today's model and tier say nothing about an old start.

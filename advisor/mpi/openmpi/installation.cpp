@@ -21,7 +21,7 @@ const fs::path* library_named(std::string_view start, const MpiInstallation& ins
 /// Open MPI's folder of settings is chosen when it is built, and stands among the strings of libopen-pal.
 std::vector<fs::path> folders_named_in(const fs::path& library) {
   std::vector<fs::path> folders;
-  const std::string content = start_of(library, std::size_t{16} << 20U);
+  const std::string content = read_file_start(library, std::size_t{16} << 20U);
   constexpr std::string_view path_start{"\0/", 2};
   for (std::size_t at = 0; (at = content.find(path_start, at)) != std::string::npos;) {
     const std::string_view text = &content[++at];

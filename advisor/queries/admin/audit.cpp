@@ -3,7 +3,7 @@
 #include <ctime>
 
 #include "advisor/system/accounts.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 
 namespace sadvise::queries {
 

@@ -4,7 +4,7 @@
 
 #include "advisor/queries/admin/audit.hpp"
 #include "advisor/queries/handlers.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 
 namespace sadvise::queries {
 
@@ -42,8 +42,8 @@ Check check_losses(db::Database& database) {
 
 }  // namespace
 
-protocol::Examination examine(const protocol::Examine& /*request*/, const Context& context) {
-  protocol::Examination reply{{check_database(context)}};
+protocol::DoctorFindings examine(const protocol::RunDoctor& /*request*/, const Context& context) {
+  protocol::DoctorFindings reply{{check_database(context)}};
   std::vector<Check>& checks = reply.checks;
   if (checks.back().result != Result::failed)
     checks.insert(checks.end(), {check_backup(context.database), check_losses(context.database)});

@@ -6,7 +6,7 @@
 
 #include "advisor/queries/handlers.hpp"
 #include "advisor/system/accounts.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 
 namespace sadvise::queries {
 namespace {
@@ -22,7 +22,7 @@ std::optional<std::uint32_t> id_of(const std::string& user) {
 template <class Request>
 protocol::Done refuse_without_daemon(const Request& /*request*/, const Context& /*context*/) {
   throw Error(fmt::format("cannot {} a file: that is for the daemon, so leave out --db",
-                          protocol::in_words(Request::path)));
+                          protocol::request_name(Request::path)));
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ protocol::AuditList list_audit(const protocol::ListAudit& request, const Context
   return {db::load_audit(context.database, request.since.value_or(0))};
 }
 
-protocol::Done note_backup(const protocol::NoteBackup& request, const Context&) {
+protocol::Done record_backup(const protocol::RecordBackup& request, const Context&) {
   return {fmt::format("Wrote a checked copy to {}.", request.file)};
 }
 
@@ -59,7 +59,7 @@ Routes operations_routes() {
           route(Access::admin, refuse_without_daemon<protocol::Resume>),
           route(Access::admin, refuse_without_daemon<protocol::Reload>),
           route(Access::reader, list_audit),
-          route(Access::admin, note_backup),
+          route(Access::admin, record_backup),
           route(Access::admin, prune_jobs),
           route(Access::admin, forget_user)};
 }

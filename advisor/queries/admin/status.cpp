@@ -4,7 +4,7 @@
 #include "advisor/queries/handlers.hpp"
 #include "advisor/queries/network/node_rows.hpp"
 #include "db/job_queries.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 
 namespace sadvise::queries {
 

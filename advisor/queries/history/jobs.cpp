@@ -203,11 +203,11 @@ protocol::StoredJobs import_jobs(const protocol::ImportJobs& request, const Cont
   return {counts.added, counts.completed, counts.known};
 }
 
-protocol::Learned learn(const protocol::Learn&, const Context& context) {
+protocol::HistorySummary learn(const protocol::Learn&, const Context& context) {
   context.models.relearn();
   const auto model = context.models.model();
   const History& history = model->history();
-  protocol::Learned learned{history.log().runs().size(), history.workloads().size()};
+  protocol::HistorySummary learned{history.log().runs().size(), history.workloads().size()};
   for (const Health& node : history.nodes()) {
     if (node.verdict == Verdict::suspect) learned.suspects.push_back(node.name);
   }

@@ -91,9 +91,10 @@ std::vector<protocol::PathRow> list_paths(const Cluster& cluster, const GraphRou
 }
 
 /// Every routing that fits, with the given root; and up*/down* with the best root, if that is another.
-std::vector<protocol::OtherRouting> alternatives_to(const protocol::RouteReport& report,
-                                                    const Cluster& cluster, std::optional<SwitchId> root,
-                                                    std::span<const ForwardingTable> tables) {
+std::vector<protocol::AlternativeRouting> alternatives_to(const protocol::RouteReport& report,
+                                                          const Cluster& cluster,
+                                                          std::optional<SwitchId> root,
+                                                          std::span<const ForwardingTable> tables) {
   const SwitchId best_root = choose_root(std::make_shared<const SwitchGraph>(cluster));
   std::vector<std::pair<RoutingMethod, SwitchId>> trials;
   for (const char* name : names_of(RoutingMethod{})) {
@@ -102,7 +103,7 @@ std::vector<protocol::OtherRouting> alternatives_to(const protocol::RouteReport&
       trials.emplace_back(method, root.value_or(best_root));
     if (method == RoutingMethod::updown && root && *root != best_root) trials.emplace_back(method, best_root);
   }
-  std::vector<protocol::OtherRouting> rows;
+  std::vector<protocol::AlternativeRouting> rows;
   for (const auto& [method, its_root] : trials) {
     try {
       const RoutedFabric routed = route_fabric(cluster, method, its_root, tables);

@@ -22,9 +22,9 @@ void print_benefit(const TableStyle&, const protocol::BenefitReport& report) {
   print_field("Advised", describe(benefit.treated));
   print_field("Control", describe(benefit.control));
   if (benefit.run_time_ratio) {
-    print_field("Run time", as_factors(benefit.run_time_ratio));
-    print_field("With wait", as_factors(benefit.turnaround_ratio));
-    print_field("Added wait", as_numbers(benefit.added_wait_seconds) + " s");
+    print_field("Run time", as_factor_interval(benefit.run_time_ratio));
+    print_field("With wait", as_factor_interval(benefit.turnaround_ratio));
+    print_field("Added wait", as_number_interval(benefit.added_wait_seconds) + " s");
   }
   const TierBenefit& tier = report.suspect_tier;
   print_line("");
@@ -33,7 +33,7 @@ void print_benefit(const TableStyle&, const protocol::BenefitReport& report) {
   if (!tier.run_time_ratio) return print_field("Finding", "not enough data");
   print_field("Exposure", fmt::format("{} with it and {} without met slow hardware",
                                       as_percent(tier.exposed_with), as_percent(tier.exposed_without)));
-  print_field("Run time", as_factors(tier.run_time_ratio));
+  print_field("Run time", as_factor_interval(tier.run_time_ratio));
 }
 
 }  // namespace

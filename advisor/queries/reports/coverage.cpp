@@ -30,9 +30,9 @@ Advice best_of_steps(const JobRecord& job) {
   return best;
 }
 
-class Mechanism {
+class CoverageCounter {
  public:
-  Mechanism(std::string name, Advice (*advice_of)(const JobRecord&))
+  CoverageCounter(std::string name, Advice (*advice_of)(const JobRecord&))
       : coverage_{std::move(name)}, advice_of_(advice_of) {}
 
   void count(const JobRecord& job, double node_hours) {
@@ -41,7 +41,7 @@ class Mechanism {
     share.node_hours += node_hours;
   }
 
-  protocol::MechanismCoverage out_of(const protocol::CoverageReport& all) const {
+  protocol::MechanismCoverage coverage_of(const protocol::CoverageReport& all) const {
     const auto with_shares = [&](protocol::Share share) {
       if (all.jobs > 0) share.job_share = static_cast<double>(share.jobs) / static_cast<double>(all.jobs);
       if (all.node_hours > 0) share.node_hour_share = share.node_hours / all.node_hours;
@@ -68,9 +68,9 @@ class Mechanism {
 
 protocol::CoverageReport compute_coverage(const protocol::ReportCoverage& request, const Context& context) {
   const Selection visible = visible_to(context.caller, request.selection);
-  std::array mechanisms{Mechanism("lease", lease_of), Mechanism("suspect_tier", tier_of),
-                        Mechanism("rank_order", best_of_steps<&StepRecord::order>),
-                        Mechanism("hints", best_of_steps<&StepRecord::hints>)};
+  std::array mechanisms{CoverageCounter("lease", lease_of), CoverageCounter("suspect_tier", tier_of),
+                        CoverageCounter("rank_order", best_of_steps<&StepRecord::order>),
+                        CoverageCounter("hints", best_of_steps<&StepRecord::hints>)};
   protocol::CoverageReport report;
   db::for_each_job(context.database, std::nullopt, [&](JobRecord&& job) {
     const auto seconds = run_seconds(job);
@@ -83,9 +83,10 @@ protocol::CoverageReport compute_coverage(const protocol::ReportCoverage& reques
     const double node_hours = job.node_count * *seconds / 3600;
     ++report.jobs;
     report.node_hours += node_hours;
-    for (Mechanism& mechanism : mechanisms) mechanism.count(job, node_hours);
+    for (CoverageCounter& mechanism : mechanisms) mechanism.count(job, node_hours);
   });
-  for (const Mechanism& mechanism : mechanisms) report.mechanisms.push_back(mechanism.out_of(report));
+  for (const CoverageCounter& mechanism : mechanisms)
+    report.mechanisms.push_back(mechanism.coverage_of(report));
   return report;
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 protocol::RegressionReport compute_regressions(const protocol::ReportRegressions& request,
                                                const Context& context) {
-  const Selection visible = visible_of(request.user, context);
+  const Selection visible = visible_for_user(request.user, context);
   const auto model = context.models.learned_model();
   protocol::RegressionReport report;
   for (const Regression& each : model->history_model->withdrawn) {
@@ -25,7 +25,7 @@ void print_regressions(const TableStyle& style, const protocol::RegressionReport
   std::vector<Row> rows;
   for (const auto& [key, trial] : report.regressions) {
     rows.push_back(workload_row(key, {trial.change, std::to_string(trial.runs_with),
-                                      std::to_string(trial.runs_without), as_factors(trial.ratio)}));
+                                      std::to_string(trial.runs_without), as_factor_interval(trial.ratio)}));
   }
   print_table(
       style,

@@ -58,7 +58,7 @@ inline void print_remark(const TableStyle& style, const std::string& text) {
 }
 
 /// For a request that has only a user's name, which may be empty.
-inline Selection visible_of(const std::string& user, const Context& context) {
+inline Selection visible_for_user(const std::string& user, const Context& context) {
   return visible_to(context.caller, {.user = user.empty() ? std::nullopt : std::optional(user)});
 }
 

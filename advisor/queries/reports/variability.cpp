@@ -11,7 +11,7 @@ namespace {
 
 protocol::VariabilityReport compute_variability(const protocol::ReportVariability& request,
                                                 const Context& context) {
-  const Selection visible = visible_of(request.user, context);
+  const Selection visible = visible_for_user(request.user, context);
   const auto model = context.models.learned_model();
   const History& history = model->history();
   protocol::VariabilityReport report;

@@ -13,7 +13,7 @@
 #include "advisor/learn/outcome.hpp"
 #include "advisor/protocol/plugin.hpp"
 #include "db/backup.hpp"
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -272,8 +272,8 @@ TEST_F(JobRecordWriterTest, CountsNoJobOfAnEarlierDaemonAsOneThatDidNotAsk) {
 
 TEST_F(JobRecordWriterTest, KeepsOwnersWhileNamesCannotBeLookedUp) {
   const auto save = [&](const std::string& id, const std::string& user) {
-    db::note_owner(*database, db::save_job(*database, {.id = id, .user = user, .state = "RUNNING"}), 61002,
-                   user);
+    db::record_owner(*database, db::save_job(*database, {.id = id, .user = user, .state = "RUNNING"}), 61002,
+                     user);
   };
   save("7", "ann");
   save("7", "61002");

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(pmpi_test ${sources} "${PROJECT_SOURCE_DIR}/plugin/mpi/table.cpp")
+add_executable(pmpi_test ${sources} "${PROJECT_SOURCE_DIR}/plugin/mpi/broadcast_rules.cpp")
 target_compile_options(pmpi_test PRIVATE -O0)
 set_source_files_properties(schedule_test.cpp PROPERTIES COMPILE_OPTIONS -O1)  # it checks millions of transfers
 target_include_directories(pmpi_test PRIVATE $<TARGET_PROPERTY:sadvise_mpi,INCLUDE_DIRECTORIES>)

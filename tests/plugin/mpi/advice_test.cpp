@@ -13,7 +13,7 @@
 #include "advisor/queries/history/profile_rows.hpp"
 #include "advisor/system/accounts.hpp"
 #include "models/schedules/algorithms.hpp"
-#include "plugin/mpi/table.hpp"
+#include "plugin/mpi/broadcast_rules.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -34,9 +34,9 @@ Placement first_nodes(std::size_t count, std::size_t tasks_per_node = 1) {
   return Placement::blocks(nodes, tasks_per_node);
 }
 
-preload::Table table_from(const std::string& text) {
+preload::BroadcastRules table_from(const std::string& text) {
   const testing::ScratchFolder folder;
-  preload::Table table;
+  preload::BroadcastRules table;
   table.read(folder.write("table", text).c_str());
   return table;
 }
@@ -52,7 +52,7 @@ TEST(RoundOptimalPrice, IsOneSegmentsTimeForEachRound) {
 TEST(BroadcastTable, TakesLargeCallsOnSeveralNodesOnly) {
   const Hints hints =
       choose_hints(lab({4, 4, 4}), first_nodes(11, 2), {}, {.libraries = {"openmpi-4.1"}, .preloaded = true});
-  const preload::Table table = table_from(broadcast_table_file(hints.broadcast_table));
+  const preload::BroadcastRules table = table_from(broadcast_table_file(hints.broadcast_table));
   EXPECT_GT(table.segment_bytes(11, 22, mebibyte), 0);
   EXPECT_GT(table.segment_bytes(11, 22, 4096 * mebibyte), table.segment_bytes(11, 22, mebibyte));
   EXPECT_GT(table.segment_bytes(5, 5, 16 * mebibyte), 0);

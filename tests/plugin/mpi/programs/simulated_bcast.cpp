@@ -52,12 +52,12 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  const std::unique_ptr<Process> process(new Process{simulated_library()});
+  const std::unique_ptr<ProcessState> process(new ProcessState{simulated_library()});
   MPI_Comm own_world = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &own_world);
   process->own_world = reinterpret_cast<Handle>(own_world);
   process->table.read(argv[1]);
-  Broadcaster broadcaster(*process, process->mpi.world, /*is_kept=*/true);
+  Broadcaster broadcaster(*process, process->mpi.world, /*is_cached=*/true);
   // The simulated ranks are one process, and no data is really copied.
   static void* const buffer = SMPI_SHARED_MALLOC(std::strtol(argv[argc - 1], nullptr, 10));
   const auto broadcast = [&](std::int64_t bytes) {

@@ -9,7 +9,7 @@
 namespace sadvise::preload {
 
 /// The advisor's rules for MPI_Bcast.
-class Table {
+class BroadcastRules {
  public:
   /// A file that is missing, too long or in any way malformed leaves it empty.
   void read(const char* path);

@@ -1,4 +1,4 @@
-#include "plugin/mpi/table.hpp"
+#include "plugin/mpi/broadcast_rules.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -22,25 +22,25 @@ bool take(std::string_view& text, Number& number, char after) {
 
 }  // namespace
 
-void Table::share(const Mpi& mpi, Handle comm, const char* path) {
+void BroadcastRules::share(const Mpi& mpi, Handle comm, const char* path) {
   int rank = 0;
   mpi.comm_rank(comm, &rank);
   if (rank == 0) read(path);
   mpi.bcast(this, sizeof *this, mpi.byte, 0, comm);
 }
 
-void Table::read(const char* path) {
+void BroadcastRules::read(const char* path) {
   std::FILE* const file = path != nullptr ? std::fopen(path, "re") : nullptr;
   if (file == nullptr) return;
   std::array<char, 128> line{};
   const auto next_line = [&] { return std::fgets(line.data(), line.size(), file) != nullptr; };
-  bool is_sound = next_line() && std::strcmp(line.data(), broadcast_table_heading) == 0;
-  while (is_sound && next_line()) is_sound = add(line.data());
-  if (!is_sound || std::ferror(file) != 0) *this = {};
+  bool is_valid = next_line() && std::strcmp(line.data(), broadcast_table_heading) == 0;
+  while (is_valid && next_line()) is_valid = add(line.data());
+  if (!is_valid || std::ferror(file) != 0) *this = {};
   std::fclose(file);
 }
 
-bool Table::add(const char* line) {
+bool BroadcastRules::add(const char* line) {
   std::string_view text = line;
   BroadcastRule rule;
   if (size_ == rules_.size() || !take(text, rule.min_nodes, ' ') || !take(text, rule.min_ranks, ' ') ||
@@ -58,7 +58,8 @@ bool Table::add(const char* line) {
   return true;
 }
 
-std::int64_t Table::segment_bytes(std::uint32_t nodes, std::uint32_t ranks, std::int64_t bytes) const {
+std::int64_t BroadcastRules::segment_bytes(std::uint32_t nodes, std::uint32_t ranks,
+                                           std::int64_t bytes) const {
   for (std::size_t index = size_; index-- > 0;) {
     const BroadcastRule& rule = rules_[index];
     if (rule.min_nodes <= nodes && rule.min_ranks <= ranks &&
@@ -68,7 +69,7 @@ std::int64_t Table::segment_bytes(std::uint32_t nodes, std::uint32_t ranks, std:
   return 0;
 }
 
-bool Table::serves(std::uint32_t nodes, std::uint32_t ranks) const {
+bool BroadcastRules::serves(std::uint32_t nodes, std::uint32_t ranks) const {
   return std::any_of(rules_.begin(), rules_.begin() + size_, [&](const BroadcastRule& rule) {
     return segment_bytes(nodes, ranks, static_cast<std::int64_t>(rule.min_bytes)) > 0;
   });

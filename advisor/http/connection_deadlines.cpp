@@ -1,4 +1,4 @@
-#include "advisor/http/arrival_watch.hpp"
+#include "advisor/http/connection_deadlines.hpp"
 
 #include <sys/socket.h>
 
@@ -6,23 +6,23 @@ namespace sadvise::http {
 
 using Clock = std::chrono::steady_clock;
 
-ArrivalWatch::ArrivalWatch()
-    : watcher_([this](const std::stop_token&) {
-        cut_off_late();
+ConnectionDeadlines::ConnectionDeadlines()
+    : checker_([this](const std::stop_token&) {
+        shut_down_expired();
         return std::chrono::milliseconds(500);
       }) {}
 
-void ArrivalWatch::allow(int socket, std::chrono::seconds time) {
+void ConnectionDeadlines::set_timeout(int socket, std::chrono::seconds time) {
   const std::scoped_lock lock(mutex_);
   deadlines_[socket] = Clock::now() + time;
 }
 
-void ArrivalWatch::release(int socket) {
+void ConnectionDeadlines::release(int socket) {
   const std::scoped_lock lock(mutex_);
   deadlines_.erase(socket);
 }
 
-void ArrivalWatch::cut_off_late() {
+void ConnectionDeadlines::shut_down_expired() {
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   for (const auto& [socket, deadline] : deadlines_) {

@@ -1,4 +1,4 @@
-#include "db/upkeep_queries.hpp"
+#include "db/maintenance_queries.hpp"
 
 #include "db/connection.hpp"
 

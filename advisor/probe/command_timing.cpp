@@ -1,4 +1,4 @@
-#include "advisor/probe/stopwatch.hpp"
+#include "advisor/probe/command_timing.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

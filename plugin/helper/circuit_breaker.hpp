@@ -9,18 +9,18 @@ namespace sadvise::helper {
 
 /// Keeps a daemon that hangs from costing a job the deadline at every one of its steps. After two steps in a
 /// row without an answer, the job's further steps from this host do not ask for a while.
-class Breaker {
+class CircuitBreaker {
  public:
-  static constexpr std::chrono::seconds rest{30};
+  static constexpr std::chrono::seconds cooldown{30};
 
-  explicit Breaker(std::uint32_t job);
-  Breaker(const Breaker&) = delete;
-  Breaker& operator=(const Breaker&) = delete;
-  ~Breaker();
+  explicit CircuitBreaker(std::uint32_t job);
+  CircuitBreaker(const CircuitBreaker&) = delete;
+  CircuitBreaker& operator=(const CircuitBreaker&) = delete;
+  ~CircuitBreaker();
 
   bool is_open() const;
-  void note_timeout();
-  void note_answer();
+  void record_timeout();
+  void record_answer();
 
  private:
   /// In a small table in the user's own shared memory.

@@ -10,21 +10,21 @@ namespace sadvise::http {
 
 /// Cuts off the connections that take too long to bring a request or to take a reply. An idle timeout does
 /// not: a byte now and then would hold one for ever.
-class ArrivalWatch {
+class ConnectionDeadlines {
  public:
-  ArrivalWatch();
+  ConnectionDeadlines();
 
   /// From now on the socket has this long.
-  void allow(int socket, std::chrono::seconds time);
+  void set_timeout(int socket, std::chrono::seconds time);
   /// Must be called before the socket is closed.
   void release(int socket);
 
  private:
-  void cut_off_late();
+  void shut_down_expired();
 
   std::mutex mutex_;
   std::map<int, std::chrono::steady_clock::time_point> deadlines_;
-  Periodic watcher_;
+  Periodic checker_;
 };
 
 }  // namespace sadvise::http

@@ -2,7 +2,7 @@
 // them have answered. Until then it may give up, since rank 0 then lacks an answer too. After that it knows
 // that its parent has the library, so a verdict will come.
 
-#include "plugin/mpi/roll_call.hpp"
+#include "plugin/mpi/presence_check.hpp"
 
 #include <sched.h>
 
@@ -17,10 +17,10 @@ namespace sadvise::preload {
 namespace {
 
 /// Ranks leave MPI_Init together. One that is later than this only costs the step its preload.
-constexpr std::int64_t patience_nanoseconds = 5'000'000'000;
+constexpr std::int64_t timeout_nanoseconds = 5'000'000'000;
 constexpr std::int64_t never = INT64_MAX;
 
-enum class Word { call, answer, verdict };
+enum class Phase { request, vote, decision };
 
 /// One byte to or from a rank that may not be listening, and may be receiving from anybody with any tag.
 ///
@@ -28,11 +28,11 @@ enum class Word { call, answer, verdict };
 /// a partitioned message matches only a partitioned receive, which has no wildcards.
 class Message {
  public:
-  void send(const Mpi& mpi, Word word, int peer, bool value = true) {
+  void send(const Mpi& mpi, Phase phase, int peer, bool value = true) {
     value_ = value;
-    start(mpi, word, peer, /*is_send=*/true);
+    start(mpi, phase, peer, /*is_send=*/true);
   }
-  void receive(const Mpi& mpi, Word word, int peer) { start(mpi, word, peer, /*is_send=*/false); }
+  void receive(const Mpi& mpi, Phase phase, int peer) { start(mpi, phase, peer, /*is_send=*/false); }
 
   /// Returns whether it got through by then.
   bool finish(const Mpi& mpi, std::int64_t deadline) {
@@ -49,16 +49,16 @@ class Message {
   bool value() const { return value_; }
 
  private:
-  void start(const Mpi& mpi, Word word, int peer, bool is_send) {
+  void start(const Mpi& mpi, Phase phase, int peer, bool is_send) {
     if (mpi.checks_arguments != nullptr) {
-      const int tag = -4 - static_cast<int>(word);
+      const int tag = -4 - static_cast<int>(phase);
       const bool checked = std::exchange(*mpi.checks_arguments, false);
       is_open_ = (is_send ? mpi.isend(&value_, 1, mpi.byte, peer, tag, mpi.world, &request_)
                           : mpi.irecv(&value_, 1, mpi.byte, peer, tag, mpi.world, &request_)) == 0;
       *mpi.checks_arguments = checked;
     } else if (mpi.has_partitions) {
       // Far from the small and the round numbers that programs choose.
-      const int tag = 31'873 + static_cast<int>(word);
+      const int tag = 31'873 + static_cast<int>(phase);
       const auto prepare = is_send ? mpi.psend_init : mpi.precv_init;
       is_open_ = prepare(&value_, 1, 1, mpi.byte, peer, tag, mpi.world, mpi.no_info, &request_) == 0 &&
                  mpi.start(&request_) == 0 && (!is_send || mpi.pready(0, request_) == 0);
@@ -72,52 +72,52 @@ class Message {
 
 struct Link {
   int peer = 0;
-  Message call;
-  Message answer;
-  Message verdict;
-  bool has_answered = false;
+  Message request;
+  Message vote;
+  Message decision;
+  bool has_voted = false;
 };
 
 }  // namespace
 
-bool all_ranks_answer(const Mpi& mpi) {
+bool all_ranks_have_preload(const Mpi& mpi) {
   // A message that nobody takes stays open for good, since not all of them can be cancelled.
   static constinit Link parent;
-  static constinit std::array<Link, 2> room;
+  static constinit std::array<Link, 2> storage;
   int rank = 0;
   int size = 0;
   mpi.comm_rank(mpi.world, &rank);
   mpi.comm_size(mpi.world, &size);
-  const std::int64_t deadline = now_nanoseconds() + patience_nanoseconds;
+  const std::int64_t deadline = now_nanoseconds() + timeout_nanoseconds;
 
   int next_child = 2 * rank + 1;
-  const std::span<Link> children(room.data(), std::clamp(size - next_child, 0, 2));
+  const std::span<Link> children(storage.data(), std::clamp(size - next_child, 0, 2));
   for (Link& child : children) {
     child.peer = next_child++;
-    child.answer.receive(mpi, Word::answer, child.peer);
-    child.call.send(mpi, Word::call, child.peer);
+    child.vote.receive(mpi, Phase::vote, child.peer);
+    child.request.send(mpi, Phase::request, child.peer);
   }
   parent.peer = (rank - 1) / 2;
-  if (rank > 0) parent.call.receive(mpi, Word::call, parent.peer);
+  if (rank > 0) parent.request.receive(mpi, Phase::request, parent.peer);
 
-  bool are_all_here = rank == 0 || parent.call.finish(mpi, deadline);
+  bool are_all_here = rank == 0 || parent.request.finish(mpi, deadline);
   for (Link& child : children) {
-    child.has_answered = child.answer.finish(mpi, deadline);
-    are_all_here = are_all_here && child.has_answered;
+    child.has_voted = child.vote.finish(mpi, deadline);
+    are_all_here = are_all_here && child.has_voted;
   }
   if (rank > 0 && are_all_here) {
-    parent.verdict.receive(mpi, Word::verdict, parent.peer);
-    parent.answer.send(mpi, Word::answer, parent.peer);
-    are_all_here = parent.verdict.finish(mpi, never) && parent.verdict.value();
-    parent.answer.finish(mpi, never);
+    parent.decision.receive(mpi, Phase::decision, parent.peer);
+    parent.vote.send(mpi, Phase::vote, parent.peer);
+    are_all_here = parent.decision.finish(mpi, never) && parent.decision.value();
+    parent.vote.finish(mpi, never);
   }
 
   // A child whose answer is late waits for this too.
-  for (Link& child : children) child.verdict.send(mpi, Word::verdict, child.peer, are_all_here);
+  for (Link& child : children) child.decision.send(mpi, Phase::decision, child.peer, are_all_here);
   for (Link& child : children) {
-    if (!child.has_answered) continue;
-    child.call.finish(mpi, never);
-    child.verdict.finish(mpi, never);
+    if (!child.has_voted) continue;
+    child.request.finish(mpi, never);
+    child.decision.finish(mpi, never);
   }
   return are_all_here;
 }

@@ -9,9 +9,9 @@
 namespace sadvise::helper {
 
 /// What the plugin knows of the job: KEY=VALUE records, each ended by a zero byte.
-class Facts {
+class HelperInput {
  public:
-  explicit Facts(std::string_view records);
+  explicit HelperInput(std::string_view records);
 
   std::vector<std::string> all(const std::string& key) const;
   /// A missing key is an Error.

@@ -1,4 +1,4 @@
-#include "plugin/helper/breaker.hpp"
+#include "plugin/helper/circuit_breaker.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -19,41 +19,43 @@ constexpr std::uint32_t table_entries = 256;
 
 }  // namespace
 
-Breaker::Breaker(std::uint32_t job) : entry_{job} {
+CircuitBreaker::CircuitBreaker(std::uint32_t job) : entry_{job} {
   open_table(0);
   Entry stored;
   const bool is_read = pread(table_, &stored, sizeof stored, offset()) == sizeof stored;
-  if (is_read && stored.job == job && Clock::now() - stored.last_timeout_at < 2 * rest) entry_ = stored;
+  if (is_read && stored.job == job && Clock::now() - stored.last_timeout_at < 2 * cooldown) entry_ = stored;
 }
 
-Breaker::~Breaker() {
+CircuitBreaker::~CircuitBreaker() {
   if (table_ >= 0) close(table_);
 }
 
 /// Without a table of our own there is no breaker, and each step has its deadline.
-void Breaker::open_table(int flags) {
+void CircuitBreaker::open_table(int flags) {
   table_ = shm_open(("/sadvise-" + std::to_string(getuid())).c_str(), O_RDWR | O_NONBLOCK | flags, 0600);
   struct stat status {};
   if (fstat(table_, &status) == 0 && status.st_uid != getuid()) close(std::exchange(table_, -1));
 }
 
-off_t Breaker::offset() const { return static_cast<off_t>(entry_.job % table_entries * sizeof entry_); }
+off_t CircuitBreaker::offset() const {
+  return static_cast<off_t>(entry_.job % table_entries * sizeof entry_);
+}
 
-void Breaker::save(Entry entry) {
+void CircuitBreaker::save(Entry entry) {
   entry_ = entry;
   std::ignore = pwrite(table_, &entry, sizeof entry, offset());
 }
 
-bool Breaker::is_open() const {
-  return entry_.timeouts >= timeouts_to_open && Clock::now() - entry_.last_timeout_at < rest;
+bool CircuitBreaker::is_open() const {
+  return entry_.timeouts >= timeouts_to_open && Clock::now() - entry_.last_timeout_at < cooldown;
 }
 
-void Breaker::note_timeout() {
+void CircuitBreaker::record_timeout() {
   if (table_ < 0) open_table(O_CREAT);
   save({entry_.job, entry_.timeouts + 1, Clock::now()});
 }
 
-void Breaker::note_answer() {
+void CircuitBreaker::record_answer() {
   if (entry_.timeouts > 0) save({entry_.job});
 }
 

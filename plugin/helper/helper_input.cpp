@@ -1,4 +1,4 @@
-#include "plugin/helper/facts.hpp"
+#include "plugin/helper/helper_input.hpp"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ std::pair<std::string, std::string> key_and_value(std::string_view record) {
 
 }  // namespace
 
-Facts::Facts(std::string_view records) {
+HelperInput::HelperInput(std::string_view records) {
   for (std::size_t end = 0; (end = records.find('\0')) != std::string_view::npos;
        records.remove_prefix(end + 1)) {
     auto [key, value] = key_and_value(records.substr(0, end));
@@ -28,25 +28,25 @@ Facts::Facts(std::string_view records) {
   }
 }
 
-std::vector<std::string> Facts::all(const std::string& key) const {
+std::vector<std::string> HelperInput::all(const std::string& key) const {
   const auto found = values_.find(key);
   return found == values_.end() ? std::vector<std::string>{} : found->second;
 }
 
-const std::string& Facts::text(const std::string& key) const {
+const std::string& HelperInput::text(const std::string& key) const {
   const auto found = values_.find(key);
   if (found == values_.end()) throw Error("the plugin did not give the helper its " + key);
   return found->second.front();
 }
 
-std::uint64_t Facts::number(const std::string& key) const { return parse_count(text(key)).value(); }
+std::uint64_t HelperInput::number(const std::string& key) const { return parse_count(text(key)).value(); }
 
-std::string Facts::variable(const std::string& name) const {
+std::string HelperInput::variable(const std::string& name) const {
   const auto found = variables_.find(name);
   return found == variables_.end() ? "" : found->second;
 }
 
-std::vector<std::string> Facts::words() const {
+std::vector<std::string> HelperInput::words() const {
   const std::string at_submission = variable("SLURM_SPANK_SADVISE_WORDS");
   std::vector<std::string> sources = split_list(at_submission, ';');
   // The first of those is $SADVISE as it was then. Unless it has changed since, the job's options overrode

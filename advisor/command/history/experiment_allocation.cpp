@@ -1,4 +1,4 @@
-#include "advisor/command/history/testbed.hpp"
+#include "advisor/command/history/experiment_allocation.hpp"
 
 #include <fmt/core.h>
 
@@ -43,8 +43,9 @@ double next_answer(Child& child, const std::string& who) {
 
 }  // namespace
 
-Testbed::Testbed(protocol::LoadPlan plan, const std::vector<std::string>& salloc_options,
-                 std::vector<std::string> srun_options)
+ExperimentAllocation::ExperimentAllocation(protocol::LoadPlan plan,
+                                           const std::vector<std::string>& salloc_options,
+                                           std::vector<std::string> srun_options)
     : plan_(std::move(plan)),
       srun_options_(std::move(srun_options)),
       allocation_(salloc_command(plan_, salloc_options)),
@@ -54,18 +55,19 @@ Testbed::Testbed(protocol::LoadPlan plan, const std::vector<std::string>& salloc
   emulator_.emplace(probe_step("emulate", plan_.load_nodes));
 }
 
-void Testbed::set_load(double load) {
+void ExperimentAllocation::set_load(double load) {
   emulator_->channel().write_all(fmt::format("{}\n", load), "reach the emulated job");
   next_answer(*emulator_, "the emulated job");
 }
 
-double Testbed::time_exchange() const {
+double ExperimentAllocation::time_exchange() const {
   Child exchange(probe_step("exchange", plan_.program_nodes));
   exchange.end_input();
   return next_answer(exchange, "the timing of the network");
 }
 
-double Testbed::time_program(const std::vector<std::string>& command, std::uint64_t tasks_per_node) const {
+double ExperimentAllocation::time_program(const std::vector<std::string>& command,
+                                          std::uint64_t tasks_per_node) const {
   std::vector<std::string> launch = step(plan_.program_nodes, tasks_per_node);
   launch.insert(launch.end(), {"--input=none", probe_path(), "time"});
   launch.insert(launch.end(), command.begin(), command.end());
@@ -77,8 +79,8 @@ double Testbed::time_program(const std::vector<std::string>& command, std::uint6
   return seconds;
 }
 
-std::vector<std::string> Testbed::step(const std::vector<std::string>& nodes,
-                                       std::uint64_t tasks_per_node) const {
+std::vector<std::string> ExperimentAllocation::step(const std::vector<std::string>& nodes,
+                                                    std::uint64_t tasks_per_node) const {
   std::vector<std::string> command{"env",
                                    "SADVISE=off",
                                    ring_fence_setting,
@@ -94,8 +96,8 @@ std::vector<std::string> Testbed::step(const std::vector<std::string>& nodes,
   return command;
 }
 
-std::vector<std::string> Testbed::probe_step(const std::string& task,
-                                             const std::vector<std::string>& nodes) const {
+std::vector<std::string> ExperimentAllocation::probe_step(const std::string& task,
+                                                          const std::vector<std::string>& nodes) const {
   std::vector<std::string> command = step(nodes, 1);
   command.insert(command.end(), {"--input=0", probe_path(), task, compress_hostlist(nodes)});
   return command;

@@ -11,11 +11,11 @@ namespace sadvise::command {
 
 /// The allocation of a sensitivity experiment, with its emulated job. Both end with this object or this
 /// process.
-class Testbed {
+class ExperimentAllocation {
  public:
   /// Waits for the nodes. `srun_options` go to every step.
-  Testbed(protocol::LoadPlan plan, const std::vector<std::string>& salloc_options,
-          std::vector<std::string> srun_options);
+  ExperimentAllocation(protocol::LoadPlan plan, const std::vector<std::string>& salloc_options,
+                       std::vector<std::string> srun_options);
 
   /// Returns when the emulated job communicates for this share of its time. 0 lets it rest.
   void set_load(double load);

@@ -26,7 +26,7 @@ class BackUp final : public Command {
     }
     db::back_up(database, file_);
     try {
-      session.show(session.ask(protocol::NoteBackup{std::filesystem::absolute(file_)}));
+      session.show(session.ask(protocol::RecordBackup{std::filesystem::absolute(file_)}));
     } catch (const Error& error) {
       session.show(protocol::Done{
           fmt::format("Wrote a checked copy to {}.\nThe audit misses it: {}", file_, error.what())});

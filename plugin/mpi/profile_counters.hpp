@@ -10,21 +10,21 @@
 namespace sadvise::preload {
 
 /// What one rank counts. All of it is summed over the ranks at the end, as an array of 64-bit integers.
-struct Tally {
-  struct Use {
+struct ProfileCounters {
+  struct CallTotals {
     std::int64_t calls;
     std::int64_t bytes;
     std::int64_t nanoseconds;
   };
   /// By the number of bits in a call's size. The last takes all above.
-  using Sizes = std::array<Use, 40>;
+  using Sizes = std::array<CallTotals, 40>;
   using Collectives = std::array<Sizes, all_collectives.size()>;
 
   std::int64_t mpi_nanoseconds;
   std::int64_t sent_bytes;
   std::int64_t replaced_broadcasts;
-  std::int64_t odd_operations;
-  std::int64_t odd_datatypes;
+  std::int64_t noncommutative_operations;
+  std::int64_t derived_datatypes;
   Collectives on_all_ranks;
   Collectives on_some_ranks;
 };
