@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/text.hpp"
 
 namespace sadvise::probe {
@@ -37,8 +38,8 @@ World::World() {
 int World::rank_on(const std::string& node) const {
   const auto found = rank_of_node_.find(node);
   if (found != rank_of_node_.end()) return found->second;
-  throw Error(
-      fmt::format("cannot probe {}: none of the {} ranks runs there; does srun need --mpi?", node, ranks_));
+  throw Error(fmt::format("cannot probe {}: MPI reports {}, and none runs there; does srun need --mpi?", node,
+                          quantity(ranks_, "rank")));
 }
 
 std::string World::shared_input() const {

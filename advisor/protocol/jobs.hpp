@@ -165,8 +165,8 @@ struct StoredJobs {
 };
 
 inline std::string summary_of(const StoredJobs& stored) {
-  return "Added " + std::to_string(stored.added) + " jobs, and completed " +
-         std::to_string(stored.completed) + ".";
+  return "Added " + std::to_string(stored.added) + (stored.added == 1 ? " job" : " jobs") +
+         ", and completed " + std::to_string(stored.completed) + ".";
 }
 
 /// One batch of an import. Nothing is learned from it until Learn is asked for.

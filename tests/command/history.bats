@@ -46,6 +46,13 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   run -2 advise node
 }
 
+@test "a node's history is told in plain words" {
+  run -0 advise node n05
+  [[ $output == *" runs on it took 1."*" as long as on similar nodes"* ]]
+  [[ $output == *"it makes run times vary by an extra "*"Slow period: runs took 1."*" until now"* ]]
+  [[ $output == *"a range in brackets holds the true value with a probability of 90%"* ]]
+}
+
 @test "a dump saved another way gives the same findings" {
   advise nodes --json >clean.json
   rm test.db

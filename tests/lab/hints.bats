@@ -211,6 +211,6 @@ restart_n03_after() {
 
 @test "probe --collectives stores timings that the choice then cites" {
   run -0 sadvise probe --collectives --nodelist 'n[05-08]' --budget 4
-  [[ $output =~ Timed\ [1-9][0-9]*\ cases\ of\ openmpi-4.1 ]]
+  [[ $output =~ Timed\ [1-9][0-9]*\ cases?\ of\ openmpi-4.1 ]]
   sadvise collectives -N 'n[05-08]' --level fast --bytes 64K --json | holds 'any(.choices[].runners_up[]; .timings > 0)'
 }

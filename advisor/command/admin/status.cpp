@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "advisor/command/command.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/jobs.hpp"
 
@@ -19,7 +20,8 @@ void print_status(const protocol::Status& status) {
   print_field("Nodes", fmt::format("{}, of which {} judged by probes or jobs, and {} suspect", status.nodes,
                                    status.measured_nodes, status.suspect_nodes));
   print_field("Jobs", std::to_string(status.jobs));
-  if (status.lost > 0) print_field("Lost", fmt::format("{} records; see `sadvise doctor`", status.lost));
+  if (status.lost > 0)
+    print_field("Lost", fmt::format("{}; see `sadvise doctor`", quantity(status.lost, "record")));
   if (status.database_problem) print_field("Database", *status.database_problem);
   if (status.hints_problem) print_field("Hints", *status.hints_problem);
   if (!status.slurm_reachable) return;

@@ -10,6 +10,7 @@
 #include "advisor/formats/accounting/job_lines.hpp"
 #include "advisor/formats/accounting/sacct.hpp"
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/jobs.hpp"
 
@@ -23,15 +24,16 @@ constexpr double reading_share = 0.6;
 
 void print_import(const protocol::JobImport& import) {
   print_line(fmt::format(
-      "Read {} rows: {} new jobs, {} known already{}.", import.rows, import.added, import.known,
+      "Read {}: {}, {} known already{}.", quantity(import.rows, "row"), quantity(import.added, "new job"),
+      import.known,
       import.completed > 0 ? fmt::format(", {} whose end had been missed", import.completed) : ""));
   for (const auto& [kind, count] : import.skipped) {
     print_line(fmt::format("Skipped {}: {}.", count, explanation_of(parse_named<Skip>(kind))));
   }
   for (const std::string& problem : import.problems) print_line("  " + problem);
   const protocol::HistorySummary& history = import.history;
-  print_line(fmt::format("The history holds {} runs, with {} repeated workloads. Suspect: {}.", history.runs,
-                         history.workloads,
+  print_line(fmt::format("The history holds {}, with {}. Suspect: {}.", quantity(history.runs, "run"),
+                         quantity(history.workloads, "repeated workload"),
                          history.suspects.empty() ? "none" : compress_hostlist(history.suspects)));
 }
 

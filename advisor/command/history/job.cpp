@@ -3,9 +3,12 @@
 #include <cmath>
 
 #include "advisor/command/command.hpp"
+#include "advisor/formats/config/slurm_options.hpp"
 #include "advisor/formats/text/figures.hpp"
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
+#include "advisor/formats/text/text.hpp"
 #include "advisor/protocol/jobs.hpp"
 #include "advisor/protocol/reports.hpp"
 
@@ -71,10 +74,11 @@ void print_profile(const protocol::ProfileRow& profile) {
 void print_step(const protocol::StepRow& step) {
   if (step.order.reason.code == ReasonCode::no_mpirun)
     return print_field("Step " + step.id, step.order.reason.text);
-  print_field("Step " + step.id,
-              fmt::format("{}, {} tasks on {}{}", step.program.empty() ? "the script's mpirun" : step.program,
-                          step.tasks, step.nodes.empty() ? "part of the allocation" : step.nodes,
-                          step.elapsed_seconds ? ", measured " + as_duration(step.elapsed_seconds) : ""));
+  print_field(
+      "Step " + step.id,
+      fmt::format("{}, {} on {}{}", step.program.empty() ? "the script's mpirun" : step.program,
+                  quantity(step.tasks, "task"), step.nodes.empty() ? "part of the allocation" : step.nodes,
+                  step.elapsed_seconds ? ", measured " + as_duration(step.elapsed_seconds) : ""));
   if (step.order.reason.code != ReasonCode::none) print_field("  Order", advice_text(step.order));
   if (!step.ordered_nodes.empty()) print_field("", step.ordered_nodes);
   print_field("  Hints", advice_text(step.hints));
@@ -84,9 +88,19 @@ void print_step(const protocol::StepRow& step) {
 
 std::string describe_prediction(const protocol::JobRow& job) {
   if (!job.predicted_seconds)
-    return job.suspect_tier ? "not predicted, for lack of like runs" : "not predicted";
+    return job.suspect_tier ? "not predicted, for lack of similar runs" : "not predicted";
   return fmt::format("predicted {} (90%: {} to {})", as_duration(job.predicted_seconds),
                      as_duration(job.predicted_low_seconds), as_duration(job.predicted_high_seconds));
+}
+
+/// The stored request lists every option that was set, and those that cannot affect a decision have no value.
+std::string relevant_options(const std::string& request) {
+  std::vector<std::string> words = split_list(request, ' ');
+  std::erase_if(words, [](const std::string& word) {
+    return word.starts_with("--") && !contains(word, "=") && !affects_node_choice(word.substr(2));
+  });
+  return words.empty() ? "no option that affects the choice of nodes"
+                       : fmt::format("{}", fmt::join(words, " "));
 }
 
 void print_job(const protocol::JobRow& job) {
@@ -101,8 +115,8 @@ void print_job(const protocol::JobRow& job) {
     print_field("Run time", predicted);
   }
   if (job.decision)
-    print_field("Request", fmt::format("{} ({}, mode {})", job.decision->request, job.decision->words,
-                                       name_of(job.decision->mode)));
+    print_field("Request", fmt::format("{} ({}, mode {})", relevant_options(job.decision->request),
+                                       job.decision->words, name_of(job.decision->mode)));
   print_field("Nodes", fmt::format("{}: {}", job.steered ? "steered" : "not steered", job.reason));
   if (job.decision) {
     print_candidate("  Best fit", job.decision->baseline);

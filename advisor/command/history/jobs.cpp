@@ -13,7 +13,16 @@
 namespace sadvise::command {
 namespace {
 
-Row row_of(const protocol::JobRow& job) {
+/// The aligned table also says what held back a job that would have been steered. Scripts get yes or no.
+std::string steered_cell(const protocol::JobRow& job, const TableStyle& style) {
+  if (job.steered) return "yes";
+  // A requeued run keeps the decision of its job's first start, which no longer applies to it.
+  if (!style.is_aligned() || !job.decision || job.reason_code == name_of(ReasonCode::requeued)) return "no";
+  if (job.decision->action == Action::shadow) return "no (shadow)";
+  return job.decision->action == Action::control ? "no (control)" : "no";
+}
+
+Row row_of(const protocol::JobRow& job, const TableStyle& style) {
   return {job.id,
           job.name,
           job.user,
@@ -21,7 +30,7 @@ Row row_of(const protocol::JobRow& job) {
           job.nodes.empty() ? no_value : compress_hostlist(job.nodes),
           as_duration(job.elapsed_seconds),
           as_duration(job.predicted_seconds),
-          job.steered ? "yes" : "no",
+          steered_cell(job, style),
           std::to_string(job.hints.size()),
           job.reason_code};
 }
@@ -43,7 +52,7 @@ class Jobs final : public Command {
   void run(Session& session) override {
     session.show(all_pages(session), [&](const protocol::JobList& list) {
       std::vector<Row> rows;
-      for (const protocol::JobRow& job : list.jobs) rows.push_back(row_of(job));
+      for (const protocol::JobRow& job : list.jobs) rows.push_back(row_of(job, session));
       print_table(session,
                   {"JobID", "JobName", "User", "State", "NodeList", ">Elapsed", ">Predicted", "Steered",
                    ">Hints", "Reason"},

@@ -2,6 +2,7 @@
 
 #include "advisor/command/command.hpp"
 #include "advisor/formats/text/figures.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/experiments.hpp"
 
@@ -28,10 +29,11 @@ void print(const Session& session, const protocol::Replayed& replay) {
   add("Useful utilisation", &ReplayRow::useful_utilisation, as_percent);
   print_table(session, {"Simulated", ">BestFit", ">Advised"}, rows);
   if (session.wants_only_rows()) return;
-  print_line("Nothing here is measured. Useful utilisation counts each job at its time on sound nodes.");
+  print_line("Nothing here is measured. Useful utilisation counts each job at its time on healthy nodes.");
   print_line("One-node jobs that shared a node count as one.");
   if (replay.left_out > 0)
-    print_line(fmt::format("Left out {} runs on nodes that the topology does not join.", replay.left_out));
+    print_line(fmt::format("Left out {} on nodes that the topology does not join.",
+                           quantity(replay.left_out, "run")));
 }
 
 class Replay final : public Command {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "advisor/command/network/progress_bar.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/mpi/libraries.hpp"
 #include "advisor/mpi/tuning.hpp"
@@ -59,8 +60,8 @@ protocol::TimingSet time_collectives(const protocol::TimingSet& plan, std::uint6
   job.nodes = plan.nodes;
   job.input = script_for(plan, budget_seconds, job);
 
-  ProgressBar progress(
-      fmt::format("Timing up to {} cases on {} nodes", plan.timings.size(), plan.nodes.size()));
+  ProgressBar progress(fmt::format("Timing up to {} on {}", quantity(plan.timings.size(), "case"),
+                                   quantity(plan.nodes.size(), "node")));
   protocol::TimingSet measured{plan.library, plan.nodes};
   job.run_script(plan.timings.front().tasks_per_node, [&](const std::string& line) {
     const std::vector<std::string> words = split_list(line, ' ');

@@ -2,6 +2,7 @@
 
 #include "advisor/command/command.hpp"
 #include "advisor/formats/text/figures.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/network.hpp"
 
@@ -9,12 +10,14 @@ namespace sadvise::command {
 namespace {
 
 void print_spell(const SlowSpell& spell) {
-  print_field("Slow spell",
-              fmt::format("{} from {} {}", as_factor_interval(spell.slowdown), as_time(spell.first_slow_at),
-                          spell.cleared_at ? "until " + as_time(spell.cleared_at) : "on"));
-  if (spell.last_good_at) print_field("", "its last good run began at " + as_time(spell.last_good_at));
+  print_field("Slow period",
+              fmt::format("runs took {} as long, from {} {}", as_factor_interval(spell.slowdown),
+                          as_time(spell.first_slow_at),
+                          spell.cleared_at ? "until " + as_time(spell.cleared_at) : "until now"));
+  if (spell.last_good_at)
+    print_field("", "its last run at normal speed began at " + as_time(spell.last_good_at));
   if (spell.alternatives.empty()) return;
-  print_field("", fmt::format("it is the cause with a probability of {}; else {}",
+  print_field("", fmt::format("this node is the cause with a probability of {}; otherwise it is {}",
                               as_percent(spell.probability), fmt::join(spell.alternatives, " or ")));
 }
 
@@ -22,14 +25,15 @@ void print_history(const std::optional<Health>& health) {
   if (!health || !health->slowdown)
     return print_field("Jobs", "no run on it can be compared with runs elsewhere");
   print_field("Jobs",
-              fmt::format("{}: {} runs took {} the time that they take on its peers",
-                          name_of(health->verdict), health->runs, as_factor_interval(health->slowdown)));
+              fmt::format("{}: {} on it took {} as long as on similar nodes", name_of(health->verdict),
+                          quantity(health->runs, "run"), as_factor_interval(health->slowdown)));
   if (const auto& spread = health->spread) {
-    print_field(
-        "", fmt::format("it adds a spread of {} ({} to {}); intervals are of 90%", as_percent(spread->value),
-                        as_percent(spread->low), as_percent(spread->high)));
+    print_field("",
+                fmt::format("it makes run times vary by an extra {} ({} to {})", as_percent(spread->value),
+                            as_percent(spread->low), as_percent(spread->high)));
   }
   for (const SlowSpell& spell : health->spells) print_spell(spell);
+  print_field("", "a range in brackets holds the true value with a probability of 90%");
 }
 
 void print_node(const protocol::NodeDetail& node) {
@@ -51,7 +55,7 @@ void print_node(const protocol::NodeDetail& node) {
   print_field("To clear it",
               by_jobs
                   ? fmt::format("after a repair, `sadvise node reset {}`; good runs clear it too", row.name)
-                  : "probe it again with some sound nodes: `sadvise probe --nodelist LIST`");
+                  : "probe it again with some healthy nodes: `sadvise probe --nodelist LIST`");
 }
 
 class ShowNode final : public Command {

@@ -5,13 +5,15 @@
 #include "advisor/command/network/probe_job.hpp"
 #include "advisor/command/network/progress_bar.hpp"
 #include "advisor/formats/measurements/probe_lines.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/protocol/network.hpp"
 
 namespace sadvise::command {
 namespace {
 
 std::vector<Observation> observe(const protocol::ProbePlan& plan, ProbeJob job) {
-  ProgressBar progress(fmt::format("Probing {} nodes in {} rounds", plan.nodes.size(), plan.rounds.size()));
+  ProgressBar progress(fmt::format("Probing {} in {}", quantity(plan.nodes.size(), "node"),
+                                   quantity(plan.rounds.size(), "round")));
   std::vector<Observation> observations;
   double rounds_done = 0;
   job.nodes = plan.nodes;

@@ -35,7 +35,7 @@ Html describe_jobs(const std::optional<protocol::JobEvidence>& jobs) {
                    counted(jobs->runs, "run"),
                    jobs->slow_since ? "slow since " + as_date(jobs->slow_since) : "not found slow");
   if (!jobs->alternatives.empty()) {
-    text += html("<small>the cause with a probability of {}; else <bdi>{}</bdi></small>",
+    text += html("<small>the cause with a probability of {}; otherwise it is <bdi>{}</bdi></small>",
                  as_whole_percent(jobs->probability), compress_hostlist(jobs->alternatives));
   }
   return text;

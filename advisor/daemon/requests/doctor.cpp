@@ -8,6 +8,7 @@
 #include "advisor/decide/nodes/probe_choice.hpp"
 #include "advisor/decide/nodes/weights.hpp"
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/protocol/operations.hpp"
 #include "advisor/queries/admin/audit.hpp"
 #include "db/maintenance_queries.hpp"
@@ -53,10 +54,9 @@ std::optional<Check> check_deletion(db::Database& database, const jobs::JobServi
       time && now - *time < 7 * day_seconds) {
     return Check{
         "database", Result::warning,
-        fmt::format(
-            "it was missing at a start {} hours ago, and began empty; stop the daemon and run `sadvise db "
-            "restore FILE`, before newer backups replace the old ones",
-            (now - *time) / 3600)};
+        fmt::format("it was missing at a start {} ago, and began empty; stop the daemon and run `sadvise db "
+                    "restore FILE`, before newer backups replace the old ones",
+                    quantity((now - *time) / 3600, "hour"))};
   }
   if (service.database_was_rewritten) {
     return Check{
@@ -165,8 +165,9 @@ Check check_questions(const jobs::JobService& service, const Config& config) {
   if (config.off_everywhere()) return {"requests", Result::ok, "the mode is off everywhere, so no job asks"};
   // A few jobs come from clients that load no plugin, such as scrontab and slurmrestd.
   const auto [jobs, host] = service.unasked_jobs.lately(Clock::now());
-  const std::string comparison = fmt::format(
-      "{} of the last {} jobs on several nodes reached Slurm without asking", jobs.unasked, jobs.jobs);
+  const std::string comparison =
+      fmt::format("{} of the last {} on several nodes reached Slurm without asking", jobs.unasked,
+                  quantity(jobs.jobs, "job"));
   if (jobs.unasked >= 3 && jobs.unasked * 10 > jobs.jobs) {
     return {"requests", jobs.unasked >= 10 && jobs.unasked * 2 > jobs.jobs ? Result::failed : Result::warning,
             fmt::format(
@@ -175,8 +176,9 @@ Check check_questions(const jobs::JobService& service, const Config& config) {
   }
   const jobs::Metrics::Counts counts = service.metrics.counts();
   const std::string since = fmt::format(
-      "{} requests since the daemon's start, of which {} were late; {} jobs on several nodes have ended",
-      counts.answers, counts.late_answers, counts.parallel_jobs);
+      "{} since the daemon's start, of which {} {} late; {} on several nodes {} ended",
+      quantity(counts.answers, "request"), counts.late_answers, counts.late_answers == 1 ? "was" : "were",
+      quantity(counts.parallel_jobs, "job"), counts.parallel_jobs == 1 ? "has" : "have");
   if (counts.answers == 0 && counts.parallel_jobs > 0)
     return {"requests", Result::warning, "the plugin does not ask: " + since};
   return {"requests", counts.late_answers * 10 > counts.answers ? Result::warning : Result::ok,

@@ -32,16 +32,17 @@ void check(const NodeQuery& query, std::size_t available) {
   if (query.nodes == 0 || query.tasks_per_node == 0) throw Error("cannot place a job without nodes or tasks");
   if (query.required.size() >= query.nodes) throw Error("cannot choose nodes for a job that has them all");
   if (query.nodes > available)
-    throw Error(
-        fmt::format("cannot place {} nodes: there are only {} to choose from", query.nodes, available));
+    throw Error(fmt::format("cannot place {} node{}: there {} only {} to choose from", query.nodes,
+                            query.nodes == 1 ? "" : "s", available == 1 ? "is" : "are", available));
   if (query.tasks_per_node > max_ranks / query.nodes)
     throw Error(fmt::format("cannot place {} tasks on each of {} nodes: the limit is {} ranks",
                             query.tasks_per_node, query.nodes, max_ranks));
   const auto* matrix = std::get_if<TrafficMatrix>(&query.traffic);
   if (matrix != nullptr && matrix->ranks != query.nodes * query.tasks_per_node) {
-    throw Error(
-        fmt::format("cannot place the traffic matrix: it has {} ranks, but {} nodes of {} tasks make {}",
-                    matrix->ranks, query.nodes, query.tasks_per_node, query.nodes * query.tasks_per_node));
+    throw Error(fmt::format(
+        "cannot place the traffic matrix: it has {} rank{}, but {} node{} of {} task{} would need {}",
+        matrix->ranks, matrix->ranks == 1 ? "" : "s", query.nodes, query.nodes == 1 ? "" : "s",
+        query.tasks_per_node, query.tasks_per_node == 1 ? "" : "s", query.nodes * query.tasks_per_node));
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "advisor/formats/text/csv.hpp"
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/text.hpp"
 
 namespace sadvise {
@@ -209,7 +210,8 @@ SacctRow SacctLayout::parse(std::string_view line, SacctTimes& times) const {
   if (!unquoted.empty() && unquoted.size() <= fields_.size()) cells.assign(unquoted.begin(), unquoted.end());
   // A surplus comma may be the node list's as well as the name's.
   if (cells.size() < fields_.size() || (separator_ == ',' && cells.size() > fields_.size())) {
-    return BadRow{fmt::format("the row has {} columns, and the header {}{}", cells.size(), fields_.size(),
+    return BadRow{fmt::format("the row has {}, and the header {}{}", quantity(cells.size(), "column"),
+                              fields_.size(),
                               cells.size() > fields_.size() ? "; a cell with a comma needs quotes" : "")};
   }
   const std::size_t surplus = cells.size() - fields_.size();

@@ -163,7 +163,7 @@ void read_option(Request& request, const std::string& option, Value value) {
   try {
     if (const auto reader = readers().find(option); reader != readers().end()) {
       reader->second(request, value);
-    } else if (!is_irrelevant(option) && !shapes_step_only(option)) {
+    } else if (affects_node_choice(option)) {
       throw Error("unknown");
     }
   } catch (const Error&) {
@@ -196,6 +196,10 @@ std::optional<Reason> step_obstacle(const SlurmOptions& options) {
 }  // namespace
 
 bool needs_value(std::string_view option) { return readers().contains(option); }
+
+bool affects_node_choice(std::string_view option) {
+  return !is_irrelevant(option) && !shapes_step_only(option);
+}
 
 Request read_request(const SlurmOptions& options) {
   Request request;

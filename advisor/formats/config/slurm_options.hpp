@@ -21,6 +21,9 @@ using SlurmOptions = std::map<std::string, std::string>;
 /// Whether the readers below look at an option's value. Of the others they only need the name.
 bool needs_value(std::string_view option);
 
+/// False only for the options that are known to leave the choice of a job's nodes alone, such as --output.
+bool affects_node_choice(std::string_view option);
+
 /// Never fails: an option that may bear on the choice of nodes and is not understood, or a value that cannot
 /// be read, gives Request::left_to_slurm.
 Request read_request(const SlurmOptions& options);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advisor/formats/text/csv.hpp"
+#include "advisor/formats/text/plural.hpp"
 
 namespace sadvise {
 namespace {
@@ -47,9 +48,10 @@ TrafficMatrix read_traffic(const TextFile& file) {
     const CsvRow& row = rows[from];
     if (row.cells.size() != rows.size()) {
       throw error_at(file, row.line,
-                     fmt::format("the row has {} columns, but there are {} rows; a traffic matrix is square, "
+                     fmt::format("the row has {}, but there {} {}; a traffic matrix is square, "
                                  "ranks by ranks, with no header",
-                                 row.cells.size(), rows.size()));
+                                 quantity(row.cells.size(), "column"), rows.size() == 1 ? "is" : "are",
+                                 quantity(rows.size(), "row")));
     }
     for (Rank to = 0; to < matrix.ranks; ++to) {
       const double bytes = number_in(file, row, to, "the byte count");

@@ -20,7 +20,9 @@ struct TableStyle {
   bool csv = false;
 
   /// A script reads the table, and wants no remark or second table beside it.
-  bool wants_only_rows() const { return no_header || parsable || parsable_with_end || csv; }
+  bool wants_only_rows() const { return no_header || !is_aligned(); }
+  /// Columns are padded with blanks, and not separated by bars or commas.
+  bool is_aligned() const { return !parsable && !parsable_with_end && !csv; }
 };
 
 using Row = std::vector<std::string>;

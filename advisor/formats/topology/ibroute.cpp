@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/scanner.hpp"
 #include "advisor/formats/topology/topology_ibnetdiscover.hpp"
 
@@ -38,7 +39,8 @@ class TablesReader {
     if (!parse_count(first) || !scanner.rest().ends_with("lids dumped")) return;
     // Only a count of valid LIDs is the number of rows: OpenSM gives its highest LID here.
     if (scanner.rest().starts_with("valid") && parse_count(first) != rows_)
-      throw Error(fmt::format("the table should have {} rows but has {}: it is truncated", first, rows_));
+      throw Error(fmt::format("the table should have {} but has {}: it is truncated",
+                              quantity(parse_count(first).value_or(0), "row"), rows_));
     is_open_ = false;
   }
 

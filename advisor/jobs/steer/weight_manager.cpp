@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advisor/decide/nodes/weights.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "models/core/error.hpp"
 
 namespace sadvise::jobs {
@@ -118,7 +119,7 @@ void WeightManager::keep_tier(const std::vector<WeightChange>& wanted, Clock::ti
   write(WeightSet::tier, wanted);
   tier_may_differ_ = false;
   tier_ = wanted;
-  spdlog::info("the suspect tier now holds {} nodes", tier_.size());
+  spdlog::info("the suspect tier now holds {}", quantity(tier_.size(), "node"));
 }
 
 void WeightManager::lift_tier(Clock::time_point now) {

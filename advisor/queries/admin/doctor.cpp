@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/queries/admin/audit.hpp"
 #include "advisor/queries/handlers.hpp"
 #include "db/maintenance_queries.hpp"
@@ -24,7 +25,8 @@ Check check_backup(db::Database& database) {
   const auto time = db::last_time_of(database, backup_action);
   if (!time) return {"backup", Result::warning, "there is none; run `sadvise db backup FILE`"};
   const UnixTime days = (std::time(nullptr) - *time) / day_seconds;
-  return {"backup", days < 7 ? Result::ok : Result::warning, fmt::format("the last is {} days old", days)};
+  return {"backup", days < 7 ? Result::ok : Result::warning,
+          fmt::format("the last is {} old", quantity(days, "day"))};
 }
 
 Check check_losses(db::Database& database) {

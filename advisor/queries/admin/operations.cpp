@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/queries/handlers.hpp"
 #include "advisor/system/accounts.hpp"
 #include "db/maintenance_queries.hpp"
@@ -38,7 +39,7 @@ protocol::Done record_backup(const protocol::RecordBackup& request, const Contex
 protocol::Done prune_jobs(const protocol::PruneJobs& request, const Context& context) {
   if (request.before > std::time(nullptr)) throw Error("cannot prune: that time lies in the future");
   const std::size_t count = db::prune_jobs(context.database, request.before);
-  return {fmt::format("Deleted {} jobs.", count)};
+  return {fmt::format("Deleted {}.", quantity(count, "job"))};
 }
 
 protocol::Done forget_user(const protocol::ForgetUser& request, const Context& context) {
@@ -50,8 +51,8 @@ protocol::Done forget_user(const protocol::ForgetUser& request, const Context& c
     throw Error(fmt::format("cannot forget '{:.80}': there is no account and no job of that name", name),
                 Fault::not_found);
   // Without the name, since the audit keeps this.
-  return {
-      fmt::format("Deleted {} jobs of one user. Older backups still hold them, so make a new one.", count)};
+  return {fmt::format("Deleted {} of one user. Older backups still hold that user's jobs, so make a new one.",
+                      quantity(count, "job"))};
 }
 
 Routes operations_routes() {

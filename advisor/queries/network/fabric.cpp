@@ -9,6 +9,7 @@
 #include <numeric>
 #include <set>
 
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/topology/ibroute.hpp"
 #include "advisor/queries/context.hpp"
 #include "models/network/routing/route_figures.hpp"
@@ -223,8 +224,8 @@ protocol::Done import_routes(const protocol::ImportRoutes& request, const Contex
   context.models.refit();
 
   const std::size_t known = fresh.size() - merged.foreign;
-  std::string summary =
-      fmt::format("Imported the tables of {} of {} switches", known, cluster.switches().size());
+  std::string summary = fmt::format("Imported the tables of {} of {}", known,
+                                    quantity(cluster.switches().size(), "switch", "switches"));
   if (merged.kept > 0)
     summary += fmt::format("; with the earlier ones, {} have tables now", known + merged.kept);
   summary += ".\n" + coverage_of_tables(judge_routes(cluster, *routed.routing).covered_share);

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "advisor/formats/measurements/links_csv.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/mpi/timings_file.hpp"
 #include "advisor/protocol/advice.hpp"
 #include "advisor/protocol/network.hpp"
@@ -18,8 +19,8 @@ protocol::Done import_topology(const protocol::ImportTopology& request, const Co
                                                  db::load_forwarding_tables(context.database));
   db::replace_topology(context.database, db::TopologyOrigin::imported, topology);
   context.models.refit();
-  std::string summary =
-      fmt::format("Imported {} nodes and {} switches.", topology.nodes.size(), topology.switches.size());
+  std::string summary = fmt::format("Imported {} and {}.", quantity(topology.nodes.size(), "node"),
+                                    quantity(topology.switches.size(), "switch", "switches"));
   if (const auto unnamed = std::ranges::count_if(topology.nodes, is_named_by_guid); unnamed > 0) {
     summary +=
         fmt::format("\n{} of the nodes are adapters that name no host; they go by their GUIDs.", unnamed);
@@ -33,7 +34,7 @@ protocol::Done import_links(const protocol::ImportLinks& request, const Context&
                       read_links(request.file, context.models.model()->require_network())};
   db::add_survey(context.database, survey);
   context.models.refit();
-  return {fmt::format("Imported {} pairs.", survey.observations.size() / 2)};
+  return {fmt::format("Imported {}.", quantity(survey.observations.size() / 2, "pair"))};
 }
 
 protocol::Done import_timings(const protocol::ImportTimings& request, const Context& context) {
@@ -41,7 +42,7 @@ protocol::Done import_timings(const protocol::ImportTimings& request, const Cont
   const std::vector<Timing> timings = read_timings(request.file, library);
   db::add_timings(context.database, timings, std::time(nullptr));
   context.models.refit();
-  return {fmt::format("Imported {} timings of {}.", timings.size(), library)};
+  return {fmt::format("Imported {} of {}.", quantity(timings.size(), "timing"), library)};
 }
 
 Routes imports_routes() {

@@ -7,6 +7,7 @@
 #include "advisor/decide/algorithms/timing_plan.hpp"
 #include "advisor/decide/nodes/load_layout.hpp"
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/mpi/libraries.hpp"
 #include "advisor/protocol/limits.hpp"
 #include "advisor/protocol/network.hpp"
@@ -70,7 +71,7 @@ protocol::Done store_probe(const protocol::StoreProbe& request, const Context& c
   for (const Node& node : after->measured->cluster.nodes()) {
     if (node.verdict == Verdict::suspect) suspects.push_back(node.name);
   }
-  return {fmt::format("Probed {} nodes. Suspect: {}.", probed.size(),
+  return {fmt::format("Probed {}. Suspect: {}.", quantity(probed.size(), "node"),
                       suspects.empty() ? "none" : compress_hostlist(suspects))};
 }
 
@@ -121,7 +122,7 @@ protocol::Done store_timings(const protocol::StoreTimings& request, const Contex
   }
   db::add_timings(context.database, timings, std::time(nullptr));
   context.models.refit();
-  return {fmt::format("Timed {} cases of {}.", timings.size(), request.measured.library)};
+  return {fmt::format("Timed {} of {}.", quantity(timings.size(), "case"), request.measured.library)};
 }
 
 Routes probe_routes() {

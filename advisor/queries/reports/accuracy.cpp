@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/protocol/reports.hpp"
 #include "advisor/queries/reports/report.hpp"
 
@@ -35,10 +36,13 @@ protocol::AccuracyReport compute_accuracy(const protocol::ReportAccuracy& reques
 }
 
 void print_accuracy(const TableStyle&, const protocol::AccuracyReport& report) {
-  print_field("Basis", report.backtest
-                           ? "none was recorded, so the last tenth of the runs is predicted from those before"
-                           : "the predictions that were made as the jobs started");
-  print_field("Predicted", fmt::format("{} of {} completed runs", report.predicted_runs, report.runs));
+  print_field(
+      "Basis",
+      report.backtest
+          ? "no prediction was recorded, so the last tenth of the runs is predicted from the earlier ones"
+          : "the predictions that were made as the jobs started");
+  print_field("Predicted",
+              fmt::format("{} of {}", report.predicted_runs, quantity(report.runs, "completed run")));
   if (!report.coverage) return print_field("Finding", "not enough data");
   print_field("Coverage", as_percent(report.coverage) + " fell within their 90% interval");
   print_field("Error", fmt::format("{} in the median, with a bias of {}", as_percent(report.error),

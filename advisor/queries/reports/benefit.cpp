@@ -15,7 +15,29 @@ protocol::BenefitReport compute_benefit(const protocol::ReportBenefit& request, 
   return {measure_benefit(model->history(), visible), estimate_tier_benefit(model->history(), visible)};
 }
 
-void print_benefit(const TableStyle&, const protocol::BenefitReport& report) {
+void print_tier_benefit(const TierBenefit& tier) {
+  print_line("The suspect tier has no control group, so this is an estimate");
+  print_field("Runs", fmt::format("{} with it and {} without", tier.runs_with, tier.runs_without));
+  if (!tier.run_time_ratio) return print_field("Finding", "not enough data");
+  print_field("Exposure", fmt::format("{} of the runs with it and {} of those without were on slow hardware",
+                                      as_percent(tier.exposed_with), as_percent(tier.exposed_without)));
+  print_field("Run time", as_factor_interval(tier.run_time_ratio));
+}
+
+void explain_benefit_terms(const TableStyle& style) {
+  for (const char* const line :
+       {"", "Terms:", "  advised        jobs that were drawn to get advice in mode apply",
+        control_group_definition,
+        "  compared       runs that completed, and have a similar run in the other group; only these count",
+        "  unfinished     runs that failed, were cancelled or timed out",
+        "  run time       with advice over without: 0.95x is a gain of 5%. `With wait` adds the time in the "
+        "queue",
+        suspect_tier_definition}) {
+    print_remark(style, line);
+  }
+}
+
+void print_benefit(const TableStyle& style, const protocol::BenefitReport& report) {
   const Benefit& benefit = report.measured;
   print_line("Measured against the control group, with 95% intervals");
   print_field("Finding", describe(benefit.finding));
@@ -26,14 +48,9 @@ void print_benefit(const TableStyle&, const protocol::BenefitReport& report) {
     print_field("With wait", as_factor_interval(benefit.turnaround_ratio));
     print_field("Added wait", as_number_interval(benefit.added_wait_seconds) + " s");
   }
-  const TierBenefit& tier = report.suspect_tier;
   print_line("");
-  print_line("The suspect tier has no control group, so this is an estimate");
-  print_field("Runs", fmt::format("{} with it and {} without", tier.runs_with, tier.runs_without));
-  if (!tier.run_time_ratio) return print_field("Finding", "not enough data");
-  print_field("Exposure", fmt::format("{} with it and {} without met slow hardware",
-                                      as_percent(tier.exposed_with), as_percent(tier.exposed_without)));
-  print_field("Run time", as_factor_interval(tier.run_time_ratio));
+  print_tier_benefit(report.suspect_tier);
+  explain_benefit_terms(style);
 }
 
 }  // namespace

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/learn/outcome.hpp"
 #include "advisor/protocol/reports.hpp"
 #include "advisor/queries/reports/report.hpp"
+#include "advisor/queries/reports/wording.hpp"
 #include "db/job_queries.hpp"
 
 namespace sadvise::queries {
@@ -90,26 +92,45 @@ protocol::CoverageReport compute_coverage(const protocol::ReportCoverage& reques
   return report;
 }
 
+void explain_coverage_terms(const TableStyle& style) {
+  for (const char* const line :
+       {"", "Terms:",
+        "  lease          lowering the weights of a job's chosen nodes for a few seconds, so that Slurm "
+        "picks them",
+        suspect_tier_definition, "  rank order     choosing which of a job's nodes each MPI rank runs on",
+        "  hints          settings that make the MPI library use other algorithms for its collectives",
+        "  reached        the mechanism was applied to the job",
+        "  would reach    only shadow mode, the control group or `suspect_tier: false` kept it from the job",
+        control_group_definition}) {
+    print_remark(style, line);
+  }
+}
+
 void print_coverage(const TableStyle& style, const protocol::CoverageReport& report) {
   std::vector<Row> rows;
-  const auto add = [&](const std::string& mechanism, const std::string& outcome,
-                       const protocol::Share& share) {
+  const auto add = [&](const std::string& mechanism, const std::string& outcome, const protocol::Share& share,
+                       std::string_view explanation = {}) {
     rows.push_back({mechanism, outcome, std::to_string(share.jobs), as_percent(share.job_share),
                     as_number(share.node_hours), as_percent(share.node_hour_share)});
+    if (!style.wants_only_rows()) rows.back().emplace_back(explanation);
   };
   for (const protocol::MechanismCoverage& mechanism : report.mechanisms) {
     add(mechanism.name, "reached", mechanism.reached);
     add(mechanism.name, "would reach", mechanism.would_reach);
-    for (const auto& [code, share] : mechanism.reasons) add(mechanism.name, "not: " + code, share);
+    for (const auto& [code, share] : mechanism.reasons)
+      add(mechanism.name, "not: " + code, share, sentence_of(parse_named<ReasonCode>(code)));
   }
-  print_table(style, {"Mechanism", "Outcome", ">Jobs", ">OfJobs", ">NodeHours", ">OfNodeHours"}, rows);
-  print_remark(style, fmt::format("Of {} ended jobs that the daemon saw, with {} node-hours.", report.jobs,
-                                  as_number(report.node_hours)));
+  Row headings{"Mechanism", "Outcome", ">Jobs", ">OfJobs", ">NodeHours", ">OfNodeHours"};
+  if (!style.wants_only_rows()) headings.emplace_back("Why not");
+  print_table(style, headings, rows);
+  print_remark(style, fmt::format("The shares are of {} that the daemon saw, with {} node-hours.",
+                                  quantity(report.jobs, "ended job"), as_number(report.node_hours)));
   if (report.imported_jobs > 0) {
     print_remark(
-        style, fmt::format("Nothing was decided for the {} imported jobs; `sadvise replay` simulates those.",
-                           report.imported_jobs));
+        style, fmt::format("Nothing was decided for {}; `sadvise replay` simulates advice for imported jobs.",
+                           quantity(report.imported_jobs, "imported job")));
   }
+  explain_coverage_terms(style);
 }
 
 }  // namespace

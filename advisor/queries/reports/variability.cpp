@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisor/formats/text/plural.hpp"
 #include "advisor/queries/reports/report.hpp"
 #include "advisor/queries/reports/wording.hpp"
 
@@ -47,8 +48,8 @@ void print_variability(const TableStyle& style, const protocol::VariabilityRepor
                           ? "No workload has five completed runs yet."
                           : "Hardware and Network are the shares of the variance that they explain.");
   if (report.filling_time_limit > 0) {
-    print_remark(style, fmt::format("Not listed, since their runs just fill their time limit: {}.",
-                                    report.filling_time_limit));
+    print_remark(style, fmt::format("Not listed: {} whose runs just fill their time limit.",
+                                    quantity(report.filling_time_limit, "workload")));
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "advisor/formats/text/plural.hpp"
+
 namespace sadvise::queries {
 
 Row workload_row(const WorkloadKey& key, const Row& rest) {
@@ -29,7 +31,7 @@ std::string describe(Finding finding) {
 }
 
 std::string describe(const ArmCounts& arm) {
-  return fmt::format("{} runs, of which {} compared and {} unfinished", arm.runs, arm.compared,
+  return fmt::format("{}, of which {} compared and {} unfinished", quantity(arm.runs, "run"), arm.compared,
                      arm.unfinished);
 }
 

@@ -18,6 +18,12 @@ Row workload_row(const WorkloadKey& key, const Row& rest);
 /// Why its figures may mislead. Empty for most.
 std::string note_on(const protocol::WorkloadRow& row);
 
+/// Definitions for the remarks below a report. Each fits on one line.
+inline constexpr const char* control_group_definition =
+    "  control group  jobs drawn at random and left alone in mode apply, so that the gain can be measured";
+inline constexpr const char* suspect_tier_definition =
+    "  suspect tier   giving nodes that were found slow a higher weight, so that Slurm picks them last";
+
 std::string describe(Finding finding);
 std::string describe(const ArmCounts& arm);
 
