@@ -37,7 +37,8 @@ std::string header_of(const fs::path& path) {
   return header;
 }
 
-/// SQLite counts a file's transactions, and a copy is written in one.
+/// Whether the file is a backup that was never written to. SQLite's header counts transactions, and a backup
+/// is written in exactly one.
 bool is_untouched_copy(const fs::path& path) {
   using namespace std::string_view_literals;
   constexpr std::size_t counter_offset = 24;
@@ -49,14 +50,16 @@ bool is_untouched_copy(const fs::path& path) {
 void check_replaceable(const fs::path& copy, const fs::path& original) {
   if (!fs::exists(copy)) return;
   if (fs::equivalent(copy, original)) throw Error("that is the database itself");
-  // The daemon's journals beside the database are often empty.
+  // An empty file may be replaced, unless it is one of the daemon's own beside the database, such as a weight
+  // journal.
   const bool is_placeholder =
       fs::is_regular_file(copy) && fs::is_empty(copy) &&
       !fs::canonical(copy).string().starts_with(fs::weakly_canonical(original).string() + '.');
   if (!is_placeholder && !is_untouched_copy(copy)) throw Error("it exists, and is not an older backup");
 }
 
-/// With its journal, which SQLite would roll into whatever file next has the name.
+/// Renames the database and returns its new name. Its rollback journal moves too, or SQLite would apply it to
+/// the next file with the old name.
 fs::path rename_as_replaced(const fs::path& database) {
   std::string aside = database.string() + ".replaced";
   for (int number = 2; fs::exists(aside); ++number)

@@ -66,7 +66,7 @@ void Database::read(const Work& work) {
   try {
     work(*connection_);
   } catch (const SQLite::Exception& error) {
-    // SQLite calls a file that has lost its name read-only.
+    // SQLite reports a database that was deleted or renamed as read-only, which would mislead.
     const bool has_moved = error.getExtendedErrorCode() == SQLITE_READONLY_DBMOVED;
     throw Error(
         fmt::format("cannot use the database {}: {}", name_, has_moved ? why_not_in_place() : error.what()),

@@ -54,7 +54,8 @@ const std::string step_columns =
     "hint_summary, variables, order_action, order_reason_code, order_reason, ordered_nodes, awaits_mpirun, "
     "awaits_confirmation, hinted_collectives";
 
-/// srun's clock runs on while its job is suspended. Slurm's times and `launched_at` are whole seconds.
+/// SQL for a step's run time without its job's suspensions, which srun's own timing includes. The extra
+/// second allows for Slurm's times and `launched_at` being whole seconds.
 const std::string step_seconds = R"sql(
   max(0, elapsed_seconds - (
     SELECT coalesce(max(suspended_seconds), 0) - coalesce(max(iif(resumed_at <= launched_at, suspended_seconds, 0)), 0)

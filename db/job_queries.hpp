@@ -13,16 +13,16 @@ namespace sadvise::db {
 /// A job's key inside one database.
 using JobRow = std::int64_t;
 
-/// Adds the run or brings it up to date. Its start, its decision and its steps are noted apart. A user's name
-/// is never replaced by a number.
+/// Adds the run or updates it. Its start, its decision and its steps are saved by the functions below. A
+/// user's name is never replaced by a numeric id.
 JobRow save_job(Database& database, const JobRecord& job);
 
-/// Keeps the job's prediction and tier, unless its start was noted before or it was imported: a prediction
+/// Saves the job's prediction and tier, unless its start was recorded before or it was imported: a prediction
 /// must not come from a history that already holds the job.
 void record_start(Database& database, const JobRecord& job);
 
-/// Keeps the number of a saved run's owner. If `name` is a real one, that user's runs which have only the
-/// number get it too.
+/// Saves the user id of a run's owner. If `name` is more than that id as text, it is also given to the user's
+/// earlier runs whose name could not be looked up.
 void record_owner(Database& database, JobRow job, std::uint32_t user_id, const std::string& name);
 
 struct ImportCounts {
@@ -53,14 +53,15 @@ struct KnownRun {
 std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at,
                                  const std::string& step_id = {});
 
-/// The highest such number among the jobs recorded last. 0 if there is none.
+/// The highest Slurm job id among the last 1,000 jobs that the daemon recorded. 0 if there is none.
 std::uint32_t newest_slurm_id(Database& database);
 
 // Each of the next four may be repeated, and a step's end may come before the step.
 
 void add_decision(Database& database, const Decision& decision);
 
-/// Ties a job to the decision with this token, if that was made for this user. A guess never replaces a tie.
+/// Links a job to the decision with this token, if that was made for this user. With `is_guess`, an existing
+/// link is kept.
 void link_decision(Database& database, JobRow job, const std::string& token, std::uint32_t user_id,
                    bool is_guess);
 

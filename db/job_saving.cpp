@@ -2,7 +2,7 @@
 #include "db/job_columns.hpp"
 #include "db/job_queries.hpp"
 
-// The two ways in for a job, which must agree on when two records are one run.
+// Jobs are saved by the daemon or imported from sacct. Both must agree on when two records are the same run.
 
 namespace sadvise::db {
 namespace {
@@ -70,7 +70,7 @@ class Importer {
   Query insert_;
   Query find_;
   Query complete_;
-  /// What an earlier dump had no column for.
+  /// Fills in the columns that an earlier dump lacked.
   Query fill_in_;
 };
 
@@ -79,7 +79,8 @@ class Importer {
 JobRow save_job(Database& database, const JobRecord& job) {
   JobRow row = 0;
   database.write([&](SQLite::Database& connection) {
-    // A dump may have told of the run first, without all of its key.
+    // The run may have been imported first, from a dump without its cluster or submit time. That row gets the
+    // full key, so that it is updated below.
     if (job.elapsed_seconds) {
       Query(connection, R"sql(
         UPDATE OR IGNORE jobs SET cluster = ?1, id = ?2, submitted_at = ?3, restarts = ?4

@@ -71,7 +71,8 @@ Losses load_losses(Database& database) {
   database.read([&](SQLite::Database& connection) {
     Query rows(connection, "SELECT kind, count FROM losses");
     for (Loss kind{}; rows.next(kind);) rows.read(losses[kind]);
-    // Counted where they stand, since an import may yet complete them.
+    // Jobs with an unknown end are counted in the table of jobs, since a later import may still complete
+    // them.
     Query(connection,
           "SELECT count(*) FROM jobs WHERE elapsed_seconds IS NULL AND NOT imported AND state = 'UNKNOWN'")
         .next(losses[Loss::job_end]);

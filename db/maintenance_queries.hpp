@@ -27,13 +27,14 @@ void save_spool_position(Database& database, std::uint64_t stored_through);
 /// locked for one page of them at a time.
 std::size_t prune_jobs(Database& database, UnixTime before);
 
-/// The same for all of one user's, whose bytes are overwritten in the file. Decisions go by the id.
+/// Deletes all of one user's jobs, and overwrites their bytes in the file. Decisions without a job are found
+/// by `user_id`.
 std::size_t forget_user(Database& database, const std::string& name, std::optional<std::uint32_t> user_id);
 
 /// What this user's probe jobs have taken since then.
 double probe_node_seconds(Database& database, const std::string& user, UnixTime since);
 
-/// Reads every page. Gives SQLite's first complaint.
+/// Checks the whole file, and returns the first problem that SQLite finds.
 std::optional<std::string> find_damage(Database& database);
 
 }  // namespace sadvise::db

@@ -9,14 +9,15 @@
 
 namespace sadvise::db {
 
-/// `profile` is what `lines` say. A step keeps its longest run, and a job its sixteen longest steps.
+/// `profile` is the parsed form of `lines`. Only a step's longest MPI run is kept, and only a job's sixteen
+/// longest steps.
 void save_profile(Database& database, JobRow job, const std::string& step, const Profile& profile,
                   const std::string& lines);
 
 /// The lines of a job's profiles, by step.
 std::map<std::string, std::string> load_profiles_of(Database& database, JobRow job);
 
-/// A profile with what tells its workload.
+/// A profile, with the fields that identify its workload.
 struct StepProfile {
   std::string user;
   std::string job_name;

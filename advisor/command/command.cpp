@@ -11,7 +11,8 @@ namespace sadvise::command {
 
 Option::Parse into(std::string& target) {
   return [&target](const std::string& text) {
-    // From a shell variable that is not set, it would otherwise mean "all".
+    // An empty value usually comes from an unset shell variable. As a filter it would silently select
+    // everything.
     if (text.empty()) throw Error("the value is empty");
     target = text;
   };

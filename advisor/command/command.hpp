@@ -21,14 +21,14 @@ struct Option {
   /// What its value is called in the help. Empty for a flag.
   std::string value_name;
   std::string help;
-  /// Takes the value. An Error from it is a wrong call.
+  /// Called with the option's value. An Error from it is reported as a usage error.
   Parse parse;
   bool required = false;
   /// It takes all the arguments that follow `--`, one call each.
   bool repeated = false;
 };
 
-/// One subcommand, apart from the library that parses the command line, which is slow to compile.
+/// One subcommand. This interface hides CLI11, which parses the command line, since it is slow to compile.
 class Command {
  public:
   virtual ~Command() = default;

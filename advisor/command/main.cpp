@@ -62,7 +62,8 @@ int run(int argc, char** argv) {
     for (const Option& option : command ? command->options() : std::vector<Option>{}) declare(*own, option);
   }
 
-  // At `--`, CLI11 would leave the subcommand, and give what follows to nobody.
+  // CLI11 would leave the subcommand at `--` and drop what follows, so it gets only the arguments before
+  // that.
   char** const end = argv + argc;
   char** const dashes = std::find(argv, end, std::string_view("--"));
   try {
@@ -76,7 +77,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_wrong_call;
   }
-  // From the end, since a command that has subcommands stands before them.
+  // Searched from the end: a parent is listed before its subcommands, and the innermost one must run.
   const auto chosen = std::find_if(entries.rbegin(), entries.rend(),
                                    [&](const CommandEntry& each) { return apps.at(each.name)->parsed(); });
   if (dashes != end) parse_trailing_arguments({dashes + 1, end}, *chosen);

@@ -10,12 +10,12 @@
 
 namespace sadvise::command {
 
-/// A wrong call, which exits with 2.
+/// A mistake in the command line. The command exits with status 2.
 struct UsageError : Error {
   using Error::Error;
 };
 
-/// The options that every command takes, and what they lead to.
+/// The options that every command takes, with the configuration and the connection that they select.
 class Session : public TableStyle {
  public:
   std::string database_path;
@@ -24,11 +24,11 @@ class Session : public TableStyle {
 
   const Config& config();
 
-  /// For the commands that must work in an emergency: a wrong file then gets a warning, and gives only where
-  /// the daemon and its database are.
+  /// For the commands that must work in an emergency. An invalid configuration then gives only a warning, and
+  /// just `server`, `user` and `database` are read from it.
   void tolerate_wrong_config();
 
-  /// That of --db, or else the daemon's.
+  /// The path given with --db, or else that of the daemon's database.
   std::filesystem::path database();
 
   /// Goes to the daemon, or with --db to the same handlers in this process.

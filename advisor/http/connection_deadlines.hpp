@@ -8,13 +8,13 @@
 
 namespace sadvise::http {
 
-/// Cuts off the connections that take too long to bring a request or to take a reply. An idle timeout does
-/// not: a byte now and then would hold one for ever.
+/// Shuts down the connections that take too long to send a request or to read a reply. An idle timeout is not
+/// enough: a client that sends a byte now and then would keep its connection for ever.
 class ConnectionDeadlines {
  public:
   ConnectionDeadlines();
 
-  /// From now on the socket has this long.
+  /// Sets the socket's deadline to `time` from now, in place of any earlier one.
   void set_timeout(int socket, std::chrono::seconds time);
   /// Must be called before the socket is closed.
   void release(int socket);

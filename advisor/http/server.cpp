@@ -44,7 +44,8 @@ int socket_of(MHD_Connection* connection) {
   return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
-/// Without an exchange there is nobody to sign for.
+/// The reply is signed for the caller of `pending`. If that is null the caller is unknown, and the reply is
+/// unsigned.
 MHD_Result reply(MHD_Connection* connection, const PendingRequest* pending, unsigned status, std::string body,
                  const char* type = "application/json") {
   const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
@@ -76,7 +77,7 @@ MHD_Result show_metrics(MHD_Connection* connection, Service& service) {
   return reply(connection, nullptr, MHD_HTTP_OK, std::move(*page), "text/plain; version=0.0.4");
 }
 
-/// Decides on the headers alone, so that nobody unknown gets a body read.
+/// Accepts or refuses a request by its headers alone, so that no body is read from an unauthenticated caller.
 MHD_Result admit(MHD_Connection* connection, std::string_view method, const std::string& path,
                  Server::Shared& shared, void*& state) {
   if (method == "GET" && path == "/metrics") return show_metrics(connection, shared.service);
@@ -192,7 +193,7 @@ Descriptor listen_on(const std::string& host, std::uint16_t port) {
   return listener;
 }
 
-// A thread for each connection keeps a long import from standing in front of a job's request.
+// With a thread for each connection, a long import cannot delay a job's request.
 Server::Server(const Descriptor& listener, Service& service)
     : shared_{service},
       daemon_(MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0,

@@ -22,7 +22,8 @@ constexpr int message_bytes = 1 << 20;
 constexpr double burst_seconds = 0.1;
 constexpr double timing_seconds = 0.6;
 constexpr double resting_cycle_seconds = 0.02;
-/// Naps leave the processor to others where nodes are emulated on one machine. A fast network is done sooner.
+/// A rank busy-waits this long, which is enough on a fast network, and then sleeps between polls. That frees
+/// the processor where several nodes are emulated on one machine.
 constexpr double job_spin_seconds = 0.001;
 constexpr double poll_interval_seconds = 0.0005;
 
@@ -90,7 +91,8 @@ void answer(const World& world, double seconds) {
 constexpr double no_new_load = -1;
 constexpr double end_of_input = -2;
 
-/// A load, if rank 0 has been sent one. The next is sent only after the answer, so none waits in a buffer.
+/// The load on the next line of rank 0's standard input, or else `no_new_load` or `end_of_input`. The command
+/// sends a line only after the last was answered, so none can be hidden from poll in std::cin's buffer.
 double next_load(const World& world) {
   double new_load = no_new_load;
   if (pollfd input{STDIN_FILENO, POLLIN, 0}; world.rank() == 0 && poll(&input, 1, 0) > 0) {

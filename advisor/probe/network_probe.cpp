@@ -31,7 +31,8 @@ constexpr std::size_t least_repeats = 3;
 constexpr std::size_t most_repeats = 100;
 constexpr double loaded_time_limit_seconds = 0.1;
 constexpr double empty_time_limit_seconds = 0.02;
-/// A nap adds under 1% to this.
+/// An exchange that takes longer than this counts as slow: sleeping between polls then adds under 1% to its
+/// time.
 constexpr double slow_exchange_seconds = 0.02;
 /// A crossing is timed after its pairs have had the time to start and to fill the queues.
 constexpr double warm_up_seconds = 0.1;
@@ -49,8 +50,9 @@ Estimate fastest_time(const std::vector<double>& seconds) {
   return {std::ranges::min(seconds), robust_center(seconds).uncertainty};
 }
 
-/// Spins, as MPI does, only while a nap would show in the timing, and not at all in a transfer that is known
-/// to be slow. On a busy processor a rank that spins uses up its share, and then waits long for its turn.
+/// Waits for the requests. It busy-waits only for the first 5 ms, in which a sleep would distort the timing,
+/// and not at all if the transfer is known to be slow. On a busy processor, a rank that busy-waits uses up
+/// its time slice and then waits long for the next.
 void complete(std::span<MPI_Request> requests, bool is_slow, MPI_Status* statuses = MPI_STATUSES_IGNORE) {
   const double spin_seconds = is_slow ? 0 : 0.005;
   const double start = MPI_Wtime();
@@ -133,7 +135,8 @@ class Prober {
     while (true) {
       const bool is_slow = bytes > 0 && !seconds.empty() && std::ranges::min(seconds) > slow_exchange_seconds;
       seconds.push_back(exchange(peers, bytes, is_slow));
-      // An empty run that overran its limit was disturbed, while a loaded one may just be slow.
+      // Past the time limit, a timing with data ends early, since its link may just be slow. One of empty
+      // messages must have been disturbed, so it still gets its minimum of repeats.
       if (seconds.size() < least_repeats) {
         if (bytes > 0 && MPI_Wtime() > give_up) return fastest_time(seconds);
         continue;
@@ -234,8 +237,8 @@ class Prober {
       MPI_Recv(&bytes_per_second, 1, MPI_DOUBLE, follower, result_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
       total_bytes_per_second += bytes_per_second;
     }
-    // A pair that starts after the warm-up leaves its share to the others for a while, and then counts it
-    // too. The time that it was late is charged to all, so that the sum errs on the slow side.
+    // A pair that starts late lets the others run faster for a while, and is then timed without them, so the
+    // sum would be too high. The result is scaled by the delay, so that it errs on the slow side.
     const double lateness_factor =
         std::max(1.0, (MPI_Wtime() - start) / (2 * warm_up_seconds + stream_seconds));
     for (const int follower : followers) signal(follower, stop_tag);

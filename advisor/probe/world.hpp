@@ -32,7 +32,8 @@ class World {
 /// Rank 0's text, on every rank.
 std::string from_rank_zero(std::string text);
 
-/// A barrier that sleeps. MPI's own spins, and would take the processor from ranks that are still measuring.
+/// A barrier that sleeps while it waits. MPI_Barrier busy-waits, and would take the processor from ranks that
+/// are still measuring.
 void wait_for_all();
 
 }  // namespace sadvise::probe

@@ -16,7 +16,7 @@ namespace sadvise::protocol {
 struct PlacementRow {
   /// One entry a rank, in rank order.
   std::vector<std::string> nodes;
-  /// For the traffic, once.
+  /// The time to send the given traffic once.
   double predicted_seconds = 0;
   double uncertainty_seconds = 0;
   std::size_t leaves = 0;
@@ -26,7 +26,7 @@ struct PlacementRow {
 struct Placed : PlacementRow {
   /// Slurm's best fit over the same candidates.
   PlacementRow baseline;
-  /// A job would be steered for this gain.
+  /// The gain over the baseline is large and certain enough that a job would be steered for it.
   bool clear_gain = false;
 };
 
@@ -76,7 +76,7 @@ struct PreloadRow {
   std::string algorithm;
   std::uint32_t segment_bytes = 0;
   double predicted_seconds = 0;
-  /// With the library's hints.
+  /// The time of the MPI library's own broadcast, with its hints.
   double library_seconds = 0;
 };
 
@@ -98,7 +98,7 @@ struct ChooseCollectives {
   std::optional<std::uint64_t> bytes;
   /// Algorithm names with commas between.
   std::string only;
-  /// The site's own where these are absent.
+  /// Where these are absent, the site's configuration applies.
   std::optional<Level> level;
   std::optional<LibraryName> library;
   bool preload = false;

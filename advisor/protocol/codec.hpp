@@ -26,7 +26,7 @@ Message decode(std::string_view json);
 struct Caller {
   std::uint32_t user_id = 0;
   bool is_admin = false;
-  /// False if it gave up before its request was taken up.
+  /// False if the caller had closed its connection before the daemon began on the request.
   bool is_waiting = true;
   /// It is in the site's reader group.
   bool is_reader = false;

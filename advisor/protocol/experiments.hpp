@@ -50,7 +50,7 @@ struct PlanLoad {
   static constexpr const char* path = "/v1/sensitivity/plan";
   using Reply = LoadPlan;
 
-  /// The program's.
+  /// The number of nodes for the program under test.
   std::uint64_t nodes = 2;
   /// As in PlanProbe.
   std::string nodelist;

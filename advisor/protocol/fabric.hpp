@@ -21,9 +21,9 @@ struct ImportRoutes {
 struct LoadedLink {
   std::string from;
   std::string to;
-  /// The one that it leaves by, if a dump tells.
+  /// The port of `from` that the link leaves by, if a fabric dump gave it.
   std::optional<std::uint32_t> port;
-  /// As a multiple of its rate, when every node sends at its own.
+  /// The traffic on the link as a multiple of its rate, when every node sends at full rate.
   double load = 0;
 };
 

@@ -27,13 +27,13 @@ struct StepEnd {
 /// release must be able to read them. One of the optional members is set.
 struct JobEvent {
   UnixTime made_at = 0;
-  /// Slurm's own number for the job, and who says so.
+  /// Slurm's numeric id of the job, and the user who sent the event.
   std::uint32_t job = 0;
   std::uint32_t user_id = 0;
 
   /// From slurmctld, without its decision and its steps.
   std::optional<JobRecord> run;
-  /// It comes before its job has a number.
+  /// A decision is made at submission, before Slurm has given the job an id.
   std::optional<Decision> decision;
   std::optional<TokenClaim> token;
   std::optional<StepRecord> step;

@@ -28,7 +28,7 @@ struct Status {
   std::optional<bool> can_set_weights;
   std::optional<std::size_t> requests_from_jobs;
   std::optional<PauseOrder> paused;
-  /// Why the daemon's last notes could not be stored.
+  /// Why the daemon's latest job events could not be stored.
   std::optional<std::string> database_problem;
   /// Records that could not be recovered, of all kinds.
   std::uint64_t lost = 0;
@@ -46,7 +46,7 @@ struct GetStatus {
 
 struct CandidateRow {
   std::vector<std::string> nodes;
-  /// For the assumed traffic, once; not the job's run time.
+  /// The time to send the assumed traffic once. It is not the job's run time.
   double predicted_seconds = 0;
   double uncertainty_seconds = 0;
 };
@@ -104,7 +104,7 @@ struct JobRow {
   std::optional<UnixTime> started_at;
   std::vector<std::string> nodes;
   std::optional<double> elapsed_seconds;
-  /// The run time that history foretold, and its 90% interval.
+  /// The run time that was predicted from past jobs, and its 90% interval.
   std::optional<double> predicted_seconds;
   std::optional<double> predicted_low_seconds;
   std::optional<double> predicted_high_seconds;
@@ -117,7 +117,7 @@ struct JobRow {
   std::string reason_code;
   std::optional<DecisionRow> decision;
   std::vector<StepRow> steps;
-  /// Whether the suspect tier bore on its nodes. Absent unless the daemon saw it start.
+  /// Whether the suspect tier affected the choice of its nodes. Absent unless the daemon saw the job start.
   std::optional<Advice> suspect_tier;
 };
 
@@ -127,7 +127,7 @@ struct JobList {
 
 struct JobPage {
   std::vector<JobRow> jobs;
-  /// Where to go on. Absent at the end.
+  /// The `page` to ask for next. Absent on the last page.
   std::optional<std::int64_t> next;
 };
 

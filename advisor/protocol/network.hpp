@@ -61,22 +61,23 @@ struct NodeRow {
   std::string name;
   /// "switch" in JSON.
   std::string leaf;
-  /// What it reaches with a typical peer.
+  /// The bandwidth between this node and a typical other node.
   Rate bandwidth;
-  /// LMO's C and t.
+  /// The node's parameters C and t in the LMO model: its delay for each message, and for each byte.
   Figure fixed_delay_seconds;
   Figure seconds_per_byte;
   /// From probes and history together.
   std::optional<Estimate> slowdown;
   Verdict verdict = Verdict::unknown;
-  /// The past runs behind those.
+  /// The number of past runs that the slowdown and the verdict rest on.
   std::size_t runs = 0;
 };
 
 struct NodeDetail {
-  /// Its keys are the reply's own in JSON.
+  /// In JSON, its keys are at the top level of the reply.
   NodeRow row;
-  /// Advice keeps jobs off it where it can. That includes a node that only shares a blame.
+  /// Advice keeps jobs off it where it can. That includes a node that is one of several possible causes of
+  /// slow runs.
   bool avoided = false;
   /// What measurements of its network say, and what past jobs say.
   std::optional<double> probe_slowdown;

@@ -46,7 +46,7 @@ struct ListAudit {
   std::optional<UnixTime> since;
 };
 
-/// Tells of a backup that the command has made, with the caller's own rights.
+/// Adds a backup to the audit. The command has already written it, with the caller's own permissions.
 struct RecordBackup {
   static constexpr const char* path = "/v1/db/backup";
   using Reply = Done;
@@ -78,7 +78,7 @@ struct Check {
   std::string text;
 };
 
-/// Where to look at the hints directory from.
+/// A partition's nodes. `doctor` checks the hints directory from the idle ones.
 struct PartitionNodes {
   std::string partition;
   /// Hostlists.
@@ -103,7 +103,7 @@ struct RunDoctor {
   std::string partition;
 };
 
-// These never travel: they are what commands print with --json.
+// These are never sent to the daemon. They are what commands print with --json.
 
 struct DoctorReport {
   /// The worst of the checks.

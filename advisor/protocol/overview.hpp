@@ -30,13 +30,13 @@ struct SwitchLinks {
   std::vector<LinkCell> switches;
 };
 
-/// What the run times of jobs say against a part.
+/// The evidence from the run times of jobs that a node or switch is slow.
 struct JobEvidence {
   std::size_t runs = 0;
   Interval slowdown;
   /// Absent if jobs do not find it slow now.
   std::optional<UnixTime> slow_since;
-  /// That it is the cause, and not one of `alternatives`.
+  /// The probability that it is the cause, and not one of `alternatives`.
   double probability = 1;
   std::vector<std::string> alternatives;
 };
@@ -44,7 +44,7 @@ struct JobEvidence {
 struct Suspect {
   std::string name;
   bool is_switch = false;
-  /// It only shares a blame: advice avoids it, but its verdict is not `suspect`.
+  /// It is one of several possible causes of slow runs: advice avoids it, but its verdict is not `suspect`.
   bool is_doubtful = false;
   /// A node's switch, if there is a topology.
   std::string leaf;

@@ -10,7 +10,8 @@
 #include "models/core/traffic.hpp"
 #include "models/schedules/collective.hpp"
 
-// What the plugin asks on a job's behalf. `words` lists the user's sources of --advise words, weakest first.
+// What the plugin asks on a job's behalf. `words` has an entry for each source of --advise words, and a later
+// one overrides an earlier one.
 
 namespace sadvise::protocol {
 
@@ -82,12 +83,12 @@ struct VariableHint {
 
 /// Holds no variable and no path: the helper builds those itself, from what it can check.
 struct Launched {
-  /// The SHA-256 that names Open MPI's rules file in the hints directory.
+  /// The SHA-256 digest that is in the name of Open MPI's rules file in the hints directory.
   std::optional<std::string> rules_digest;
   /// For a library that takes its hints in variables. The key is named after the first such family.
   std::vector<VariableHint> mpich;
   std::string summary;
-  /// Those that name libsadvise-mpi.so and its table there.
+  /// The digests in the names of libsadvise-mpi.so and of its broadcast table in the hints directory.
   std::optional<std::string> preload_digest;
   std::optional<std::string> table_digest;
 };

@@ -7,7 +7,7 @@
 #include "advisor/protocol/codec.hpp"
 #include "models/statistics/reports.hpp"
 
-// What history says. A caller who is not an admin gets it for their own jobs alone.
+// Reports on past jobs. A caller who is neither an admin nor a reader gets them for their own jobs alone.
 
 namespace sadvise::protocol {
 
@@ -85,7 +85,7 @@ struct ReportBenefit {
   Selection selection;
 };
 
-/// Some of the jobs, and their part of all.
+/// A group of jobs, and its share of all jobs and node-hours, from 0 to 1.
 struct Share {
   std::size_t jobs = 0;
   double node_hours = 0;

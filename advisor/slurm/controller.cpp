@@ -43,7 +43,7 @@ class Table {
 
 namespace {
 
-/// This ends the process if there is no slurm.conf, so it waits for the first real use.
+/// slurm_init ends the process if there is no slurm.conf, so it is called only when Slurm is first needed.
 void initialise() {
   static std::once_flag once;
   std::call_once(once, [] { slurm_init(nullptr); });
@@ -74,11 +74,12 @@ struct Reader::Tables {
     if (!switches) switches = load_switches(*configuration);
     partitions.refresh("the partitions",
                        [](time_t since, auto** out) { return slurm_load_partitions(since, out, SHOW_ALL); });
-    // Jobs before nodes: a job that starts in between then shows as waiting, and never its nodes as free.
+    // Jobs are read before nodes. A job that starts in between then still shows as waiting, which is safer
+    // than its nodes showing as free.
     steps_are_stale |= jobs.refresh("the jobs", [](time_t since, auto** out) {
       return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL);
     });
-    // To slurmctld, a change of a step is a change of the jobs.
+    // slurmctld marks the job table as changed when a step changes, so steps need reading only then.
     if (steps_are_stale) steps.refresh("the steps", [](time_t, auto** out) { return load_steps(out); });
     steps_are_stale = false;
     refresh(nodes);

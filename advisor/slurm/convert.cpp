@@ -42,8 +42,8 @@ Occupancy occupancy_of(const node_info_t& node, std::uint32_t allocated_cpus) {
   }
 }
 
-/// Any reason not known to keep a job from starting counts as waiting for nodes: that errs toward leaving it
-/// room.
+/// Whether a pending job waits only for nodes. An unknown reason for waiting counts as that, so that in doubt
+/// sadvise leaves nodes free for the job.
 bool is_eligible(const slurm_job_info_t& job) {
   constexpr std::array blocked{
       WAIT_DEPENDENCY,     WAIT_DEP_INVALID, WAIT_HELD,          WAIT_HELD_USER,

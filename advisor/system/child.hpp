@@ -34,7 +34,7 @@ class Child {
   /// Lets it see the end of its input.
   void end_input();
 
-  /// Asks one that was started apart, and all that it has started, to end. Not after `wait`.
+  /// Sends the signal to the child's process group. Only for `Signals::apart`, and not after `wait`.
   void terminate(int signal = SIGTERM) const;
 
   /// Ends its input and waits for it. Returns whether it exited with 0.

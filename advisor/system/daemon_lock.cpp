@@ -7,7 +7,8 @@
 namespace sadvise {
 namespace {
 
-/// A file of its own, since SQLite's locks on the database would be lost when any other is released.
+/// The lock has a file of its own. Closing any descriptor of the database would release SQLite's POSIX locks
+/// on it.
 std::string lock_path(const std::filesystem::path& database) { return database.string() + ".lock"; }
 
 }  // namespace

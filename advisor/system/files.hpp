@@ -9,7 +9,7 @@
 
 namespace sadvise {
 
-/// Readers see the old content or the new, whatever happens meanwhile.
+/// Replaces the file atomically: readers see the whole old content or the whole new one, even after a crash.
 void replace_file(const std::filesystem::path& path, std::string_view content, mode_t mode);
 
 /// The name of the network file system that a path lies on, such as "NFS". Nothing for a local one.

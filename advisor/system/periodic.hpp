@@ -11,7 +11,7 @@ namespace sadvise {
 /// Does some work again and again on a thread of its own, until it is destroyed.
 class Periodic {
  public:
-  /// Returns how long to rest. It must not throw.
+  /// Returns how long to wait before the next call. It must not throw.
   using Work = std::function<std::chrono::milliseconds(const std::stop_token&)>;
 
   explicit Periodic(Work work)

@@ -25,11 +25,12 @@ class WeightJournal {
   /// Whoever can write the file can have weights set, so one that is not the caller's alone is an Error.
   WeightJournal(const std::filesystem::path& path, WeightControl control);
 
-  /// Undoes what stands, then makes all the changes. It is an Error, and nothing is changed, if a node does
-  /// not have its site weight.
+  /// Undoes the changes that the journal holds, then makes the new ones. If a node does not have its site
+  /// weight, that is an Error and none of the new ones is made.
   void apply(const std::vector<WeightChange>& changes);
 
-  /// Puts back each weight that is still ours, and returns those nodes.
+  /// Restores the site's weight of each node that still has the weight that sadvise gave it, and returns
+  /// those nodes.
   std::vector<std::string> undo();
 
  private:

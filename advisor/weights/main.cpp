@@ -69,7 +69,7 @@ class WeightServer {
       if (lease_end_ && Clock::now() >= *lease_end_ && !attempt([&] { journals_.lease.undo(); }))
         lease_end_.reset();
 
-      // The lease ends here and not in the parent, which may be frozen.
+      // This process times the lease, since the daemon may be stopped or hung.
       const std::chrono::milliseconds tick{has_stale_changes || lease_end_ ? 100 : 60'000};
       if (!parent.await_line(Clock::now() + tick)) continue;
       const auto order = parent.read_line();

@@ -40,7 +40,8 @@ bool WeightsChild::order(WeightSet set, const std::vector<WeightChange>& changes
     if (!channel.read_line()) return false;
   }
   if (unanswered_orders_ > 0) {
-    // A change that the child makes late is then undone right after.
+    // The child is still busy. An order to undo is queued anyway, so that a change that it makes late is
+    // undone right after.
     if (changes.empty() && !undone_.contains(set) && !send(set, changes)) return false;
     throw timeout_error();
   }

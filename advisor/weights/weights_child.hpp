@@ -8,8 +8,8 @@
 
 namespace sadvise {
 
-/// The daemon's end of its line to sadvise-weights, which may be frozen or waiting for slurmctld. For one
-/// thread at a time.
+/// The daemon's connection to sadvise-weights, which may be hung or waiting for slurmctld. For one thread at
+/// a time.
 class WeightsChild {
  public:
   WeightsChild(const std::vector<std::string>& command, std::chrono::milliseconds timeout);

@@ -30,7 +30,8 @@ CircuitBreaker::~CircuitBreaker() {
   if (table_ >= 0) close(table_);
 }
 
-/// Without a table of our own there is no breaker, and each step has its deadline.
+/// A table that belongs to another user is not trusted. The breaker then never opens, and each step waits up
+/// to its deadline.
 void CircuitBreaker::open_table(int flags) {
   table_ = shm_open(("/sadvise-" + std::to_string(getuid())).c_str(), O_RDWR | O_NONBLOCK | flags, 0600);
   struct stat status {};

@@ -28,7 +28,7 @@ Response submit(const HelperInput& input, const protocol::Transport& daemon) {
                            .words = input.words(),
                            .host = host.data(),
                            .session = static_cast<std::uint32_t>(input.number("session"))};
-  // The script's own line would run only after its nodes were chosen.
+  // A script that sets SADVISE=off would do so only after its nodes were chosen, so that is honoured now.
   if (may_turn_advice_off(submitted_text(input))) request.words.emplace_back("off");
 
   const protocol::Submitted reply = protocol::call(daemon, request);
@@ -81,7 +81,7 @@ Response launch(const protocol::Launch& request, const HelperInput& input, const
   MpiVariables variables = request.step.no_hints ? MpiVariables{} : variables_of(reply, request.step, config);
   variables.merge(preload_variables(request, reply, input, config));
   for (const auto& [name, value] : variables) {
-    // The user's own tools come first, and see each call as the program made it.
+    // The user's own preloaded libraries stay first, so that they see each call as the program made it.
     const std::string before = name == "LD_PRELOAD" ? input.variable(name) : "";
     response.lines.push_back(fmt::format("set {}={}{}{}", name, before, before.empty() ? "" : ":", value));
     response.lines.push_back(fmt::format("set SADVISE_SET_{}={}", name, value));

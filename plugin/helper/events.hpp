@@ -10,8 +10,9 @@
 namespace sadvise::helper {
 
 struct Response {
-  /// For the plugin: "token TOKEN", "set NAME=VALUE", "tasks COUNT" with "order HOSTLIST", or "memo TEXT",
-  /// which it hands back at the launch: the order, and then the step's description.
+  /// Lines for the plugin: "token TOKEN", "set NAME=VALUE", "tasks COUNT" with "order HOSTLIST", or "memo
+  /// TEXT". A memo is state that the plugin keeps and hands back at the launch: first the rank order, and
+  /// then the step's description.
   std::vector<std::string> lines;
   /// For the user, with `verbose`.
   std::string summary;

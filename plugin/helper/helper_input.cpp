@@ -49,8 +49,8 @@ std::string HelperInput::variable(const std::string& name) const {
 std::vector<std::string> HelperInput::words() const {
   const std::string at_submission = variable("SLURM_SPANK_SADVISE_WORDS");
   std::vector<std::string> sources = split_list(at_submission, ';');
-  // The first of those is $SADVISE as it was then. Unless it has changed since, the job's options overrode
-  // it.
+  // The first source is $SADVISE as it was at submission, which the job's --advise overrode. The present
+  // $SADVISE counts only if it has changed since.
   if (variable("SADVISE") != at_submission.substr(0, at_submission.find(';')))
     sources.push_back(variable("SADVISE"));
   std::ranges::copy(all("words"), std::back_inserter(sources));

@@ -16,7 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Longer than sites let a job run. Nothing tells this host that a job has ended.
+/// An order is deleted by age, since nothing tells this host that a job has ended. This is longer than sites
+/// let a job run.
 constexpr std::chrono::days keep_time{30};
 constexpr std::string_view keep_action = "keep the job's order of nodes";
 

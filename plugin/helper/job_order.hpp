@@ -23,13 +23,13 @@ class JobOrder {
   void save(const std::string& nodes);
 
  private:
-  /// Tells the job from an earlier one with its number.
+  /// The job's nodes and token, which distinguish it from an earlier job with the same id.
   std::string allocation_;
   Descriptor file_;
   std::optional<std::string> nodes_;
 };
 
-/// Settles the job on Slurm's own order, unless a step has settled it before.
+/// Makes all the job's steps keep Slurm's own order, unless an earlier step has already fixed an order.
 void keep_slurms_order(const HelperInput& input);
 
 }  // namespace sadvise::helper

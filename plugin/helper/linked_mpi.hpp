@@ -25,8 +25,8 @@ std::optional<std::filesystem::path> linked_mpi(const std::vector<std::filesyste
 /// The name of the release that has this file, or else the file's own name.
 LibraryName release_of(const std::filesystem::path& mpi_file);
 
-/// The one that a wrapper or a script most likely runs: the first on the job's LD_LIBRARY_PATH, or else the
-/// one of its mpirun. It tells where to look for obstacles, and nothing for certain.
+/// The MPI installation that a wrapper or a script most likely runs: the first on the job's LD_LIBRARY_PATH,
+/// or else that of its mpirun. This is a guess, used only to look for reasons to withhold hints.
 MpiInstallation presumed_installation(const HelperInput& input);
 
 }  // namespace sadvise::helper

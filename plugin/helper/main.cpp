@@ -1,5 +1,5 @@
-// sadvise-ask: the plugin's helper. It takes the plugin's facts on standard input, up to an empty record, and
-// answers in lines:
+// sadvise-ask: the plugin's helper. It takes the plugin's records on standard input, up to an empty record,
+// and answers in lines:
 //   budget MILLISECONDS   first: how long it will take at most
 //   say TEXT              for the user
 //   done                  last: without it, nothing but `say` counts
@@ -27,8 +27,8 @@ constexpr std::size_t max_reply_bytes = std::size_t{4} << 20U;
 
 void print_line(std::string_view line) { std::cout << printable(line) << std::endl; }
 
-/// A mistyped word is told even without `verbose`. The daemon then leaves the job alone, since it may mean
-/// "off".
+/// A mistyped word is reported to the user even without `verbose`. The daemon then leaves the job alone,
+/// since the user may have meant "off".
 bool is_verbose(const HelperInput& input, const Config& config, bool is_first_question) {
   AdviseOptions advise_options = read_words(config.policy.advise);
   try {
@@ -52,7 +52,7 @@ std::optional<Config> usable_config(const HelperInput& input) {
   return std::nullopt;
 }
 
-/// Returns whether the answer is whole.
+/// Returns whether the answer is complete, and so ended with `done`.
 bool answer(const HelperInput& input, const Config& config) {
   const Clock::time_point deadline =
       Clock::time_point(std::chrono::nanoseconds(input.number("counted_from_ns"))) + config.deadline;
@@ -75,7 +75,7 @@ bool answer(const HelperInput& input, const Config& config) {
   // libcurl's timeout bounds neither a name look-up nor MUNGE, so the work runs beside a thread that only
   // waits.
   auto response = std::async(std::launch::async, [&] { return respond(input, config, transport); });
-  // A little early, so as to be gone before the plugin must kill it.
+  // The wait ends at 90% of the deadline, so that this process exits before the plugin would kill it.
   if (response.wait_until(deadline - config.deadline / 10) == std::future_status::timeout) {
     if (verbose)
       print_line(fmt::format("say no advice: there was no answer within {} ms", config.deadline.count()));

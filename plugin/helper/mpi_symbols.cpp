@@ -55,7 +55,8 @@ std::vector<Import> mpi_imports_of(const std::filesystem::path& file) {
   return imports;
 }
 
-/// A collective that is no pattern of its own counts as the one whose large messages travel alike.
+/// The traffic patterns that an MPI function can cause. A collective without a pattern of its own counts as
+/// the one that is most like it for large messages.
 std::vector<Pattern> patterns_of(std::string_view function) {
   const auto has = [&](std::string_view part) { return function.find(part) != std::string_view::npos; };
   // One-sided transfers need a window.

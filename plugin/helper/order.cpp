@@ -13,7 +13,8 @@
 namespace sadvise::helper {
 namespace {
 
-/// Every node keeps an equal share of the ranks, and rank 0 stays where programs look for it.
+/// Whether `ranks` gives every node an equal share of the ranks, and keeps rank 0 on the first node, where
+/// programs expect it.
 bool is_order_of(std::vector<std::string> ranks, const std::vector<std::string>& nodes) {
   if (nodes.empty() || ranks.size() < nodes.size() || ranks.front() != nodes.front()) return false;
   std::vector<std::string> shares;
@@ -24,7 +25,8 @@ bool is_order_of(std::vector<std::string> ranks, const std::vector<std::string>&
   return ranks == shares;
 }
 
-/// A step with a word about its ranks is judged alone. Any other shares the job's order.
+/// A step whose --advise has `off`, `fast`, `mpi` or `pattern=` gets an order of its own. All other steps of
+/// a job share one.
 bool shares_job_order(const HelperInput& input, const Config& config) {
   const AdviseOptions advise_options = advise_options_of(input, config);
   return !advise_options.off && !advise_options.mpi && !advise_options.pattern &&

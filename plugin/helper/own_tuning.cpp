@@ -52,7 +52,8 @@ std::optional<Reason> find_own_tuning(const HelperInput& input, const fs::path& 
   if (const auto setting = find_tuning_in_script(command)) return tuned_by("the command line", *setting);
   const std::string script = script_text(program, input);
   if (const auto setting = find_tuning_in_script(script)) return tuned_by("the job's script", *setting);
-  // mpirun asks nobody, so a script's own words can only be honoured by giving it no hints.
+  // mpirun does not ask the daemon, so a script that restricts $SADVISE can only be honoured by giving it no
+  // hints.
   if (input.text("event") == "batch" && restricts_advice(script))
     return tuned_by("the job's script", "SADVISE");
 

@@ -7,8 +7,8 @@
 #include "advisor/protocol/plugin.hpp"
 #include "plugin/helper/helper_input.hpp"
 
-// libsadvise-mpi.so on its way into a job. A step in which it misses a rank loses seconds in MPI_Init, and
-// gains nothing.
+// The checks and variables for loading libsadvise-mpi.so into a job. If some rank of a step lacks it, the
+// step loses seconds in MPI_Init and gains nothing.
 
 namespace sadvise::helper {
 

@@ -13,7 +13,8 @@
 namespace sadvise::helper {
 namespace {
 
-/// Ranks that differ in their hints pick different algorithms, and hang.
+/// Why variables might not reach every rank of the step. Ranks that differ in their hints pick different
+/// algorithms, and hang.
 std::optional<Reason> delivery_obstacle(const HelperInput& input) {
   const auto& options = input.options();
   if (options.contains("het-job") || options.contains("multi-prog") ||
@@ -109,7 +110,8 @@ protocol::Step describe_step(const Program& program, const HelperInput& input, c
                       .no_hints = delivery_obstacle(input),
                       .knows_preload = true,
                       .no_preload = preload_obstacle(program.file, program.libraries, input, config)};
-  // The daemon decides. This spares most steps the search for obstacles.
+  // With `exact` alone the daemon gives no hints anyway, so most steps can skip the slow search for the
+  // user's own tuning below.
   if (const AdviseOptions advise_options = advise_options_of(input, config);
       advise_options.level == Level::exact && !advise_options.mpi)
     step.no_hints = ReasonCode::level_exact;

@@ -8,7 +8,8 @@
 
 namespace sadvise::helper {
 
-/// Values that do not bear on a decision may be private: paths, comments, a script given with --wrap.
+/// The job's options as they are sent to the daemon. Values that no decision needs are left out, since they
+/// may be private: paths, comments, a script given with --wrap.
 SlurmOptions shareable_options(const HelperInput& input);
 
 /// The site's words and the user's. A word that is not known counts as `off`.

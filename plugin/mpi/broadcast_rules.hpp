@@ -19,13 +19,13 @@ class BroadcastRules {
 
   bool empty() const { return least_bytes_ == INT64_MAX; }
 
-  /// No smaller call is ours on any communicator.
+  /// No smaller broadcast is replaced, on any communicator.
   std::int64_t least_bytes() const { return least_bytes_; }
 
   /// 0 leaves the call to the library.
   std::int64_t segment_bytes(std::uint32_t nodes, std::uint32_t ranks, std::int64_t bytes) const;
 
-  /// Whether a call of any size could be ours.
+  /// Whether a broadcast of some size would be replaced on a communicator of this shape.
   bool serves(std::uint32_t nodes, std::uint32_t ranks) const;
 
  private:

@@ -53,7 +53,8 @@ void Broadcaster::release() {
   layout_.release();
 }
 
-/// A process from another launch may not have this library. Every member sees one that is foreign to it.
+/// Whether all members are in our MPI_COMM_WORLD. A process from another launch may not have this library. If
+/// there is one, every member sees a process from outside its own world, so all get the same answer.
 bool Broadcaster::is_within_world() const {
   if (comm_ == mpi_.world) return true;
   Handle group = 0;
@@ -72,7 +73,8 @@ bool Broadcaster::all_ranks_agree(bool this_rank_can) const {
   return any_objects == 0;
 }
 
-/// After a lost vote every rank stays as it was, since one of them may be unable to remember anything else.
+/// Finds out, collectively, whether and how this communicator's broadcasts can be replaced. If some rank
+/// lacks the memory, the state stays unknown on all ranks, since that rank may be unable to store another.
 void Broadcaster::discover_layout() {
   if (!is_within_world()) {
     state_ = State::declined;

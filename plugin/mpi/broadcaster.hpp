@@ -18,13 +18,14 @@ struct ProcessState {
   TagPool tags;
 };
 
-/// MPI_Bcast on one intracommunicator. Whether a call is ours follows from what all ranks have in common, or
-/// from their vote. The votes are collectives in the call's own place, and the data travels on our copy of
-/// the world, so nothing can match a message of the program's. MPI has threads take turns at a communicator's
-/// collectives, so there is no lock.
+/// Our MPI_Bcast on one intracommunicator. All ranks must agree on whether a call is replaced, so that
+/// depends only on values that they share, or on an allreduce made in place of the call. The data travels on
+/// our copy of MPI_COMM_WORLD, so it cannot match a message of the program's. MPI forbids concurrent
+/// collectives on one communicator, so there is no lock.
 class Broadcaster {
  public:
-  /// One that `is_cached` from call to call. The process must outlive it.
+  /// `is_cached` is false for a temporary object, made when there is no memory to keep one. It takes part in
+  /// the agreement, and declines. `process` must outlive it.
   Broadcaster(ProcessState& process, Handle comm, bool is_cached);
 
   /// An MPI error code, or nothing if the call is the library's.
@@ -36,7 +37,8 @@ class Broadcaster {
  private:
   enum class State { layout_unknown, serving, declined };
 
-  /// Each member picks the tag that it receives on, so none has it twice, whatever its threads are doing.
+  /// Each member picks the tag that it receives on, so no two of its communicators share one, whatever its
+  /// threads are doing.
   struct Address {
     int world_rank;
     int tag;

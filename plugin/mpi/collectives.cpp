@@ -66,7 +66,7 @@ ProfileCounters::CallTotals* record_reduce_scatter(Session& session, const Count
       {Collective::reduce_scatter, comm, sum_of(counts, *known), type, false, operation});
 }
 
-/// Large ones run as a ring.
+/// Counted as a send to the next rank, since libraries run a large allgatherv as a ring.
 void record_allgatherv(Session& session, const int* counts, Handle type, Handle comm) {
   if (const Communicator* const known = intracommunicator(session, comm, counts))
     session.record_send(comm, (known->rank + 1) % known->size,
@@ -102,7 +102,8 @@ SADVISE_INTERPOSE_COUNTED(Bcast, (void* buffer, Count count, Handle type, int ro
 
 SADVISE_WATCH(Barrier, (Handle comm), (comm), return session.record_collective({Collective::barrier, comm});)
 
-// This stands for all the reductions that are not watched: scans, and nonblocking and persistent ones.
+// Creating a non-commutative operation is recorded, since it may be used in reductions that are not
+// intercepted: scans, and nonblocking and persistent ones.
 SADVISE_WATCH(Op_create, (void* function, int commutes, void* operation), (function, commutes, operation),
               if (commutes == 0) session.record_noncommutative_operation();)
 

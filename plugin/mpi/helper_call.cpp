@@ -85,9 +85,10 @@ int run_helper(void* arguments) {
 
 }  // namespace
 
-// The end of a child that has called exec always sends SIGCHLD, which a program may take for the death of its
-// own worker. So the helper is the child of a go-between, which ends without a signal and is hidden from
-// wait(). That shares our memory while this thread sleeps, so it must run no handler of the program's.
+// A child that has called exec always sends SIGCHLD when it ends, which the program might take for the death
+// of its own worker. So the helper is started by an intermediate process, which ends without a signal and is
+// hidden from wait(). That process shares our memory while this thread sleeps, so all signals are blocked to
+// keep the program's handlers from running in it.
 void call_helper(const char* path, std::string_view input) {
   alignas(std::max_align_t) static constinit std::array<std::byte, 256 << 10> stack{};
   HelperArguments arguments{path, input};

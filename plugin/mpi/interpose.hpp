@@ -27,7 +27,7 @@ class NextDefinitions {
     return library_;
   }
 
-  /// The MPI_X of a stand-in for MPI, or of a tool that was loaded after us. Mostly null.
+  /// The MPI_X of an MPI stub (see loader.hpp), or of a tool that was loaded after us. Usually null.
   void* tool(const void* caller) {
     if (void* const stub = find_in_callers_stub(caller, name_ + 1)) return stub;
     if (!is_resolved_ && tool_ == nullptr) look_up();
@@ -80,8 +80,8 @@ int invoke_narrowed(int (*function)(Small...), Handle comm, Large... arguments) 
 /// Libraries build some functions from others, which must not be counted again.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_mpi = false;
 
-/// Times `call`. First `record` gets the session, and may return a use that the time also counts for. It
-/// cannot come afterwards, since another thread may free the call's handles while it waits.
+/// Times `call`. Before that, `record` is called with the session, and may return totals that the time is
+/// also added to. It cannot be called afterwards, since another thread may free the call's handles meanwhile.
 ///
 /// The coarse clock costs a fraction of the fine one, and moves once in a kernel tick. Most short calls thus
 /// count as nothing and a few as a whole tick, which is right in the sum.
@@ -133,8 +133,8 @@ int watch(Call call, Record record) {
                     __VA_ARGS__)                                                        \
   }
 
-/// The body of a function that is only watched. The statements run before it, see `session`, and may return a
-/// use.
+/// The body of a function that is only profiled. The statements run before the call, can use `session`, and
+/// may return the totals that its time is added to.
 #define SADVISE_WATCHING(...)                                                                    \
   return watch(forward, [&]([[maybe_unused]] Session& session) -> ProfileCounters::CallTotals* { \
     __VA_ARGS__ return nullptr;                                                                  \

@@ -12,7 +12,8 @@
 namespace sadvise::preload {
 namespace {
 
-/// A program that names one of Open MPI's objects holds the only copy that counts, so its scope comes first.
+/// A program that refers to one of Open MPI's objects gets its own copy of it by relocation, and that is the
+/// one in use. So the global scope is searched first.
 void* find_object(const char* name) {
   void* const global = dlsym(RTLD_DEFAULT, name);
   return global != nullptr ? global : find_next(name);

@@ -16,7 +16,7 @@ enum class Combiner { named, duplicate, contiguous, fortran_real = 14, fortran_c
 
 /// The constants and functions of one ABI. Each function is the PMPI_ one of that name.
 struct Mpi {
-  /// Takes off what MPICH's handles leave undefined in their word.
+  /// MPICH's handles are 32 bits wide, and leave the rest of a word undefined. This masks it off.
   Handle handle_mask = ~Handle{0};
   Handle world = 0;
   Handle self = 0;
@@ -91,8 +91,8 @@ struct Mpi {
   int (*allgather)(const void*, int, Handle, void*, int, Handle, Handle);
 
   bool is(Handle handle, Handle constant) const { return (handle & handle_mask) == constant; }
-  /// A call with such a handle is the library's to complain of, to the error handler that the program
-  /// expects.
+  /// Whether a handle is zero or MPI's null handle. Such a call is left to the MPI library, so that the error
+  /// goes to the handler that the program expects.
   bool is_unset(Handle handle, Handle null) const { return is(handle, 0) || is(handle, null); }
   /// From an array of the program's.
   Handle handle_at(const void* handles, int index) const {

@@ -108,8 +108,9 @@ class Provider {
   std::atomic<std::uint64_t> searched_loads_ = 0;
 };
 
-/// Null unless the object's own libraries hold a stand-in, and no global definition was loaded before that.
-/// What was loaded before us is a tool, which may be calling its successor.
+/// Opens the object if its calls would have reached an MPI stub: its own libraries hold one, and no global
+/// MPI_Init was loaded before that. Otherwise null. A definition that was loaded before this library is a
+/// profiling tool, and not a stub.
 void* open_with_stub(const LoadedObject& object) {
   void* const handle = object.open();
   if (handle == nullptr) return nullptr;
@@ -121,7 +122,8 @@ void* open_with_stub(const LoadedObject& object) {
   return nullptr;
 }
 
-/// Code that has called MPI. An entry counts once it has its end, and then never changes.
+/// The address range of code that has called MPI. `end` is written last, so other threads see an entry only
+/// once it is complete, and it never changes after that.
 struct Caller {
   std::uintptr_t begin = 0;
   void* stub = nullptr;

@@ -1,7 +1,8 @@
 #pragma once
 
-// Where a call would have gone without this library. A stand-in is a serial library's imitation of MPI, such
-// as sequential MUMPS has: it defines MPI_Init, and no PMPI_Init. One process can hold stand-ins and an MPI.
+// Finds where a call would have gone without this library. A stub is a serial library's imitation of MPI,
+// such as sequential MUMPS has: it defines MPI_Init, and no PMPI_Init. One process can hold stubs and a real
+// MPI.
 
 namespace sadvise::preload {
 
@@ -9,10 +10,11 @@ namespace sadvise::preload {
 /// module alone, as Python does. Null if there is none.
 void* find_next(const char* name);
 
-/// The definition in the stand-in that the code at `caller` was linked with. Mostly null.
+/// The definition in the stub that the code at `caller` was linked with. Usually null.
 void* find_in_callers_stub(const void* caller, const char* name);
 
-/// For a caller that cannot be told, as after a tail call.
+/// The definition in the first stub that has one. For a caller that cannot be identified, as after a tail
+/// call.
 void* find_in_any_stub(const char* name);
 
 /// Whether two symbols are in one shared object.

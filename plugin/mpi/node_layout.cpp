@@ -17,7 +17,7 @@ std::uint32_t hash_of(std::string_view text) {
   return hash;
 }
 
-/// Slurm tells each task its way down the switches, as in "spine.leaf1.n01".
+/// Slurm gives each task the path of switches down to its node, as in "spine.leaf1.n01".
 std::string_view own_switch() {
   const char* const address = std::getenv("SLURM_TOPOLOGY_ADDR");
   const std::string_view way = address != nullptr ? address : "";

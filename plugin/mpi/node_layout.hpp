@@ -7,7 +7,8 @@
 
 namespace sadvise::preload {
 
-/// Ranks in the order of their parts in a schedule, and this rank's place among them.
+/// The ranks that take part in one broadcast schedule, in the schedule's order, and this rank's index among
+/// them.
 struct RankGroup {
   std::span<const int> ranks;
   /// Absent if it is not among them.
@@ -26,8 +27,8 @@ class NodeLayout {
 
   std::uint32_t nodes() const { return nodes_; }
 
-  /// One rank of each node, led by `root`; then the ranks of this node, led by the one among those. They hold
-  /// until the next call.
+  /// The two stages of a broadcast: one leader from each node, starting with `root`; then the ranks of this
+  /// node, starting with its leader. Both are valid until the next call.
   std::pair<RankGroup, RankGroup> groups_for(int root);
 
  private:

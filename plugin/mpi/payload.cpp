@@ -8,10 +8,11 @@
 namespace sadvise::preload {
 namespace {
 
-/// A job's memory limit was not chosen with a second copy in mind. On 128 ranks, this is 512 MiB.
+/// The most that a rank packs into a copy, since the job's memory limit does not allow for one. With 128
+/// ranks on a node, this is 512 MiB.
 constexpr std::int64_t max_copy_bytes = 4 << 20;
 
-/// The kernel cannot read a GPU's memory as the process's own, whoever made the GPU.
+/// Detects GPU memory of any vendor: process_vm_readv fails on it with EFAULT.
 bool is_on_device(char* address) {
   char byte = 0;
   const iovec here{&byte, 1};
@@ -19,7 +20,7 @@ bool is_on_device(char* address) {
   return process_vm_readv(getpid(), &here, 1, &there, 1, 0) < 0 && errno == EFAULT;
 }
 
-/// The others are the caller's to free, when MPI hands them out.
+/// Whether the type is predefined. Any other that MPI_Type_get_contents returns must be freed by the caller.
 bool is_basic(Combiner combiner) {
   return combiner == Combiner::named ||
          (combiner >= Combiner::fortran_real && combiner <= Combiner::fortran_integer);

@@ -1,6 +1,7 @@
-// A two-phase commit on a binary tree. A rank calls its children, and answers its parent's call once all of
-// them have answered. Until then it may give up, since rank 0 then lacks an answer too. After that it knows
-// that its parent has the library, so a verdict will come.
+// A two-phase commit on a binary tree. A rank sends a request to its children, and votes to its parent once
+// it has the parent's request and all its children's votes. Until it has voted it may time out, since rank 0
+// then lacks a vote too and decides no. After voting it waits without a limit: its parent has this library,
+// so a decision will come.
 
 #include "plugin/mpi/presence_check.hpp"
 
@@ -16,7 +17,8 @@
 namespace sadvise::preload {
 namespace {
 
-/// Ranks leave MPI_Init together. One that is later than this only costs the step its preload.
+/// Ranks leave MPI_Init at about the same time. If one is later than this, the step just runs without the
+/// preload.
 constexpr std::int64_t timeout_nanoseconds = 5'000'000'000;
 constexpr std::int64_t never = INT64_MAX;
 
@@ -112,7 +114,7 @@ bool all_ranks_have_preload(const Mpi& mpi) {
     parent.vote.finish(mpi, never);
   }
 
-  // A child whose answer is late waits for this too.
+  // The decision also goes to a child whose vote came too late, since that child is waiting for it.
   for (Link& child : children) child.decision.send(mpi, Phase::decision, child.peer, are_all_here);
   for (Link& child : children) {
     if (!child.has_voted) continue;

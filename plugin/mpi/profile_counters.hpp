@@ -16,7 +16,7 @@ struct ProfileCounters {
     std::int64_t bytes;
     std::int64_t nanoseconds;
   };
-  /// By the number of bits in a call's size. The last takes all above.
+  /// A histogram by the base-2 logarithm of a call's bytes. The last bucket also takes all larger calls.
   using Sizes = std::array<CallTotals, 40>;
   using Collectives = std::array<Sizes, all_collectives.size()>;
 

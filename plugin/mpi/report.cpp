@@ -10,7 +10,8 @@
 namespace sadvise::preload {
 namespace {
 
-/// The ranks share these equally. A line on one has at most 34 bytes, and the daemon takes 1 MiB.
+/// The limit on `peer` lines, divided equally among the ranks. Each has at most 34 bytes, and the daemon
+/// accepts 1 MiB.
 constexpr std::size_t max_reported_peers = 24576;
 
 /// Only rank 0 fills it in.
@@ -71,7 +72,7 @@ void send_profile(const Gathered& all, int ranks, std::size_t peers_per_rank) {
 
 void report(const Mpi& mpi, Handle world, ProfileCounters& counters, const Map<std::int64_t>& bytes_by_rank,
             std::int64_t run_nanoseconds) {
-  // Static, so that it cannot be refused. It takes no memory until it is written to.
+  // Static, so that no allocation can fail here. It takes no memory until it is written to.
   static constinit Gathered all{};
   int rank = 0;
   int ranks = 0;

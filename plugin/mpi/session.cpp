@@ -28,8 +28,8 @@ struct TypeInfo {
   bool is_plain = false;
 };
 
-/// Asking MPI takes longer than all else that a call costs here. A predefined type is never freed, so the
-/// answer for the last one can be kept.
+/// Querying a type costs more than all the rest of our work on a call. A predefined type is never freed, so
+/// the answer for the last one is cached.
 TypeInfo type_info_of(const Mpi& mpi, Handle type) {
   [[gnu::tls_model("initial-exec")]] static constinit thread_local TypeInfo last_plain;
   if (mpi.is(type, last_plain.type)) return last_plain;
@@ -117,8 +117,8 @@ void Session::start() {
   session.has_threads_ = thread_level == thread_multiple;
   session.process_.table.share(mpi, *own_world, std::getenv("SADVISE_MPI_TABLE"));
 
-  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. So this one goes when the
-  // program's own last words are said, in whichever language it calls.
+  // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. So our callback runs after
+  // those of the program, whichever language binding it calls MPI_Finalize from.
   int finalize_key = 0;
   mpi.comm_create_keyval(never_copy, on_free, &session.attribute_key_, nullptr);
   mpi.comm_create_keyval(never_copy, on_finalize, &finalize_key, nullptr);
@@ -231,7 +231,8 @@ ProfileCounters::CallTotals* Session::record_collective(const CollectiveCall& ca
   totals.bytes += bytes;
   counters_.derived_datatypes += is_derived_type ? 1 : 0;
   counters_.noncommutative_operations += commutes == 0 ? 1 : 0;
-  // Its real messages are not known, but a ring through its ranks keeps them together in an order.
+  // The messages inside a collective are not visible. It is counted as a ring through its ranks, so that a
+  // rank order keeps them close together.
   if (!on_all_ranks && bytes > 0) {
     add_to(known->bytes_by_peer, (known->rank + 1) % known->size, bytes);
     counters_.sent_bytes += bytes;
@@ -273,7 +274,8 @@ int Session::world_rank_of(const Communicator& communicator, int peer) const {
   return world_rank;
 }
 
-// Each translation may search the whole group, so the quieter peers are left in the total alone.
+// Translating a rank may search the whole group, so only the busiest peers are translated. The others count
+// only in the total of bytes.
 void Session::merge_traffic(const Communicator& communicator) {
   std::array<Peer, 2 * max_peers> storage{};
   for (const Peer& peer : find_busiest(communicator.bytes_by_peer, storage)) {

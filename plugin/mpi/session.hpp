@@ -35,8 +35,8 @@ struct CollectiveCall {
   std::optional<Handle> other_type;
 };
 
-/// This library's life between MPI_Init and MPI_Finalize. MPI calls back into it while holding locks of its
-/// own, so MPI is never called under ours.
+/// This library's state between MPI_Init and MPI_Finalize. MPI calls back into it while holding locks of its
+/// own, so MPI is never called under our lock.
 class Session {
  public:
   /// Null outside that time, with an MPI that we do not know, and where a rank lacks this library.
@@ -47,18 +47,19 @@ class Session {
 
   const Mpi& mpi() const { return process_.mpi; }
 
-  /// Whether the call may be ours. Works out its size.
+  /// Whether the broadcast is large enough that we may replace it. Fills in `call.bytes`.
   bool may_replace(BcastCall& call, Handle comm) const;
-  /// For a call that it considers: an MPI error code, or nothing if the call is the library's.
+  /// For a call that passed may_replace. Returns an MPI error code, or nothing if the MPI library must do the
+  /// broadcast.
   std::optional<int> broadcast(const BcastCall& call, Handle comm);
 
   /// Null if there is no memory for it, or if it is MPI_COMM_NULL.
   Communicator* communicator(Handle comm);
 
-  /// `totals` may be null.
+  /// Adds to the time in MPI, and to `totals` unless that is null.
   void record_time(std::int64_t nanoseconds, ProfileCounters::CallTotals* totals);
   void record_send(Handle comm, int peer, std::int64_t bytes);
-  /// Returns where its time belongs, or null.
+  /// Counts the call. Returns the totals that its time must be added to, or null.
   ProfileCounters::CallTotals* record_collective(const CollectiveCall& call);
   void record_noncommutative_operation();
 

@@ -5,7 +5,8 @@
 #include <cstdlib>
 #include <utility>
 
-// The standard containers need the C++ runtime, and throw where memory runs out. These say so instead.
+// The standard containers need the C++ runtime, and throw when memory runs out. These need neither, and
+// report a failure in their result.
 
 namespace sadvise::preload {
 

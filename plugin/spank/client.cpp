@@ -26,7 +26,7 @@ struct Client {
   std::optional<Options> options;
   int components = 0;
   bool has_asked = false;
-  /// What the helper wants back at the launch.
+  /// The helper's `memo` lines from the question about rank order, which it gets back at the launch.
   std::vector<std::string> saved_state;
   bool reordered = false;
   std::optional<RunningStep> step;
@@ -101,10 +101,11 @@ std::string words_for_job() {
 }
 
 void announce_job(spank_t spank, const std::vector<std::string>& words, Client& self) {
-  // A job submitted from inside another must not pass for it.
+  // A job that is submitted from inside another must not inherit that one's token.
   set_for_job(spank, "SADVISE_TOKEN", "");
   set_for_job(spank, "SADVISE_WORDS", words_for_job());
-  // A later component is asked about in any case: that closes a lease made for the first.
+  // A one-node job needs no advice. But a later component of a heterogeneous job always asks, which closes a
+  // lease that was made for the first.
   if (is_one_node(*self.options) && !self.has_asked) return;
 
   self.has_asked = true;
@@ -128,7 +129,7 @@ void announce_mpirun() {
   session().report("mpirun", std::move(input));
 }
 
-/// No hook lies between this one and Slurm's layout of the step.
+/// Called once the options are read, which is the last hook before Slurm lays the step out.
 void ask_for_order(const std::vector<std::string>& words, Client& self) {
   // srun has just read its options with getopt, which stopped at the program.
   const auto program = static_cast<std::size_t>(optind);
@@ -188,8 +189,8 @@ void on_step_launch(spank_t spank) {
                         spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &tasks) == ESPANK_SUCCESS &&
                         spank_get_item(spank, S_JOB_ARGV, &argc, &argv) == ESPANK_SUCCESS;
   if (self.reordered) {
-    // srun has told the tasks "arbitrary", which would break an srun of theirs. This is what it says
-    // otherwise.
+    // srun has set this to "arbitrary" for the reordered step, which would break an srun inside a task. These
+    // are the values that it sets without reordering.
     setenv("SLURM_DISTRIBUTION", tasks > nodes ? "block" : "cyclic", 1);
   }
   if (self.options && is_known && nodes > 1 && argc > 0) {

@@ -20,7 +20,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Until the helper has read the configuration and told its budget.
+/// The timeout until the helper has read the configuration and printed its `budget` line.
 constexpr Clock::duration initial_timeout = 1s;
 constexpr Clock::duration max_timeout = 5s;
 constexpr Clock::duration exit_wait = 10ms;
@@ -86,7 +86,7 @@ class Helper {
     }
   }
 
-  /// Returns the output, once that has its last line or the helper has ended. Nothing at the cap.
+  /// Returns the output, once that has its last line or the helper has ended. Nothing on a timeout.
   std::optional<std::string> ask(const std::string& question) {
     started_at_ = Clock::now();
     std::string_view input(question.c_str(), question.size() + 1);  // an empty record ends it
@@ -106,7 +106,7 @@ class Helper {
   }
 
  private:
-  /// Returns false once the cap is reached.
+  /// Returns false once the timeout has passed.
   bool await(short event, const std::string& output) const {
     constexpr std::string_view budget_line = "budget ";
     Clock::duration timeout = initial_timeout;
@@ -139,7 +139,7 @@ HelperCache& helper_cache() {
 std::optional<std::string> run_helper(const std::string& input) {
   std::optional<Helper>& helper = helper_cache().helper;
   std::optional<std::string> output = helper ? helper->ask(input) : "";
-  // There was none, or it has left meanwhile.
+  // No helper was running, or it has exited since its last answer.
   if (output == "") output = helper.emplace().ask(input);
   if (!helper_cache().keep_alive || !is_complete(output.value_or(""))) helper.reset();
   return output;

@@ -22,7 +22,8 @@ std::vector<std::string> names_starting(std::string_view prefix) {
   return names;
 }
 
-/// Each goes with one separator, so that a list to which the helper appended comes back as it was.
+/// Removes `entry` with one separator each time, so that a list to which the helper appended is restored
+/// exactly.
 std::string without_entry(std::string list, std::string_view entry) {
   for (std::size_t at = 0; (at = list.find(entry)) != std::string::npos;)
     list.erase(at == 0 ? 0 : at - 1, entry.size() + 1);
@@ -48,7 +49,8 @@ void drop_inherited_hints() {
     }
     unsetenv(marker.c_str());
   }
-  // A script with tuning of its own sets the gate to the very value that we did, and needs it.
+  // A script that tunes Open MPI itself sets use_dynamic_rules to the same value that we did. So that
+  // variable is removed only if no other one of coll_tuned remains.
   if (we_enabled_dynamic_rules && names_starting(tuned_prefix).size() == 1) unsetenv(dynamic_rules_variable);
 }
 

@@ -7,7 +7,7 @@ namespace sadvise::plugin {
 /// With each variable NAME, the helper sets SADVISE_SET_NAME to the same value.
 inline constexpr std::string_view marker_prefix = "SADVISE_SET_";
 inline constexpr std::string_view rules_variable = "OMPI_MCA_coll_tuned_dynamic_rules_filename";
-/// This one is a list that the user has a part in, and its mark holds our entry alone.
+/// This list may also hold the user's own libraries, so its SADVISE_SET_ marker holds only our entry.
 inline constexpr std::string_view preload_variable = "LD_PRELOAD";
 
 /// Removes the variables that an outer job's hints put into this environment, so that an inner srun or a

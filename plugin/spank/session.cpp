@@ -84,7 +84,8 @@ void Session::report(std::string_view event, HelperInput input) {
   messages_ = earlier;
 }
 
-/// The helper reads the words properly. This is for when it cannot speak.
+/// A rough search for the word `verbose`, for when the helper, which parses the words properly, has not
+/// answered.
 bool Session::says_verbose() const {
   const auto has_word = [](const char* words) {
     return words != nullptr && strcasestr(words, "verbose") != nullptr;

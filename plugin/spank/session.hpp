@@ -41,8 +41,8 @@ struct Answer {
   std::vector<Setting> settings() const;
 };
 
-/// This process's dealings with the advisor. All its questions share one deadline, and after one that fails
-/// no other is asked, so a process never loses more than that.
+/// This process's questions to the helper. They share one deadline, and after one fails no other is asked, so
+/// a process is never delayed by more than that deadline.
 class Session {
  public:
   void set_config(std::string path) { config_ = std::move(path); }

@@ -9,7 +9,8 @@
 namespace sadvise::command {
 namespace {
 
-/// Reads the file itself, so that it needs no daemon, and writes wherever the caller may.
+/// Reads the database file directly, so that it needs no daemon and writes the copy with the caller's
+/// permissions.
 class BackUp final : public Command {
   std::vector<Option> options() override {
     return {{"file", "FILE", "The copy; an older backup of that name is replaced", into(file_), true}};

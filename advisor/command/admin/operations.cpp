@@ -7,7 +7,7 @@
 namespace sadvise::command {
 namespace {
 
-/// An order to the daemon, whose reason goes into the audit.
+/// Pause, resume or reload. The reason that the admin gives is written to the audit.
 template <class Request>
 class DaemonControl final : public Command {
  public:

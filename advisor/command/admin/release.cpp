@@ -8,7 +8,7 @@
 namespace sadvise::command {
 namespace {
 
-/// Works on the journals themselves, so that it needs no daemon.
+/// Restores node weights from the journal files directly, so that it works without the daemon.
 class Release final : public Command {
   std::vector<Option> options() override { return {}; }
 

@@ -23,7 +23,7 @@ void print_environment(const protocol::Environment& environment) {
     print_line(fmt::format("export {}={}", name, quoted_for_shell(value)));
 }
 
-/// That of the step named after the dot, or else of the job's last step that had hints.
+/// The hint variables of the step in an `id` such as "123.0", or else of the job's last step that had hints.
 protocol::Environment environment_of(const protocol::JobRow& job, const std::string& id) {
   const std::size_t dot = id.find('.');
   const auto step = std::find_if(job.steps.rbegin(), job.steps.rend(), [&](const protocol::StepRow& each) {

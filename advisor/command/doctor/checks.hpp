@@ -6,7 +6,7 @@
 #include "advisor/formats/config/config.hpp"
 #include "advisor/protocol/operations.hpp"
 
-// What `doctor` finds out from where it runs, as a job would.
+// The checks that `doctor` makes on the local host, where it sees what a job would see.
 
 namespace sadvise::command {
 
@@ -18,7 +18,8 @@ Check check_plugin(const Config& config);
 /// One for each library that the site lists.
 std::vector<Check> check_mpi_libraries(const Config& config);
 
-/// Starts a job on the nodes, which may put it into a container by its options.
+/// Runs a short job on the nodes to see whether they can read `folder`. `srun_options` may put it in a
+/// container.
 Check check_hints_directory(const std::filesystem::path& folder, const std::string& nodelist,
                             const std::vector<std::string>& srun_options);
 

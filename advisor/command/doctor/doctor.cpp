@@ -100,7 +100,7 @@ class Doctor final : public Command {
     return check;
   }
 
-  /// A check that cannot be made has failed, and the others go on.
+  /// Runs a check. If it throws, that is recorded as its failure, so that the other checks still run.
   bool attempt(const std::string& subject, const std::function<void()>& check) {
     try {
       check();

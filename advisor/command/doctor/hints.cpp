@@ -11,7 +11,8 @@
 namespace sadvise::command {
 namespace {
 
-/// The daemon's own file tells the shared folder from an empty mount point of the same name.
+/// Runs on each node. It reads a file that the daemon writes, since an empty mount point would pass a mere
+/// test for the folder.
 constexpr const char* visibility_script = R"(exec 2>/dev/null
 if read -r _ <"$1"; then echo "sees: $SLURMD_NODENAME"; else echo "misses: $SLURMD_NODENAME"; fi
 case $(findmnt --noheadings --output OPTIONS --target "$1") in *noexec*) echo "noexec: $SLURMD_NODENAME"; esac)";

@@ -8,7 +8,7 @@
 namespace sadvise::command {
 namespace {
 
-/// Runs it after loading the module that the site maps to the library, if there is one.
+/// Runs `program` in a shell, after loading the module that the site maps to the library, if there is one.
 std::vector<std::string> ask_library(const std::string& name, const std::string& program,
                                      const Config& config) {
   const auto mapped =

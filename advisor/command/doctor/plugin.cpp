@@ -80,8 +80,8 @@ Check check_plugin(const Config& config) {
   const std::string slurm = "Slurm " + versions[0].substr(versions[0].rfind(' ') + 1);
   const fs::path stack = plugstack_path();
   const Words line = find_plugin_line(stack);
-  // Slurm is the judge: it lists the plugin's option only if it has loaded the plugin, which must be of its
-  // release.
+  // `srun --help` lists --advise only if Slurm has loaded the plugin, which also proves that it was built for
+  // this release.
   const Words help = output_lines({"srun", "--help"});
   const bool is_loaded = !text_after("Steer the placement advisor", help).empty();
   if (line.empty() && !is_loaded)

@@ -33,7 +33,7 @@ std::vector<std::string> salloc_command(const protocol::LoadPlan& plan,
   return command;
 }
 
-/// The figure in the next line of ours. MPI libraries print lines too.
+/// The number in the next line that sadvise-probe prints. Lines from the MPI library are skipped.
 double next_answer(Child& child, const std::string& who) {
   while (const auto line = child.channel().read_line()) {
     if (const auto figure = read_load_answer(*line)) return *figure;

@@ -19,7 +19,7 @@ namespace {
 
 /// About 10,000 jobs: one transaction, which keeps the daemon's own writing waiting for a tenth of a second.
 constexpr std::size_t batch_bytes = std::size_t{1} << 20U;
-/// The rest of the bar stands for the fit.
+/// The share of the progress bar for reading the file. The rest is for fitting the history afterwards.
 constexpr double reading_share = 0.6;
 
 void print_import(const protocol::JobImport& import) {
@@ -56,7 +56,7 @@ class ImportJobs final : public Command {
   }
 
   void import(Session& session, std::istream& file, std::uintmax_t file_bytes) {
-    // Not before the first job, so that a file with the wrong header gets its message and nothing else.
+    // The bar appears with the first job, so that a file with the wrong header prints only its error.
     std::optional<ProgressBar> progress;
     const SacctSummary summary = read_sacct(file, path_, [&](SacctJob job, std::uint64_t bytes_read) {
       if (!progress) progress.emplace("Importing");

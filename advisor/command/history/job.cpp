@@ -34,7 +34,7 @@ void print_candidate(const std::string& label, const std::optional<protocol::Can
                                  as_duration(candidate->predicted_seconds, candidate->uncertainty_seconds)));
 }
 
-/// A mean over ranks, which is whole where all of them made the calls.
+/// `calls` is a mean over ranks. It is a whole number, and printed as one, if every rank made the same calls.
 std::string as_calls(double calls) {
   return calls == std::floor(calls) ? fmt::format("{:.0f}", calls) : as_number(calls);
 }

@@ -98,8 +98,8 @@ class Sensitivity final : public Command {
     session.show(result, [&](const protocol::SensitivityResult& shown) { print(session, shown); });
   }
 
-  /// The runs at each load, and last the quiet ones. Their order is shuffled, so that no drift passes for an
-  /// effect.
+  /// Returns the runs at each load, and last those without load. They are run in random order, so that a
+  /// drift over time is not mistaken for an effect of the load.
   std::vector<LoadedRuns> measure(const protocol::LoadPlan& plan) const {
     std::vector<double> loads = loads_;
     loads.push_back(0);

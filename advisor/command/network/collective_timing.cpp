@@ -20,7 +20,7 @@ struct Launch {
   std::string cases;
 };
 
-/// In the order of each one's most useful case.
+/// Groups the cases that can share one MPI launch. The launch with the most useful case comes first.
 std::vector<Launch> launches_of(const std::vector<Timing>& timings) {
   std::vector<Launch> launches;
   for (std::size_t index = 0; index < timings.size(); ++index) {
@@ -36,7 +36,8 @@ std::vector<Launch> launches_of(const std::vector<Timing>& timings) {
 
 std::string script_for(const protocol::TimingSet& plan, std::uint64_t budget_seconds, const ProbeJob& job) {
   std::string script = "set -e\n";
-  // Tuning in the admin's own shell would pass for the library's default.
+  // Tuning variables in the admin's shell are unset, or their effect would be recorded as the library's
+  // default.
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view setting = *entry;
     const std::string name(setting.substr(0, setting.find('=')));

@@ -45,7 +45,8 @@ protocol::NodeVerdict verdict_on(const std::string& node, const Verdicts& verdic
           fmt::format("{}as of {}", slowdown, as_time(verdicts.written_at))};
 }
 
-/// Whatever fails, the last verdict stands, so that an outage neither drains nor resumes a node.
+/// If the verdicts cannot be read, the cached verdict is used, so that an outage neither drains nor resumes a
+/// node.
 class CheckNode final : public Command {
   std::vector<Option> options() override {
     return {{"name", "NAME", "The node (this one)", into(node_)},
@@ -90,7 +91,7 @@ class CheckNode final : public Command {
           std::filesystem::absolute(cache_),
           write_verdicts({result.written_at.value_or(0), {{node_, result.verdict, result.slowdown}}}), 0644);
     } catch (const Error&) {
-      // Only root can write there, and a user who looks needs no memory.
+      // By default only root can write the cache. A user who runs the check by hand does not need it.
     }
   }
 

@@ -44,7 +44,8 @@ Row row_of(const protocol::LinkRow& link) {
 
 std::string as_port(std::optional<std::uint32_t> port) { return port ? std::to_string(*port) : no_value; }
 
-/// Only ports tell parallel cables apart. They come last, so the other columns are in one place for scripts.
+/// Parallel cables differ only in their ports. Those columns come last, so that the others keep their
+/// positions for scripts.
 void print_links(const Session& session, const std::vector<protocol::LinkRow>& links, bool with_ports) {
   Row headings{"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"};
   if (with_ports) headings.insert(headings.end(), {">FromPort", ">ToPort", ">NominalMB/s", "Slow"});

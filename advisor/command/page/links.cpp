@@ -13,7 +13,7 @@ using protocol::LinkCell;
 using protocol::SwitchLinks;
 
 struct RateBand {
-  /// Of the expected rate.
+  /// The lowest share of the expected rate that falls in this band.
   double least_share;
   const char* style;
   const char* label;
@@ -47,7 +47,7 @@ Html cell_of(const LinkCell& link, Scale scale) {
   for (auto band = rate_bands.rbegin(); share && band != rate_bands.rend(); ++band) {
     if (*share >= band->least_share) style = band->style;
   }
-  // Tooltips on the sound links would be most of a large cluster's page.
+  // On a large cluster only slow links get a tooltip. The others' would make up most of the page's size.
   if (scale == Scale::dense && !is_slow(link)) return swatch(style);
   const std::string percent = share ? as_whole_percent(*share) : "?";
   return swatch(style,
@@ -83,7 +83,8 @@ Html map_of(const std::vector<SwitchLinks>& switches, Scale scale) {
     for (const LinkCell& link : row.switches) cables += cell_of(link, scale);
     rows += html("<div><bdi title=\"{0}\">{0}</bdi><span>{1}</span><span>{2}</span></div>\n", row.name, nodes,
                  cables);
-    // A switch above the others has many cables, and room for them where the nodes would be.
+    // A spine switch has many cables and no nodes, so its cables use the nodes' space and do not widen the
+    // column.
     if (!row.nodes.empty()) most_cables = std::max(most_cables, row.switches.size());
     most_nodes = std::max(most_nodes, row.nodes.size());
     name_letters = std::max(name_letters, row.name.size());

@@ -3,7 +3,8 @@
 namespace sadvise::command {
 namespace {
 
-// The grades of a link darken step by step, so that they keep their order in grey and to colour-blind eyes.
+// The colours of slower links are also darker, so that they keep their order in greyscale and for
+// colour-blind readers.
 constexpr const char* style_sheet = R"css(
 :root { --ink: #1d2530; --faint: #566270; --rule: #d9dee4; --blue: #2b6a9e; --orange: #c4560c }
 * { box-sizing: border-box; print-color-adjust: exact; -webkit-print-color-adjust: exact }

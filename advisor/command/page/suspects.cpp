@@ -15,7 +15,7 @@ Html describe_part(const protocol::Suspect& suspect) {
               suspect.is_doubtful ? html("<small>in doubt, and best avoided</small>") : Html{});
 }
 
-/// The figures that speak against a part stand out.
+/// Shows a figure in bold if it is evidence that the node or switch is slow.
 Html figure_of(const std::string& text, bool is_bad) {
   return is_bad ? html("<strong>{}</strong>", text) : html("{}", text);
 }

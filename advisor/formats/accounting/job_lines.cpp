@@ -9,7 +9,7 @@
 namespace sadvise {
 namespace {
 
-/// All but the name, which takes the rest of the line.
+/// Visits every field except the job's name, which comes last and takes the rest of the line.
 template <class Job, class Visit>
 void for_each_field(Job& job, Visit visit) {
   [&](auto&... fields) { (visit(fields), ...); }(

@@ -36,7 +36,8 @@ class SacctReader {
     if (input.bad()) throw Error(fmt::format("cannot read {} past line {}", file_name_, line_));
     if (!input.eof()) {
       ++line_;
-      // A file that has no line feeds at all is refused with its own cause.
+      // If no header was seen yet, the file may be binary or have other line ends. This throws the error that
+      // says so.
       if (!layout_) seek_header({buffer.data(), max_sacct_line_bytes});
       throw Error(at_line(fmt::format("the line is longer than {} bytes", max_sacct_line_bytes)));
     }
@@ -64,7 +65,8 @@ class SacctReader {
       ++summary_.skipped[Skip::not_data];
       return;
     }
-    // A dump without a last line end has the next one's header on its last row.
+    // If dumps were concatenated and one lacked its final newline, the next header is attached to its last
+    // row.
     if (text.size() > header_.size() && text.ends_with(header_)) text.remove_suffix(header_.size());
     if (text.ends_with(byte_order_mark)) text.remove_suffix(byte_order_mark.size());
     std::string repaired;

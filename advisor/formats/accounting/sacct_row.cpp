@@ -132,7 +132,8 @@ class RowParser {
     const bool in_k = text.ends_with('K');
     const double value =
         parse_number(text.substr(0, text.size() - (in_k ? 1 : 0))).value_or(-1) * (in_k ? 1024 : 1);
-    // A spreadsheet may write 12 as 12.0, but its 1.280 is a number of thousands.
+    // A spreadsheet may write 12 as 12.0, which is accepted. With three decimals, as in 1.000, the point is
+    // probably a thousands mark.
     const std::size_t point = text.find('.');
     const bool is_whole =
         in_k || (value == std::floor(value) && (point == std::string_view::npos || text.size() - point != 4));
@@ -180,7 +181,8 @@ std::optional<SacctLayout> SacctLayout::from_header(std::string_view line) {
       layout.fields_.push_back(field_named(name));
       known += layout.fields_.back().has_value();
     }
-    // A title may well name some columns between commas.
+    // A title line may mention column names between commas, so a comma-separated header must have all
+    // required columns.
     if (separator == ',' ? layout.missing_columns().empty() : known >= 2) return layout;
   }
   return std::nullopt;
@@ -208,7 +210,7 @@ SacctRow SacctLayout::parse(std::string_view line, SacctTimes& times) const {
   std::vector<std::string> unquoted;
   if (may_quote_ && line.find('"') != std::string_view::npos) unquoted = split_cells(line, separator_);
   if (!unquoted.empty() && unquoted.size() <= fields_.size()) cells.assign(unquoted.begin(), unquoted.end());
-  // A surplus comma may be the node list's as well as the name's.
+  // Extra commas cannot be repaired, since they may belong to the node list or to the job's name.
   if (cells.size() < fields_.size() || (separator_ == ',' && cells.size() > fields_.size())) {
     return BadRow{fmt::format("the row has {}, and the header {}{}", quantity(cells.size(), "column"),
                               fields_.size(),

@@ -31,7 +31,7 @@ class SacctLayout {
 
  private:
   char separator_ = '|';
-  /// It may have been through a spreadsheet. In sacct's own output, a quote is part of the text.
+  /// Whether cells may be quoted, as after a spreadsheet. In sacct's own output, a quote is part of the text.
   bool may_quote_ = false;
   /// For each column, the field that it holds, if it is one that is used.
   std::vector<std::optional<std::size_t>> fields_;

@@ -18,7 +18,8 @@ std::optional<std::uint64_t> take_count(std::string_view& text, std::string_view
   return count;
 }
 
-/// The hour that autumn repeats is always taken as its first, so that overlapping dumps agree.
+/// When summer time ends, one local hour occurs twice. It is always read as the first, so that overlapping
+/// dumps agree.
 UnixTime local_hour(int year, int month, int day, int hour) {
   std::tm time{.tm_hour = hour, .tm_mday = day, .tm_mon = month - 1, .tm_year = year - 1900, .tm_isdst = -1};
   std::tm summer = time;

@@ -19,8 +19,8 @@ class SacctTimes {
   std::optional<UnixTime> parse(std::string_view text);
 
  private:
-  /// mktime looks at the zone file on each call, which would take most of an import, so it is asked once an
-  /// hour.
+  /// Caches the start of each local hour. mktime checks the zone file on every call, which would take most of
+  /// an import's time.
   std::unordered_map<int, UnixTime> hours_;
 };
 

@@ -22,7 +22,7 @@ struct Policy {
   bool suspect_tier = false;
   bool rank_order = true;
   bool hints = true;
-  /// The site's default words.
+  /// The site's default for --advise.
   std::string advise = "exact";
 };
 
@@ -67,7 +67,8 @@ struct Config {
   /// The file that this was read from. Empty for the defaults.
   std::string origin;
 
-  /// For several names with commas between, only what all of them allow.
+  /// The policy for a job's partitions, given with commas between. For several, it allows only what all of
+  /// them allow.
   Policy policy_for(const std::string& partition_names) const;
   bool off_everywhere() const;
 };

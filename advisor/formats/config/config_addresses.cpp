@@ -15,7 +15,7 @@ std::optional<std::string> find_config(const std::string& given) {
 }
 
 Config read_connection_settings(const TextFile& file) {
-  // The other lines stay, empty, so that a message has the right number.
+  // The other lines are left empty, so that an error names the right line number.
   TextFile kept{file.name};
   std::size_t line_number = 1;
   for (const Line& line : lines_of(file)) {

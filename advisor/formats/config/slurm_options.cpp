@@ -216,7 +216,8 @@ Request read_request(const SlurmOptions& options) {
 std::variant<std::uint32_t, Reason> read_tasks_per_node(const SlurmOptions& options,
                                                         const Allocation& allocation) {
   if (const auto obstacle = step_obstacle(options)) return *obstacle;
-  // A step inherits these from its job, where they have done their work.
+  // A step inherits these options from its job. They shaped the allocation, and have no effect on the step's
+  // layout.
   SlurmOptions own = options;
   for (const char* option : {"jobid", "reservation", "dependency", "clusters", "constraint", "switches"})
     own.erase(option);
@@ -236,7 +237,8 @@ std::variant<std::uint32_t, Reason> read_tasks_per_node(const SlurmOptions& opti
   if (step.tasks_per_node.value_or(each) != each) return uncertain;
   if (each == 1) return each;
 
-  // Slurm deals tasks out in turn while nodes have room, or with CR_Pack_Nodes fills one node after another.
+  // Slurm assigns tasks round-robin while nodes have free CPUs, or with CR_Pack_Nodes fills one node after
+  // another.
   const std::uint64_t room = fewest_cpus(allocation.cpus_per_node) / step.cpus_per_task;
   const bool alike = allocation.cpus_per_node.find(',') == std::string::npos;
   const bool fills_nodes = alike && room == each;

@@ -7,8 +7,8 @@
 
 namespace sadvise {
 
-/// Applies the words of `--advise` to `wishes`. A level overrides an `off` that is already there, but not one
-/// among its own words. An unknown word is an Error.
+/// Applies the comma-separated words of `--advise` on top of `advise_options`. A level cancels an `off` from
+/// `advise_options`, but not one in `words`. An unknown word is an Error.
 AdviseOptions read_words(std::string_view words, AdviseOptions advise_options = {});
 
 std::string write_words(const AdviseOptions& advise_options);

@@ -7,7 +7,7 @@
 namespace sadvise {
 namespace {
 
-/// yaml-cpp stumbles over these at that line or some lines later, and with a message about something else.
+/// yaml-cpp fails on these characters with a misleading message, sometimes several lines later.
 void refuse_tabs_and_no_break_spaces(const TextFile& file, const Line& line) {
   const std::string_view text = line.text.substr(0, line.text.find('#'));
   if (trimmed(text).empty()) return;
@@ -17,7 +17,8 @@ void refuse_tabs_and_no_break_spaces(const TextFile& file, const Line& line) {
     throw error_at(file, line.number, "the line has a no-break space, and YAML takes only plain ones");
 }
 
-/// YAML::Load would drop it in silence, and YAML::LoadAll never ends on some wrong files.
+/// YAML::Load would silently ignore a second document, and YAML::LoadAll loops for ever on some invalid
+/// files.
 void refuse_second_document(const TextFile& file, const std::vector<Line>& lines) {
   bool has_begun = false;
   bool has_ended = false;

@@ -17,7 +17,8 @@ struct Samples {
   std::vector<double> loaded_seconds;
 };
 
-/// The file gives no error of its own, so this share is assumed.
+/// The mean of the samples. The file states no measurement error, so the uncertainty is taken to be at least
+/// 3%.
 Estimate with_assumed_error(const std::vector<double>& seconds) {
   constexpr double relative_uncertainty = 0.03;
   const Estimate average = mean(seconds);

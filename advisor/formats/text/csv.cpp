@@ -7,7 +7,8 @@
 namespace sadvise {
 namespace {
 
-/// Commas come last: they also serve as decimal marks, in files that separate with something else.
+/// In order of preference. The comma is last, since files with another separator may use it as the decimal
+/// mark.
 constexpr std::string_view cell_separators = "\t;|,";
 
 bool is_content(const Line& line) {
@@ -116,7 +117,7 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
 
 std::vector<CsvRow> read_csv_rows(const TextFile& file) {
   const std::vector<Line> lines = lines_of(file);
-  // The last row tells the separator, since the first may be a title.
+  // The separator is taken from the last row, since the first may be a title.
   const auto last = std::find_if(lines.rbegin(), lines.rend(), is_content);
   if (last == lines.rend()) return {};
   const auto* const separator = std::ranges::find_if(cell_separators, [&](char candidate) {

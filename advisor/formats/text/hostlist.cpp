@@ -21,7 +21,7 @@ constexpr std::size_t max_digits = 18;
 struct Range {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
-  /// The low bound's, with its leading zeros.
+  /// The number of digits in the low bound, counting leading zeros.
   std::size_t width = 0;
 };
 

@@ -41,8 +41,8 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices);
-/// With a `?` for each control character, so that text from elsewhere cannot steer a terminal, break a
-/// line or turn its neighbours' direction.
+/// Replaces each control character with `?`, so that untrusted text cannot send escape sequences to a
+/// terminal, break a line, or reverse the direction of the text around it.
 std::string printable(std::string_view text);
 /// The trimmed pieces between separators, without the empty ones.
 std::vector<std::string> split_list(std::string_view text, char separator = ',');

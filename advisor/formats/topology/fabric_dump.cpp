@@ -15,7 +15,7 @@ namespace {
 using Entry = std::map<std::string, FabricDump::Device>::value_type;
 using Kind = FabricDump::Kind;
 
-/// What one lane carries after its line code, by the InfiniBand specification.
+/// The data rate of one lane in MB/s, without the line code's overhead, from the InfiniBand specification.
 constexpr std::pair<std::string_view, double> lane_mb_s[] = {
     {"sdr", 250},  {"ddr", 500},  {"qdr", 1000},  {"fdr10", 1250}, {"fdr", 14062.5 * 64 / 66 / 8},
     {"edr", 3125}, {"hdr", 6250}, {"ndr", 12500}, {"xdr", 25000}};
@@ -24,7 +24,8 @@ std::string name_without_description(const Entry& entry) {
   return entry.second.guid != 0 ? name_from_guid(entry.second.guid) : entry.first;
 }
 
-/// Until a host sets its adapters' descriptions, they have the maker's, and those may be on any host.
+/// The first word of an adapter's description is normally its host's name. Until the host sets it, it holds
+/// the vendor's default, which names no host.
 std::string host_name_of(const Entry& adapter) {
   const std::string description = lower_case(trimmed(adapter.second.description));
   const std::string_view word = std::string_view(description).substr(0, description.find_first_of(" \t"));

@@ -17,7 +17,7 @@ namespace sadvise {
 namespace {
 
 constexpr std::uint64_t max_unicast_lid = 0xBFFF;
-/// Of all tables together, counting the LIDs that they skip.
+/// The limit on the entries of all tables together, counting the LIDs that they skip.
 constexpr std::size_t max_entries = std::size_t{1} << 26U;
 
 /// A title may start with the same words, but has neither a range of LIDs nor a GUID.

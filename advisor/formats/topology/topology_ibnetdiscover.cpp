@@ -163,7 +163,8 @@ bool is_ibnetdiscover_line(std::string_view line) {
 Topology read_ibnetdiscover(const TextFile& file) {
   DumpReader reader;
   const std::vector<Line> lines = lines_of(file);
-  // Elsewhere, a cable that is lost with such a line is missed at its other end.
+  // Only a cut-off last line needs this check. If a line is lost earlier, build_fabric finds a cable that
+  // only one end lists.
   if (!lines.empty() && !file.content.ends_with('\n') &&
       form_of(lines.back().text) == LineForm::only_beginning)
     throw error_at(file, lines.back().number, "the line breaks off: the dump is truncated");

@@ -22,7 +22,8 @@ Advice tier_of(const JobRecord& job) {
   return tier_outcome(job).value_or(Advice{Action::none, ReasonCode::start_missed});
 }
 
-/// What came furthest among a job's steps. Of equals, the last: a batch script's record precedes its steps.
+/// The advice of the step that came closest to getting it. On a tie the later step wins, since the record of
+/// the batch script comes before those of its sruns.
 template <Advice StepRecord::*Part>
 Advice best_of_steps(const JobRecord& job) {
   Advice best{Action::none, {job.node_count <= 1 ? ReasonCode::one_node : ReasonCode::no_step}};
