@@ -156,8 +156,9 @@ void Daemon::store_topology() {
   }
   const auto network = models_.model()->measured;
   if (std::exchange(last_network_, network) != network) refitter_.wake();
-  if (network && std::exchange(last_misfit_, network->misfit) != network->misfit && !network->misfit.empty())
-    spdlog::warn("{}", network->misfit);
+  if (network && std::exchange(last_routing_warning_, network->routing_warning) != network->routing_warning &&
+      !network->routing_warning.empty())
+    spdlog::warn("{}", network->routing_warning);
 }
 
 void Daemon::store_jobs() {

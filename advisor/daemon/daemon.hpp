@@ -60,7 +60,7 @@ class Daemon final : public http::Service {
   MetricsPage metrics_page_;
 
   std::shared_ptr<const Network> last_network_;
-  std::string last_misfit_;
+  std::string last_routing_warning_;
   std::optional<Topology> unsaved_topology_;
   Clock::time_point status_reviewed_at_;
   Clock::time_point memory_returned_at_;

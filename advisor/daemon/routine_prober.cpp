@@ -80,7 +80,7 @@ void RoutineProber::probe_next(const std::stop_token& stop) {
 
   const UnixTime now = std::time(nullptr);
   std::erase_if(tried_at_, [&](const auto& entry) { return now - entry.second > day_seconds; });
-  const std::vector<std::string> nodes = choose_stalest(
+  const std::vector<std::string> nodes = choose_least_recently_probed(
       model->measured->cluster, idle_nodes_of(view->snapshot, probing.partition), probing.nodes_per_job,
       now - static_cast<UnixTime>(probing.fresh_days * day_seconds), tried_at_);
   if (nodes.empty() || !is_within_budget(*config)) return;

@@ -7,7 +7,7 @@
 namespace sadvise {
 
 /// A proposal replaces an earlier one, Slurm's own first of all, only if it is better by this factor.
-inline constexpr double worth_a_change = 1.02;
+inline constexpr double min_speedup_to_change = 1.02;
 
 /// Whether a predicted time is enough of a gain to depart from Slurm's own placement: a tenth of the
 /// baseline, and its standard error. The two share most of their error, so it counts once.

@@ -10,8 +10,27 @@ SADVISE_FIELDS(Topology, nodes, switches, cables, switch_guids)
 SADVISE_FIELDS(Experiment, kind, nodes)
 SADVISE_FIELDS(Observation, experiment, bytes, seconds)
 SADVISE_FIELDS(Figure, value, uncertainty, source, measured_at)
-SADVISE_FIELDS(SlowSpell, first_slow_at, last_good_at, cleared_at, slowdown, probability, alternatives)
-SADVISE_FIELDS(Health, name, verdict, runs, slowdown, spread, spells)
+SADVISE_FIELDS(SlowPeriod, first_slow_at, last_good_at, cleared_at, slowdown, probability, alternatives)
+
+// Written out because the public key of `slow_periods` is "spells".
+void to_json(nlohmann::json& out, const Health& health) {
+  out["name"] = health.name;
+  out["verdict"] = health.verdict;
+  out["runs"] = health.runs;
+  out["slowdown"] = health.slowdown;
+  out["spread"] = health.spread;
+  out["spells"] = health.slow_periods;
+}
+
+void from_json(const nlohmann::json& in, Health& health) {
+  const Health defaults;
+  health.name = in.value("name", defaults.name);
+  health.verdict = in.value("verdict", defaults.verdict);
+  health.runs = in.value("runs", defaults.runs);
+  health.slowdown = in.value("slowdown", defaults.slowdown);
+  health.spread = in.value("spread", defaults.spread);
+  health.slow_periods = in.value("spells", defaults.slow_periods);
+}
 
 }  // namespace sadvise
 

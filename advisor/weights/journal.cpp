@@ -84,7 +84,7 @@ std::vector<std::string> WeightJournal::undo_locked() {
   if (content.ends_with('\n')) {
     NodesByWeight wanted;
     const std::vector<WeightChange> changes = read_changes(content);
-    for (const WeightChange& change : still_ours(changes, control_.load(nodes_in(changes)))) {
+    for (const WeightChange& change : changes_still_in_effect(changes, control_.load(nodes_in(changes)))) {
       wanted[change.site_weight].push_back(change.node);
       restored.push_back(change.node);
     }

@@ -4,7 +4,8 @@
 
 namespace sadvise {
 
-std::vector<WeightChange> still_ours(const std::vector<WeightChange>& changes, const NodeWeights& present) {
+std::vector<WeightChange> changes_still_in_effect(const std::vector<WeightChange>& changes,
+                                                  const NodeWeights& present) {
   NodeWeights untouched = present;
   for (const WeightChange& change : changes) untouched.erase(change.node);
   std::set<std::uint32_t> site_values;

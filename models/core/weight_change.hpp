@@ -30,6 +30,7 @@ using NodeWeights = std::map<std::string, std::uint32_t>;
 
 /// The changes that the present weights still show. A node with any other weight has the site's. So has one
 /// with our very value, if the site has since moved the rest of its class there.
-std::vector<WeightChange> still_ours(const std::vector<WeightChange>& changes, const NodeWeights& present);
+std::vector<WeightChange> changes_still_in_effect(const std::vector<WeightChange>& changes,
+                                                  const NodeWeights& present);
 
 }  // namespace sadvise

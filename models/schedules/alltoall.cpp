@@ -19,7 +19,7 @@ Messages bruck_exchanging_shifts(Rank ranks) {
 
 }  // namespace
 
-Schedule linear(const Call& call) { return {{shapes::all_pairs, call.block_bytes(), 1, Pace::stream}}; }
+Schedule linear(const Call& call) { return {{shapes::all_pairs, call.block_bytes(), 1, Sequencing::stream}}; }
 Schedule pairwise(const Call& call) { return {{shapes::all_pairs, call.block_bytes()}}; }
 Schedule bruck(const Call& call) { return {{bruck_exchanging_shifts, call.block_bytes()}}; }
 

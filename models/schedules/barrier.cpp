@@ -23,13 +23,13 @@ Messages report_in(Rank ranks) {
 
 Messages doubling_among_first(Rank ranks) { return shapes::doubling(std::bit_floor(ranks)); }
 
-Schedule there_and_back(Shape tree) { return {{.shape = tree, .reversed = true}, {tree}}; }
+Schedule up_then_down(Shape tree) { return {{.shape = tree, .reversed = true}, {tree}}; }
 
 }  // namespace
 
-Schedule linear(const Call&) { return there_and_back(shapes::star); }
-Schedule tree(const Call&) { return there_and_back(shapes::binomial_tree); }
-Schedule double_ring(const Call&) { return {{shapes::ring, 0, 2, Pace::in_turn}}; }
+Schedule linear(const Call&) { return up_then_down(shapes::star); }
+Schedule tree(const Call&) { return up_then_down(shapes::binomial_tree); }
+Schedule double_ring(const Call&) { return {{shapes::ring, 0, 2, Sequencing::in_turn}}; }
 Schedule bruck(const Call&) { return {{dissemination}}; }
 
 Schedule recursive_doubling(const Call&) {

@@ -17,8 +17,8 @@ Schedule binomial(const Call& call) { return backward(scatter::binomial(call)); 
 // The root calls on one rank at a time, and moves on once its first segment is in. Without a segment size,
 // that is the whole block, and an empty message follows it.
 Schedule linear_sync(const Call& call) {
-  return Schedule{{shapes::star, 0, 1, Pace::in_turn}} +
-         backward({{shapes::star, call.block_bytes(), 1, Pace::in_turn}, {shapes::star, 0}});
+  return Schedule{{shapes::star, 0, 1, Sequencing::in_turn}} +
+         backward({{shapes::star, call.block_bytes(), 1, Sequencing::in_turn}, {shapes::star, 0}});
 }
 
 }  // namespace sadvise::gather

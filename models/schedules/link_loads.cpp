@@ -37,9 +37,9 @@ LinkLoads::LinkLoads(const Network& network, const Placement& placement,
     host_of_rank_.push_back(known->second);
   }
 
-  std::map<std::vector<SwitchId>, std::uint32_t> site_of_leaves;
+  std::map<std::vector<SwitchId>, std::uint32_t> group_of_leaves;
   std::vector<SwitchId> leaves;
-  const bool is_each_a_site = network.routing->tells_adapters_apart();
+  const bool is_each_a_group = network.routing->tells_adapters_apart();
   for (std::uint32_t index = 0; index < hosts_.size(); ++index) {
     Host& host = hosts_[index];
     const std::vector<LinkId>& uplinks = cluster.nodes()[host.node].uplinks;
@@ -49,26 +49,26 @@ LinkLoads::LinkLoads(const Network& network, const Placement& placement,
       leaves.push_back(cluster.links()[up].to.index);
       add_latency(host.access_latency_seconds, cluster.links()[up], 1.0 / uplinks.size());
     }
-    host.site = is_each_a_site ? index : site_of_leaves.try_emplace(leaves, sites_.size()).first->second;
-    if (host.site == sites_.size()) sites_.push_back({index});
-    Site& site = sites_[host.site];
-    site.other_host = index;
-    site.ranks += host.ranks;
-    site.pairs_inside_hosts += static_cast<double>(host.ranks) * host.ranks;
+    host.group = is_each_a_group ? index : group_of_leaves.try_emplace(leaves, groups_.size()).first->second;
+    if (host.group == groups_.size()) groups_.push_back({index});
+    HostGroup& group = groups_[host.group];
+    group.other_host = index;
+    group.ranks += host.ranks;
+    group.pairs_inside_hosts += static_cast<double>(host.ranks) * host.ranks;
   }
   sent_by_host_ = received_by_host_ = SparseSums(hosts_.size());
   if (!routes_as_tree_) return;
 
   leaves.clear();
-  for (const Site& site : sites_) leaves.push_back(cluster.leaf_of(hosts_[site.host].node));
-  lineages_ = Lineages(cluster, leaves);
+  for (const HostGroup& group : groups_) leaves.push_back(cluster.leaf_of(hosts_[group.host].node));
+  ancestor_paths_ = AncestorPaths(cluster, leaves);
   const bool single_homed =
       std::ranges::all_of(hosts_, [](const Host& host) { return host.uplinks.size() == 1; });
-  if (single_homed && lineages_.is_regular())
-    way_by_site_and_depth_.resize(sites_.size() * lineages_.length());
+  if (single_homed && ancestor_paths_.is_regular())
+    halves_by_group_and_depth_.resize(groups_.size() * ancestor_paths_.length());
 }
 
-LinkLoads::Way LinkLoads::look_up(const Host& from, const Host& to) {
+LinkLoads::RouteHalves LinkLoads::look_up(const Host& from, const Host& to) {
   route_.clear();
   // `route` is slower, but says why it fails.
   if (!network_.append_route(from.node, to.node, route_)) route_ = network_.route(from.node, to.node);
@@ -94,48 +94,48 @@ LinkLoads::Way LinkLoads::look_up(const Host& from, const Host& to) {
   return {keep_half(true), keep_half(false)};
 }
 
-LinkLoads::Way LinkLoads::way_between(const Host& from, const Host& to) {
-  if (way_by_site_and_depth_.empty()) {
+LinkLoads::RouteHalves LinkLoads::halves_between(const Host& from, const Host& to) {
+  if (halves_by_group_and_depth_.empty()) {
     if (path_links_.size() > max_kept_links) {
       move_paths_to_links();
-      way_by_sites_.clear();
+      halves_by_groups_.clear();
       path_links_.clear();
       paths_.resize(1);
       path_contention_.resize(1);
       on_path_ = SparseSums(1);
     }
-    Way& way = way_by_sites_[from.site * sites_.size() + to.site];
-    if (way.up == 0) way = look_up(from, to);
-    return way;
+    RouteHalves& halves = halves_by_groups_[from.group * groups_.size() + to.group];
+    if (halves.up == 0) halves = look_up(from, to);
+    return halves;
   }
-  if (from.site == to.site) return {};
-  const std::size_t depth = lineages_.parting_depth(from.site, to.site);
-  std::uint32_t& up = way_by_site_and_depth_[from.site * lineages_.length() + depth].up;
-  std::uint32_t& down = way_by_site_and_depth_[to.site * lineages_.length() + depth].down;
+  if (from.group == to.group) return {};
+  const std::size_t depth = ancestor_paths_.divergence_depth(from.group, to.group);
+  std::uint32_t& up = halves_by_group_and_depth_[from.group * ancestor_paths_.length() + depth].up;
+  std::uint32_t& down = halves_by_group_and_depth_[to.group * ancestor_paths_.length() + depth].down;
   if (up == 0 || down == 0) {
-    const Way way = look_up(from, to);
-    up = way.up;
-    down = way.down;
+    const RouteHalves halves = look_up(from, to);
+    up = halves.up;
+    down = halves.down;
   }
   return {up, down};
 }
 
-void LinkLoads::add_queueing(const Host& from, const Host& to, Way way) {
-  Contention route = path_contention_[way.up];
-  route.add(path_contention_[way.down]);
+void LinkLoads::add_queueing(const Host& from, const Host& to, RouteHalves halves) {
+  Contention route = path_contention_[halves.up];
+  route.add(path_contention_[halves.down]);
   for (const LinkId up : from.uplinks) route.add(contention_[up], 1.0 / from.uplinks.size());
   for (const LinkId up : to.uplinks) route.add(contention_[reverse_of(up)], 1.0 / to.uplinks.size());
   queueing_ = std::max(queueing_, route.slowdown());
 }
 
 double LinkLoads::add_between_switches(const Host& from, const Host& to, double size) {
-  const Way way = way_between(from, to);
-  on_path_.add(way.up, size);
-  on_path_.add(way.down, size);
-  if (!contention_.empty()) add_queueing(from, to, way);
+  const RouteHalves halves = halves_between(from, to);
+  on_path_.add(halves.up, size);
+  on_path_.add(halves.down, size);
+  if (!contention_.empty()) add_queueing(from, to, halves);
   const Estimate& out = from.access_latency_seconds;
-  const Estimate& up = paths_[way.up].latency_seconds;
-  const Estimate& down = paths_[way.down].latency_seconds;
+  const Estimate& up = paths_[halves.up].latency_seconds;
+  const Estimate& down = paths_[halves.down].latency_seconds;
   const Estimate& in = to.access_latency_seconds;
   const double latency = out.value + up.value + down.value + in.value;
   if (latency > latency_seconds_.value)
@@ -159,10 +159,10 @@ void LinkLoads::add_all_pairs(double size) {
     sent_by_host_.add(index, leaving);
     received_by_host_.add(index, leaving);
   }
-  for (const Site& site : sites_) {
-    if (site.host == site.other_host) continue;
-    add_between_switches(hosts_[site.host], hosts_[site.other_host],
-                         size * (site.ranks * site.ranks - site.pairs_inside_hosts));
+  for (const HostGroup& group : groups_) {
+    if (group.host == group.other_host) continue;
+    add_between_switches(hosts_[group.host], hosts_[group.other_host],
+                         size * (group.ranks * group.ranks - group.pairs_inside_hosts));
   }
   routes_as_tree_ ? add_pairs_of_tree(size) : add_pairs_of_graph(size);
 }
@@ -176,9 +176,9 @@ void LinkLoads::add_pairs_of_graph(double size) {
       ranks_at[links[up].to.index] += 1.0 * host.ranks / host.uplinks.size();
   }
   std::vector<Inflow> inflows;
-  for (const Site& site : sites_) {
-    const std::span<const LinkId> adapters = hosts_[site.host].uplinks;
-    const double ranks_each = site.ranks / adapters.size();
+  for (const HostGroup& group : groups_) {
+    const std::span<const LinkId> adapters = hosts_[group.host].uplinks;
+    const double ranks_each = group.ranks / adapters.size();
     inflows.clear();
     for (const auto& [at, ranks] : ranks_at) {
       const auto own = std::ranges::count(adapters, at, [&](LinkId up) { return links[up].to.index; });
@@ -193,11 +193,11 @@ void LinkLoads::add_pairs_of_graph(double size) {
   }
 
   // The longest route is sought from the first site, and again from the site that is farthest from that.
-  const Site* origin = &sites_.front();
+  const HostGroup* origin = &groups_.front();
   for (int sweep = 0; sweep < 2; ++sweep) {
-    const Site* const from = origin;
+    const HostGroup* const from = origin;
     double longest = 0;
-    for (const Site& to : sites_) {
+    for (const HostGroup& to : groups_) {
       const double latency = &to == from ? 0 : add_between_switches(hosts_[from->host], hosts_[to.host], 0);
       if (latency > longest) origin = &to;
       longest = std::max(longest, latency);
@@ -208,25 +208,25 @@ void LinkLoads::add_pairs_of_graph(double size) {
 // Traffic that turns at one switch loads a tree's links according to how much each site sends and receives,
 // whoever its partners are. So a few pairs with the right totals stand in for all of them.
 void LinkLoads::add_pairs_of_tree(double size) {
-  std::vector<std::uint32_t> order(sites_.size());
+  std::vector<std::uint32_t> order(groups_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, [&](std::uint32_t one, std::uint32_t other) {
-    return std::ranges::lexicographical_compare(lineages_.of(one), lineages_.of(other));
+    return std::ranges::lexicographical_compare(ancestor_paths_.of(one), ancestor_paths_.of(other));
   });
 
   // For each place in `order`, the ranks below its ancestor at the depth above, and where that group ends.
   std::vector<double> ranks_above(order.size(), host_of_rank_.size());
   std::vector<std::size_t> ends_above{order.size()};
   std::vector<double> amounts(order.size());
-  for (std::size_t depth = 0; depth < lineages_.length(); ++depth) {
+  for (std::size_t depth = 0; depth < ancestor_paths_.length(); ++depth) {
     std::vector<std::size_t> ends;
     for (std::size_t begin = 0, end = 0; begin < order.size(); begin = end) {
       double ranks = 0;
-      for (; end < order.size() && lineages_.parting_depth(order[begin], order[end]) > depth; ++end)
-        ranks += sites_[order[end]].ranks;
+      for (; end < order.size() && ancestor_paths_.divergence_depth(order[begin], order[end]) > depth; ++end)
+        ranks += groups_[order[end]].ranks;
       for (std::size_t place = begin; place < end; ++place)
         amounts[place] =
-            size * sites_[order[place]].ranks * (std::exchange(ranks_above[place], ranks) - ranks);
+            size * groups_[order[place]].ranks * (std::exchange(ranks_above[place], ranks) - ranks);
       ends.push_back(end);
     }
     std::size_t begin = 0;
@@ -240,7 +240,7 @@ void LinkLoads::add_pairs_of_tree(double size) {
 
 // Lays the amounts round a circle and pairs opposite points. No subtree has more than half of the traffic
 // that turns at its parent, so none is paired with itself.
-void LinkLoads::add_pairs_across(std::span<const std::uint32_t> sites, std::span<const double> amounts) {
+void LinkLoads::add_pairs_across(std::span<const std::uint32_t> groups, std::span<const double> amounts) {
   std::vector<double> ends(amounts.size());
   std::partial_sum(amounts.begin(), amounts.end(), ends.begin());
   const double half = ends.back() / 2;
@@ -251,8 +251,8 @@ void LinkLoads::add_pairs_across(std::span<const std::uint32_t> sites, std::span
     while (ends[near] <= done + rounding) ++near;
     while (ends[far] - half <= done + rounding) ++far;
     const double step = std::min(ends[near], ends[far] - half) - done;
-    const Host& one = hosts_[sites_[sites[near]].host];
-    const Host& other = hosts_[sites_[sites[far]].host];
+    const Host& one = hosts_[groups_[groups[near]].host];
+    const Host& other = hosts_[groups_[groups[far]].host];
     add_between_switches(one, other, step);
     add_between_switches(other, one, step);
     done += step;

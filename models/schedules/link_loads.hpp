@@ -8,7 +8,7 @@
 #include "models/core/placement.hpp"
 #include "models/network/graph/network.hpp"
 #include "models/network/queueing/wormhole.hpp"
-#include "models/schedules/lineages.hpp"
+#include "models/schedules/ancestor_paths.hpp"
 
 namespace sadvise {
 
@@ -65,7 +65,7 @@ class LinkLoads {
     Rank leader = 0;
     Rank ranks = 0;
     /// Hosts that hang on the same leaf switches share a site, unless the routing tells them apart.
-    std::uint32_t site = 0;
+    std::uint32_t group = 0;
     Estimate access_latency_seconds;
     std::span<const LinkId> uplinks;
   };
@@ -96,7 +96,7 @@ class LinkLoads {
   Loads take();
 
  private:
-  struct Site {
+  struct HostGroup {
     /// Its first and its last host.
     std::uint32_t host = 0;
     std::uint32_t other_host = 0;
@@ -113,37 +113,37 @@ class LinkLoads {
   };
 
   /// A route in two halves, the upward links and the downward. Path 0 is empty.
-  struct Way {
+  struct RouteHalves {
     std::uint32_t up = 0;
     std::uint32_t down = 0;
   };
 
-  Way look_up(const Host& from, const Host& to);
-  Way way_between(const Host& from, const Host& to);
+  RouteHalves look_up(const Host& from, const Host& to);
+  RouteHalves halves_between(const Host& from, const Host& to);
   /// Returns the route's latency in seconds.
   double add_between_switches(const Host& from, const Host& to, double size);
-  void add_queueing(const Host& from, const Host& to, Way way);
+  void add_queueing(const Host& from, const Host& to, RouteHalves halves);
   void move_paths_to_links();
   void add_pairs_of_graph(double size);
   void add_pairs_of_tree(double size);
-  void add_pairs_across(std::span<const std::uint32_t> sites, std::span<const double> amounts);
+  void add_pairs_across(std::span<const std::uint32_t> groups, std::span<const double> amounts);
 
   const Network& network_;
   bool routes_as_tree_;
   std::span<const Contention> contention_;
   std::vector<Host> hosts_;
   std::vector<std::uint32_t> host_of_rank_;
-  std::vector<Site> sites_;
+  std::vector<HostGroup> groups_;
 
-  Lineages lineages_;
+  AncestorPaths ancestor_paths_;
   std::vector<Path> paths_;
   /// By path, if there is any.
   std::vector<Contention> path_contention_;
   Route path_links_;
   Route route_;
   /// In a regular tree, each half depends only on its own site and on the depth at which the route turns.
-  std::vector<Way> way_by_site_and_depth_;
-  std::unordered_map<std::uint64_t, Way> way_by_sites_;
+  std::vector<RouteHalves> halves_by_group_and_depth_;
+  std::unordered_map<std::uint64_t, RouteHalves> halves_by_groups_;
 
   SparseSums sent_by_host_;
   SparseSums received_by_host_;

@@ -41,7 +41,7 @@ Messages messages_of(const Phase& phase, Rank ranks) {
   return messages;
 }
 
-struct Pricer::Worst {
+struct Pricer::RoundMaxima {
   /// One end of the messages between nodes.
   struct End {
     Estimate fixed;
@@ -99,19 +99,19 @@ Price Pricer::price(const Schedule& schedule) {
   return sum;
 }
 
-Price Pricer::price(const Messages& round) { return route_round(round, Pace::rounds).price; }
+Price Pricer::price(const Messages& round) { return route_round(round, Sequencing::rounds).price; }
 
 const Pricer::Rate& Pricer::rate_of(const Phase& phase) {
   for (const auto& [known, rate] : rates_) {
-    if (known.shape == phase.shape && known.pace == phase.pace && known.reversed == phase.reversed &&
-        known.scope == phase.scope)
+    if (known.shape == phase.shape && known.sequencing == phase.sequencing &&
+        known.reversed == phase.reversed && known.scope == phase.scope)
       return rate;
   }
   return rates_.emplace_back(phase, route(phase)).second;
 }
 
 Pricer::Rate Pricer::route(const Phase& phase) {
-  if (phase.shape == shapes::all_pairs) return route_all_pairs(phase.pace);
+  if (phase.shape == shapes::all_pairs) return route_all_pairs(phase.sequencing);
 
   Messages messages;
   if (phase.scope == Scope::all_ranks) {
@@ -124,37 +124,38 @@ Pricer::Rate Pricer::route(const Phase& phase) {
         *rank = leaders ? loads_.hosts()[*rank].leader : fullest_node_[*rank];
     }
   }
-  if (phase.pace == Pace::stream) return route_round(messages, phase.pace);
+  if (phase.sequencing == Sequencing::stream) return route_round(messages, phase.sequencing);
 
   Rate sum;
   for (auto begin = messages.begin(), end = begin; begin != messages.end(); begin = end) {
     ++end;
-    while (phase.pace == Pace::rounds && end != messages.end() && end->round == begin->round) ++end;
-    const Rate round = route_round({begin, end}, phase.pace);
+    while (phase.sequencing == Sequencing::rounds && end != messages.end() && end->round == begin->round)
+      ++end;
+    const Rate round = route_round({begin, end}, phase.sequencing);
     sum.price = {sum.price.startup + round.price.startup, sum.price.transfer + round.price.transfer};
     sum.received += round.received;
   }
   return sum;
 }
 
-Pricer::Rate Pricer::route_all_pairs(Pace pace) {
+Pricer::Rate Pricer::route_all_pairs(Sequencing sequencing) {
   const double peers = ranks_ - 1;
-  const bool at_once = pace == Pace::stream;
-  Worst worst{.largest_message = peers, .received = peers};
+  const bool at_once = sequencing == Sequencing::stream;
+  RoundMaxima maxima{.largest_message = peers, .received = peers};
   for (std::uint32_t host = 0; host < nodes() && nodes() > 1; ++host) {
     const double remote_peers = ranks_ - loads_.hosts()[host].ranks;
-    worst.sender.include(delays_[host], at_once ? remote_peers : 1, remote_peers);
+    maxima.sender.include(delays_[host], at_once ? remote_peers : 1, remote_peers);
   }
-  worst.receiver = worst.sender;
-  if (tasks_per_node() > 1) worst.copied = tasks_per_node() - 1;
+  maxima.receiver = maxima.sender;
+  if (tasks_per_node() > 1) maxima.copied = tasks_per_node() - 1;
   loads_.add_all_pairs(1);
-  Rate rate = finish_round(worst, Pace::rounds);
+  Rate rate = finish_round(maxima, Sequencing::rounds);
   if (!at_once) rate.price.startup = peers * rate.price.startup;
   return rate;
 }
 
-Pricer::Rate Pricer::route_round(std::span<const Message> round, Pace pace) {
-  Worst worst;
+Pricer::Rate Pricer::route_round(std::span<const Message> round, Sequencing sequencing) {
+  RoundMaxima maxima;
   // Neighbouring ranks mostly send between the same two nodes, and are routed together.
   const Message* first_of_batch = nullptr;
   double batch_size = 0;
@@ -168,7 +169,7 @@ Pricer::Rate Pricer::route_round(std::span<const Message> round, Pace pace) {
     const std::uint32_t sender = loads_.host_of(message.from);
     const std::uint32_t receiver = loads_.host_of(message.to);
     if (sender == receiver) {
-      worst.copied = std::max(worst.copied, to.copied += message.size);
+      maxima.copied = std::max(maxima.copied, to.copied += message.size);
     } else {
       if (first_of_batch == nullptr || loads_.host_of(first_of_batch->from) != sender ||
           loads_.host_of(first_of_batch->to) != receiver) {
@@ -176,22 +177,22 @@ Pricer::Rate Pricer::route_round(std::span<const Message> round, Pace pace) {
         first_of_batch = &message;
       }
       batch_size += message.size;
-      worst.sender.include(delays_[sender], from.sends += message.sends, from.sent += message.size);
-      worst.receiver.include(delays_[receiver], to.receives += message.sends, to.received += message.size);
-      worst.largest_message = std::max(worst.largest_message, message.size);
+      maxima.sender.include(delays_[sender], from.sends += message.sends, from.sent += message.size);
+      maxima.receiver.include(delays_[receiver], to.receives += message.sends, to.received += message.size);
+      maxima.largest_message = std::max(maxima.largest_message, message.size);
     }
-    worst.received = std::max(worst.received, to.received + to.copied);
+    maxima.received = std::max(maxima.received, to.received + to.copied);
   }
   route_batch();
   for (const Message& message : round) activity_[message.from] = activity_[message.to] = {};
-  return finish_round(worst, pace);
+  return finish_round(maxima, sequencing);
 }
 
-Pricer::Rate Pricer::finish_round(const Worst& worst, Pace pace) {
+Pricer::Rate Pricer::finish_round(const RoundMaxima& maxima, Sequencing sequencing) {
   const LinkLoads::Loads loads = loads_.take();
   Estimate slowest_link;
-  if (worst.largest_message > 0) {
-    const double per_flow = 1 / worst.largest_message;
+  if (maxima.largest_message > 0) {
+    const double per_flow = 1 / maxima.largest_message;
     for (const auto& [link, size] : loads.links) {
       const double slowdown = congestion_.slowdown(link, size * per_flow, loads.queueing);
       const Figure& per_byte = cluster_.links()[link].seconds_per_byte;
@@ -200,19 +201,20 @@ Pricer::Rate Pricer::finish_round(const Worst& worst, Pace pace) {
   }
 
   Price price;
-  price.transfer = worst.sender.transfer + worst.largest_message * slowest_link + worst.receiver.transfer;
-  price.startup = worst.sender.gaps + worst.receiver.gaps;
-  if (pace != Pace::stream) {
+  price.transfer = maxima.sender.transfer + maxima.largest_message * slowest_link + maxima.receiver.transfer;
+  price.startup = maxima.sender.gaps + maxima.receiver.gaps;
+  if (sequencing != Sequencing::stream) {
     // Both ends work through their messages at the same time, so only the busier one counts in full.
-    const bool sender_is_busier = worst.sender.gaps.value >= worst.receiver.gaps.value;
-    price.startup = loads.latency_seconds + (sender_is_busier ? worst.sender.startup + worst.receiver.fixed
-                                                              : worst.sender.fixed + worst.receiver.startup);
+    const bool sender_is_busier = maxima.sender.gaps.value >= maxima.receiver.gaps.value;
+    price.startup =
+        loads.latency_seconds + (sender_is_busier ? maxima.sender.startup + maxima.receiver.fixed
+                                                  : maxima.sender.fixed + maxima.receiver.startup);
   }
-  if (worst.copied >= 0) {
+  if (maxima.copied >= 0) {
     keep_larger(price.startup, shared_memory_latency_seconds);
-    keep_larger(price.transfer, worst.copied * copy_seconds_per_byte);
+    keep_larger(price.transfer, maxima.copied * copy_seconds_per_byte);
   }
-  return {price, worst.received};
+  return {price, maxima.received};
 }
 
 }  // namespace sadvise

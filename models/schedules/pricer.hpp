@@ -61,13 +61,13 @@ class Pricer {
   };
 
   /// The worst terms of a round so far.
-  struct Worst;
+  struct RoundMaxima;
 
   const Rate& rate_of(const Phase& phase);
   Rate route(const Phase& phase);
-  Rate route_all_pairs(Pace pace);
-  Rate route_round(std::span<const Message> round, Pace pace);
-  Rate finish_round(const Worst& worst, Pace pace);
+  Rate route_all_pairs(Sequencing sequencing);
+  Rate route_round(std::span<const Message> round, Sequencing sequencing);
+  Rate finish_round(const RoundMaxima& maxima, Sequencing sequencing);
 
   const Cluster& cluster_;
   Congestion congestion_;

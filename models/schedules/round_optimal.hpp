@@ -96,8 +96,8 @@ inline constexpr std::int64_t in_node_segment_bytes = 256 << 10;
 /// Calls `seat(node, process)` for each of the nodes, which are numbered switch by switch from the root's.
 /// The members of a unit talk in every round, so they are neighbours on one switch wherever there are enough
 /// of those: `shares_switch(node)` says whether the next node is one.
-template <class SharesSwitch, class Seat>
-void seat_nodes(std::uint32_t nodes, SharesSwitch shares_switch, Seat seat) {
+template <class SharesSwitch, class Assign>
+void assign_processes_to_nodes(std::uint32_t nodes, SharesSwitch shares_switch, Assign assign) {
   const std::uint32_t units = std::bit_floor(nodes);
   const std::uint32_t pairs = nodes - units;
   const auto starts_pair = [&](std::uint32_t node) { return node + 1 < nodes && shares_switch(node); };
@@ -108,18 +108,18 @@ void seat_nodes(std::uint32_t nodes, SharesSwitch shares_switch, Seat seat) {
     ++node;
   }
 
-  seat(0, 0);
+  assign(0, 0);
   std::uint32_t close = 0;
   std::uint32_t lone = 0;
   const std::uint32_t lone_in_pairs = 2 * (pairs - close_pairs);
   for (std::uint32_t node = 1; node < nodes; ++node) {
     if (close < close_pairs && starts_pair(node)) {
-      seat(node, ++close);
-      seat(++node, close + units - 1);
+      assign(node, ++close);
+      assign(++node, close + units - 1);
       continue;
     }
-    seat(node, lone < lone_in_pairs ? close_pairs + 1 + lone / 2 + lone % 2 * (units - 1)
-                                    : pairs + 1 + lone - lone_in_pairs);
+    assign(node, lone < lone_in_pairs ? close_pairs + 1 + lone / 2 + lone % 2 * (units - 1)
+                                      : pairs + 1 + lone - lone_in_pairs);
     ++lone;
   }
 }

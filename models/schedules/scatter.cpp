@@ -6,7 +6,7 @@ namespace sadvise::scatter {
 
 Schedule linear(const Call& call) {
   const bool overlap = call.block_bytes() <= regimes::serial_above_bytes;
-  return {{shapes::star, call.block_bytes(), 1, overlap ? Pace::rounds : Pace::in_turn}};
+  return {{shapes::star, call.block_bytes(), 1, overlap ? Sequencing::rounds : Sequencing::in_turn}};
 }
 
 Schedule binomial(const Call& call) { return {{shapes::binomial_blocks, call.block_bytes()}}; }

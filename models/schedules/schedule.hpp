@@ -24,7 +24,7 @@ using Messages = std::vector<Message>;
 using Shape = Messages (*)(Rank ranks);
 
 /// How the messages of a phase follow each other.
-enum class Pace : std::uint8_t {
+enum class Sequencing : std::uint8_t {
   rounds,
   /// All rounds overlap and hide each other's latency, as in a full pipeline.
   stream,
@@ -45,7 +45,7 @@ struct Phase {
   Shape shape = nullptr;
   double bytes = 0;
   double repeats = 1;
-  Pace pace = Pace::rounds;
+  Sequencing sequencing = Sequencing::rounds;
   /// The shape is played backward: last round first, and from receiver to sender.
   bool reversed = false;
   /// Receivers apply a reduction to what they get.

@@ -154,7 +154,7 @@ Messages doubling_blocks(Rank ranks) {
 Schedule pipelined(Shape tree, double bytes, double segment_bytes) {
   if (segment_bytes == 0 || bytes <= segment_bytes) return {{tree, bytes}};
   const double segments = std::ceil(bytes / segment_bytes);
-  return {{tree, bytes / segments}, {tree, bytes / segments, segments - 1, Pace::stream}};
+  return {{tree, bytes / segments}, {tree, bytes / segments, segments - 1, Sequencing::stream}};
 }
 
 Schedule as_reduction(Schedule schedule) {

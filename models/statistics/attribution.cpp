@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "models/statistics/baseline.hpp"
-#include "models/statistics/episodes.hpp"
+#include "models/statistics/fault_search.hpp"
 
 namespace sadvise {
 namespace {
@@ -17,10 +17,10 @@ constexpr double min_suspect_slowdown = 1.05;
 constexpr double max_healthy_slowdown = 1.1;
 constexpr std::size_t min_healthy_runs = 3;
 /// A log-likelihood ratio. Runs on a healthy part reach it less than once in twenty times.
-constexpr double min_corroboration = 3;
+constexpr double min_corroborating_log_ratio = 3;
 
 /// Numbers what can be slow: each node, each node before its reset, each switch, and each leaf's uplinks.
-struct Parts {
+struct PartNumbering {
   std::uint32_t nodes = 0;
   std::uint32_t switches = 0;
 
@@ -33,15 +33,15 @@ struct Parts {
 };
 
 /// A run against the mean of its epoch.
-struct Witness {
+struct RunResidual {
   float deviation = 0;
   float variance = 0;
   float weight = 0;
   /// The size of its epoch, and a number for it.
-  std::uint32_t peers = 0;
+  std::uint32_t epoch_runs = 0;
   std::uint32_t epoch = 0;
   /// The episodes that cover it.
-  std::uint32_t episodes = 0;
+  std::uint32_t faults = 0;
 };
 
 struct Effect {
@@ -51,11 +51,11 @@ struct Effect {
   Estimate variance;
 
   Interval slowdown() const {
-    return Interval::around(mean.value, usual_standard_errors * mean.uncertainty).exponential();
+    return Interval::around(mean.value, default_standard_errors * mean.uncertainty).exponential();
   }
 
   Interval spread() const {
-    const Interval squared = Interval::around(variance.value, usual_standard_errors * variance.uncertainty);
+    const Interval squared = Interval::around(variance.value, default_standard_errors * variance.uncertainty);
     const auto root = [](double value) { return std::sqrt(std::max(0.0, value)); };
     return {root(squared.value), root(squared.low), root(squared.high)};
   }
@@ -69,7 +69,7 @@ bool has_one_user(const RunLog& log) {
 
 class Attributor {
  public:
-  Attributor(const RunLog& log, const Sites& sites, const Cluster* cluster, const Resets& resets,
+  Attributor(const RunLog& log, const RunLocations& locations, const Cluster* cluster, const Resets& resets,
              std::vector<Cohort>& cohorts)
       : log_(log),
         cluster_(cluster),
@@ -77,29 +77,30 @@ class Attributor {
         parts_{static_cast<std::uint32_t>(log.node_names().size()),
                static_cast<std::uint32_t>(cluster != nullptr ? cluster->switches().size() : 0)},
         evidence_(log.runs().size()),
-        witnesses_(log.runs().size()),
+        residuals_(log.runs().size()),
         has_one_user_(has_one_user(log)) {
-    list_parts(sites, resets);
+    list_parts(locations, resets);
   }
 
   Attribution run() {
     BaselineFitter fitter(log_);
-    for (int pass = 0; pass < passes && (pass == 0 || !blames_.empty()); ++pass) {
+    for (int pass = 0; pass < passes && (pass == 0 || !faults_.empty()); ++pass) {
       for (Cohort& cohort : cohorts_) {
         fitter.fit(cohort, true);
-        for (const Outcome& outcome : cohort.outcomes) evidence_[outcome.run] = evidence_of(cohort, outcome);
+        for (const RunOutcome& outcome : cohort.outcomes)
+          evidence_[outcome.run] = evidence_of(cohort, outcome);
       }
-      blames_ = find_episodes(evidence_, parts_of_run_, runs_of_part_, parts_.of_switch(0));
-      hear_witnesses();
+      faults_ = find_faults(evidence_, parts_of_run_, runs_of_part_, parts_.of_switch(0));
+      update_residuals();
       set_hardware_effects();
     }
     for (Cohort& cohort : cohorts_) fitter.fit(cohort, false);
-    hear_witnesses();
+    update_residuals();
     return report();
   }
 
  private:
-  void list_parts(const Sites& sites, const Resets& resets) {
+  void list_parts(const RunLocations& locations, const Resets& resets) {
     std::vector<UnixTime> reset_at(parts_.nodes, std::numeric_limits<UnixTime>::min());
     for (const auto& [name, time] : resets) {
       if (const auto node = log_.node_names().find(name)) reset_at[*node] = time;
@@ -109,7 +110,7 @@ class Attributor {
     for (SwitchId id = 0; id < parts_.switches; ++id) ++switches_on_level[cluster_->switches()[id].level];
     std::vector<bool> comparable(log_.runs().size());
     for (const Cohort& cohort : cohorts_) {
-      for (const Outcome& outcome : cohort.outcomes) comparable[outcome.run] = true;
+      for (const RunOutcome& outcome : cohort.outcomes) comparable[outcome.run] = true;
     }
 
     for (RunIndex index = 0; index < comparable.size(); parts_of_run_.end_row(), ++index) {
@@ -118,59 +119,60 @@ class Attributor {
       for (const std::uint32_t node : log_.nodes_of(run)) {
         parts_of_run_.push(run.started_at < reset_at[node] ? parts_.before_reset(node) : node);
       }
-      for (const SwitchId id : sites.switches[index]) {
+      for (const SwitchId id : locations.switches[index]) {
         const std::uint32_t level = cluster_->switches()[id].level;
         if (switches_on_level[level] < 2) continue;
         parts_of_run_.push(parts_.of_switch(id));
-        if (level == 0 && sites.footprints[index].leaf_switches > 1)
+        if (level == 0 && locations.footprints[index].leaf_switches > 1)
           parts_of_run_.push(parts_.of_uplinks(id));
       }
     }
     runs_of_part_ = parts_of_run_.transposed(parts_.count());
   }
 
-  std::span<const RunIndex> runs_of(const Episode& episode) const {
-    return runs_of_part_[episode.part].subspan(episode.begin, episode.end - episode.begin);
+  std::span<const RunIndex> runs_of(const FaultHypothesis& hypothesis) const {
+    return runs_of_part_[hypothesis.part].subspan(hypothesis.begin, hypothesis.end - hypothesis.begin);
   }
 
-  void hear_witnesses() {
+  void update_residuals() {
     std::uint32_t epochs = 0;
     for (const Cohort& cohort : cohorts_) {
-      for (const Outcome& outcome : cohort.outcomes) {
+      for (const RunOutcome& outcome : cohort.outcomes) {
         const Epoch& epoch = cohort.epochs[outcome.epoch];
-        witnesses_[outcome.run] = {
-            .deviation = static_cast<float>(outcome.log_seconds - outcome.network_effect - epoch.usual.mean),
-            .variance = static_cast<float>(epoch.usual.total_scale * epoch.usual.total_scale),
+        residuals_[outcome.run] = {
+            .deviation =
+                static_cast<float>(outcome.log_seconds - outcome.network_effect - epoch.baseline.mean),
+            .variance = static_cast<float>(epoch.baseline.total_scale * epoch.baseline.total_scale),
             .weight = outcome.weight,
-            .peers = static_cast<std::uint32_t>(epoch.fitted_runs),
+            .epoch_runs = static_cast<std::uint32_t>(epoch.fitted_runs),
             .epoch = epochs + outcome.epoch};
       }
       epochs += cohort.epochs.size();
     }
-    runs_in_epoch_ = Tally(epochs);
-    for (const Blame& blame : blames_) {
-      for (const RunIndex run : runs_of(blame.best())) ++witnesses_[run].episodes;
+    runs_in_epoch_ = IndexCounter(epochs);
+    for (const DetectedFault& fault : faults_) {
+      for (const RunIndex run : runs_of(fault.best())) ++residuals_[run].faults;
     }
   }
 
   /// The weighted mean and the excess variance of some runs' deviations. Runs that are part of their own
   /// baseline tell less: a node that is in every run of a workload learns nothing from it.
-  std::optional<Effect> effect_on(const std::vector<Witness>& runs, const Severity& severity) {
+  std::optional<Effect> effect_on(const std::vector<RunResidual>& runs, const Severity& severity) {
     runs_in_epoch_.clear();
-    for (const Witness& run : runs) {
-      if (run.episodes == 0) runs_in_epoch_.add({&run.epoch, 1});
+    for (const RunResidual& run : runs) {
+      if (run.faults == 0) runs_in_epoch_.add({&run.epoch, 1});
     }
     const double fault_variance = severity.scale() * severity.scale();
-    const auto clipped = [&](const Witness& run) {
-      const double reach = 4 * std::sqrt(run.variance + fault_variance);
-      return std::clamp<double>(run.deviation, -reach, severity.size + reach);
+    const auto clipped = [&](const RunResidual& run) {
+      const double clip_distance = 4 * std::sqrt(run.variance + fault_variance);
+      return std::clamp<double>(run.deviation, -clip_distance, severity.size + clip_distance);
     };
     double sum = 0;
     double information = 0;
-    for (const Witness& run : runs) {
+    for (const RunResidual& run : runs) {
       const double weight = run.weight / (run.variance + fault_variance);
       sum += weight * clipped(run);
-      information += weight * std::max(0.0, 1 - 1.0 * runs_in_epoch_[run.epoch] / run.peers);
+      information += weight * std::max(0.0, 1 - 1.0 * runs_in_epoch_[run.epoch] / run.epoch_runs);
     }
     if (information < 1) return std::nullopt;
 
@@ -178,7 +180,7 @@ class Attributor {
     double scatter = 0;
     double excess = 0;
     double excess_information = 0;
-    for (const Witness& run : runs) {
+    for (const RunResidual& run : runs) {
       const double variance = run.variance + fault_variance;
       const double square = std::pow(clipped(run) - effect.mean.value, 2);
       scatter += square / variance / runs.size();
@@ -192,23 +194,23 @@ class Attributor {
   }
 
   /// From the runs that it has to itself, if there are some.
-  Effect effect_of(const Episode& episode) {
-    std::vector<Witness> runs;
-    for (const RunIndex run : runs_of(episode)) runs.push_back(witnesses_[run]);
-    const auto shared = [](const Witness& run) { return run.episodes > 1; };
+  Effect effect_of(const FaultHypothesis& hypothesis) {
+    std::vector<RunResidual> runs;
+    for (const RunIndex run : runs_of(hypothesis)) runs.push_back(residuals_[run]);
+    const auto shared = [](const RunResidual& run) { return run.faults > 1; };
     if (std::ranges::count_if(runs, shared) + min_healthy_runs <= runs.size()) std::erase_if(runs, shared);
-    const Severity& severity = severities[episode.severity];
+    const Severity& severity = severities[hypothesis.severity];
     return effect_on(runs, severity).value_or(Effect{runs.size(), {severity.size, severity.size}});
   }
 
   void set_hardware_effects() {
     std::vector<float> effects(log_.runs().size());
-    for (const Blame& blame : blames_) {
-      const auto effect = static_cast<float>(effect_of(blame.best()).mean.value);
-      for (const RunIndex run : runs_of(blame.best())) effects[run] = std::max(effects[run], effect);
+    for (const DetectedFault& fault : faults_) {
+      const auto effect = static_cast<float>(effect_of(fault.best()).mean.value);
+      for (const RunIndex run : runs_of(fault.best())) effects[run] = std::max(effects[run], effect);
     }
     for (Cohort& cohort : cohorts_) {
-      for (Outcome& outcome : cohort.outcomes) outcome.hardware_effect = effects[outcome.run];
+      for (RunOutcome& outcome : cohort.outcomes) outcome.hardware_effect = effects[outcome.run];
     }
   }
 
@@ -220,75 +222,76 @@ class Attributor {
   /// Any user can make their own jobs slow on a node of their choice, and so turn everyone's jobs away from
   /// it. So a spell must still show without the user who speaks most against the part, unless that is root,
   /// or there is nobody else.
-  bool is_corroborated(const Episode& episode) const {
+  bool is_corroborated(const FaultHypothesis& hypothesis) const {
     if (has_one_user_) return true;
     std::map<std::string_view, double> by_user;
     double total = 0;
-    for (const RunIndex run : runs_of(episode)) {
-      by_user[log_.workloads()[log_.runs()[run].workload].user] += evidence_[run][episode.severity];
-      total += evidence_[run][episode.severity];
+    for (const RunIndex run : runs_of(hypothesis)) {
+      by_user[log_.workloads()[log_.runs()[run].workload].user] += evidence_[run][hypothesis.severity];
+      total += evidence_[run][hypothesis.severity];
     }
     const auto& [user, own] =
         *std::ranges::max_element(by_user, {}, [](const auto& entry) { return entry.second; });
-    return user == "root" || total - own >= min_corroboration;
+    return user == "root" || total - own >= min_corroborating_log_ratio;
   }
 
-  void add_spell(const Episode& episode, SlowSpell spell, Health& health) {
-    const auto runs = runs_of_part_[episode.part];
+  void add_slow_period(const FaultHypothesis& hypothesis, SlowPeriod period, Health& health) {
+    const auto runs = runs_of_part_[hypothesis.part];
     const auto start_of = [&](std::size_t position) { return log_.runs()[runs[position]].started_at; };
-    const Effect effect = effect_of(episode);
-    spell.slowdown = effect.slowdown();
-    spell.first_slow_at = start_of(episode.begin);
-    if (episode.begin > 0) spell.last_good_at = start_of(episode.begin - 1);
-    if (episode.end < runs.size()) spell.cleared_at = start_of(episode.end);
-    health.spells.push_back(spell);
+    const Effect effect = effect_of(hypothesis);
+    period.slowdown = effect.slowdown();
+    period.first_slow_at = start_of(hypothesis.begin);
+    if (hypothesis.begin > 0) period.last_good_at = start_of(hypothesis.begin - 1);
+    if (hypothesis.end < runs.size()) period.cleared_at = start_of(hypothesis.end);
+    health.slow_periods.push_back(period);
 
-    const double excess = spell.slowdown.value - 1;
-    if (spell.cleared_at || 1 + spell.probability * excess <= health.expected.value) return;
+    const double excess = period.slowdown.value - 1;
+    if (period.cleared_at || 1 + period.probability * excess <= health.expected.value) return;
     health.runs = effect.runs;
-    health.slowdown = spell.slowdown;
+    health.slowdown = period.slowdown;
     health.spread = effect.spread();
-    if (!is_corroborated(episode)) return;
-    const double spread = health.spread->value * spell.slowdown.value;
+    if (!is_corroborated(hypothesis)) return;
+    const double spread = health.spread->value * period.slowdown.value;
     health.expected = {
-        1 + spell.probability * excess,
-        std::sqrt(spell.probability * (spread * spread + (1 - spell.probability) * excess * excess))};
-    const bool sure = spell.probability >= min_suspect_probability;
+        1 + period.probability * excess,
+        std::sqrt(period.probability * (spread * spread + (1 - period.probability) * excess * excess))};
+    const bool is_probable = period.probability >= min_suspect_probability;
     health.verdict =
-        sure && spell.slowdown.value >= min_suspect_slowdown ? Verdict::suspect : Verdict::unknown;
+        is_probable && period.slowdown.value >= min_suspect_slowdown ? Verdict::suspect : Verdict::unknown;
   }
 
   /// Divides a blame among its candidates by Bayes' rule.
-  void share_out(const Blame& blame, std::vector<Health>& healths) {
-    const auto odds = [&](const Episode& episode) {
-      return std::exp(episode.support - blame.best().support);
+  void apportion_fault(const DetectedFault& fault, std::vector<Health>& healths) {
+    const auto odds = [&](const FaultHypothesis& hypothesis) {
+      return std::exp(hypothesis.log_bayes_factor - fault.best().log_bayes_factor);
     };
     double total = 0;
-    for (const Episode& episode : blame.candidates) total += odds(episode);
-    std::map<std::uint32_t, std::pair<const Episode*, double>> by_owner;
-    for (const Episode& episode : blame.candidates) {
-      by_owner.try_emplace(parts_.owner(episode.part), &episode, 0).first->second.second +=
-          odds(episode) / total;
+    for (const FaultHypothesis& hypothesis : fault.candidates) total += odds(hypothesis);
+    std::map<std::uint32_t, std::pair<const FaultHypothesis*, double>> by_owner;
+    for (const FaultHypothesis& hypothesis : fault.candidates) {
+      by_owner.try_emplace(parts_.owner(hypothesis.part), &hypothesis, 0).first->second.second +=
+          odds(hypothesis) / total;
     }
     std::erase_if(by_owner, [](const auto& entry) { return entry.second.second < min_named_probability; });
     for (const auto& [owner, share] : by_owner) {
-      SlowSpell spell{.probability = share.second};
+      SlowPeriod period{.probability = share.second};
       for (const auto& other : by_owner) {
-        if (other.first != owner) spell.alternatives.push_back(name_of_part(other.first));
+        if (other.first != owner) period.alternatives.push_back(name_of_part(other.first));
       }
-      add_spell(*share.first, std::move(spell), healths[owner]);
+      add_slow_period(*share.first, std::move(period), healths[owner]);
     }
   }
 
   /// For a part with no lasting spell, from its runs since the last one that no other part is blamed for.
-  void judge_quiet_part(std::uint32_t part, Health& health) {
+  void assess_part_without_fault(std::uint32_t part, Health& health) {
     UnixTime since = std::numeric_limits<UnixTime>::min();
-    for (const SlowSpell& spell : health.spells) since = std::max(since, spell.cleared_at.value_or(since));
-    std::vector<Witness> runs;
+    for (const SlowPeriod& period : health.slow_periods)
+      since = std::max(since, period.cleared_at.value_or(since));
+    std::vector<RunResidual> runs;
     for (const RunIndex run : runs_of_part_[part]) {
-      if (witnesses_[run].episodes > 0 || (!health.spells.empty() && log_.runs()[run].started_at < since))
+      if (residuals_[run].faults > 0 || (!health.slow_periods.empty() && log_.runs()[run].started_at < since))
         continue;
-      runs.push_back(witnesses_[run]);
+      runs.push_back(residuals_[run]);
     }
     const auto effect = effect_on(runs, severities[0]);
     if (!effect) return;
@@ -302,12 +305,12 @@ class Attributor {
 
   Attribution report() {
     std::vector<Health> healths(parts_.of_uplinks(0));
-    for (const Blame& blame : blames_) share_out(blame, healths);
+    for (const DetectedFault& fault : faults_) apportion_fault(fault, healths);
     const auto finished = [&](std::uint32_t part) {
       Health& health = healths[part];
       health.name = name_of_part(part);
-      std::ranges::sort(health.spells, {}, &SlowSpell::first_slow_at);
-      if (!health.slowdown) judge_quiet_part(part, health);
+      std::ranges::sort(health.slow_periods, {}, &SlowPeriod::first_slow_at);
+      if (!health.slowdown) assess_part_without_fault(part, health);
       return std::move(health);
     };
     Attribution attribution;
@@ -320,21 +323,21 @@ class Attributor {
   const RunLog& log_;
   const Cluster* cluster_;
   std::vector<Cohort>& cohorts_;
-  Parts parts_;
-  Ragged parts_of_run_;
-  Ragged runs_of_part_;
+  PartNumbering parts_;
+  IndexRows parts_of_run_;
+  IndexRows runs_of_part_;
   std::vector<Evidence> evidence_;
-  std::vector<Witness> witnesses_;
+  std::vector<RunResidual> residuals_;
   bool has_one_user_;
-  Tally runs_in_epoch_{0};
-  std::vector<Blame> blames_;
+  IndexCounter runs_in_epoch_{0};
+  std::vector<DetectedFault> faults_;
 };
 
 }  // namespace
 
-Attribution attribute(const RunLog& log, const Sites& sites, const Cluster* cluster, const Resets& resets,
-                      std::vector<Cohort>& cohorts) {
-  return Attributor(log, sites, cluster, resets, cohorts).run();
+Attribution attribute(const RunLog& log, const RunLocations& locations, const Cluster* cluster,
+                      const Resets& resets, std::vector<Cohort>& cohorts) {
+  return Attributor(log, locations, cluster, resets, cohorts).run();
 }
 
 }  // namespace sadvise

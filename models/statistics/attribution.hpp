@@ -12,7 +12,7 @@
 namespace sadvise {
 
 /// A time in which a node or a switch made its runs slower.
-struct SlowSpell {
+struct SlowPeriod {
   /// The start of its first slow run, and of the run before that if there was one: it went bad in between.
   UnixTime first_slow_at = 0;
   std::optional<UnixTime> last_good_at;
@@ -37,7 +37,7 @@ struct Health {
   /// The standard deviation that it adds to a run, as a share of the run time.
   std::optional<Interval> spread;
   /// In order of time.
-  std::vector<SlowSpell> spells;
+  std::vector<SlowPeriod> slow_periods;
   /// For placement: the factor on run time to reckon with, and its standard deviation, which includes the
   /// doubt about who is to blame. Exactly 1 and 0 without a lasting spell, so that noise steers nothing.
   Estimate expected{1, 0};
@@ -57,7 +57,7 @@ struct Attribution {
 using Resets = std::map<std::string, UnixTime>;
 
 /// Fits the cohorts' baselines and the hardware's faults in turn, and leaves both in the cohorts.
-Attribution attribute(const RunLog& log, const Sites& sites, const Cluster* cluster, const Resets& resets,
-                      std::vector<Cohort>& cohorts);
+Attribution attribute(const RunLog& log, const RunLocations& locations, const Cluster* cluster,
+                      const Resets& resets, std::vector<Cohort>& cohorts);
 
 }  // namespace sadvise

@@ -63,8 +63,8 @@ SlopeFit refine_slopes(const Cohort& cohort, const std::vector<std::size_t>& mem
   double hops_residual = -ridge * cohort.hops.per_unit;
   double sharing_residual = -ridge * cohort.sharing.per_unit;
   for (const std::size_t member : members) {
-    const Outcome& outcome = cohort.outcomes[member];
-    const Estimate residual = residual_of(outcome, cohort.usual(outcome));
+    const RunOutcome& outcome = cohort.outcomes[member];
+    const Estimate residual = residual_of(outcome, cohort.baseline(outcome));
     const double standard = std::clamp(residual.value / residual.uncertainty, -3.0, 3.0);
     const double hops = (outcome.footprint.hops - cohort.hops.average) / residual.uncertainty;
     const double sharing = (outcome.footprint.sharing - cohort.sharing.average) / residual.uncertainty;
@@ -95,17 +95,17 @@ bool fit_slopes(Cohort& cohort, const std::vector<std::size_t>& members) {
   cohort.sharing.average = sharing / members.size();
 
   // A strong effect makes levels of its own and hides in them, so it is first looked for across the levels.
-  SlopeFit fit = refine_slopes(cohort, members, [](const Outcome& outcome, const Levels& usual) {
-    return Estimate{outcome.adjusted() - usual.mean, usual.total_scale};
+  SlopeFit fit = refine_slopes(cohort, members, [](const RunOutcome& outcome, const Levels& baseline) {
+    return Estimate{outcome.adjusted() - baseline.mean, baseline.total_scale};
   });
   if (fit.significance < 14) {
-    fit = refine_slopes(cohort, members, [](const Outcome& outcome, const Levels& usual) {
-      return Estimate{outcome.adjusted() - usual.nearest(outcome.adjusted()), usual.scale};
+    fit = refine_slopes(cohort, members, [](const RunOutcome& outcome, const Levels& baseline) {
+      return Estimate{outcome.adjusted() - baseline.nearest(outcome.adjusted()), baseline.scale};
     });
   }
   cohort.hops.per_unit = fit.hops;
   cohort.sharing.per_unit = fit.sharing;
-  for (Outcome& outcome : cohort.outcomes) {
+  for (RunOutcome& outcome : cohort.outcomes) {
     outcome.network_effect =
         cohort.hops.at(outcome.footprint.hops) + cohort.sharing.at(outcome.footprint.sharing);
   }
@@ -117,10 +117,10 @@ bool fit_slopes(Cohort& cohort, const std::vector<std::size_t>& members) {
 BaselineFitter::BaselineFitter(const RunLog& log)
     : log_(log), in_slow_(log.node_names().size()), in_all_(log.node_names().size()) {}
 
-void BaselineFitter::fit(Cohort& cohort, bool blame_is_open) {
+void BaselineFitter::fit(Cohort& cohort, bool exclude_suspect_runs) {
   Members members = members_to_fit(cohort);
   fit_epochs(cohort, members);
-  for (int round = 0; blame_is_open && round < max_nodes_set_aside; ++round) {
+  for (int round = 0; exclude_suspect_runs && round < max_nodes_set_aside; ++round) {
     if (!set_aside_one_node(cohort, members)) break;
     fit_epochs(cohort, members);
   }
@@ -140,7 +140,7 @@ void BaselineFitter::fit_epochs(Cohort& cohort, const Members& members) const {
     Epoch epoch{.begin = begin == 0 ? 0 : members[begin],
                 .end = end == members.size() ? cohort.outcomes.size() : members[end],
                 .fitted_runs = end - begin,
-                .usual = find_levels({series.begin() + begin, series.begin() + end}, cohort.min_scale)};
+                .baseline = find_levels({series.begin() + begin, series.begin() + end}, cohort.min_scale)};
     for (std::size_t index = epoch.begin; index < epoch.end; ++index) {
       cohort.outcomes[index].epoch = cohort.epochs.size();
     }
@@ -152,7 +152,7 @@ void BaselineFitter::fit_epochs(Cohort& cohort, const Members& members) const {
 bool BaselineFitter::set_aside_one_node(const Cohort& cohort, Members& members) {
   const auto set_aside = [&](std::span<const std::size_t> slow, std::span<const std::size_t> fast,
                              bool exact) {
-    const auto node = culprit(cohort, slow, fast, exact);
+    const auto node = node_explaining_slow_runs(cohort, slow, fast, exact);
     if (!node) return false;
     std::vector<bool> aside(cohort.outcomes.size());
     for (const std::size_t member : slow)
@@ -165,7 +165,7 @@ bool BaselineFitter::set_aside_one_node(const Cohort& cohort, Members& members) 
   for (std::size_t index = 0, begin = 0; index < cohort.epochs.size(); ++index) {
     const Epoch& epoch = cohort.epochs[index];
     const auto present = std::span(members).subspan(begin, epoch.fitted_runs);
-    const std::vector<TimeLevel>& levels = epoch.usual.levels;
+    const std::vector<TimeLevel>& levels = epoch.baseline.levels;
     for (std::size_t level = 1; level < levels.size(); ++level) {
       const double border = (levels[level - 1].center + levels[level].center) / 2;
       Members slow;
@@ -177,7 +177,7 @@ bool BaselineFitter::set_aside_one_node(const Cohort& cohort, Members& members) 
     }
     // Jobs that follow each other tend to get the same nodes, so only an exact match tells against an epoch.
     if (index > 0) {
-      const bool slower = epoch.usual.mean > cohort.epochs[index - 1].usual.mean;
+      const bool slower = epoch.baseline.mean > cohort.epochs[index - 1].baseline.mean;
       if (slower ? set_aside(present, previous, true) : set_aside(previous, present, true)) return true;
     }
     previous = present;
@@ -186,8 +186,10 @@ bool BaselineFitter::set_aside_one_node(const Cohort& cohort, Members& members) 
   return false;
 }
 
-std::optional<std::uint32_t> BaselineFitter::culprit(const Cohort& cohort, std::span<const std::size_t> slow,
-                                                     std::span<const std::size_t> fast, bool must_be_exact) {
+std::optional<std::uint32_t> BaselineFitter::node_explaining_slow_runs(const Cohort& cohort,
+                                                                       std::span<const std::size_t> slow,
+                                                                       std::span<const std::size_t> fast,
+                                                                       bool must_be_exact) {
   in_slow_.clear();
   in_all_.clear();
   for (const std::size_t member : slow) {

@@ -14,20 +14,22 @@ class BaselineFitter {
  public:
   explicit BaselineFitter(const RunLog& log);
 
-  void fit(Cohort& cohort, bool blame_is_open);
+  void fit(Cohort& cohort, bool exclude_suspect_runs);
 
  private:
   using Members = std::vector<std::size_t>;
 
   void fit_epochs(Cohort& cohort, const Members& members) const;
   bool set_aside_one_node(const Cohort& cohort, Members& members);
-  std::optional<std::uint32_t> culprit(const Cohort& cohort, std::span<const std::size_t> slow,
-                                       std::span<const std::size_t> fast, bool must_be_exact);
+  std::optional<std::uint32_t> node_explaining_slow_runs(const Cohort& cohort,
+                                                         std::span<const std::size_t> slow,
+                                                         std::span<const std::size_t> fast,
+                                                         bool must_be_exact);
   std::span<const std::uint32_t> nodes_of(const Cohort& cohort, std::size_t member) const;
 
   const RunLog& log_;
-  Tally in_slow_;
-  Tally in_all_;
+  IndexCounter in_slow_;
+  IndexCounter in_all_;
 };
 
 }  // namespace sadvise

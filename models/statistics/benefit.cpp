@@ -107,7 +107,8 @@ Benefit measure_benefit(const History& history, const Selection& selection) {
 TierBenefit estimate_tier_benefit(const History& history, const Selection& selection) {
   UnixTime first_fault = std::numeric_limits<UnixTime>::max();
   for (const Health& node : history.nodes()) {
-    if (!node.spells.empty()) first_fault = std::min(first_fault, node.spells.front().first_slow_at);
+    if (!node.slow_periods.empty())
+      first_fault = std::min(first_fault, node.slow_periods.front().first_slow_at);
   }
   std::vector<double> with;
   std::vector<double> without;
@@ -124,9 +125,9 @@ TierBenefit estimate_tier_benefit(const History& history, const Selection& selec
   if (std::min(with.size(), without.size()) < min_tier_runs) return benefit;
   const Estimate on = mean(with);
   const Estimate off = mean(without);
-  const double reach = student_t(comparison_confidence, std::min(with.size(), without.size()) - 1);
+  const double critical_t = student_t(comparison_confidence, std::min(with.size(), without.size()) - 1);
   benefit.run_time_ratio =
-      Interval::around(on.value - off.value, reach * std::hypot(on.uncertainty, off.uncertainty))
+      Interval::around(on.value - off.value, critical_t * std::hypot(on.uncertainty, off.uncertainty))
           .exponential();
   return benefit;
 }

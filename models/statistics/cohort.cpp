@@ -14,7 +14,7 @@ constexpr double min_share_of_full_runs = 0.6;
 constexpr UnixTime burst_gap_seconds = 6 * 3600;
 /// The standard deviation of a difference of two times that were cut to whole seconds.
 constexpr double whole_second_error = 0.41;
-constexpr double least_scale = 0.005;
+constexpr double min_noise_scale = 0.005;
 
 bool used_its_limit(const LoggedRun& run) {
   return run.ending == Ending::timed_out ||
@@ -24,7 +24,7 @@ bool used_its_limit(const LoggedRun& run) {
 /// A burst of k runs counts as 1 + ln k.
 void weigh_bursts(const RunLog& log, Cohort& cohort) {
   std::vector<std::pair<std::uint64_t, std::size_t>> by_nodes;
-  for (const Outcome& outcome : cohort.outcomes) {
+  for (const RunOutcome& outcome : cohort.outcomes) {
     std::uint64_t digest = 0;
     for (const std::uint32_t node : log.nodes_of(log.runs()[outcome.run])) digest = digest * 1'000'003 + node;
     by_nodes.emplace_back(digest, by_nodes.size());
@@ -46,29 +46,29 @@ void weigh_bursts(const RunLog& log, Cohort& cohort) {
 
 double resolution_of(const RunLog& log, const Cohort& cohort) {
   std::vector<double> errors;
-  for (const Outcome& outcome : cohort.outcomes) {
+  for (const RunOutcome& outcome : cohort.outcomes) {
     const double seconds = log.runs()[outcome.run].elapsed_seconds;
     errors.push_back(seconds == std::floor(seconds) ? whole_second_error / std::max(seconds, 1.0) : 0);
   }
-  return std::max(least_scale, median(std::move(errors)));
+  return std::max(min_noise_scale, median(std::move(errors)));
 }
 
 }  // namespace
 
-Grouping group_runs(const RunLog& log, const Sites& sites) {
+CohortGrouping group_runs(const RunLog& log, const RunLocations& locations) {
   Numbering<std::string> types;
   std::vector<std::uint32_t> type_of_node;
-  for (const std::string& type : sites.node_types) type_of_node.push_back(types.add(type));
+  for (const std::string& type : locations.node_types) type_of_node.push_back(types.add(type));
 
-  Ragged workload_of_run;
+  IndexRows workload_of_run;
   for (const LoggedRun& run : log.runs()) {
     if (run.ending != Ending::failed) workload_of_run.push(run.workload);
     workload_of_run.end_row();
   }
-  const Ragged runs_of_workload = workload_of_run.transposed(log.workloads().size());
+  const IndexRows runs_of_workload = workload_of_run.transposed(log.workloads().size());
 
-  Grouping grouping{.fills_time_limit = std::vector<bool>(log.workloads().size())};
-  Tally types_used(types.size());
+  CohortGrouping grouping{.fills_time_limit = std::vector<bool>(log.workloads().size())};
+  IndexCounter types_used(types.size());
   for (std::uint32_t workload = 0; workload < runs_of_workload.rows(); ++workload) {
     const auto runs = runs_of_workload[workload];
     if (runs.size() < min_cohort_runs) continue;
@@ -77,7 +77,7 @@ Grouping group_runs(const RunLog& log, const Sites& sites) {
     const bool fills = full >= min_share_of_full_runs * runs.size();
     grouping.fills_time_limit[workload] = fills;
 
-    std::map<std::pair<std::uint32_t, std::vector<std::uint32_t>>, std::vector<Outcome>> by_place;
+    std::map<std::pair<std::uint32_t, std::vector<std::uint32_t>>, std::vector<RunOutcome>> by_place;
     for (const RunIndex index : runs) {
       const LoggedRun& run = log.runs()[index];
       if (run.ending != Ending::completed || (fills && used_its_limit(run))) continue;
@@ -86,7 +86,7 @@ Grouping group_runs(const RunLog& log, const Sites& sites) {
       std::pair place{run.partition, types_used.seen()};
       std::ranges::sort(place.second);
       by_place[std::move(place)].push_back(
-          {.run = index, .log_seconds = run.log_seconds(), .footprint = sites.footprints[index]});
+          {.run = index, .log_seconds = run.log_seconds(), .footprint = locations.footprints[index]});
     }
     for (auto& [place, outcomes] : by_place) {
       if (outcomes.size() < min_cohort_runs) continue;

@@ -15,7 +15,7 @@ namespace sadvise {
 inline constexpr std::size_t min_cohort_runs = 5;
 
 /// One completed run of a cohort. Times and effects are natural logarithms, so they add.
-struct Outcome {
+struct RunOutcome {
   RunIndex run = 0;
   std::uint32_t epoch = 0;
   double log_seconds = 0;
@@ -36,7 +36,7 @@ struct Epoch {
   std::size_t begin = 0;
   std::size_t end = 0;
   std::size_t fitted_runs = 0;
-  Levels usual;
+  Levels baseline;
 };
 
 /// A linear effect on log run time.
@@ -53,7 +53,7 @@ struct Cohort {
   std::uint32_t partition = 0;
   std::set<std::string> node_types;
   /// In order of start.
-  std::vector<Outcome> outcomes;
+  std::vector<RunOutcome> outcomes;
   /// The noise that the clock's resolution alone causes.
   double min_scale = 0;
 
@@ -61,16 +61,16 @@ struct Cohort {
   Slope hops;
   Slope sharing;
 
-  const Levels& usual(const Outcome& outcome) const { return epochs[outcome.epoch].usual; }
+  const Levels& baseline(const RunOutcome& outcome) const { return epochs[outcome.epoch].baseline; }
 };
 
-struct Grouping {
+struct CohortGrouping {
   std::vector<Cohort> cohorts;
   /// By workload: it stops when its time is up, so its run time says nothing about its speed.
   std::vector<bool> fills_time_limit;
 };
 
 /// The log must be in order of start. Epochs and slopes are left to fit_baseline.
-Grouping group_runs(const RunLog& log, const Sites& sites);
+CohortGrouping group_runs(const RunLog& log, const RunLocations& locations);
 
 }  // namespace sadvise

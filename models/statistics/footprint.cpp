@@ -24,7 +24,7 @@ struct UplinkUse {
   }
 };
 
-void measure_sharing(const RunLog& log, std::size_t switch_count, Sites& sites) {
+void measure_sharing(const RunLog& log, std::size_t switch_count, RunLocations& locations) {
   using End = std::pair<double, RunIndex>;
   std::priority_queue<End, std::vector<End>, std::greater<>> ends;
   std::unordered_map<RunIndex, std::vector<double>> job_seconds_at_start;
@@ -36,19 +36,20 @@ void measure_sharing(const RunLog& log, std::size_t switch_count, Sites& sites) 
       const auto before = job_seconds_at_start.extract(run);
       double busiest = 0;
       for (std::size_t leaf = 0; leaf < before.mapped().size(); ++leaf) {
-        busiest = std::max(busiest, uses[sites.switches[run][leaf]].change(time, -1) - before.mapped()[leaf]);
+        busiest =
+            std::max(busiest, uses[locations.switches[run][leaf]].change(time, -1) - before.mapped()[leaf]);
       }
-      sites.footprints[run].sharing = std::max(0.0, busiest / log.runs()[run].elapsed_seconds - 1);
+      locations.footprints[run].sharing = std::max(0.0, busiest / log.runs()[run].elapsed_seconds - 1);
     }
   };
   for (RunIndex index = 0; index < log.runs().size(); ++index) {
     const LoggedRun& run = log.runs()[index];
-    const std::uint32_t leaves = sites.footprints[index].leaf_switches;
+    const std::uint32_t leaves = locations.footprints[index].leaf_switches;
     if (leaves < 2 || run.elapsed_seconds == 0) continue;
     const double start = run.started_at - log.runs().front().started_at;
     end_until(start);
     std::vector<double>& before = job_seconds_at_start[index];
-    for (const SwitchId leaf : sites.switches[index].first(leaves))
+    for (const SwitchId leaf : locations.switches[index].first(leaves))
       before.push_back(uses[leaf].change(start, 1));
     ends.emplace(start + run.elapsed_seconds, index);
   }
@@ -66,7 +67,7 @@ Topology flat_topology(const RunLog& log) {
   return topology;
 }
 
-const Surveyor::Path& Surveyor::path(SwitchId from, SwitchId to) {
+const FootprintFinder::Path& FootprintFinder::path(SwitchId from, SwitchId to) {
   const auto [entry, is_new] = paths_.try_emplace(std::uint64_t{from} << 32U | to);
   Path& path = entry->second;
   Route route;
@@ -83,7 +84,7 @@ const Surveyor::Path& Surveyor::path(SwitchId from, SwitchId to) {
   return path;
 }
 
-Footprint Surveyor::survey(std::span<const NodeId> nodes, std::vector<SwitchId>& switches) {
+Footprint FootprintFinder::footprint_of(std::span<const NodeId> nodes, std::vector<SwitchId>& switches) {
   switches.clear();
   if (nodes.size() < 2) return {.leaf_switches = static_cast<std::uint32_t>(nodes.size())};
   for (const NodeId node : nodes) switches.push_back(network_.cluster.leaf_of(node));
@@ -113,38 +114,38 @@ Footprint Surveyor::survey(std::span<const NodeId> nodes, std::vector<SwitchId>&
           .hops = static_cast<float>(hops / pairs(sampled) * pairs_apart / pairs(nodes.size()))};
 }
 
-Sites locate_runs(const RunLog& log, const Network* network) {
-  Sites sites;
-  if (log.runs().empty()) return sites;
+RunLocations locate_runs(const RunLog& log, const Network* network) {
+  RunLocations locations;
+  if (log.runs().empty()) return locations;
   // A cluster reads types from names.
   const Cluster flat(flat_topology(log), {});
   for (std::uint32_t node = 0; node < log.node_names().size(); ++node) {
     const std::string& name = log.node_names()[node];
     const auto id = network != nullptr ? network->cluster.find_node(name) : std::nullopt;
-    sites.node_ids.push_back(id);
-    sites.node_types.push_back(
+    locations.node_ids.push_back(id);
+    locations.node_types.push_back(
         (id ? network->cluster.nodes()[*id] : flat.nodes()[*flat.find_node(name)]).type);
   }
 
-  sites.footprints.resize(log.runs().size());
+  locations.footprints.resize(log.runs().size());
   if (network == nullptr) {
-    while (sites.switches.rows() < log.runs().size()) sites.switches.end_row();
-    return sites;
+    while (locations.switches.rows() < log.runs().size()) locations.switches.end_row();
+    return locations;
   }
-  Surveyor surveyor(*network);
+  FootprintFinder finder(*network);
   std::vector<NodeId> nodes;
   std::vector<SwitchId> switches;
   for (RunIndex run = 0; run < log.runs().size(); ++run) {
     nodes.clear();
     for (const std::uint32_t node : log.nodes_of(log.runs()[run])) {
-      if (const auto id = sites.node_ids[node]) nodes.push_back(*id);
+      if (const auto id = locations.node_ids[node]) nodes.push_back(*id);
     }
-    sites.footprints[run] = surveyor.survey(nodes, switches);
-    for (const SwitchId id : switches) sites.switches.push(id);
-    sites.switches.end_row();
+    locations.footprints[run] = finder.footprint_of(nodes, switches);
+    for (const SwitchId id : switches) locations.switches.push(id);
+    locations.switches.end_row();
   }
-  measure_sharing(log, network->cluster.switches().size(), sites);
-  return sites;
+  measure_sharing(log, network->cluster.switches().size(), locations);
+  return locations;
 }
 
 }  // namespace sadvise

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/network/graph/network.hpp"
-#include "models/statistics/ragged.hpp"
+#include "models/statistics/index_rows.hpp"
 #include "models/statistics/run_log.hpp"
 
 namespace sadvise {
@@ -22,12 +22,12 @@ struct Footprint {
 };
 
 /// Finds the footprints of node sets, and remembers the routes it has looked up.
-class Surveyor {
+class FootprintFinder {
  public:
-  explicit Surveyor(const Network& network) : network_(network) {}
+  explicit FootprintFinder(const Network& network) : network_(network) {}
 
   /// Without `sharing`. Sets `switches` to its leaves, then the others that some of its traffic cannot avoid.
-  Footprint survey(std::span<const NodeId> nodes, std::vector<SwitchId>& switches);
+  Footprint footprint_of(std::span<const NodeId> nodes, std::vector<SwitchId>& switches);
 
  private:
   struct Path {
@@ -44,16 +44,16 @@ class Surveyor {
 Topology flat_topology(const RunLog& log);
 
 /// Where the runs of a log were. Without a network, only the node types are known.
-struct Sites {
+struct RunLocations {
   /// By the log's node index.
   std::vector<std::string> node_types;
   std::vector<std::optional<NodeId>> node_ids;
   /// By run. A run on one node uses no switch.
   std::vector<Footprint> footprints;
-  Ragged switches;
+  IndexRows switches;
 };
 
 /// The log must be in order of start. Nodes that the network does not have add nothing to a footprint.
-Sites locate_runs(const RunLog& log, const Network* network);
+RunLocations locate_runs(const RunLog& log, const Network* network);
 
 }  // namespace sadvise

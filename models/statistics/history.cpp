@@ -11,15 +11,15 @@ namespace {
 constexpr std::size_t priced_nodes_budget = 100'000;
 constexpr double min_slowdown_to_avoid = 1.08;
 
-std::vector<Breakdown> break_down(const Sites& sites, const std::vector<Cohort>& cohorts) {
+std::vector<Breakdown> break_down(const RunLocations& locations, const std::vector<Cohort>& cohorts) {
   std::vector<Breakdown> breakdowns;
-  breakdowns.reserve(sites.footprints.size());
-  for (const Footprint& footprint : sites.footprints) breakdowns.push_back({.footprint = footprint});
+  breakdowns.reserve(locations.footprints.size());
+  for (const Footprint& footprint : locations.footprints) breakdowns.push_back({.footprint = footprint});
   std::uint32_t epochs = 0;
   for (const Cohort& cohort : cohorts) {
-    for (const Outcome& outcome : cohort.outcomes) {
+    for (const RunOutcome& outcome : cohort.outcomes) {
       breakdowns[outcome.run] = {epochs + outcome.epoch, outcome.hardware_effect, outcome.network_effect,
-                                 static_cast<float>(cohort.usual(outcome).scale), outcome.footprint};
+                                 static_cast<float>(cohort.baseline(outcome).scale), outcome.footprint};
     }
     epochs += cohort.epochs.size();
   }
@@ -58,15 +58,15 @@ std::map<std::uint32_t, Interval> latest_shares(const RunLog& log,
 History fit_history(RunLog log, const HistoryOptions& options) {
   History history;
   history.log_ = std::move(log);
-  history.log_.settle();
+  history.log_.sort_and_merge_workloads();
   history.network_ = options.network;
-  Sites sites = locate_runs(history.log_, options.network.get());
-  Grouping grouping = group_runs(history.log_, sites);
-  history.health_ = attribute(history.log_, sites, options.network ? &options.network->cluster : nullptr,
+  RunLocations locations = locate_runs(history.log_, options.network.get());
+  CohortGrouping grouping = group_runs(history.log_, locations);
+  history.health_ = attribute(history.log_, locations, options.network ? &options.network->cluster : nullptr,
                               options.resets, grouping.cohorts);
-  history.breakdowns_ = break_down(sites, grouping.cohorts);
-  history.describe_workloads(sites, std::move(grouping), options);
-  history.node_types_ = std::move(sites.node_types);
+  history.breakdowns_ = break_down(locations, grouping.cohorts);
+  history.describe_workloads(locations, std::move(grouping), options);
+  history.node_types_ = std::move(locations.node_types);
   return history;
 }
 
@@ -78,11 +78,13 @@ void mark_slow_nodes(const History& history, Cluster& cluster) {
     Node& node = cluster.node(*id);
     node.verdict = Verdict::suspect;
     if (node.slowdown && node.slowdown->value >= health.cost()) continue;
-    node.slowdown = {health.cost(), (health.slowdown->high - health.slowdown->value) / usual_standard_errors};
+    node.slowdown = {health.cost(),
+                     (health.slowdown->high - health.slowdown->value) / default_standard_errors};
   }
 }
 
-void History::describe_workloads(const Sites& sites, Grouping grouping, const HistoryOptions& options) {
+void History::describe_workloads(const RunLocations& locations, CohortGrouping grouping,
+                                 const HistoryOptions& options) {
   std::map<std::uint32_t, Workload> by_index;
   for (std::uint32_t index = 0; index < grouping.fills_time_limit.size(); ++index) {
     if (grouping.fills_time_limit[index]) by_index[index].kind = WorkloadKind::fills_time_limit;
@@ -95,7 +97,7 @@ void History::describe_workloads(const Sites& sites, Grouping grouping, const Hi
     Workload& workload = by_index[cohort.workload];
     add_cohort(log_, cohort, workload);
     if (network_ && workload.forecasts.size() == 1) {
-      workload.sensitivity.sigma = sigma_from_runs(log_, sites, *network_, cohort, budget_nodes);
+      workload.sensitivity.sigma = sigma_from_runs(log_, locations, *network_, cohort, budget_nodes);
     }
   }
   for (const auto& [index, share] : latest_shares(log_, options.mpi_shares)) {
@@ -103,7 +105,7 @@ void History::describe_workloads(const Sites& sites, Grouping grouping, const Hi
     if (!sigma || share.high - share.low < sigma->high - sigma->low) sigma = share;
   }
   for (const auto& [index, runs] : runs_on_trial(log_, breakdowns_))
-    by_index[index].trials = judge_changes(runs);
+    by_index[index].trials = evaluate_changes(runs);
   for (auto& [index, workload] : by_index) {
     workload.index = index;
     workloads_.push_back(std::move(workload));
@@ -152,26 +154,26 @@ std::optional<Interval> History::predict_seconds(const WorkloadKey& key,
   if (forecast == nullptr) return std::nullopt;
 
   Estimate slowest{1, 0};
-  const auto meet = [&](const Health& part) {
+  const auto include_part = [&](const Health& part) {
     if (part.expected.value > slowest.value) slowest = part.expected;
   };
   std::vector<NodeId> ids;
   for (const std::string& name : nodes) {
-    if (const Health* node = find_node(name)) meet(*node);
+    if (const Health* node = find_node(name)) include_part(*node);
     if (const auto id = network_ ? network_->cluster.find_node(name) : std::nullopt) ids.push_back(*id);
   }
   double center = forecast->log_seconds.value;
   if (!ids.empty()) {
     std::vector<SwitchId> used;
-    center += forecast->hops.at(Surveyor(*network_).survey(ids, used).hops);
-    for (const SwitchId id : used) meet(health_.switches[id]);
+    center += forecast->hops.at(FootprintFinder(*network_).footprint_of(ids, used).hops);
+    for (const SwitchId id : used) include_part(health_.switches[id]);
   }
   center += std::log(slowest.value);
 
-  const Interval& usual = forecast->log_seconds;
-  const double doubt = usual_standard_errors * slowest.uncertainty / slowest.value;
-  return Interval{center, center - std::hypot(usual.value - usual.low, doubt),
-                  center + std::hypot(usual.high - usual.value, doubt)}
+  const Interval& baseline = forecast->log_seconds;
+  const double hardware_half_width = default_standard_errors * slowest.uncertainty / slowest.value;
+  return Interval{center, center - std::hypot(baseline.value - baseline.low, hardware_half_width),
+                  center + std::hypot(baseline.high - baseline.value, hardware_half_width)}
       .exponential();
 }
 

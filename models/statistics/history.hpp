@@ -64,7 +64,8 @@ class History {
  private:
   friend History fit_history(RunLog log, const HistoryOptions& options);
 
-  void describe_workloads(const Sites& sites, Grouping grouping, const HistoryOptions& options);
+  void describe_workloads(const RunLocations& locations, CohortGrouping grouping,
+                          const HistoryOptions& options);
   const RunForecast* forecast_for(const Workload& workload, const std::vector<std::string>& nodes,
                                   const std::string& partition) const;
 

@@ -20,9 +20,9 @@ struct Interval {
   bool contains(double other) const { return low <= other && other <= high; }
 };
 
-inline constexpr double usual_confidence = 0.9;
+inline constexpr double default_confidence = 0.9;
 /// The half width of a normal interval with that confidence, in standard errors.
-inline constexpr double usual_standard_errors = 1.6449;
+inline constexpr double default_standard_errors = 1.6449;
 /// For treated runs against their controls.
 inline constexpr double comparison_confidence = 0.95;
 

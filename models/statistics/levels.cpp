@@ -119,9 +119,9 @@ std::optional<std::size_t> strongest_shift(std::span<const double> series, doubl
   std::vector<double> values(series.begin(), series.end());
   const double center = median(values);
   for (double& value : values) value = std::abs(value - center);
-  const double reach = 3 * std::max(min_scale, 1.4826 * median(values));
+  const double clip_distance = 3 * std::max(min_scale, 1.4826 * median(values));
   for (std::size_t index = 0; index < count; ++index) {
-    values[index] = std::clamp(series[index] - center, -reach, reach);
+    values[index] = std::clamp(series[index] - center, -clip_distance, clip_distance);
   }
 
   const RangeSums sums(values);

@@ -44,13 +44,13 @@ RunIndex find_run(const RunLog& log, std::int64_t id) {
 }
 
 std::vector<std::string> slow_nodes_of(const History& history, const LoggedRun& run) {
-  const auto covers = [&](const SlowSpell& spell) {
-    return Selection{spell.first_slow_at, spell.cleared_at}.contains(run.started_at);
+  const auto covers = [&](const SlowPeriod& period) {
+    return Selection{period.first_slow_at, period.cleared_at}.contains(run.started_at);
   };
   std::vector<std::string> names;
   for (const std::uint32_t node : history.log().nodes_of(run)) {
     const Health& health = history.nodes()[node];
-    if (std::ranges::any_of(health.spells, covers)) names.push_back(health.name);
+    if (std::ranges::any_of(health.slow_periods, covers)) names.push_back(health.name);
   }
   return names;
 }
@@ -116,7 +116,7 @@ Comparison compare_runs(const History& history, std::int64_t id, std::int64_t ot
   const double hardware = parts.hardware_effect - other_parts.hardware_effect;
   const double network = parts.network_effect - other_parts.network_effect;
   const double own = total - hardware - network;
-  const double noise = usual_standard_errors * std::hypot(parts.noise, other_parts.noise);
+  const double noise = default_standard_errors * std::hypot(parts.noise, other_parts.noise);
   Comparison comparison{.ratio = std::exp(total),
                         .hardware_factor = std::exp(hardware),
                         .network_factor = std::exp(network),

@@ -56,7 +56,7 @@ void RunLog::add(RunRecord record) {
                    .suspect_tier = record.suspect_tier});
 }
 
-void RunLog::settle() {
+void RunLog::sort_and_merge_workloads() {
   if (!std::ranges::is_sorted(runs_, {}, &LoggedRun::started_at)) {
     std::ranges::stable_sort(runs_, {}, &LoggedRun::started_at);
   }

@@ -124,7 +124,7 @@ class RunLog {
   /// Sorts the runs by start. Not every source tells a run's CPUs and its program, so one that lacks them
   /// joins the workload that differs from its own in nothing else: the latest for the CPUs, and the only one
   /// for the program.
-  void settle();
+  void sort_and_merge_workloads();
   /// Finds such a key by the same rule.
   std::optional<std::uint32_t> find_workload(const WorkloadKey& key) const;
 

@@ -60,7 +60,7 @@ std::array<double, 3> coefficients(const std::vector<double>& quiet, const std::
   return {of_mean, of_variation, of_mean * of_variation};
 }
 
-LoadResponse respond(const std::vector<double>& quiet, const LoadedRuns& load) {
+LoadResponse response_to_load(const std::vector<double>& quiet, const LoadedRuns& load) {
   std::mt19937 random;
   const auto resampled = [&](const std::vector<double>& values) {
     std::vector<double> drawn(values.size());
@@ -76,7 +76,7 @@ LoadResponse respond(const std::vector<double>& quiet, const LoadedRuns& load) {
   const auto measured = coefficients(quiet, load.seconds);
   const auto interval = [&](std::size_t index) {
     std::ranges::sort(draws[index]);
-    const std::size_t tail = std::lround(resamples * (1 - usual_confidence) / 2);
+    const std::size_t tail = std::lround(resamples * (1 - default_confidence) / 2);
     return Interval{measured[index], draws[index][tail], draws[index][resamples - 1 - tail]};
   };
   return {load.network_slowdown, variation_of(load.seconds), interval(0), interval(1), interval(2)};
@@ -120,7 +120,7 @@ std::optional<Interval> fit_sigma(std::span<const double> network_slowdowns,
     variance += std::pow((x / sums.xx - sigma * on_quiet) * (seconds[index] - sums.y_mean - slope * x), 2);
   }
   const double error = std::sqrt(variance * count / (count - 2)) / quiet_seconds;
-  return Interval::around(sigma, student_t(usual_confidence, count - 2) * error);
+  return Interval::around(sigma, student_t(default_confidence, count - 2) * error);
 }
 
 std::optional<double> network_goal(const Interval& sigma, double tolerated_slowdown) {
@@ -142,7 +142,7 @@ SensitivityExperiment analyse_experiment(const std::vector<double>& quiet_second
   std::vector<double> slowdowns(seconds.size(), 1);
   for (const LoadedRuns& load : loads) {
     check_runs(load.seconds);
-    experiment.responses.push_back(respond(quiet_seconds, load));
+    experiment.responses.push_back(response_to_load(quiet_seconds, load));
     seconds.insert(seconds.end(), load.seconds.begin(), load.seconds.end());
     slowdowns.resize(seconds.size(), load.network_slowdown);
   }

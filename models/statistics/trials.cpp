@@ -27,7 +27,7 @@ Interval log_ratio(const std::vector<double>& with, const std::vector<double>& w
                           student_t(comparison_confidence, freedom) * error);
 }
 
-Trial judge(const std::string& change, std::size_t last_use, std::span<const TrialRun> runs) {
+Trial evaluate_change(const std::string& change, std::size_t last_use, std::span<const TrialRun> runs) {
   std::vector<double> with;
   std::vector<double> without;
   for (std::size_t index = last_use + 1; index-- > 0 && without.size() < references_before;) {
@@ -48,14 +48,14 @@ Trial judge(const std::string& change, std::size_t last_use, std::span<const Tri
 
 }  // namespace
 
-std::vector<Trial> judge_changes(std::span<const TrialRun> runs) {
+std::vector<Trial> evaluate_changes(std::span<const TrialRun> runs) {
   std::map<std::string, std::size_t> last_uses;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     for (const std::string& change : *runs[index].changes) last_uses[change] = index;
   }
   std::vector<Trial> trials;
   trials.reserve(last_uses.size());
-  for (const auto& [change, last_use] : last_uses) trials.push_back(judge(change, last_use, runs));
+  for (const auto& [change, last_use] : last_uses) trials.push_back(evaluate_change(change, last_use, runs));
   return trials;
 }
 

@@ -28,6 +28,6 @@ struct TrialRun {
 
 /// One trial for each change among the runs of a workload, which are in order of start. A trial closes soon
 /// after the change's last use, so a withdrawal stands however many runs follow.
-std::vector<Trial> judge_changes(std::span<const TrialRun> runs);
+std::vector<Trial> evaluate_changes(std::span<const TrialRun> runs);
 
 }  // namespace sadvise

@@ -19,19 +19,19 @@ constexpr std::size_t max_association_runs = 1000;
 constexpr std::size_t min_priced_runs = 8;
 constexpr std::size_t max_priced_runs = 60;
 
-std::span<const Outcome> latest(std::span<const Outcome> outcomes, std::size_t count) {
+std::span<const RunOutcome> latest(std::span<const RunOutcome> outcomes, std::size_t count) {
   return outcomes.last(std::min(count, outcomes.size()));
 }
 
-std::span<const Outcome> present_epoch(const Cohort& cohort) {
+std::span<const RunOutcome> present_epoch(const Cohort& cohort) {
   return std::span(cohort.outcomes).subspan(cohort.epochs.back().begin);
 }
 
 template <class Function>
-std::vector<double> column(std::span<const Outcome> outcomes, Function value_of) {
+std::vector<double> column(std::span<const RunOutcome> outcomes, Function value_of) {
   std::vector<double> values;
   values.reserve(outcomes.size());
-  for (const Outcome& outcome : outcomes) values.push_back(value_of(outcome));
+  for (const RunOutcome& outcome : outcomes) values.push_back(value_of(outcome));
   return values;
 }
 
@@ -46,29 +46,29 @@ double deviation_of(const std::vector<double>& values) {
   return mean(values).uncertainty * std::sqrt(values.size());
 }
 
-bool is_diffuse(const Cohort& cohort, const Levels& usual) {
-  return usual.scale > std::max(max_steady_scale, 1.5 * cohort.min_scale);
+bool is_diffuse(const Cohort& cohort, const Levels& baseline) {
+  return baseline.scale > std::max(max_steady_scale, 1.5 * cohort.min_scale);
 }
 
 bool is_mixed(const Cohort& cohort) {
-  const Levels& usual = cohort.epochs.back().usual;
-  std::vector<TimeLevel> common = usual.levels;
+  const Levels& baseline = cohort.epochs.back().baseline;
+  std::vector<TimeLevel> common = baseline.levels;
   std::erase_if(common, [](const TimeLevel& level) { return level.share < min_share_of_work; });
-  return is_diffuse(cohort, usual) ||
+  return is_diffuse(cohort, baseline) ||
          (!common.empty() && common.back().center - common.front().center >= min_gap_of_work);
 }
 
-Variability variability_of(const RunLog& log, std::span<const Outcome> outcomes) {
-  auto seconds = column(outcomes, [](const Outcome& outcome) { return std::exp(outcome.log_seconds); });
+Variability variability_of(const RunLog& log, std::span<const RunOutcome> outcomes) {
+  auto seconds = column(outcomes, [](const RunOutcome& outcome) { return std::exp(outcome.log_seconds); });
   std::ranges::sort(seconds);
   const auto variance = [&](auto value_of) { return std::pow(deviation_of(column(outcomes, value_of)), 2); };
-  const double total = variance([](const Outcome& outcome) { return outcome.log_seconds; });
+  const double total = variance([](const RunOutcome& outcome) { return outcome.log_seconds; });
   const double without_hardware =
-      variance([](const Outcome& each) { return each.log_seconds - each.hardware_effect; });
-  const double without_both = variance([](const Outcome& outcome) { return outcome.adjusted(); });
+      variance([](const RunOutcome& each) { return each.log_seconds - each.hardware_effect; });
+  const double without_both = variance([](const RunOutcome& outcome) { return outcome.adjusted(); });
   const auto share = [&](double part) { return total > 1e-12 ? std::clamp(part / total, 0.0, 1.0) : 0; };
   const auto elapsed =
-      column(outcomes, [&](const Outcome& each) { return log.runs()[each.run].elapsed_seconds; });
+      column(outcomes, [&](const RunOutcome& each) { return log.runs()[each.run].elapsed_seconds; });
   return {.runs = outcomes.size(),
           .mean_seconds = mean(elapsed).value,
           .median_seconds = median(elapsed),
@@ -82,11 +82,12 @@ Variability variability_of(const RunLog& log, std::span<const Outcome> outcomes)
 NetworkSensitivity associations_of(const Cohort& cohort) {
   const auto outcomes = latest(cohort.outcomes, max_association_runs);
   if (outcomes.back().footprint.leaf_switches == 0) return {};
-  const auto excess = column(outcomes, [&](const Outcome& outcome) {
-    return outcome.log_seconds - outcome.hardware_effect - cohort.usual(outcome).nearest(outcome.adjusted());
+  const auto excess = column(outcomes, [&](const RunOutcome& outcome) {
+    return outcome.log_seconds - outcome.hardware_effect -
+           cohort.baseline(outcome).nearest(outcome.adjusted());
   });
   const auto with = [&](auto Footprint::*trait) {
-    return associate(column(outcomes, [&](const Outcome& outcome) { return outcome.footprint.*trait; }),
+    return associate(column(outcomes, [&](const RunOutcome& outcome) { return outcome.footprint.*trait; }),
                      excess);
   };
   return {with(&Footprint::leaf_switches), with(&Footprint::hops), with(&Footprint::sharing)};
@@ -95,19 +96,19 @@ NetworkSensitivity associations_of(const Cohort& cohort) {
 /// Order statistics where there are enough runs for them, since they assume no shape; else Student's
 /// interval. Link sharing is not known in advance, so it stays in the spread.
 Interval forecast_of(const Cohort& cohort) {
-  auto values = column(latest(present_epoch(cohort), max_forecast_runs), [&](const Outcome& outcome) {
+  auto values = column(latest(present_epoch(cohort), max_forecast_runs), [&](const RunOutcome& outcome) {
     return outcome.log_seconds - outcome.hardware_effect - cohort.hops.at(outcome.footprint.hops);
   });
   std::ranges::sort(values);
   const double count = values.size();
-  const double tail = (1 - usual_confidence) / 2;
+  const double tail = (1 - default_confidence) / 2;
   const double center = quantile(values, 0.5);
   Interval interval{center, quantile(values, tail), quantile(values, 1 - tail)};
   if (std::lround(1 / tail) > count + 1) {
-    interval = Interval::around(mean(values).value, student_t(usual_confidence, count - 1) *
+    interval = Interval::around(mean(values).value, student_t(default_confidence, count - 1) *
                                                         deviation_of(values) * std::sqrt(1 + 1 / count));
   }
-  const double least = usual_standard_errors * cohort.min_scale;
+  const double least = default_standard_errors * cohort.min_scale;
   return {center, std::min(interval.low, center - least), std::max(interval.high, center + least)};
 }
 
@@ -116,10 +117,11 @@ Interval forecast_of(const Cohort& cohort) {
 void add_cohort(const RunLog& log, const Cohort& cohort, Workload& workload) {
   workload.forecasts.push_back(
       {cohort.partition, cohort.node_types, cohort.outcomes.back().run, forecast_of(cohort), cohort.hops});
-  for (const Outcome& outcome : cohort.outcomes) {
-    if (is_diffuse(cohort, cohort.usual(outcome))) continue;
+  for (const RunOutcome& outcome : cohort.outcomes) {
+    if (is_diffuse(cohort, cohort.baseline(outcome))) continue;
     const LoggedRun& run = log.runs()[outcome.run];
-    const double excess = run.elapsed_seconds - std::exp(cohort.usual(outcome).nearest(outcome.adjusted()));
+    const double excess =
+        run.elapsed_seconds - std::exp(cohort.baseline(outcome).nearest(outcome.adjusted()));
     workload.excess_node_hours += run.node_count * std::max(0.0, excess) / 3600;
   }
   if (workload.variability) return;
@@ -132,12 +134,13 @@ void add_cohort(const RunLog& log, const Cohort& cohort, Workload& workload) {
   for (std::size_t index = 1; index < cohort.epochs.size(); ++index) {
     const Epoch& epoch = cohort.epochs[index];
     workload.shifts.push_back({log.runs()[cohort.outcomes[epoch.begin].run].started_at,
-                               std::exp(epoch.usual.mean - cohort.epochs[index - 1].usual.mean)});
+                               std::exp(epoch.baseline.mean - cohort.epochs[index - 1].baseline.mean)});
   }
 }
 
-std::optional<Interval> sigma_from_runs(const RunLog& log, const Sites& sites, const Network& network,
-                                        const Cohort& cohort, std::size_t& budget_nodes) {
+std::optional<Interval> sigma_from_runs(const RunLog& log, const RunLocations& locations,
+                                        const Network& network, const Cohort& cohort,
+                                        std::size_t& budget_nodes) {
   const auto outcomes = latest(cohort.outcomes, max_priced_runs);
   const std::size_t node_count = log.workloads()[cohort.workload].nodes;
   if (node_count < 2 || outcomes.size() * node_count > budget_nodes) return std::nullopt;
@@ -145,10 +148,10 @@ std::optional<Interval> sigma_from_runs(const RunLog& log, const Sites& sites, c
 
   std::vector<double> costs;
   std::vector<double> times;
-  for (const Outcome& outcome : outcomes) {
+  for (const RunOutcome& outcome : outcomes) {
     Placement placement;
     for (const std::uint32_t node : log.nodes_of(log.runs()[outcome.run])) {
-      if (const auto id = sites.node_ids[node]) placement.node_of_rank.push_back(*id);
+      if (const auto id = locations.node_ids[node]) placement.node_of_rank.push_back(*id);
     }
     std::ranges::sort(placement.node_of_rank);
     Route route;
@@ -156,11 +159,11 @@ std::optional<Interval> sigma_from_runs(const RunLog& log, const Sites& sites, c
     if (placement.ranks() < node_count || outcome.hardware_effect > 0) continue;
     if (!std::ranges::all_of(placement.node_of_rank, joined)) continue;
     costs.push_back(predict_seconds(network, placement, PatternTraffic{}).value);
-    times.push_back(std::exp(outcome.log_seconds - cohort.usual(outcome).nearest(outcome.adjusted())));
+    times.push_back(std::exp(outcome.log_seconds - cohort.baseline(outcome).nearest(outcome.adjusted())));
   }
   if (costs.size() < min_priced_runs) return std::nullopt;
-  const double usual_cost = median(costs);
-  for (double& cost : costs) cost /= usual_cost;
+  const double median_cost = median(costs);
+  for (double& cost : costs) cost /= median_cost;
   return fit_sigma(costs, times);
 }
 

@@ -79,7 +79,8 @@ struct Workload {
 void add_cohort(const RunLog& log, const Cohort& cohort, Workload& workload);
 
 /// Prices the nodes of some of the cohort's latest runs, and counts them off the budget.
-std::optional<Interval> sigma_from_runs(const RunLog& log, const Sites& sites, const Network& network,
-                                        const Cohort& cohort, std::size_t& budget_nodes);
+std::optional<Interval> sigma_from_runs(const RunLog& log, const RunLocations& locations,
+                                        const Network& network, const Cohort& cohort,
+                                        std::size_t& budget_nodes);
 
 }  // namespace sadvise

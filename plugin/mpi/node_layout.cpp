@@ -83,7 +83,7 @@ void NodeLayout::build_groups(int root) {
   };
   const std::uint32_t roots_node = node_of(root);
   const auto first_on = [&](std::uint32_t node) { return members_[starts_[(roots_node + node) % nodes_]]; };
-  seat_nodes(
+  assign_processes_to_nodes(
       nodes_,
       [&](std::uint32_t node) { return first_on(node).leaf_switch == first_on(node + 1).leaf_switch; },
       [&](std::uint32_t node, std::uint32_t place) {

@@ -39,23 +39,23 @@ void time_sizes(std::string command, std::span<Timing> timings, const MpiVariabl
   }
 }
 
-class Verdicts {
+class ChoiceScores {
  public:
   /// `rivals` are all the timings of one case, the default's first.
-  void add(const AlgorithmChoice& choice, const std::vector<Timing>& rivals) {
-    const Timing& best = *std::ranges::min_element(rivals, {}, &Timing::seconds);
-    const Timing& got = *std::ranges::find_if(rivals, [&](const Timing& timing) {
+  void add(const AlgorithmChoice& choice, const std::vector<Timing>& alternatives) {
+    const Timing& best = *std::ranges::min_element(alternatives, {}, &Timing::seconds);
+    const Timing& got = *std::ranges::find_if(alternatives, [&](const Timing& timing) {
       return timing.algorithm == choice.algorithm && timing.segment_bytes == choice.segment_bytes;
     });
-    const double usual = rivals.front().seconds;
+    const double default_seconds = alternatives.front().seconds;
     near_best_ += got.seconds <= 1.1 * best.seconds ? 1 : 0;
-    slower_ += got.seconds > 1.1 * usual ? 1 : 0;
+    slower_ += got.seconds > 1.1 * default_seconds ? 1 : 0;
     errors_.push_back(std::abs(choice.predicted_seconds.value / got.seconds - 1));
     fmt::print(
         "{:<14} {:>8} B  {:<22} {:>6}  predicted {:>9.3f} ms, took {:>9.3f}; default {:>9.3f}; best {:>9.3f} "
         "({})\n",
         name_of(got.collective), got.bytes, got.algorithm, got.segment_bytes,
-        1e3 * choice.predicted_seconds.value, 1e3 * got.seconds, 1e3 * usual, 1e3 * best.seconds,
+        1e3 * choice.predicted_seconds.value, 1e3 * got.seconds, 1e3 * default_seconds, 1e3 * best.seconds,
         best.algorithm);
   }
 
@@ -98,7 +98,7 @@ const std::map<Collective, std::map<std::string, std::string>> simgrid_names{
       {"linear_nb", "ompi_linear_nb"}}}};
 
 /// The default's time is that of the algorithm that Open MPI would pick.
-void judge_in_simgrid(const std::string& platform, const std::string& hosts, const std::string& program) {
+void evaluate_in_simgrid(const std::string& platform, const std::string& hosts, const std::string& program) {
   constexpr Rank ranks = 16;
   const Network network = Network::from_topology(testing::two_level_tree({4, 4, 4, 4}),
                                                  {.latency_us = 10, .node_mb_s = 1000, .uplink_mb_s = 1000});
@@ -114,35 +114,35 @@ void judge_in_simgrid(const std::string& platform, const std::string& hosts, con
                              ranks, platform, hosts, name_of(collective), simgrid_name, program),
                  timings, {});
       for (Timing& timing : timings) {
-        std::vector<Timing>& rivals = cases[{collective, timing.bytes}];
-        rivals.push_back(timing);
+        std::vector<Timing>& alternatives = cases[{collective, timing.bytes}];
+        alternatives.push_back(timing);
         if (run_of(library, collective, nullptr, {ranks, 1.0 * timing.bytes}, ranks).algorithm->name != name)
           continue;
         timing.algorithm = default_algorithm;
-        rivals.insert(rivals.begin(), timing);
+        alternatives.insert(alternatives.begin(), timing);
       }
     }
   }
 
   const auto is_shown = [](std::uint64_t bytes) { return bytes == 256 || bytes == 2048 || bytes == 32768; };
   std::vector<Timing> shown;
-  for (const auto& [key, rivals] : cases) {
-    if (is_shown(key.second)) shown.insert(shown.end(), rivals.begin(), rivals.end());
+  for (const auto& [key, alternatives] : cases) {
+    if (is_shown(key.second)) shown.insert(shown.end(), alternatives.begin(), alternatives.end());
   }
   const Calibration calibration(network, shown);
-  Verdicts verdicts;
-  for (const auto& [key, rivals] : cases) {
-    if (is_shown(key.second) || rivals.front().algorithm != default_algorithm) continue;
+  ChoiceScores scores;
+  for (const auto& [key, alternatives] : cases) {
+    if (is_shown(key.second) || alternatives.front().algorithm != default_algorithm) continue;
     AlgorithmQuery query{library, Level::fast, key.first, key.second};
-    for (const Timing& rival : rivals) query.only.push_back(rival.algorithm);
+    for (const Timing& alternative : alternatives) query.only.push_back(alternative.algorithm);
     AlgorithmChoice choice = choose_algorithms(network, first_nodes(ranks), calibration, query).front();
     choice.segment_bytes = 0;  // SimGrid's are built in
-    verdicts.add(choice, rivals);
+    scores.add(choice, alternatives);
   }
-  verdicts.print();
+  scores.print();
 }
 
-void judge_in_lab(const std::string& program) {
+void evaluate_in_lab(const std::string& program) {
   constexpr Rank ranks = 8;
   const std::string command = "srun --quiet --kill-on-bad-exit -N8 -w 'n[01-08]' " + program;
   const Network network = Network::from_topology(testing::two_level_tree({4, 4, 4}), testing::lab_defaults);
@@ -171,27 +171,29 @@ void judge_in_lab(const std::string& program) {
   for (const auto& [level, collective] :
        {std::pair(Level::fast, Collective::allgather), std::pair(Level::fast, Collective::bcast)}) {
     const AlgorithmChoice choice = choose(level, collective, 1U << 20U);
-    const double usual = timed({library, collective, "default", ranks, 1, choice.at_bytes}).seconds;
+    const double default_seconds = timed({library, collective, "default", ranks, 1, choice.at_bytes}).seconds;
     const double hinted =
         timed({library, collective, choice.algorithm, ranks, 1, choice.at_bytes, 0, choice.segment_bytes})
             .seconds;
     fmt::print("1 MiB {} at {}: {:.1f} ms by default, {:.1f} ms with {}: {:.2f}x\n", name_of(collective),
-               name_of(level), 1e3 * usual, 1e3 * hinted, choice.algorithm, usual / hinted);
+               name_of(level), 1e3 * default_seconds, 1e3 * hinted, choice.algorithm,
+               default_seconds / hinted);
   }
 
-  Verdicts verdicts;
+  ChoiceScores scores;
   for (const Collective collective : all_collectives) {
     if (collective == Collective::barrier) continue;
     const AlgorithmChoice choice = choose(Level::fast, collective, 2U << 20U);
-    std::vector<RunnerUp> rivals = choice.runners_up;
-    if (choice.algorithm != default_algorithm) rivals.push_back({choice.algorithm, choice.segment_bytes});
+    std::vector<RunnerUp> alternatives = choice.runners_up;
+    if (choice.algorithm != default_algorithm)
+      alternatives.push_back({choice.algorithm, choice.segment_bytes});
     std::vector<Timing> timings{timed({library, collective, "default", ranks, 1, choice.at_bytes})};
-    for (const RunnerUp& rival : rivals)
-      timings.push_back(
-          timed({library, collective, rival.algorithm, ranks, 1, choice.at_bytes, 0, rival.segment_bytes}));
-    verdicts.add(choice, timings);
+    for (const RunnerUp& alternative : alternatives)
+      timings.push_back(timed({library, collective, alternative.algorithm, ranks, 1, choice.at_bytes, 0,
+                               alternative.segment_bytes}));
+    scores.add(choice, timings);
   }
-  verdicts.print();
+  scores.print();
 }
 
 }  // namespace
@@ -201,9 +203,9 @@ int main(int argc, char** argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   const std::vector<std::string> words(argv + 1, argv + argc);
   if (words.size() == 4 && words[0] == "simgrid") {
-    sadvise::judge_in_simgrid(words[1], words[2], words[3]);
+    sadvise::evaluate_in_simgrid(words[1], words[2], words[3]);
   } else if (words.size() == 2 && words[0] == "lab") {
-    sadvise::judge_in_lab(words[1]);
+    sadvise::evaluate_in_lab(words[1]);
   } else {
     fmt::print(stderr, "usage: collective_choice_bench simgrid PLATFORM HOSTS PROGRAM | lab PROGRAM\n");
     return 2;

@@ -45,7 +45,7 @@ HistoryOptions with_network(const Topology& topology) {
   return {std::make_shared<const Network>(Network::from_topology(topology))};
 }
 
-void judge_attribution(std::size_t planted) {
+void evaluate_attribution(std::size_t planted) {
   Score alone;
   Score with_topology;
   std::map<double, Score> plain{{1.05, {}}, {1.1, {}}, {1.15, {}}};
@@ -68,7 +68,7 @@ void judge_attribution(std::size_t planted) {
       if (health.verdict != Verdict::suspect) continue;
       slowdown_errors.push_back(100 * std::abs(health.slowdown->value - node.slowdown));
       if (node.since > 0)
-        onset_hours.push_back(std::abs(health.spells[0].first_slow_at - node.since) / 3600.0);
+        onset_hours.push_back(std::abs(health.slow_periods[0].first_slow_at - node.since) / 3600.0);
     }
   }
   fmt::print("{} generated clusters of 512 nodes and 10,000 jobs, {} nodes planted 15 to 40% slow\n",
@@ -84,7 +84,7 @@ void judge_attribution(std::size_t planted) {
              median(onset_hours));
 }
 
-void judge_switches() {
+void evaluate_switches() {
   std::size_t found = 0;
   std::size_t named = 0;
   for (std::uint64_t seed = first_seed; seed < first_seed + clusters; ++seed) {
@@ -100,7 +100,7 @@ void judge_switches() {
 
 /// One program of 3 s on random sets of 4 out of 12 nodes; one node, if planted, makes it 2 to 4 times
 /// slower.
-void judge_small_cluster(std::size_t runs, bool whole_seconds) {
+void evaluate_small_cluster(std::size_t runs, bool whole_seconds) {
   constexpr std::size_t trials = 200;
   std::mt19937_64 random(first_seed);
   std::vector<std::string> nodes;
@@ -132,7 +132,7 @@ void judge_small_cluster(std::size_t runs, bool whole_seconds) {
       runs, whole_seconds ? "whole seconds" : "exact times", found, trials, wrong, trials);
 }
 
-void judge_benefit(double gain) {
+void evaluate_benefit(double gain) {
   constexpr std::uint64_t trials = 1000;
   double claims = 0;
   double covered = 0;
@@ -154,10 +154,10 @@ void judge_benefit(double gain) {
 }  // namespace sadvise
 
 int main() {
-  for (const std::size_t planted : {10, 0}) sadvise::judge_attribution(planted);
-  sadvise::judge_switches();
+  for (const std::size_t planted : {10, 0}) sadvise::evaluate_attribution(planted);
+  sadvise::evaluate_switches();
   for (const std::size_t runs : {10, 20, 30}) {
-    for (const bool whole_seconds : {false, true}) sadvise::judge_small_cluster(runs, whole_seconds);
+    for (const bool whole_seconds : {false, true}) sadvise::evaluate_small_cluster(runs, whole_seconds);
   }
-  for (const double gain : {0.05, 0.0}) sadvise::judge_benefit(gain);
+  for (const double gain : {0.05, 0.0}) sadvise::evaluate_benefit(gain);
 }

@@ -41,9 +41,9 @@ struct Score {
   std::vector<double> errors;
 };
 
-class Judge {
+class CrossValidation {
  public:
-  Judge(Network network, std::vector<Timing> timings)
+  CrossValidation(Network network, std::vector<Timing> timings)
       : network_(std::move(network)), timings_(std::move(timings)) {
     for (const Timing& timing : timings_) seconds_[case_of(timing)][timing.algorithm] = timing.seconds;
     std::erase_if(seconds_, [](const auto& entry) { return !entry.second.contains("default"); });
@@ -106,28 +106,28 @@ void print(std::string_view trial, Level level, Score score) {
              100 * score.slower / score.cases, 100 * score.errors[score.errors.size() / 2]);
 }
 
-void report(std::string_view title, const Judge& judge) {
+void report(std::string_view title, const CrossValidation& validation) {
   fmt::print("\n{}\n{:<24} {:<6} {:>5} {:>6} {:>7} {:>6} {:>9} {:>10} {:>10}\n", title, "hidden", "level",
              "cases", "hinted", "gain", "best", "of best", ">10% worse", "med. error");
   for (const Level level : {Level::fast, Level::exact}) {
     for (const std::size_t parity : {1, 0}) {
       Score between;
-      judge.trial(
+      validation.trial(
           level,
           [&](const Case& one) {
-            const auto [place, sizes] = judge.place_of(one);
+            const auto [place, sizes] = validation.place_of(one);
             return place % 2 == parity && place > 0 && place + 1 < sizes;
           },
           between);
       print(parity == 1 ? "2nd, 4th... size" : "3rd, 5th... size", level, between);
     }
     Score left_out;
-    for (const std::uint32_t nodes : judge.node_counts())
-      judge.trial(
+    for (const std::uint32_t nodes : validation.node_counts())
+      validation.trial(
           level, [&](const Case& one) { return one.nodes == nodes; }, left_out);
     print("each node count in turn", level, left_out);
     Score bare;
-    judge.trial(
+    validation.trial(
         level, [](const Case&) { return true; }, bare);
     print("all timings", level, bare);
   }

@@ -51,7 +51,7 @@ Network tree_view(const Network& real, double uplinks) {
 struct Occupancy {
   std::vector<NodeId> free;
   std::vector<SlurmJob> jobs;
-  std::vector<Chatter> traffic;
+  std::vector<RandomTraffic> traffic;
 };
 
 /// Jobs of 1 to 32 nodes come by Slurm's best fit and go at random. Each sends at a rate that the advisor is

@@ -178,9 +178,9 @@ TEST(ForwardingTables, AndDumpsPointToTheirOwnCommand) {
 }
 
 TEST(ForwardingTables, NameWhatIsWrongWithThem) {
-  EXPECT_THAT(under(with(twin_tables, "0x000d 002", "0x000d 003")).misfit,
+  EXPECT_THAT(under(with(twin_tables, "0x000d 002", "0x000d 003")).routing_warning,
               HasSubstr("routing loop: packets for LID 13"));
-  EXPECT_THAT(under(with(twin_tables, "0x000d 004", "0x000d 001")).misfit,
+  EXPECT_THAT(under(with(twin_tables, "0x000d 004", "0x000d 001")).routing_warning,
               HasSubstr("LID 13 both to a and to b"));
   EXPECT_THAT(error_of([] { under(with(twin_tables, "14 lids dumped", "")); }),
               HasSubstr("line 8 is truncated"));
@@ -201,7 +201,7 @@ TEST(RealFabrics, ImportWhole) {
   EXPECT_EQ(plafrim.cables.size(), 125 + 152 / 2);
   const Cluster cluster(plafrim, {});
   const auto real_tables = read_ibroute(read_text_file(*folder / "plafrim.ibroute"));
-  EXPECT_EQ(judge_routes(cluster, *route_fabric(cluster, RoutingMethod::imported, {}, real_tables).routing)
+  EXPECT_EQ(analyse_routes(cluster, *route_fabric(cluster, RoutingMethod::imported, {}, real_tables).routing)
                 .covered_share,
             1);
 }

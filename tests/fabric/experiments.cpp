@@ -19,17 +19,18 @@ const GraphRouting& routing_of(const Network& network) {
   return dynamic_cast<const GraphRouting&>(*network.routing);
 }
 
-Chatter uniform(const SimulatedFabric& fabric, double load) {
-  Chatter chatter{std::vector<int>(fabric.hosts), load};
-  std::iota(chatter.hosts.begin(), chatter.hosts.end(), 0);
-  return chatter;
+RandomTraffic uniform(const SimulatedFabric& fabric, double load) {
+  RandomTraffic source{std::vector<int>(fabric.hosts), load};
+  std::iota(source.hosts.begin(), source.hosts.end(), 0);
+  return source;
 }
 
 double highest_uniform_load(const Network& network, const SimulatedFabric& fabric, std::int64_t cycles) {
   // The bound only saves steps. The search goes well past it, so a wrong one would not cap the result.
-  const double ceiling = 1.5 * judge_routes(network.cluster, routing_of(network)).throughput_bound;
-  return highest_load(
-      ceiling, [&](double load) { return simulate_chatter(fabric, uniform(fabric, load), cycles).keeps_up; });
+  const double ceiling = 1.5 * analyse_routes(network.cluster, routing_of(network)).throughput_bound;
+  return highest_load(ceiling, [&](double load) {
+    return simulate_random_traffic(fabric, uniform(fabric, load), cycles).keeps_up;
+  });
 }
 
 void keep_worse(double& worst, double model, double simulator) {
@@ -64,7 +65,7 @@ Topology generated(const std::string& description) {
 
 Network routed(const std::string& description, RoutingMethod method, const std::string& root) {
   Network network = Network::from_topology(generated(description), {}, {method, root});
-  if (!network.misfit.empty()) throw Error(network.misfit);
+  if (!network.routing_warning.empty()) throw Error(network.routing_warning);
   return network;
 }
 
@@ -72,13 +73,13 @@ SimulatedFabric simulated(const Network& network, FlitSimulator::Hardware hardwa
   const GraphRouting& routing = routing_of(network);
   // By destination, lane and origin.
   std::vector<std::vector<std::vector<Hops>>> paths(network.cluster.switches().size());
-  for (const SwitchId to : routing.ways().graph().with_nodes()) {
+  for (const SwitchId to : routing.shortest_paths().graph().with_nodes()) {
     for (std::size_t lane = 0; lane < routing.lane_shares(to).size(); ++lane)
       paths[to].push_back(routing.paths_of(to, lane));
   }
   const auto way = [&network, &routing, paths = std::move(paths)](int from, int to, unsigned turn) {
     const Cluster& cluster = network.cluster;
-    const std::vector<std::vector<LinkId>>& adapters = routing.ways().graph().adapters;
+    const std::vector<std::vector<LinkId>>& adapters = routing.shortest_paths().graph().adapters;
     const LinkId last = cluster.nodes()[to].uplinks.front();
     const SwitchId leaf = cluster.leaf_of(to);
     const bool rotates = network.choice.method == RoutingMethod::in_transit_rotation;
@@ -130,7 +131,7 @@ std::vector<CongestionErrors> congestion_errors(const std::string& description, 
   std::vector<CongestionErrors> errors;
   for (const double share : shares_of_saturation) {
     const double load = share * saturation;
-    const double seen = simulate_chatter(fabric, uniform(fabric, load), 2 * cycles).latency_cycles;
+    const double seen = simulate_random_traffic(fabric, uniform(fabric, load), 2 * cycles).latency_cycles;
     errors.push_back(
         {evaluated_cycles(network, CongestionModel::wormhole, load, fabric.packet_flits) / seen - 1,
          evaluated_cycles(network, CongestionModel::fair, load, fabric.packet_flits) / seen - 1});

@@ -19,7 +19,7 @@ double bound_of(const std::vector<std::vector<SwitchId>>& hosts) {
     for (const SwitchId at : hosts[id]) topology.cables.push_back({{true, id}, at, 12500});
   }
   const Cluster cluster(topology, {});
-  return judge_routes(cluster, *route_fabric(cluster, RoutingMethod::adaptive).routing).throughput_bound;
+  return analyse_routes(cluster, *route_fabric(cluster, RoutingMethod::adaptive).routing).throughput_bound;
 }
 
 TEST(RouteFigures, AHostSendsAllItCanAndNothingToItself) {
@@ -85,7 +85,7 @@ TEST(RouteFigures, LoadsAreThoseOfAdviceWithUnequalHostsAndPartialTables) {
   const Cluster cluster(topology, {});
   for (const auto method : {RoutingMethod::adaptive, RoutingMethod::updown, RoutingMethod::imported}) {
     const auto routing = route_fabric(cluster, method, {}, partial_tables(cluster)).routing;
-    const RouteFigures figures = judge_routes(cluster, *routing);
+    const RouteFigures figures = analyse_routes(cluster, *routing);
     EXPECT_THAT(figures.loads, Pointwise(DoubleNear(1e-9), loads_pair_by_pair(cluster, *routing)))
         << name_of(method);
     EXPECT_EQ(figures.covered_share < 1, method == RoutingMethod::imported);
@@ -96,7 +96,7 @@ TEST(RouteFigures, SwitchesWithNoRouteCountAtTheirShortestDistance) {
   const Cluster cluster(generated("fat-tree 4x2"), {});
   for (const auto method : {RoutingMethod::adaptive, RoutingMethod::tree, RoutingMethod::imported}) {
     const auto routing = route_fabric(cluster, method, {}, partial_tables(cluster)).routing;
-    EXPECT_NEAR(judge_routes(cluster, *routing).mean_hops, (16 + 2 * 14) / 30.0, 1e-9) << name_of(method);
+    EXPECT_NEAR(analyse_routes(cluster, *routing).mean_hops, (16 + 2 * 14) / 30.0, 1e-9) << name_of(method);
   }
 }
 

@@ -25,21 +25,22 @@ struct SimulatedFabric {
 };
 
 /// Hosts that each send `load` flits a cycle, in packets at random times to each other.
-struct Chatter {
+struct RandomTraffic {
   std::vector<int> hosts;
   double load = 0;
   /// A program waits for its messages: a host with this many packets under way makes no more.
   int window = std::numeric_limits<int>::max();
 };
 
-struct ChatterOutcome {
+struct RandomTrafficResult {
   double latency_cycles = 0;
   /// Packets arrived as fast as they were made.
   bool keeps_up = false;
 };
 
 /// The first fifth of the cycles is not measured.
-ChatterOutcome simulate_chatter(const SimulatedFabric& fabric, const Chatter& chatter, std::int64_t cycles);
+RandomTrafficResult simulate_random_traffic(const SimulatedFabric& fabric, const RandomTraffic& source,
+                                            std::int64_t cycles);
 
 struct JobMessage {
   int from = 0;
@@ -50,6 +51,6 @@ struct JobMessage {
 /// The cycles that a job takes beside others. Each round starts when the one before it has ended, and a host
 /// sends the packets of its messages by turns.
 std::int64_t simulate_job(const SimulatedFabric& fabric, std::span<const std::vector<JobMessage>> rounds,
-                          std::span<const Chatter> others);
+                          std::span<const RandomTraffic> others);
 
 }  // namespace sadvise::testing

@@ -23,7 +23,7 @@ using Method = RoutingMethod;
 
 RouteFigures figures_of(const Topology& topology, Method method, std::optional<SwitchId> root = {}) {
   const Cluster cluster(topology, {});
-  return judge_routes(cluster, *route_fabric(cluster, method, root).routing);
+  return analyse_routes(cluster, *route_fabric(cluster, method, root).routing);
 }
 
 Topology express_torus() {
@@ -110,7 +110,7 @@ void follow(const Cluster& cluster, const Hops& path, SwitchId from, SwitchId to
 
 template <class Visit>
 void for_all_paths(const GraphRouting& routing, Visit visit) {
-  for (SwitchId to = 0; to < routing.ways().graph().size(); ++to) {
+  for (SwitchId to = 0; to < routing.shortest_paths().graph().size(); ++to) {
     for (std::size_t lane = 0; lane < routing.lane_shares(to).size(); ++lane) {
       SwitchId from = 0;
       for (const Hops& path : routing.paths_of(to, lane)) visit(from++, to, path);
@@ -133,12 +133,13 @@ TEST(Routings, AreCompleteAndFreeOfDeadlockOnRandomFabrics) {
         follow(cluster, path, from, to, waits);
         EXPECT_TRUE(method == Method::updown || is_sparse || path.size() == distance[from][to]);
         for (const Hop& hop : path) {
-          const bool has_host = routing->ways().graph().has_nodes(cluster.links()[hop.link].from.index);
+          const bool has_host =
+              routing->shortest_paths().graph().has_nodes(cluster.links()[hop.link].from.index);
           EXPECT_TRUE(!hop.relayed || (method != Method::updown && has_host));
         }
       });
       EXPECT_FALSE(has_cycle(waits));
-      EXPECT_THAT(judge_routes(cluster, *routing).deadlock_cycle, ::testing::IsEmpty());
+      EXPECT_THAT(analyse_routes(cluster, *routing).deadlock_cycle, ::testing::IsEmpty());
     }
   }
 }
@@ -208,7 +209,7 @@ TEST(Routings, TheEvaluatorAndTheReportAgreeWithRoutingEachPair) {
         << trial;
     if (has_two_adapters) continue;
     for (double& load : expected) load /= all.ranks() - 1;
-    EXPECT_THAT(judge_routes(network.cluster, dynamic_cast<const GraphRouting&>(*network.routing)).loads,
+    EXPECT_THAT(analyse_routes(network.cluster, dynamic_cast<const GraphRouting&>(*network.routing)).loads,
                 Pointwise(DoubleNear(1e-6), expected))
         << trial;
   }
@@ -234,12 +235,12 @@ TEST(Routings, AChoiceThatDoesNotFitFallsBackAndSaysWhy) {
   const Topology topology = generated("irregular 8");
   const Network without_tables = Network::from_topology(topology, {}, {Method::imported});
   EXPECT_EQ(without_tables.choice.method, Method::adaptive);
-  EXPECT_THAT(without_tables.misfit, HasSubstr("no forwarding tables"));
+  EXPECT_THAT(without_tables.routing_warning, HasSubstr("no forwarding tables"));
   const Network lost_root = Network::from_topology(topology, {}, {Method::updown, "gone"});
   EXPECT_EQ(lost_root.choice.method, Method::updown);
-  EXPECT_THAT(lost_root.misfit, HasSubstr("routing_root gone is no switch"));
+  EXPECT_THAT(lost_root.routing_warning, HasSubstr("routing_root gone is no switch"));
   const Topology forest{{"a", "b"}, {"left", "right"}, {{{true, 0}, 0}, {{true, 1}, 1}}};
-  EXPECT_THAT(Network::from_topology(forest, {}, {Method::updown}).misfit,
+  EXPECT_THAT(Network::from_topology(forest, {}, {Method::updown}).routing_warning,
               HasSubstr("tree routing stands in for updown: cannot route the fabric: it is split"));
 }
 

@@ -18,7 +18,7 @@ struct Program {
   WorkloadKey key;
   double seconds = 0;
   double noise = 0;
-  double feels_faults = 1;
+  double fault_sensitivity = 1;
   double cost_of_spanning = 0;
   /// The job number from which it is faster.
   double faster_from = 0;
@@ -26,7 +26,7 @@ struct Program {
 
 struct Machine {
   std::string name;
-  double pace = 1;
+  double time_factor = 1;
   double fault = 0;
   double faulty_from_job = 0;
   double free_at = 0;
@@ -116,7 +116,7 @@ class Generator {
                     .nodes = nodes},
             .seconds = 300 * std::pow(40, between(0, 1)),
             .noise = between(0.02, 0.12),
-            .feels_faults = between(0.7, 1.3),
+            .fault_sensitivity = between(0.7, 1.3),
             .cost_of_spanning = chance(0.4) ? between(0, 0.12) : 0,
             .faster_from = between(0.1, 0.95) * recipe_.jobs};
   }
@@ -151,8 +151,8 @@ class Generator {
     std::set<std::size_t> leaves;
     for (const std::size_t node : nodes) {
       const Machine& machine = machines_[node];
-      const double fault = job >= machine.faulty_from_job ? machine.fault * program.feels_faults : 0;
-      slowest = std::max(slowest, machine.pace * (1 + fault));
+      const double fault = job >= machine.faulty_from_job ? machine.fault * program.fault_sensitivity : 0;
+      slowest = std::max(slowest, machine.time_factor * (1 + fault));
       leaves.insert(node / leaf_size);
     }
     double factor = slowest + program.cost_of_spanning * (1 - 1.0 / leaves.size()) + file_system_;

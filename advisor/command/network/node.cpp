@@ -9,16 +9,16 @@
 namespace sadvise::command {
 namespace {
 
-void print_spell(const SlowSpell& spell) {
+void print_slow_period(const SlowPeriod& period) {
   print_field("Slow period",
-              fmt::format("runs took {} as long, from {} {}", as_factor_interval(spell.slowdown),
-                          as_time(spell.first_slow_at),
-                          spell.cleared_at ? "until " + as_time(spell.cleared_at) : "until now"));
-  if (spell.last_good_at)
-    print_field("", "its last run at normal speed began at " + as_time(spell.last_good_at));
-  if (spell.alternatives.empty()) return;
+              fmt::format("runs took {} as long, from {} {}", as_factor_interval(period.slowdown),
+                          as_time(period.first_slow_at),
+                          period.cleared_at ? "until " + as_time(period.cleared_at) : "until now"));
+  if (period.last_good_at)
+    print_field("", "its last run at normal speed began at " + as_time(period.last_good_at));
+  if (period.alternatives.empty()) return;
   print_field("", fmt::format("this node is the cause with a probability of {}; otherwise it is {}",
-                              as_percent(spell.probability), fmt::join(spell.alternatives, " or ")));
+                              as_percent(period.probability), fmt::join(period.alternatives, " or ")));
 }
 
 void print_history(const std::optional<Health>& health) {
@@ -32,7 +32,7 @@ void print_history(const std::optional<Health>& health) {
                 fmt::format("it makes run times vary by an extra {} ({} to {})", as_percent(spread->value),
                             as_percent(spread->low), as_percent(spread->high)));
   }
-  for (const SlowSpell& spell : health->spells) print_spell(spell);
+  for (const SlowPeriod& period : health->slow_periods) print_slow_period(period);
   print_field("", "a range in brackets holds the true value with a probability of 90%");
 }
 

@@ -63,9 +63,9 @@ void print_switches(const Session& session, const std::vector<Health>& switches)
   if (switches.empty()) return;
   std::vector<Row> rows;
   for (const Health& each : switches) {
-    const bool is_slow = !each.spells.empty() && !each.spells.back().cleared_at;
+    const bool is_slow = !each.slow_periods.empty() && !each.slow_periods.back().cleared_at;
     rows.push_back({each.name, std::to_string(each.runs), as_factor_interval(each.slowdown),
-                    is_slow ? as_time(each.spells.back().first_slow_at) : no_value,
+                    is_slow ? as_time(each.slow_periods.back().first_slow_at) : no_value,
                     std::string(name_of(each.verdict))});
   }
   print_line("");

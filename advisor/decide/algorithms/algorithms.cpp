@@ -21,7 +21,7 @@ constexpr std::array<std::uint64_t, 2> typical_bytes{PatternTraffic{}.bytes, 409
 constexpr double tolerated_loss = 0.1;
 
 /// Over all the calls that a profile shows.
-constexpr double least_profiled_gain = 0.05;
+constexpr double min_profiled_gain = 0.05;
 
 constexpr std::size_t runners_up_of_a_range = 3;
 
@@ -32,7 +32,7 @@ struct Range {
 };
 
 /// Doubling sizes that meet every threshold of Open MPI's own choice, which counts blocks where it can.
-std::vector<std::uint64_t> size_ladder(Collective collective, Rank ranks) {
+std::vector<std::uint64_t> doubling_sizes(Collective collective, Rank ranks) {
   if (collective == Collective::barrier) return {0};
   const bool by_block = has_blocks(collective) && collective != Collective::reduce_scatter;
   std::vector<std::uint64_t> sizes;
@@ -47,9 +47,9 @@ AlgorithmOption winner_at(AlgorithmComparison& comparison, std::uint64_t bytes) 
 }
 
 // An in-place call may show Open MPI a size of 0, so that size always keeps the default.
-std::vector<Range> ranges_by_size(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& ladder) {
-  std::vector<Range> ranges{{0, {}, ladder.front()}};
-  for (const std::uint64_t bytes : ladder) {
+std::vector<Range> ranges_by_size(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& sizes) {
+  std::vector<Range> ranges{{0, {}, sizes.front()}};
+  for (const std::uint64_t bytes : sizes) {
     AlgorithmOption winner = winner_at(comparison, bytes);
     const std::uint64_t last_bytes = 2 * bytes - 1;
     if (!winner.is_default() &&
@@ -61,27 +61,27 @@ std::vector<Range> ranges_by_size(AlgorithmComparison& comparison, const std::ve
   return ranges;
 }
 
-Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& ladder,
-                std::uint64_t bytes_in_mind) {
-  const std::uint64_t at_bytes = std::clamp(bytes_in_mind, ladder.front(), ladder.back());
-  const Forecast usual = comparison.forecast({}, at_bytes);
+Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& sizes,
+                std::uint64_t target_bytes) {
+  const std::uint64_t at_bytes = std::clamp(target_bytes, sizes.front(), sizes.back());
+  const Forecast default_forecast = comparison.forecast({}, at_bytes);
   std::vector<Forecast> harmless = comparison.forecasts(at_bytes);
   std::erase_if(harmless, [&](const Forecast& typical) {
-    const double gain_seconds = usual.seconds - typical.seconds;
-    return gain_seconds <= 0 || std::ranges::any_of(ladder, [&](std::uint64_t bytes) {
+    const double gain_seconds = default_forecast.seconds - typical.seconds;
+    return gain_seconds <= 0 || std::ranges::any_of(sizes, [&](std::uint64_t bytes) {
              const double default_seconds = comparison.forecast({}, bytes).seconds;
              return comparison.forecast(typical.option, bytes).seconds - default_seconds >
                     tolerated_loss * std::max(default_seconds, gain_seconds);
            });
   });
-  const auto winner = comparison.clear_winner(harmless, usual);
+  const auto winner = comparison.clear_winner(harmless, default_forecast);
   return {0, winner ? winner->option : AlgorithmOption{}, at_bytes};
 }
 
-Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& ladder) {
-  const Range large = one_range(comparison, ladder, typical_bytes[0]);
+Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& sizes) {
+  const Range large = one_range(comparison, sizes, typical_bytes[0]);
   if (!large.option.is_default()) return large;
-  const Range small = one_range(comparison, ladder, typical_bytes[1]);
+  const Range small = one_range(comparison, sizes, typical_bytes[1]);
   return small.option.is_default() ? large : small;
 }
 
@@ -98,44 +98,46 @@ AlgorithmOption winner_for(AlgorithmComparison& comparison, const std::vector<Co
   if (std::ranges::max(uses, {}, &CollectiveUse::bytes).bytes >= max_hinted_bytes) return {};
   const std::uint64_t bytes =
       std::ranges::max(uses, {}, [&](const CollectiveUse& use) { return seconds({}, use); }).bytes;
-  const double to_beat = (1 - least_profiled_gain) * total({});
-  std::vector<Forecast> gainers = comparison.forecasts(bytes);
-  std::erase_if(gainers, [&](const Forecast& each) { return total(each.option) > to_beat; });
-  const auto winner = comparison.clear_winner(gainers, comparison.forecast({}, bytes));
+  const double to_beat = (1 - min_profiled_gain) * total({});
+  std::vector<Forecast> faster = comparison.forecasts(bytes);
+  std::erase_if(faster, [&](const Forecast& each) { return total(each.option) > to_beat; });
+  const auto winner = comparison.clear_winner(faster, comparison.forecast({}, bytes));
   return winner ? winner->option : AlgorithmOption{};
 }
 
 std::vector<Range> ranges_of(AlgorithmComparison& comparison, Rank ranks, Collective collective,
                              const AlgorithmQuery& query) {
-  const std::vector<std::uint64_t> ladder = size_ladder(collective, ranks);
+  const std::vector<std::uint64_t> sizes = doubling_sizes(collective, ranks);
   const bool by_size = comparison.library().may_vary_by_size(collective);
   if (query.bytes) {
     const AlgorithmOption winner =
-        by_size ? winner_at(comparison, *query.bytes) : one_range(comparison, ladder).option;
+        by_size ? winner_at(comparison, *query.bytes) : one_range(comparison, sizes).option;
     return {{*query.bytes, winner, collective == Collective::barrier ? 0 : *query.bytes}};
   }
-  if (!by_size || comparison.options().empty()) return {one_range(comparison, ladder)};
-  return ranges_by_size(comparison, ladder);
+  if (!by_size || comparison.options().empty()) return {one_range(comparison, sizes)};
+  return ranges_by_size(comparison, sizes);
 }
 
-std::string evidence_for(AlgorithmComparison& comparison, const Forecast& rival, const Forecast& usual) {
-  return fmt::format(
-      "{} is predicted {:.2f} times as fast as the default, give or take {:.0f}%, {}", rival.option.name(),
-      usual.seconds / rival.seconds, 100 * comparison.doubt_between(rival, usual),
-      rival.timings == 0 ? "with no timing of it" : fmt::format("from {} of its timings", rival.timings));
+std::string evidence_for(AlgorithmComparison& comparison, const Forecast& alternative,
+                         const Forecast& default_forecast) {
+  return fmt::format("{} is predicted {:.2f} times as fast as the default, give or take {:.0f}%, {}",
+                     alternative.option.name(), default_forecast.seconds / alternative.seconds,
+                     100 * comparison.standard_error_of_difference(alternative, default_forecast),
+                     alternative.timings == 0 ? "with no timing of it"
+                                              : fmt::format("from {} of its timings", alternative.timings));
 }
 
-Reason reason_for(AlgorithmComparison& comparison, const Forecast& chosen, const Forecast& usual,
+Reason reason_for(AlgorithmComparison& comparison, const Forecast& chosen, const Forecast& default_forecast,
                   const std::vector<Forecast>& all, bool by_size) {
   if (!chosen.option.is_default()) {
-    const std::string evidence = evidence_for(comparison, chosen, usual);
+    const std::string evidence = evidence_for(comparison, chosen, default_forecast);
     if (by_size) return {ReasonCode::clear_gain, evidence};
     return {ReasonCode::one_for_all_sizes, "one algorithm must serve all sizes; at this one, " + evidence};
   }
   if (all.empty()) return ReasonCode::no_safe_algorithm;
-  if (all.front().seconds >= 0.995 * usual.seconds) return ReasonCode::default_is_best;
-  const std::string evidence = evidence_for(comparison, all.front(), usual);
-  if (!comparison.clear_winner(all, usual))
+  if (all.front().seconds >= 0.995 * default_forecast.seconds) return ReasonCode::default_is_best;
+  const std::string evidence = evidence_for(comparison, all.front(), default_forecast);
+  if (!comparison.clear_winner(all, default_forecast))
     return {ReasonCode::within_margin, "the gain is too small or unsure: " + evidence};
   return {ReasonCode::loses_at_other_sizes,
           "a hint would also hold for sizes where it does not pay, although " + evidence};
@@ -143,7 +145,7 @@ Reason reason_for(AlgorithmComparison& comparison, const Forecast& chosen, const
 
 AlgorithmChoice explain(AlgorithmComparison& comparison, const Range& range, Collective collective,
                         const AlgorithmQuery& query) {
-  const Forecast usual = comparison.forecast({}, range.at_bytes);
+  const Forecast default_forecast = comparison.forecast({}, range.at_bytes);
   const Forecast chosen = comparison.forecast(range.option, range.at_bytes);
   const std::vector<Forecast> all = comparison.forecasts(range.at_bytes);
   AlgorithmChoice choice{.collective = collective,
@@ -152,9 +154,9 @@ AlgorithmChoice explain(AlgorithmComparison& comparison, const Range& range, Col
                          .segment_bytes = range.option.segment_bytes,
                          .at_bytes = range.at_bytes,
                          .predicted_seconds = comparison.estimate(chosen),
-                         .default_seconds = comparison.estimate(usual),
-                         .default_is = std::string(usual.features.algorithm->name),
-                         .reason = reason_for(comparison, chosen, usual, all,
+                         .default_seconds = comparison.estimate(default_forecast),
+                         .default_is = std::string(default_forecast.features.algorithm->name),
+                         .reason = reason_for(comparison, chosen, default_forecast, all,
                                               comparison.library().may_vary_by_size(collective))};
   if (range.at_bytes >= max_hinted_bytes && range.option.is_default()) choice.reason = ReasonCode::too_large;
 

@@ -13,31 +13,31 @@ namespace {
 
 /// A smaller message has only a few segments, which a library sends eagerly and all at once. They then share
 /// the sender's link, and no longer arrive in rounds.
-constexpr std::uint64_t least_bytes = 256U << 10U;
+constexpr std::uint64_t min_broadcast_bytes = 256U << 10U;
 /// The last rule holds for all above.
-constexpr std::uint64_t most_bytes = 1U << 30U;
-constexpr std::uint32_t least_segment_bytes = 8U << 10U;
-constexpr std::uint32_t most_segment_bytes = 4U << 20U;
+constexpr std::uint64_t max_broadcast_bytes = 1U << 30U;
+constexpr std::uint32_t min_segment_bytes = 8U << 10U;
+constexpr std::uint32_t max_segment_bytes = 4U << 20U;
 
 /// No timing of the method stands behind its price, so it must promise this much.
-constexpr double least_speedup = 1.5;
+constexpr double min_preload_speedup = 1.5;
 
 /// Communicators on fewer nodes than the step are judged at this many, twice as many, and so on.
-constexpr std::size_t least_part_nodes = 4;
+constexpr std::size_t min_subset_nodes = 4;
 
 const Algorithm method{Collective::bcast, round_optimal_name, bcast::round_optimal};
 
 /// The nodes in the order of their parts in the schedule, as the preload arranges them for root 0.
-std::vector<NodeId> seated(const Cluster& cluster, std::vector<NodeId> nodes) {
+std::vector<NodeId> in_schedule_order(const Cluster& cluster, std::vector<NodeId> nodes) {
   std::map<SwitchId, std::size_t> place_of_leaf;
   for (const NodeId node : nodes) place_of_leaf.try_emplace(cluster.leaf_of(node), place_of_leaf.size());
   std::ranges::stable_sort(nodes, {}, [&](NodeId node) { return place_of_leaf.at(cluster.leaf_of(node)); });
-  std::vector<NodeId> seats(nodes.size());
-  seat_nodes(
+  std::vector<NodeId> ordered(nodes.size());
+  assign_processes_to_nodes(
       nodes.size(),
       [&](std::uint32_t index) { return cluster.leaf_of(nodes[index]) == cluster.leaf_of(nodes[index + 1]); },
-      [&](std::uint32_t index, std::uint32_t process) { seats[process] = nodes[index]; });
-  return seats;
+      [&](std::uint32_t index, std::uint32_t process) { ordered[process] = nodes[index]; });
+  return ordered;
 }
 
 /// The ranks' vote on whether all can take part, one copy into each node, and then the copies inside it.
@@ -49,24 +49,26 @@ Schedule whole_call(const Pricer& pricer, double bytes, double segment_bytes) {
   return allreduce::recursive_doubling({pricer.ranks(), sizeof(std::int64_t)}) + among_nodes + in_nodes;
 }
 
-class Judge {
+class BroadcastChooser {
  public:
   /// Without a level, the libraries get no hints.
-  Judge(const Network& network, const Placement& placement, Pricer& theirs, const Calibration& calibration,
-        std::span<const LibraryName> libraries, std::optional<Level> level)
-      : ours_(network,
-              Placement::blocks(seated(network.cluster, placement.nodes()), theirs.tasks_per_node())),
+  BroadcastChooser(const Network& network, const Placement& placement, Pricer& library_pricer,
+                   const Calibration& calibration, std::span<const LibraryName> libraries,
+                   std::optional<Level> level)
+      : preload_pricer_(network, Placement::blocks(in_schedule_order(network.cluster, placement.nodes()),
+                                                   library_pricer.tasks_per_node())),
         scales_(calibration.scales(libraries.front(), method)),
-        ranks_(theirs.ranks()) {
+        ranks_(library_pricer.ranks()) {
     for (const LibraryName& library : libraries) {
-      rivals_.emplace_back(theirs, calibration, library, Collective::bcast, level.value_or(Level::exact));
-      if (!level) rivals_.back().options().clear();
+      library_comparisons_.emplace_back(library_pricer, calibration, library, Collective::bcast,
+                                        level.value_or(Level::exact));
+      if (!level) library_comparisons_.back().options().clear();
     }
   }
 
   std::vector<BroadcastChoice> choices() {
-    std::vector<BroadcastChoice> all{{{ours_.nodes(), ranks_}}};
-    for (std::uint64_t bytes = least_bytes; bytes <= most_bytes; bytes *= 2) {
+    std::vector<BroadcastChoice> all{{{preload_pricer_.nodes(), ranks_}}};
+    for (std::uint64_t bytes = min_broadcast_bytes; bytes <= max_broadcast_bytes; bytes *= 2) {
       const BroadcastChoice choice = choice_from(bytes);
       if (choice.rule.segment_bytes != all.back().rule.segment_bytes) all.push_back(choice);
     }
@@ -75,39 +77,44 @@ class Judge {
 
  private:
   BroadcastChoice choice_from(std::uint64_t bytes) {
-    std::uint32_t best = least_segment_bytes;
+    std::uint32_t best = min_segment_bytes;
     Estimate best_seconds = seconds(bytes, best);
-    for (std::uint32_t segment = 2 * best; segment <= std::min<std::uint64_t>(bytes, most_segment_bytes);
+    for (std::uint32_t segment = 2 * best; segment <= std::min<std::uint64_t>(bytes, max_segment_bytes);
          segment *= 2) {
       if (const Estimate each = seconds(bytes, segment); each.value < best_seconds.value) {
         best = segment;
         best_seconds = each;
       }
     }
-    const BroadcastChoice ours{{ours_.nodes(), ranks_, bytes, best}, best_seconds, rival_seconds(bytes)};
+    const BroadcastChoice preload_choice{
+        {preload_pricer_.nodes(), ranks_, bytes, best}, best_seconds, fastest_library_seconds(bytes)};
     const std::uint64_t last_bytes = 2 * bytes - 1;
-    if (least_speedup * ours.predicted_seconds.value <= ours.library_seconds &&
-        least_speedup * seconds(last_bytes, best).value <= rival_seconds(last_bytes))
-      return ours;
-    return {{ours_.nodes(), ranks_, bytes}, {ours.library_seconds}, ours.library_seconds};
+    if (min_preload_speedup * preload_choice.predicted_seconds.value <= preload_choice.library_seconds &&
+        min_preload_speedup * seconds(last_bytes, best).value <= fastest_library_seconds(last_bytes))
+      return preload_choice;
+    return {{preload_pricer_.nodes(), ranks_, bytes},
+            {preload_choice.library_seconds},
+            preload_choice.library_seconds};
   }
 
   Estimate seconds(std::uint64_t bytes, std::uint32_t segment_bytes) {
-    const Price price = ours_.price(whole_call(ours_, static_cast<double>(bytes), segment_bytes));
+    const Price price =
+        preload_pricer_.price(whole_call(preload_pricer_, static_cast<double>(bytes), segment_bytes));
     const double value = scales_.seconds(price);
     return {value, value * price.total().uncertainty / price.total().value};
   }
 
-  double rival_seconds(std::uint64_t bytes) {
+  double fastest_library_seconds(std::uint64_t bytes) {
     double least = std::numeric_limits<double>::infinity();
-    for (AlgorithmComparison& rival : rivals_) least = std::min(least, rival.expected(bytes).seconds);
+    for (AlgorithmComparison& alternative : library_comparisons_)
+      least = std::min(least, alternative.expected(bytes).seconds);
     return least;
   }
 
-  Pricer ours_;
+  Pricer preload_pricer_;
   Scales scales_;
   Rank ranks_;
-  std::vector<AlgorithmComparison> rivals_;
+  std::vector<AlgorithmComparison> library_comparisons_;
 };
 
 }  // namespace
@@ -115,7 +122,7 @@ class Judge {
 std::vector<BroadcastChoice> choose_broadcasts(const Network& network, const Placement& placement,
                                                Pricer& pricer, const Calibration& calibration,
                                                std::span<const LibraryName> libraries, Level level) {
-  return Judge(network, placement, pricer, calibration, libraries, level).choices();
+  return BroadcastChooser(network, placement, pricer, calibration, libraries, level).choices();
 }
 
 std::vector<BroadcastRule> broadcast_table(const Network& network, const Placement& placement, Pricer& pricer,
@@ -127,10 +134,10 @@ std::vector<BroadcastRule> broadcast_table(const Network& network, const Placeme
   };
   // With one rank a node, which suits the library's own algorithms best.
   const std::vector<NodeId> nodes = placement.nodes();
-  for (std::size_t count = least_part_nodes; count <= nodes.size() && count < placement.ranks(); count *= 2) {
+  for (std::size_t count = min_subset_nodes; count <= nodes.size() && count < placement.ranks(); count *= 2) {
     const Placement part = Placement::blocks(std::span(nodes).first(count), 1);
-    Pricer theirs(network, part);
-    append(Judge(network, part, theirs, calibration, libraries, std::nullopt).choices());
+    Pricer library_pricer(network, part);
+    append(BroadcastChooser(network, part, library_pricer, calibration, libraries, std::nullopt).choices());
   }
   append(choose_broadcasts(network, placement, pricer, calibration, libraries, level));
   if (std::ranges::all_of(table, [](const BroadcastRule& rule) { return rule.segment_bytes == 0; }))

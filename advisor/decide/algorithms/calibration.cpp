@@ -14,11 +14,11 @@ namespace {
 constexpr std::size_t max_observations = 192;
 
 // How many timings' worth of trust a fit puts in the scales that it starts from.
-constexpr double trust_in_model = 0.02;
-constexpr double trust_in_peers = 0.25;
+constexpr double model_prior_weight = 0.02;
+constexpr double collective_prior_weight = 0.25;
 
 /// Even a default that is the algorithm it should be is timed in another run.
-constexpr double least_default_spread = 0.03;
+constexpr double min_default_spread = 0.03;
 
 struct Sample {
   const Timing* timing = nullptr;
@@ -93,29 +93,29 @@ std::vector<Sample> samples_of(const Network& network, std::span<const Timing> t
 }
 
 /// Least squares on the logarithms, by Gauss-Newton steps.
-Scales fit_scales(const std::vector<Sample>& samples, const Scales& prior, double trust) {
+Scales fit_scales(const std::vector<Sample>& samples, const Scales& prior, double prior_weight) {
   Scales scales = prior;
   for (int step = 0; step < 20; ++step) {
-    double startup_weight = trust;
-    double transfer_weight = trust;
+    double startup_weight = prior_weight;
+    double transfer_weight = prior_weight;
     double cross_weight = 0;
-    double startup_pull = trust * std::log(prior.startup / scales.startup);
-    double transfer_pull = trust * std::log(prior.transfer / scales.transfer);
+    double startup_gradient = prior_weight * std::log(prior.startup / scales.startup);
+    double transfer_gradient = prior_weight * std::log(prior.transfer / scales.transfer);
     for (const Sample& sample : samples) {
       const double share = scales.startup_share(sample.price);
       const double residual = sample.residual(scales);
       startup_weight += share * share;
       transfer_weight += (1 - share) * (1 - share);
       cross_weight += share * (1 - share);
-      startup_pull += share * residual;
-      transfer_pull += (1 - share) * residual;
+      startup_gradient += share * residual;
+      transfer_gradient += (1 - share) * residual;
     }
     const double determinant = startup_weight * transfer_weight - cross_weight * cross_weight;
     const auto factor = [&](double numerator) {
       return std::exp(std::clamp(numerator / determinant, -1.0, 1.0));
     };
-    scales.startup *= factor(startup_pull * transfer_weight - transfer_pull * cross_weight);
-    scales.transfer *= factor(transfer_pull * startup_weight - startup_pull * cross_weight);
+    scales.startup *= factor(startup_gradient * transfer_weight - transfer_gradient * cross_weight);
+    scales.transfer *= factor(transfer_gradient * startup_weight - startup_gradient * cross_weight);
   }
   return scales;
 }
@@ -126,15 +126,15 @@ double default_spread_of(const std::vector<Sample>& samples) {
   for (const Sample& sample : samples) {
     if (!sample.is_default()) named[sample.case_key()] = sample.residual({});
   }
-  double squares = least_default_spread * least_default_spread;
+  double squares = min_default_spread * min_default_spread;
   double count = 1;
   for (const Sample& sample : samples) {
-    const auto twin = named.find(sample.case_key());
-    if (!sample.is_default() || twin == named.end()) continue;
-    squares += std::pow(sample.residual({}) - twin->second, 2);
+    const auto same_case = named.find(sample.case_key());
+    if (!sample.is_default() || same_case == named.end()) continue;
+    squares += std::pow(sample.residual({}) - same_case->second, 2);
     ++count;
   }
-  return std::max(least_default_spread, std::sqrt(squares / count));
+  return std::max(min_default_spread, std::sqrt(squares / count));
 }
 
 /// Each case once, newest first, by the median of its three newest timings.
@@ -170,14 +170,14 @@ Calibration::Calibration(const Network& network, std::span<const Timing> timings
   for (const auto& [library, repeated] :
        grouped(samples, [](const Sample& each) { return each.timing->library; })) {
     const std::vector<Sample> of_library = without_repeats(repeated);
-    scales_of_library_[library] = fit_scales(of_library, {}, trust_in_model);
+    scales_of_library_[library] = fit_scales(of_library, {}, model_prior_weight);
     for (const auto& [collective, group] :
          grouped(of_library, [](const Sample& each) { return each.timing->collective; })) {
       Evidence& evidence = evidence_[{library, collective}];
-      evidence.scales = fit_scales(group, scales_of_library_[library], trust_in_model);
+      evidence.scales = fit_scales(group, scales_of_library_[library], model_prior_weight);
       evidence.default_spread = default_spread_of(group);
       for (const auto& [algorithm, own] : grouped(group, [](const Sample& each) { return each.algorithm; }))
-        evidence.scales_of[algorithm] = fit_scales(own, evidence.scales, trust_in_peers);
+        evidence.scales_of[algorithm] = fit_scales(own, evidence.scales, collective_prior_weight);
       for (const Sample& sample : group) {
         const Scales& own = evidence.scales_of[sample.algorithm];
         CallFeatures features{sample.algorithm, sample.timing->segment_bytes, sample.is_default(),
@@ -201,7 +201,7 @@ Scales Calibration::scales(const LibraryName& library, const Algorithm& algorith
 Correction Calibration::correction(const LibraryName& library, Collective collective, Rank nodes,
                                    Rank tasks_per_node) const {
   const auto evidence = evidence_.find({library, collective});
-  if (evidence == evidence_.end()) return Correction(least_default_spread);
+  if (evidence == evidence_.end()) return Correction(min_default_spread);
 
   CallFeatures step;
   step.locate(1, nodes, tasks_per_node);
@@ -214,7 +214,7 @@ Correction Calibration::correction(const LibraryName& library, Collective collec
 
   Correction correction(evidence->second.default_spread);
   for (const Residual& residual : nearest) correction.observe(residual.features, residual.logarithm);
-  correction.settle();
+  correction.solve();
   return correction;
 }
 

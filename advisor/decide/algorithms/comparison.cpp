@@ -16,17 +16,17 @@ constexpr std::array<std::uint32_t, 5> segment_sizes{0, 8U << 10U, 32U << 10U, 1
 constexpr std::array<double, 2> element_sizes{1, 16};
 
 /// Less than this is not worth leaving the library's best-tested path for, however sure it is.
-constexpr double least_gain = 0.05;
+constexpr double min_log_gain = 0.05;
 
 /// Rivals use mostly the same links, so half of the error in their figures cancels.
-constexpr double unshared_figure_doubt = 0.5;
+constexpr double unshared_network_error_share = 0.5;
 
 /// Of a gain that no timing backs, this part of the logarithm is in doubt: bold claims are the least
 /// reliable.
-constexpr double untimed_gain_doubt = 0.3;
+constexpr double untimed_gain_error_share = 0.3;
 
 /// For a flat gather in LMO's congested regime.
-constexpr double congestion_doubt = 0.5;
+constexpr double congestion_relative_error = 0.5;
 
 }  // namespace
 
@@ -65,12 +65,12 @@ Forecast AlgorithmComparison::forecast(const AlgorithmOption& option, std::uint6
   CallFeatures features{run.algorithm, option.segment_bytes, option.is_default(),
                         scales.startup_share(price)};
   features.locate(call.bytes, pricer_.nodes(), pricer_.tasks_per_node());
-  double doubt = price.total().uncertainty / price.total().value;
+  double standard_error = price.total().uncertainty / price.total().value;
   if (run.algorithm->schedule == gather::linear && regimes::is_congested(call.block_bytes()))
-    doubt = std::hypot(doubt, congestion_doubt);
+    standard_error = std::hypot(standard_error, congestion_relative_error);
   const std::size_t timings = correction_.count(features);
   return {option, scales.seconds(price) * std::exp(correction_.mean(features)), features, timings,
-          timings == 0 ? doubt : 0};
+          timings == 0 ? standard_error : 0};
 }
 
 std::vector<Forecast> AlgorithmComparison::forecasts(std::uint64_t bytes) {
@@ -85,35 +85,36 @@ std::vector<Forecast> AlgorithmComparison::forecasts(std::uint64_t bytes) {
 }
 
 Estimate AlgorithmComparison::estimate(const Forecast& forecast) const {
-  return {forecast.seconds,
-          forecast.seconds * std::hypot(correction_.doubt(forecast.features), forecast.figure_doubt)};
+  return {forecast.seconds, forecast.seconds * std::hypot(correction_.standard_error(forecast.features),
+                                                          forecast.network_relative_error)};
 }
 
-double AlgorithmComparison::doubt_between(const Forecast& one, const Forecast& other) const {
+double AlgorithmComparison::standard_error_of_difference(const Forecast& one, const Forecast& other) const {
   const bool timed = one.timings > 0 && other.timings > 0;
-  return std::hypot(correction_.doubt_between(one.features, other.features),
-                    unshared_figure_doubt * std::hypot(one.figure_doubt, other.figure_doubt),
-                    timed ? 0 : untimed_gain_doubt * std::log(one.seconds / other.seconds));
+  return std::hypot(
+      correction_.standard_error_of_difference(one.features, other.features),
+      unshared_network_error_share * std::hypot(one.network_relative_error, other.network_relative_error),
+      timed ? 0 : untimed_gain_error_share * std::log(one.seconds / other.seconds));
 }
 
 std::optional<Forecast> AlgorithmComparison::clear_winner(const std::vector<Forecast>& forecasts,
-                                                          const Forecast& usual) const {
+                                                          const Forecast& default_forecast) const {
   std::optional<Forecast> winner;
-  double surest_gain = 0;
+  double best_lower_bound = 0;
   for (const Forecast& each : forecasts) {
-    const double gain = std::log(usual.seconds / each.seconds);
-    if (gain <= std::max(least_gain, surest_gain)) break;
-    const double sure_gain = gain - doubt_between(each, usual);
-    if (sure_gain <= surest_gain) continue;
-    surest_gain = sure_gain;
+    const double gain = std::log(default_forecast.seconds / each.seconds);
+    if (gain <= std::max(min_log_gain, best_lower_bound)) break;
+    const double gain_lower_bound = gain - standard_error_of_difference(each, default_forecast);
+    if (gain_lower_bound <= best_lower_bound) continue;
+    best_lower_bound = gain_lower_bound;
     winner = each;
   }
   return winner;
 }
 
 Forecast AlgorithmComparison::expected(std::uint64_t bytes) {
-  const Forecast usual = forecast({}, bytes);
-  return clear_winner(forecasts(bytes), usual).value_or(usual);
+  const Forecast default_forecast = forecast({}, bytes);
+  return clear_winner(forecasts(bytes), default_forecast).value_or(default_forecast);
 }
 
 }  // namespace sadvise

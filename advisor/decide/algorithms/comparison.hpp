@@ -26,7 +26,7 @@ struct Forecast {
   /// Of this algorithm with this segment size, at any message size.
   std::size_t timings = 0;
   /// The relative error that the network's own figures add, as far as timings have not made up for it.
-  double figure_doubt = 0;
+  double network_relative_error = 0;
 };
 
 /// The algorithms of one collective on one placement, with their calibrated times.
@@ -48,11 +48,12 @@ class AlgorithmComparison {
 
   Estimate estimate(const Forecast& forecast) const;
   /// The standard error of the logarithm of the ratio of two times.
-  double doubt_between(const Forecast& one, const Forecast& other) const;
+  double standard_error_of_difference(const Forecast& one, const Forecast& other) const;
 
   /// The forecast that gains most over `usual` once its doubt is taken off, if any is left with a gain.
   /// `forecasts` are fastest first.
-  std::optional<Forecast> clear_winner(const std::vector<Forecast>& forecasts, const Forecast& usual) const;
+  std::optional<Forecast> clear_winner(const std::vector<Forecast>& forecasts,
+                                       const Forecast& default_forecast) const;
   /// That winner at this size, or else the default.
   Forecast expected(std::uint64_t bytes);
 

@@ -18,9 +18,9 @@ constexpr double own_local_variance = squared(0.17);
 constexpr double timing_noise_variance = squared(0.03);
 
 // The doublings over which a correlation falls by e.
-constexpr double size_reach = 8;
-constexpr double nodes_reach = 4;
-constexpr double tasks_reach = 2;
+constexpr double size_length_scale = 8;
+constexpr double nodes_length_scale = 4;
+constexpr double tasks_length_scale = 2;
 
 /// Another node count is also another allocation, measured at another time.
 constexpr double other_allocation_correlation = 0.85;
@@ -34,9 +34,9 @@ double closeness(double one, double other) { return std::min(one, other) / std::
 }  // namespace
 
 void CallFeatures::locate(double bytes, double node_count, double tasks_per_node) {
-  size = std::exp(std::log2(std::max(bytes, 1.0)) / size_reach);
-  nodes = std::exp(std::log2(node_count) / nodes_reach);
-  tasks = std::exp(std::log2(tasks_per_node) / tasks_reach);
+  size = std::exp(std::log2(std::max(bytes, 1.0)) / size_length_scale);
+  nodes = std::exp(std::log2(node_count) / nodes_length_scale);
+  tasks = std::exp(std::log2(tasks_per_node) / tasks_length_scale);
 }
 
 double Correction::covariance(const CallFeatures& one, const CallFeatures& other) const {
@@ -82,16 +82,16 @@ void Correction::observe(const CallFeatures& features, double residual) {
   observed_.push_back(features);
 }
 
-void Correction::anticipate(const CallFeatures& features) {
+void Correction::observe_expected(const CallFeatures& features) {
   observe(features, mean(features));
   weights_.push_back(0);
 }
 
-void Correction::settle() {
+void Correction::solve() {
   weights_ = whitened_residuals_;
   const double scatter = std::transform_reduce(weights_.begin(), weights_.end(), weights_.begin(), 0.0);
   // Timings that agree with the model do not vouch for the cases that nobody has timed.
-  surprise_ = std::max(1.0, (prior_timings + scatter) / (prior_timings + weights_.size()));
+  variance_inflation_ = std::max(1.0, (prior_timings + scatter) / (prior_timings + weights_.size()));
   for (std::size_t index = weights_.size(); index-- > 0;) {
     weights_[index] /= factor_[index].back();
     for (std::size_t earlier = 0; earlier < index; ++earlier)
@@ -106,16 +106,16 @@ double Correction::mean(const CallFeatures& features) const {
   return sum;
 }
 
-double Correction::doubt(const CallFeatures& features) const {
+double Correction::standard_error(const CallFeatures& features) const {
   std::vector<double> row = covariances(features);
-  return std::sqrt(surprise_ * std::max(0.0, covariance(features, features) - whiten(row)));
+  return std::sqrt(variance_inflation_ * std::max(0.0, covariance(features, features) - whiten(row)));
 }
 
-double Correction::doubt_between(const CallFeatures& one, const CallFeatures& other) const {
+double Correction::standard_error_of_difference(const CallFeatures& one, const CallFeatures& other) const {
   std::vector<double> row = covariances(one);
   for (std::size_t index = 0; index < row.size(); ++index) row[index] -= covariance(other, observed_[index]);
   const double prior = covariance(one, one) + covariance(other, other) - 2 * covariance(one, other);
-  return std::sqrt(surprise_ * std::max(0.0, prior - whiten(row)));
+  return std::sqrt(variance_inflation_ * std::max(0.0, prior - whiten(row)));
 }
 
 std::size_t Correction::count(const CallFeatures& features) const {

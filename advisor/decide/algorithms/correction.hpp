@@ -34,15 +34,15 @@ class Correction {
   /// Takes time in the square of the observations so far.
   void observe(const CallFeatures& features, double residual);
   /// Observes just what is expected: the doubt shrinks as it will after a real timing.
-  void anticipate(const CallFeatures& features);
+  void observe_expected(const CallFeatures& features);
   /// Must follow the last `observe` before anything is asked.
-  void settle();
+  void solve();
 
   double mean(const CallFeatures& features) const;
   /// The standard error of `mean`.
-  double doubt(const CallFeatures& features) const;
+  double standard_error(const CallFeatures& features) const;
   /// The standard error of the difference between two means.
-  double doubt_between(const CallFeatures& one, const CallFeatures& other) const;
+  double standard_error_of_difference(const CallFeatures& one, const CallFeatures& other) const;
 
   /// How many observations are of this algorithm and segment size.
   std::size_t count(const CallFeatures& features) const;
@@ -60,7 +60,7 @@ class Correction {
   std::vector<double> whitened_residuals_;
   std::vector<double> weights_;
   /// How much more the timings scatter than the prior expects, as a variance.
-  double surprise_ = 1;
+  double variance_inflation_ = 1;
 };
 
 }  // namespace sadvise

@@ -24,7 +24,7 @@ Rule rule_at(const std::vector<Rule>& rules, std::uint64_t bytes) {
 }
 
 /// The default wherever the two differ.
-std::vector<Rule> agreed(const std::vector<Rule>& one, const std::vector<Rule>& other) {
+std::vector<Rule> common_rules(const std::vector<Rule>& one, const std::vector<Rule>& other) {
   std::set<std::uint64_t> edges;
   for (const auto* rules : {&one, &other}) {
     for (const Rule& rule : *rules) edges.insert(rule.min_bytes);
@@ -60,11 +60,11 @@ std::string summary_of(Collective collective, const std::vector<Rule>& rules) {
 /// The table's last rules are those for all ranks.
 std::string summary_of(const std::vector<BroadcastRule>& table) {
   std::vector<std::string> parts;
-  bool is_ours = false;
+  bool uses_preload = false;
   for (const BroadcastRule& rule : table) {
-    if (rule.min_ranks != table.back().min_ranks || (rule.segment_bytes > 0) == is_ours) continue;
-    is_ours = !is_ours;
-    parts.push_back(fmt::format("{} from {}", is_ours ? round_optimal_name : default_algorithm,
+    if (rule.min_ranks != table.back().min_ranks || (rule.segment_bytes > 0) == uses_preload) continue;
+    uses_preload = !uses_preload;
+    parts.push_back(fmt::format("{} from {}", uses_preload ? round_optimal_name : default_algorithm,
                                 size_text(rule.min_bytes)));
   }
   if (parts.empty()) parts.push_back(fmt::format("{} on smaller communicators", round_optimal_name));
@@ -79,7 +79,7 @@ std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration,
     for (const LibraryName& library : versions) {
       const std::vector<Rule> own = choose_rules(pricer, calibration, library, collective, request.level,
                                                  request.profile, request.is_library_guessed);
-      rules = rules.empty() ? own : agreed(rules, own);
+      rules = rules.empty() ? own : common_rules(rules, own);
     }
     if (!std::ranges::all_of(rules, is_default))
       hints.push_back({collective, rules, summary_of(collective, rules), *versions.begin()});

@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "advisor/decide/margin.hpp"
-#include "advisor/decide/nodes/node_pace.hpp"
 #include "advisor/decide/nodes/node_search.hpp"
+#include "advisor/decide/nodes/node_speed.hpp"
 #include "advisor/decide/nodes/node_swaps.hpp"
 #include "advisor/decide/order/rank_order.hpp"
 #include "advisor/decide/slurm_model/best_fit.hpp"
@@ -18,9 +18,9 @@ namespace {
 
 constexpr std::size_t max_ranks = 1U << 22U;
 /// Nodes within this factor of each other are as good as alike; probes differ by nearly as much.
-constexpr double alike = 1.15;
+constexpr double equal_speed_factor = 1.15;
 /// A set that only nibbles at whole free leaves must be this much faster than one made of scraps.
-constexpr double fragmentation_handicap = 0.3;
+constexpr double fragmentation_penalty = 0.3;
 /// Ordering costs more than pricing, so it goes to the most promising sets, up to about this many ranks in
 /// all.
 constexpr std::size_t ranks_worth_ordering = 512;
@@ -60,9 +60,9 @@ double typical_message_bytes(const Traffic& traffic) {
   return transfers.empty() ? 0 : std::ranges::max(transfers, {}, &Transfer::bytes).bytes;
 }
 
-class Chooser {
+class NodeChooser {
  public:
-  Chooser(const Network& network, const NodeQuery& query)
+  NodeChooser(const Network& network, const NodeQuery& query)
       : network_(network),
         cluster_(network.cluster),
         query_(query),
@@ -76,51 +76,52 @@ class Chooser {
   }
 
   NodeChoice choose() const {
-    std::vector<Finalist> finalists;
-    for (const std::vector<NodeId>& nodes : node_sets()) finalists.push_back(judge(nodes));
-    finalists.front().priced.seconds.uncertainty += load_uncertainty(finalists.front());
-    const Finalist baseline = finalists.front();
-    if (!network_.routes_as_tree()) add_swapped(finalists);
+    std::vector<ScoredPlacement> placements;
+    for (const std::vector<NodeId>& nodes : node_sets()) placements.push_back(evaluate(nodes));
+    placements.front().priced.seconds.uncertainty += load_uncertainty(placements.front());
+    const ScoredPlacement baseline = placements.front();
+    if (!network_.routes_as_tree()) add_swapped(placements);
 
     if (query_.reorder) {
-      std::vector<Finalist*> promising;
-      promising.reserve(finalists.size());
-      for (Finalist& finalist : finalists) promising.push_back(&finalist);
+      std::vector<ScoredPlacement*> promising;
+      promising.reserve(placements.size());
+      for (ScoredPlacement& scored : placements) promising.push_back(&scored);
       std::ranges::stable_sort(promising, {},
-                               [&](const Finalist* finalist) { return score(*finalist, baseline); });
+                               [&](const ScoredPlacement* scored) { return score(*scored, baseline); });
       promising.resize(
           std::min(promising.size(),
                    std::max<std::size_t>(1, ranks_worth_ordering / baseline.priced.placement.ranks())));
-      for (Finalist* finalist : promising) reorder(*finalist);
+      for (ScoredPlacement* scored : promising) reorder(*scored);
     }
 
-    const Finalist* best = &finalists.front();
-    for (const Finalist& finalist : finalists) {
-      if (finalist.priced.seconds.value > baseline.priced.seconds.value) continue;
-      if (score(finalist, baseline) * worth_a_change < score(*best, baseline)) best = &finalist;
+    const ScoredPlacement* best = &placements.front();
+    for (const ScoredPlacement& scored : placements) {
+      if (scored.priced.seconds.value > baseline.priced.seconds.value) continue;
+      if (score(scored, baseline) * min_speedup_to_change < score(*best, baseline)) best = &scored;
     }
-    const bool spares_suspects = best->suspects == 0 && baseline.suspects > 0;
+    const bool avoids_suspects = best->suspects == 0 && baseline.suspects > 0;
     return {best->priced, baseline.priced,
-            spares_suspects || is_clear_gain(baseline.priced.seconds, best->priced.seconds)};
+            avoids_suspects || is_clear_gain(baseline.priced.seconds, best->priced.seconds)};
   }
 
  private:
-  struct Finalist {
+  struct ScoredPlacement {
     PricedPlacement priced;
-    double pace = 1;
+    double slowdown = 1;
     std::ptrdiff_t suspects = 0;
-    double damage = 0;
+    double fragmentation = 0;
 
     void set_seconds(const Estimate& on_network) {
-      priced.seconds = {on_network.value * pace, on_network.uncertainty * pace};
+      priced.seconds = {on_network.value * slowdown, on_network.uncertainty * slowdown};
     }
   };
 
   /// Sparing a suspect is reason enough to break up a block, and to change at an equal time.
-  static double score(const Finalist& finalist, const Finalist& baseline) {
-    const double seconds = finalist.priced.seconds.value;
-    if (finalist.suspects < baseline.suspects) return seconds / (worth_a_change * worth_a_change);
-    return seconds * (1 + fragmentation_handicap * std::max(0.0, finalist.damage - baseline.damage));
+  static double score(const ScoredPlacement& scored, const ScoredPlacement& baseline) {
+    const double seconds = scored.priced.seconds.value;
+    if (scored.suspects < baseline.suspects) return seconds / (min_speedup_to_change * min_speedup_to_change);
+    return seconds *
+           (1 + fragmentation_penalty * std::max(0.0, scored.fragmentation - baseline.fragmentation));
   }
 
   bool is_suspect(NodeId node) const { return cluster_.nodes()[node].verdict == Verdict::suspect; }
@@ -143,7 +144,7 @@ class Chooser {
     std::ranges::nth_element(ranked, last_needed);
     std::vector<NodeId> fast;
     for (std::size_t index = 0; index < trusted.size(); ++index) {
-      if (seconds[index] <= *last_needed * alike) fast.push_back(trusted[index]);
+      if (seconds[index] <= *last_needed * equal_speed_factor) fast.push_back(trusted[index]);
     }
     if (fast.size() == trusted.size()) return {fast};
     return {fast, trusted};
@@ -154,7 +155,7 @@ class Chooser {
     std::vector<std::vector<NodeId>> sets;
     const auto add = [&](std::vector<NodeId> nodes) {
       if (nodes.empty()) return;
-      nodes = completed(std::move(nodes));
+      nodes = with_required(std::move(nodes));
       if (std::ranges::find(sets, nodes) == sets.end() && (sets.empty() || reaches_required(nodes)))
         sets.push_back(std::move(nodes));
     };
@@ -175,11 +176,11 @@ class Chooser {
   }
 
   /// Adds the best set so far, as swaps improve it.
-  void add_swapped(std::vector<Finalist>& finalists) const {
-    const Finalist baseline = finalists.front();
-    const auto score_of = [&](const Finalist& finalist) { return score(finalist, baseline); };
+  void add_swapped(std::vector<ScoredPlacement>& placements) const {
+    const ScoredPlacement baseline = placements.front();
+    const auto score_of = [&](const ScoredPlacement& scored) { return score(scored, baseline); };
     const std::vector<NodeId> best =
-        std::ranges::min_element(finalists, {}, score_of)->priced.placement.nodes();
+        std::ranges::min_element(placements, {}, score_of)->priced.placement.nodes();
     Route route;
     network_.append_route(best.front(), best.back(), route);
     const std::size_t ranks = baseline.priced.placement.ranks();
@@ -192,13 +193,15 @@ class Chooser {
     std::ranges::copy_if(best, std::back_inserter(open), [&](NodeId node) {
       return std::ranges::find(query_.required, node) == query_.required.end();
     });
-    const auto cost_of = [&](const std::vector<NodeId>& nodes) { return score_of(judge(completed(nodes))); };
-    finalists.push_back(judge(
-        completed(improve_by_swaps(cluster_, pools().back(), open, std::min(trials, max_swaps), cost_of))));
+    const auto cost_of = [&](const std::vector<NodeId>& nodes) {
+      return score_of(evaluate(with_required(nodes)));
+    };
+    placements.push_back(evaluate(with_required(
+        improve_by_swaps(cluster_, pools().back(), open, std::min(trials, max_swaps), cost_of))));
   }
 
   /// With the required nodes, in table order.
-  std::vector<NodeId> completed(std::vector<NodeId> nodes) const {
+  std::vector<NodeId> with_required(std::vector<NodeId> nodes) const {
     if (nodes.size() < query_.nodes)
       nodes.insert(nodes.end(), query_.required.begin(), query_.required.end());
     std::ranges::sort(nodes);
@@ -215,46 +218,46 @@ class Chooser {
 
   /// The fall in the sum of the squares of the leaves' free counts, scaled to between 0, for scraps that no
   /// large job could use, and 1, for single nodes out of the largest free leaves.
-  double damage_of(std::span<const NodeId> nodes) const {
+  double fragmentation_of(std::span<const NodeId> nodes) const {
     const std::vector<std::size_t> taken = tree_.count_below(cluster_, nodes);
-    double fall = 0;
+    double decrease = 0;
     double largest = 1;
     for (SwitchId id = 0; id < free_.size(); ++id) {
       if (tree_.level[id] > 0) continue;
       const std::size_t left = free_[id] - std::min(free_[id], taken[id]);
-      fall += static_cast<double>(free_[id] * free_[id] - left * left);
+      decrease += static_cast<double>(free_[id] * free_[id] - left * left);
       largest = std::max(largest, static_cast<double>(free_[id]));
     }
-    return fall / (2 * largest * static_cast<double>(nodes.size()));
+    return decrease / (2 * largest * static_cast<double>(nodes.size()));
   }
 
-  Finalist judge(std::span<const NodeId> nodes) const {
-    Finalist finalist{.suspects = std::ranges::count_if(nodes, [&](NodeId node) { return is_suspect(node); }),
-                      .damage = damage_of(nodes)};
-    for (const NodeId node : nodes) finalist.pace = std::max(finalist.pace, residuals_[node]);
-    finalist.priced.placement = Placement::blocks(nodes, query_.tasks_per_node);
-    finalist.set_seconds(
-        predict_seconds(network_, finalist.priced.placement, query_.traffic, query_.background));
-    return finalist;
+  ScoredPlacement evaluate(std::span<const NodeId> nodes) const {
+    ScoredPlacement scored{
+        .suspects = std::ranges::count_if(nodes, [&](NodeId node) { return is_suspect(node); }),
+        .fragmentation = fragmentation_of(nodes)};
+    for (const NodeId node : nodes) scored.slowdown = std::max(scored.slowdown, residuals_[node]);
+    scored.priced.placement = Placement::blocks(nodes, query_.tasks_per_node);
+    scored.set_seconds(predict_seconds(network_, scored.priced.placement, query_.traffic, query_.background));
+    return scored;
   }
 
   /// The load of other jobs is only an expected number of flows. This is the time that a set would gain if
   /// each link had one standard deviation fewer, taking their number as Poisson. Wormhole queueing has that
   /// chance in it already, and is left with the doubt about the mean, which may be half of what is assumed.
-  double load_uncertainty(const Finalist& finalist) const {
+  double load_uncertainty(const ScoredPlacement& scored) const {
     if (query_.background.empty()) return 0;
     std::vector<double> fewer(query_.background.begin(), query_.background.end());
     const bool queues = network_.choice.congestion == CongestionModel::wormhole;
     for (double& flows : fewer) flows = queues ? flows / 2 : std::max(0.0, flows - std::sqrt(flows));
-    const Estimate lucky = predict_seconds(network_, finalist.priced.placement, query_.traffic, fewer);
-    return finalist.priced.seconds.value - lucky.value * finalist.pace;
+    const Estimate with_less_load = predict_seconds(network_, scored.priced.placement, query_.traffic, fewer);
+    return scored.priced.seconds.value - with_less_load.value * scored.slowdown;
   }
 
-  void reorder(Finalist& finalist) const {
-    RankOrder order = choose_order(
-        network_, {finalist.priced.placement, query_.traffic, *query_.reorder, query_.background});
-    finalist.priced.placement = std::move(order.advised.placement);
-    finalist.set_seconds(order.advised.seconds);
+  void reorder(ScoredPlacement& scored) const {
+    RankOrder order =
+        choose_order(network_, {scored.priced.placement, query_.traffic, *query_.reorder, query_.background});
+    scored.priced.placement = std::move(order.advised.placement);
+    scored.set_seconds(order.advised.seconds);
   }
 
   const Network& network_;
@@ -269,7 +272,7 @@ class Chooser {
 }  // namespace
 
 NodeChoice choose_nodes(const Network& network, const NodeQuery& query) {
-  return Chooser(network, query).choose();
+  return NodeChooser(network, query).choose();
 }
 
 }  // namespace sadvise

@@ -8,14 +8,15 @@
 namespace sadvise {
 namespace {
 
-struct Guess {
+struct TrafficAssumption {
   /// n nodes send about n^exponent flows out of their switch: 0 in a ring or a tree, 2/3 in a 3-D grid, 1
   /// between all pairs.
   double exponent = 0;
   /// Recursive halving and grids keep the most inside groups whose size is a power of two.
   bool powers_of_two = false;
 };
-constexpr Guess guesses[] = {{0, false}, {0, true}, {2.0 / 3, false}, {2.0 / 3, true}, {1, false}};
+constexpr TrafficAssumption traffic_assumptions[] = {
+    {0, false}, {0, true}, {2.0 / 3, false}, {2.0 / 3, true}, {1, false}};
 
 /// The search for the least feasible time stops within this factor, on the side of the more compact set.
 constexpr double precision = 1.03;
@@ -29,8 +30,8 @@ class SubtreeFiller {
         attached_(tree.parent.size()),
         free_(tree.parent.size()),
         exits_(free_.size()),
-        room_(free_.size()),
-        room_inside_(free_.size()) {
+        capacity_(free_.size()),
+        inner_capacity_(free_.size()) {
     for (const NodeId node : pool) {
       attached_[cluster.leaf_of(node)].push_back(node);
       const std::vector<LinkId>& adapters = cluster.nodes()[node].uplinks;
@@ -53,11 +54,12 @@ class SubtreeFiller {
     }
   }
 
-  std::vector<NodeId> fill(const Guess& guess) {
-    guess_ = guess;
+  std::vector<NodeId> fill(const TrafficAssumption& assumption) {
+    assumption_ = assumption;
     flows_of_group_.clear();
     for (std::size_t group = 1; group <= count_; ++group) {
-      const double flows = std::min(std::pow(group, guess.exponent), uniform_flows_leaving(group, count_));
+      const double flows =
+          std::min(std::pow(group, assumption.exponent), uniform_flows_leaving(group, count_));
       flows_of_group_.push_back(group == 1 ? flows : std::max(flows, flows_of_group_.back()));
     }
     double too_low = adapter_seconds_per_byte_;
@@ -99,11 +101,12 @@ class SubtreeFiller {
     const auto rank_of = [&](SwitchId id) { return std::pair(tree_.level[id], free_[id]); };
     for (const SwitchId id : tree_.children_first) {
       if (free_[id] == 0) continue;
-      room_inside_[id] = attached_[id].size();
-      for (const SwitchId child : tree_.children[id]) room_inside_[id] += room_[child];
-      room_[id] = std::min(room_inside_[id], most_nodes(id, seconds_per_byte));
-      if (guess_.powers_of_two && tree_.children[id].empty()) room_[id] = std::bit_floor(room_[id]);
-      if (room_inside_[id] >= count_ && (!top || rank_of(id) < rank_of(*top))) top = id;
+      inner_capacity_[id] = attached_[id].size();
+      for (const SwitchId child : tree_.children[id]) inner_capacity_[id] += capacity_[child];
+      capacity_[id] = std::min(inner_capacity_[id], most_nodes(id, seconds_per_byte));
+      if (assumption_.powers_of_two && tree_.children[id].empty())
+        capacity_[id] = std::bit_floor(capacity_[id]);
+      if (inner_capacity_[id] >= count_ && (!top || rank_of(id) < rank_of(*top))) top = id;
     }
     return top;
   }
@@ -117,9 +120,9 @@ class SubtreeFiller {
     std::vector<SwitchId> children = tree_.children[id];
     while (wanted > 0) {
       const auto best = std::ranges::min_element(children, {}, [&](SwitchId child) {
-        return std::pair(wanted - std::min(wanted, room_[child]), free_[child]);
+        return std::pair(wanted - std::min(wanted, capacity_[child]), free_[child]);
       });
-      const std::size_t share = std::min(wanted, room_[*best]);
+      const std::size_t share = std::min(wanted, capacity_[*best]);
       take(*best, share, nodes);
       wanted -= share;
       children.erase(best);
@@ -132,10 +135,10 @@ class SubtreeFiller {
   std::vector<std::size_t> free_;
   std::vector<Exits> exits_;
   /// How many nodes a subtree can give: with, and without, the limit of its own uplinks.
-  std::vector<std::size_t> room_;
-  std::vector<std::size_t> room_inside_;
+  std::vector<std::size_t> capacity_;
+  std::vector<std::size_t> inner_capacity_;
   double adapter_seconds_per_byte_ = 0;
-  Guess guess_;
+  TrafficAssumption assumption_;
   /// At index n - 1, the most flows that a group of up to n nodes sends out.
   std::vector<double> flows_of_group_;
 };
@@ -147,8 +150,8 @@ std::vector<std::vector<NodeId>> propose_node_sets(const Cluster& cluster, const
                                                    std::span<const double> other_flows) {
   SubtreeFiller filler(cluster, tree, pool, count, other_flows);
   std::vector<std::vector<NodeId>> sets;
-  for (const Guess& guess : guesses) {
-    if (std::vector<NodeId> nodes = filler.fill(guess); !nodes.empty()) sets.push_back(std::move(nodes));
+  for (const TrafficAssumption& assumption : traffic_assumptions) {
+    if (std::vector<NodeId> nodes = filler.fill(assumption); !nodes.empty()) sets.push_back(std::move(nodes));
   }
   return sets;
 }

@@ -25,7 +25,7 @@ class Swapper {
     varied.resize(varied.size() - (random_() % 2 == 0 ? leaving : (leaving + 1) / 2));
 
     std::vector<bool> is_seen(graph_.size());
-    std::vector<SwitchId> queue{wander_from(random_leaf(nodes))};
+    std::vector<SwitchId> queue{random_walk_from(random_leaf(nodes))};
     is_seen[queue.front()] = true;
     for (std::size_t next = 0; next < queue.size() && varied.size() < nodes.size(); ++next) {
       for (const NodeId node : pool_at_[queue[next]]) {
@@ -48,7 +48,7 @@ class Swapper {
   }
 
   /// Up to three hops at random.
-  SwitchId wander_from(SwitchId at) {
+  SwitchId random_walk_from(SwitchId at) {
     for (std::size_t hops = random_() % 4; hops > 0 && !graph_.ports[at].empty(); --hops)
       at = graph_.ports[at][random_() % graph_.ports[at].size()].to;
     return at;

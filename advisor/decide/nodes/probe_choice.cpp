@@ -27,9 +27,10 @@ std::vector<std::string> idle_nodes_of(const Snapshot& snapshot, std::string par
   return names;
 }
 
-std::vector<std::string> choose_stalest(const Cluster& cluster, const std::vector<std::string>& idle,
-                                        std::size_t count, UnixTime stale_before,
-                                        const std::map<std::string, UnixTime>& tried_at) {
+std::vector<std::string> choose_least_recently_probed(const Cluster& cluster,
+                                                      const std::vector<std::string>& idle, std::size_t count,
+                                                      UnixTime stale_before,
+                                                      const std::map<std::string, UnixTime>& tried_at) {
   std::vector<std::pair<UnixTime, NodeId>> by_age;
   for (const std::string& name : idle) {
     const UnixTime tried = tried_at.contains(name) ? tried_at.at(name) : 0;

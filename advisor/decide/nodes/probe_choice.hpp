@@ -16,8 +16,9 @@ std::vector<std::string> idle_nodes_of(const Snapshot& snapshot, std::string par
 /// The nodes for one small probe job: of the idle ones, those that were measured or tried longest ago. There
 /// are none unless one of them has been neither since `stale_before`, or if they are too few to tell a node
 /// from its link.
-std::vector<std::string> choose_stalest(const Cluster& cluster, const std::vector<std::string>& idle,
-                                        std::size_t count, UnixTime stale_before,
-                                        const std::map<std::string, UnixTime>& tried_at);
+std::vector<std::string> choose_least_recently_probed(const Cluster& cluster,
+                                                      const std::vector<std::string>& idle, std::size_t count,
+                                                      UnixTime stale_before,
+                                                      const std::map<std::string, UnixTime>& tried_at);
 
 }  // namespace sadvise

@@ -30,29 +30,29 @@ std::optional<Reason> site_obstacle(const Snapshot& snapshot, const Request& req
 }
 
 /// A node that Slurm could give the job.
-struct Offer {
+struct AvailableNode {
   const SlurmNode* node = nullptr;
   /// As slurmctld has it now, with the suspect tier.
   std::uint32_t weight = 0;
-  std::uint32_t room = 0;
+  std::uint32_t task_capacity = 0;
 };
 
-struct Shape {
+struct JobShape {
   std::uint32_t nodes = 0;
   std::uint32_t tasks_per_node = 0;
   SizedBy sized_by = SizedBy::nodes;
 };
 
-class Planner {
+class SteeringPlanner {
  public:
-  Planner(const Network& network, const Snapshot& snapshot, Request request, const SlurmPartition& partition,
-          const SteeringPolicy& policy)
+  SteeringPlanner(const Network& network, const Snapshot& snapshot, Request request,
+                  const SlurmPartition& partition, const SteeringPolicy& policy)
       : network_(network),
         snapshot_(snapshot),
         request_(std::move(request)),
         partition_(partition),
         policy_(policy),
-        offers_(network.cluster.nodes().size()) {
+        available_(network.cluster.nodes().size()) {
     std::ranges::sort(request_.excluded_nodes);
     for (const SlurmNode& node : snapshot.nodes) {
       const auto id = network.cluster.find_node(node.name);
@@ -61,17 +61,18 @@ class Planner {
       if (!id && policy.slurms_cluster != nullptr && node.occupancy == Occupancy::idle)
         throw Error(fmt::format("Slurm may take {}, which is not in the imported topology", node.name));
       if (!id) continue;
-      const std::uint32_t room = room_for_tasks(node, request_, partition, snapshot.memory_is_allocated);
-      if (room < request_.tasks_per_node.value_or(1)) continue;
-      offers_[*id] = {&node, weight_of(node), room};
-      offered_.push_back(*id);
+      const std::uint32_t task_capacity =
+          room_for_tasks(node, request_, partition, snapshot.memory_is_allocated);
+      if (task_capacity < request_.tasks_per_node.value_or(1)) continue;
+      available_[*id] = {&node, weight_of(node), task_capacity};
+      available_ids_.push_back(*id);
     }
   }
 
   Steering plan(const Traffic& traffic) const {
-    const std::variant<Shape, Reason> found = find_shape();
+    const std::variant<JobShape, Reason> found = find_shape();
     if (const auto* reason = std::get_if<Reason>(&found)) return {*reason};
-    const auto& shape = std::get<Shape>(found);
+    const auto& shape = std::get<JobShape>(found);
     if (shape.nodes < 2) return {{ReasonCode::one_node}};
 
     NodeQuery query{.nodes = shape.nodes, .tasks_per_node = shape.tasks_per_node, .traffic = traffic};
@@ -104,54 +105,55 @@ class Planner {
   }
 
   std::uint32_t heaviest(const std::vector<NodeId>& nodes) const {
-    return offers_[std::ranges::max(nodes, {}, [&](NodeId id) { return offers_[id].weight; })].weight;
+    return available_[std::ranges::max(nodes, {}, [&](NodeId id) { return available_[id].weight; })].weight;
   }
 
-  std::variant<Shape, Reason> find_shape() const {
+  std::variant<JobShape, Reason> find_shape() const {
     const std::uint32_t tasks = request_.tasks.value_or(1);
     if (request_.nodes)
-      return Shape{*request_.nodes,
-                   request_.tasks ? divide_up(tasks, *request_.nodes) : request_.tasks_per_node.value_or(1)};
+      return JobShape{*request_.nodes, request_.tasks ? divide_up(tasks, *request_.nodes)
+                                                      : request_.tasks_per_node.value_or(1)};
     if (request_.tasks_per_node)
-      return Shape{divide_up(tasks, *request_.tasks_per_node), *request_.tasks_per_node};
-    if (tasks == 1) return Shape{1, 1};
+      return JobShape{divide_up(tasks, *request_.tasks_per_node), *request_.tasks_per_node};
+    if (tasks == 1) return JobShape{1, 1};
 
     // The node count follows from the nodes, so all that Slurm would consider must hold equally many tasks.
-    std::vector<NodeId> by_weight = offered_;
-    std::ranges::stable_sort(by_weight, {}, [&](NodeId id) { return offers_[id].weight; });
-    std::uint64_t total_room = 0;
+    std::vector<NodeId> by_weight = available_ids_;
+    std::ranges::stable_sort(by_weight, {}, [&](NodeId id) { return available_[id].weight; });
+    std::uint64_t total_capacity = 0;
     std::uint32_t last_weight = 0;
     for (const NodeId id : by_weight) {
-      if (total_room >= tasks && offers_[id].weight > last_weight) break;
-      if (offers_[id].room != offers_[by_weight.front()].room) return ReasonCode::shape_not_fixed;
-      total_room += offers_[id].room;
-      last_weight = offers_[id].weight;
+      if (total_capacity >= tasks && available_[id].weight > last_weight) break;
+      if (available_[id].task_capacity != available_[by_weight.front()].task_capacity)
+        return ReasonCode::shape_not_fixed;
+      total_capacity += available_[id].task_capacity;
+      last_weight = available_[id].weight;
     }
-    if (total_room < tasks) return must_wait();
-    const std::uint32_t nodes = divide_up(tasks, offers_[by_weight.front()].room);
-    return Shape{nodes, divide_up(tasks, nodes),
-                 snapshot_.fits_tasks_to_leaves ? SizedBy::nodes : SizedBy::tasks};
+    if (total_capacity < tasks) return must_wait();
+    const std::uint32_t nodes = divide_up(tasks, available_[by_weight.front()].task_capacity);
+    return JobShape{nodes, divide_up(tasks, nodes),
+                    snapshot_.fits_tasks_to_leaves ? SizedBy::nodes : SizedBy::tasks};
   }
 
-  std::vector<NodeId> slurm_choice(const Shape& shape, bool after_completion) const {
+  std::vector<NodeId> slurm_choice(const JobShape& shape, bool after_completion) const {
     std::vector<FreeNode> free;
-    for (const NodeId id : offered_) {
-      if (after_completion || offers_[id].node->occupancy != Occupancy::completing)
-        free.push_back({id, offers_[id].weight});
+    for (const NodeId id : available_ids_) {
+      if (after_completion || available_[id].node->occupancy != Occupancy::completing)
+        free.push_back({id, available_[id].weight});
     }
     if (!uses_tree(snapshot_)) return consecutive_fit(free, shape.nodes);
     if (policy_.slurms_cluster == nullptr)
       return best_fit(network_.cluster, free, shape.nodes, shape.sized_by);
     const Cluster& slurms = *policy_.slurms_cluster;
-    for (FreeNode& node : free) node.id = slurms.find_node(offers_[node.id].node->name).value();
+    for (FreeNode& node : free) node.id = slurms.find_node(available_[node.id].node->name).value();
     return network_.cluster.ids_of(slurms.names_of(best_fit(slurms, free, shape.nodes, shape.sized_by)));
   }
 
   /// Moving a job off partly used nodes would take whole ones from those who need them.
-  std::optional<Reason> obstacle_in(const std::vector<NodeId>& baseline, const Shape& shape) const {
+  std::optional<Reason> obstacle_in(const std::vector<NodeId>& baseline, const JobShape& shape) const {
     for (const NodeId id : baseline) {
-      if (offers_[id].node->occupancy == Occupancy::shared) return ReasonCode::shared_nodes;
-      if (offers_[id].room < shape.tasks_per_node)
+      if (available_[id].node->occupancy == Occupancy::shared) return ReasonCode::shared_nodes;
+      if (available_[id].task_capacity < shape.tasks_per_node)
         return Reason{ReasonCode::shape_not_fixed,
                       "the tasks on each node depend on which nodes the job gets"};
     }
@@ -162,26 +164,26 @@ class Planner {
   std::optional<Reason> find_candidates(NodeQuery& query) const {
     const std::uint32_t last_weight = heaviest(query.baseline);
     std::ranges::copy_if(query.baseline, std::back_inserter(query.required),
-                         [&](NodeId id) { return offers_[id].weight < last_weight; });
-    bool barred = false;
-    for (const NodeId id : offered_) {
-      const auto& [node, weight, room] = offers_[id];
+                         [&](NodeId id) { return available_[id].weight < last_weight; });
+    bool has_unchangeable_node = false;
+    for (const NodeId id : available_ids_) {
+      const auto& [node, weight, task_capacity] = available_[id];
       if (node->occupancy != Occupancy::idle || weight != last_weight || node->weight != weight ||
-          room < query.tasks_per_node)
+          task_capacity < query.tasks_per_node)
         continue;
       if (is_only_in(*node, policy_.changeable_partitions)) {
         query.candidates.push_back(id);
       } else {
-        barred = true;
+        has_unchangeable_node = true;
       }
     }
     if (query.candidates.size() + query.required.size() >= query.nodes) return std::nullopt;
-    if (barred) return ReasonCode::partition_not_applied;
+    if (has_unchangeable_node) return ReasonCode::partition_not_applied;
     return Reason{ReasonCode::no_choice, "the job needs nodes of the suspect tier"};
   }
 
   std::optional<Reason> lease_obstacle(const std::vector<NodeId>& nodes) const {
-    const std::uint32_t weight = offers_[nodes.front()].weight;
+    const std::uint32_t weight = available_[nodes.front()].weight;
     if (weight == 0) return ReasonCode::weight_zero;
     if (std::ranges::any_of(snapshot_.nodes, [&](const SlurmNode& node) {
           return node.weight == weight - 1 || weight_of(node) == weight - 1;
@@ -189,10 +191,10 @@ class Planner {
       return Reason{ReasonCode::adjacent_weight_class,
                     fmt::format("a lease would reach weight {}, which other nodes have", weight - 1)};
     for (const SlurmJob& job : snapshot_.jobs) {
-      if (std::ranges::any_of(nodes, [&](NodeId id) { return waits_for(job, *offers_[id].node); }))
+      if (std::ranges::any_of(nodes, [&](NodeId id) { return waits_for(job, *available_[id].node); }))
         return ReasonCode::job_waiting;
       if (may_start_and_be_harmed(job) &&
-          std::ranges::any_of(nodes, [&](NodeId id) { return may_run_on(job, *offers_[id].node); }))
+          std::ranges::any_of(nodes, [&](NodeId id) { return may_run_on(job, *available_[id].node); }))
         return ReasonCode::job_may_start;
     }
     return std::nullopt;
@@ -224,7 +226,7 @@ class Planner {
       }
     }
     for (const NodeId id : leased)
-      steering.lease.push_back({offers_[id].node->name, offers_[id].weight, offers_[id].weight - 1});
+      steering.lease.push_back({available_[id].node->name, available_[id].weight, available_[id].weight - 1});
     return steering;
   }
 
@@ -234,8 +236,8 @@ class Planner {
   const SlurmPartition& partition_;
   const SteeringPolicy& policy_;
   /// By NodeId; only those in `offered_` are filled in.
-  std::vector<Offer> offers_;
-  std::vector<NodeId> offered_;
+  std::vector<AvailableNode> available_;
+  std::vector<NodeId> available_ids_;
 };
 
 }  // namespace
@@ -258,7 +260,7 @@ Steering plan_steering(const Network& network, const Snapshot& snapshot, const R
   PatternTraffic traffic{.library = policy.library};
   traffic.pattern = advise_options.pattern.value_or(traffic.pattern);
   try {
-    return Planner(network, snapshot, request, *partition, policy).plan(traffic);
+    return SteeringPlanner(network, snapshot, request, *partition, policy).plan(traffic);
   } catch (const Error& error) {
     return {{ReasonCode::not_modelled, error.what()}};
   }

@@ -54,7 +54,7 @@ SuspectTier plan_suspect_tier(const Cluster& cluster, const Snapshot& snapshot, 
   for (const Suspect& suspect : slowest_first(cluster, snapshot)) {
     const SlurmNode& node = *suspect.node;
     if (const auto reason = obstacle(node)) {
-      tier.spared.push_back({node.name, *reason});
+      tier.undemoted.push_back({node.name, *reason});
     } else {
       tier.demoted.push_back({node.name, node.weight, node.weight + 1});
       ++demoted_of_class[node.weight];

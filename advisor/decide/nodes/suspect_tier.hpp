@@ -16,7 +16,7 @@ struct TierPolicy {
   double max_share = 0.1;
 };
 
-struct SparedNode {
+struct UndemotedSuspect {
   std::string node;
   Reason reason;
 };
@@ -25,7 +25,7 @@ struct SuspectTier {
   /// Every node that should now stand at one more than its site weight. All others should have the site's.
   std::vector<WeightChange> demoted;
   /// The suspects that are left at the site's weight.
-  std::vector<SparedNode> spared;
+  std::vector<UndemotedSuspect> undemoted;
 };
 
 /// The tier as it should be for this snapshot, with the slowest suspects first in line. It has no memory:

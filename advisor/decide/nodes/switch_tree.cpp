@@ -12,7 +12,7 @@ namespace {
 
 SwitchId upper_end(const Cluster& cluster, LinkId up) { return cluster.links()[up].to.index; }
 
-void adopt(SwitchTree& tree, SwitchId parent, SwitchId child) {
+void set_parent(SwitchTree& tree, SwitchId parent, SwitchId child) {
   tree.parent[child] = parent;
   tree.children[parent].push_back(child);
 }
@@ -20,7 +20,7 @@ void adopt(SwitchTree& tree, SwitchId parent, SwitchId child) {
 void follow_first_parents(const Cluster& cluster, SwitchTree& tree) {
   const std::vector<Switch>& switches = cluster.switches();
   for (SwitchId id = 0; id < switches.size(); ++id) {
-    if (!switches[id].uplinks.empty()) adopt(tree, upper_end(cluster, switches[id].uplinks.front()), id);
+    if (!switches[id].uplinks.empty()) set_parent(tree, upper_end(cluster, switches[id].uplinks.front()), id);
   }
   for (SwitchId id = 0; id < switches.size(); ++id) {
     std::vector<LinkId>& exits = tree.exits[id];
@@ -39,22 +39,23 @@ void follow_first_parents(const Cluster& cluster, SwitchTree& tree) {
 
 /// Where links have failed, siblings need not have the same first parent. So the switches of a level that
 /// share children are one family, for which the first stands.
-void follow_families(const Cluster& cluster, SwitchTree& tree) {
+void follow_switch_groups(const Cluster& cluster, SwitchTree& tree) {
   const std::vector<Switch>& switches = cluster.switches();
-  DisjointSets families(switches.size());
+  DisjointSets groups(switches.size());
   for (const Switch& each : switches) {
     for (const LinkId up : each.uplinks) {
       const SwitchId first = upper_end(cluster, each.uplinks.front());
       if (switches[upper_end(cluster, up)].level == switches[first].level)
-        families.join(upper_end(cluster, up), first);
+        groups.join(upper_end(cluster, up), first);
     }
   }
   for (SwitchId id = 0; id < switches.size(); ++id) {
-    std::vector<LinkId>& exits = tree.exits[families.set_of(id)];
+    std::vector<LinkId>& exits = tree.exits[groups.set_of(id)];
     exits.insert(exits.end(), switches[id].uplinks.begin(), switches[id].uplinks.end());
   }
   for (SwitchId id = 0; id < switches.size(); ++id) {
-    if (!tree.exits[id].empty()) adopt(tree, families.set_of(upper_end(cluster, tree.exits[id].front())), id);
+    if (!tree.exits[id].empty())
+      set_parent(tree, groups.set_of(upper_end(cluster, tree.exits[id].front())), id);
   }
 }
 
@@ -86,9 +87,9 @@ void group_neighbours(const Cluster& cluster, SwitchTree& tree) {
         tree.children.emplace_back();
         tree.exits.emplace_back();
         tree.level.push_back(tree.level[group] + 1);
-        adopt(tree, tree.parent.size() - 1, closest);
+        set_parent(tree, tree.parent.size() - 1, closest);
       }
-      adopt(tree, *tree.parent[closest], group);
+      set_parent(tree, *tree.parent[closest], group);
     }
     for (SwitchId& group : group_of) group = *tree.parent[group];
     for (SwitchId group = begin; group < end; ++group) {
@@ -108,7 +109,7 @@ SwitchTree::SwitchTree(const Cluster& cluster)
   } else {
     std::ranges::transform(cluster.switches(), level.begin(), &Switch::level);
     cluster.layout() == Layout::declared ? follow_first_parents(cluster, *this)
-                                         : follow_families(cluster, *this);
+                                         : follow_switch_groups(cluster, *this);
   }
   children_first.resize(parent.size());
   std::iota(children_first.begin(), children_first.end(), 0);

@@ -15,7 +15,7 @@ namespace {
 using Vertex = TrafficGraph::Vertex;
 
 /// A pass gives up after so many moves without a new best.
-constexpr std::size_t patience = 24;
+constexpr std::size_t max_moves_without_gain = 24;
 constexpr std::size_t max_passes = 6;
 
 /// Two sides, of which side 0 is to hold `first_size` vertices.
@@ -145,7 +145,7 @@ class Bisection {
     moves_.clear();
     std::size_t moves_to_keep = 0;
     double best_cut = cut_;
-    while (moves_.size() < moves_to_keep + patience) {
+    while (moves_.size() < moves_to_keep + max_moves_without_gain) {
       const auto vertex = next_move();
       if (!vertex) break;
       flip(*vertex, /*queue_neighbours=*/true);

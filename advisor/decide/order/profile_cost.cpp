@@ -9,10 +9,10 @@ namespace {
 
 /// Each collective has its own shapes to route for each order, so those that took no time to speak of are
 /// not.
-constexpr double least_share_priced = 0.01;
+constexpr double min_share_priced = 0.01;
 
 bool matters(const CollectiveUse& use, const Profile& profile) {
-  return use.on_all_ranks && use.seconds >= least_share_priced * profile.mpi_seconds;
+  return use.on_all_ranks && use.seconds >= min_share_priced * profile.mpi_seconds;
 }
 
 }  // namespace
@@ -42,18 +42,18 @@ Estimate profile_seconds(const Network& network, const Placement& placement, con
     add(1, predict_seconds(network, placement, to_everyone, query.background));
   }
 
-  const Calibration bare;
+  const Calibration uncalibrated;
   Pricer pricer(network, placement, query.background);
   for (const Collective collective : all_collectives) {
     std::vector<CollectiveUse> uses = profile.uses_on_all_ranks(collective);
     std::erase_if(uses, [&](const CollectiveUse& use) { return !matters(use, profile); });
     if (uses.empty()) continue;
-    AlgorithmComparison comparison(pricer, query.calibration != nullptr ? *query.calibration : bare,
+    AlgorithmComparison comparison(pricer, query.calibration != nullptr ? *query.calibration : uncalibrated,
                                    query.library, collective, query.level);
     if (query.calibration == nullptr) comparison.options().clear();
     for (const CollectiveUse& use : uses) {
       const Forecast forecast = comparison.expected(use.bytes);
-      add(use.calls, {forecast.seconds, forecast.seconds * forecast.figure_doubt});
+      add(use.calls, {forecast.seconds, forecast.seconds * forecast.network_relative_error});
     }
   }
   return sum;

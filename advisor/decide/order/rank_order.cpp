@@ -34,7 +34,7 @@ std::optional<Pattern> pattern_slowed_by(const Network& network, const Placement
                              query.background)
           .value;
     };
-    if (seconds_in(order) > worth_a_change * seconds_in(query.placement)) return pattern;
+    if (seconds_in(order) > min_speedup_to_change * seconds_in(query.placement)) return pattern;
   }
   return std::nullopt;
 }
@@ -75,7 +75,7 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
     return {{ReasonCode::uneven_layout, "the ranks are not in equal blocks, one a node"}, baseline, baseline};
 
   // A matrix's mapping also wins a tie: where adapters set the time, it still spares the shared links.
-  const double to_beat = matrix != nullptr && query.profile == nullptr ? 1 + 1e-9 : 1 / worth_a_change;
+  const double to_beat = matrix != nullptr && query.profile == nullptr ? 1 + 1e-9 : 1 / min_speedup_to_change;
   PricedPlacement best = baseline;
   std::optional<Pattern> slowed;
   std::vector<Placement> seen{query.placement};

@@ -10,7 +10,7 @@ namespace sadvise {
 namespace {
 
 /// A job with no time limit is planned with this many times its run time.
-constexpr double assumed_limit = 3;
+constexpr double assumed_limit_factor = 3;
 
 /// Ascending. Nothing unless the network has them all, and joins them.
 std::optional<std::vector<NodeId>> ids_of(const RunLog& log, const LoggedRun& run, const Network& network) {
@@ -34,11 +34,11 @@ double sigma_of(const History& history, const LoggedRun& run) {
 /// One-node runs that shared their node become one job, or whole nodes would overstate the load many times
 /// over.
 void add_jobs(const History& history, ReplayInput& input) {
-  struct Tenant {
+  struct SingleNodeJob {
     std::size_t job = 0;
     double until = -HUGE_VAL;
   };
-  std::vector<Tenant> tenants(input.paces.size());
+  std::vector<SingleNodeJob> occupants(input.slowdowns.size());
   for (RunIndex index = 0; index < history.log().runs().size(); ++index) {
     const LoggedRun& run = history.log().runs()[index];
     const auto nodes = ids_of(history.log(), run, input.network);
@@ -53,25 +53,26 @@ void add_jobs(const History& history, ReplayInput& input) {
     }
 
     const double end = run.started_at + run.elapsed_seconds;
-    if (Tenant& tenant = tenants[nodes->front()]; run.node_count == 1 && run.started_at + 1 < tenant.until) {
-      const double longer = std::max(0.0, end - tenant.until);
-      input.jobs[tenant.job].seconds += longer;
-      input.jobs[tenant.job].limit += longer;
+    if (SingleNodeJob& occupant = occupants[nodes->front()];
+        run.node_count == 1 && run.started_at + 1 < occupant.until) {
+      const double longer = std::max(0.0, end - occupant.until);
+      input.jobs[occupant.job].seconds += longer;
+      input.jobs[occupant.job].limit += longer;
       input.recorded_node_seconds += longer;
-      tenant.until += longer;
+      occupant.until += longer;
       continue;
     }
-    if (run.node_count == 1) tenants[nodes->front()] = {input.jobs.size(), end};
+    if (run.node_count == 1) occupants[nodes->front()] = {input.jobs.size(), end};
     input.recorded_node_seconds += run.node_count * run.elapsed_seconds;
     const double limit =
-        run.time_limit_seconds > 0 ? run.time_limit_seconds : assumed_limit * run.elapsed_seconds;
+        run.time_limit_seconds > 0 ? run.time_limit_seconds : assumed_limit_factor * run.elapsed_seconds;
     input.jobs.push_back(
         {.submitted = run.started_at - double{run.wait_seconds},
          .seconds = run.elapsed_seconds / std::exp(history.breakdowns()[index].hardware_effect),
          .limit = std::max(limit, run.elapsed_seconds),
          .nodes = run.node_count,
          .partition = run.partition,
-         .usual_cost = run.node_count > 1 ? communication_cost(input.network, *nodes) : 0,
+         .recorded_cost_seconds = run.node_count > 1 ? communication_cost(input.network, *nodes) : 0,
          .sigma = sigma_of(history, run)});
   }
   std::ranges::stable_sort(input.jobs, {}, &ReplayJob::submitted);
@@ -99,9 +100,9 @@ Replay replay_history(const History& history, const Network* network, const Repl
   mark_slow_nodes(history, input.network.cluster);
   for (const Node& node : input.network.cluster.nodes()) {
     const Health* health = history.find_node(node.name);
-    input.paces.push_back(health != nullptr ? health->expected.value : 1);
+    input.slowdowns.push_back(health != nullptr ? health->expected.value : 1);
   }
-  input.partitions_of_node.resize(input.paces.size());
+  input.partitions_of_node.resize(input.slowdowns.size());
   add_jobs(history, input);
   if (options.load) set_load(input, *options.load);
   return {run_queue(input, {}), run_queue(input, options.policy), input.left_out};

@@ -184,10 +184,11 @@ class Scheduler {
 
   void start(const ReplayJob& job, std::vector<NodeId> nodes) {
     double seconds =
-        job.seconds * input_.paces[std::ranges::max(nodes, {}, [&](NodeId id) { return input_.paces[id]; })];
+        job.seconds *
+        input_.slowdowns[std::ranges::max(nodes, {}, [&](NodeId id) { return input_.slowdowns[id]; })];
     if (job.nodes > 1) {
       const double cost = communication_cost(input_.network, nodes);
-      seconds *= 1 + job.sigma * (cost / job.usual_cost - 1);
+      seconds *= 1 + job.sigma * (cost / job.recorded_cost_seconds - 1);
       figures_.communication_seconds +=
           communication_cost(input_.network, nodes, background_load(input_.network, snapshot_.jobs));
       ++communicating_jobs_;

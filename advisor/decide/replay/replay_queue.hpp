@@ -17,14 +17,14 @@ struct ReplayJob {
   double limit = 0;
   std::uint32_t nodes = 1;
   std::uint32_t partition = 0;
-  double usual_cost = 0;
+  double recorded_cost_seconds = 0;
   double sigma = 0;
 };
 
 struct ReplayInput {
   Network network;
   /// By NodeId: the factor on run time, and the partitions that it is in.
-  std::vector<double> paces;
+  std::vector<double> slowdowns;
   std::vector<std::vector<std::uint32_t>> partitions_of_node;
   std::size_t partitions = 0;
   /// In order of submission. Each fits its partition.

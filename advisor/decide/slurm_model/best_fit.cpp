@@ -91,14 +91,14 @@ class LeafFiller {
     for (SwitchId id = 0; id < below_.size(); ++id) {
       free_.push_back(std::ssize(below_[id]));
       if (id == 0 || !is_leaf(id) || !is_leaf(id - 1) || parents_[id] != parents_[id - 1])
-        rows_.push_back({id});
-      rows_.back().end = id + 1;
-      row_of_.push_back(rows_.size() - 1);
+        groups_.push_back({id});
+      groups_.back().end = id + 1;
+      group_of_.push_back(groups_.size() - 1);
     }
-    for (std::uint32_t row = 0; row < rows_.size(); ++row) {
-      for (const SwitchId parent : parents_[rows_[row].begin]) {
-        rows_[row].neighbours.push_back(row_of_[parent]);
-        rows_[row_of_[parent]].neighbours.push_back(row);
+    for (std::uint32_t group = 0; group < groups_.size(); ++group) {
+      for (const SwitchId parent : parents_[groups_[group].begin]) {
+        groups_[group].neighbours.push_back(group_of_[parent]);
+        groups_[group_of_[parent]].neighbours.push_back(group);
       }
     }
   }
@@ -128,7 +128,7 @@ class LeafFiller {
 
  private:
   /// Sibling leaves, or one higher switch.
-  struct Row {
+  struct SiblingGroup {
     SwitchId begin = 0;
     SwitchId end = 0;
     std::vector<std::uint32_t> neighbours;
@@ -158,14 +158,14 @@ class LeafFiller {
 
   /// Hops from a switch of the row `origin`, to its siblings too.
   std::vector<std::uint32_t> hops_from(std::uint32_t origin) const {
-    std::vector<std::uint32_t> hops(rows_.size(), unreachable);
+    std::vector<std::uint32_t> hops(groups_.size(), unreachable);
     std::vector<std::uint32_t> queue{origin};
     hops[origin] = 0;
     for (std::size_t next = 0; next < queue.size(); ++next) {
-      for (const std::uint32_t row : rows_[queue[next]].neighbours) {
-        if (hops[row] != unreachable) continue;
-        hops[row] = hops[queue[next]] + 1;
-        queue.push_back(row);
+      for (const std::uint32_t group : groups_[queue[next]].neighbours) {
+        if (hops[group] != unreachable) continue;
+        hops[group] = hops[queue[next]] + 1;
+        queue.push_back(group);
       }
     }
     hops[origin] = 2;
@@ -173,9 +173,9 @@ class LeafFiller {
   }
 
   void add_distances_from(SwitchId origin) {
-    std::vector<std::uint32_t>& hops = rows_[row_of_[origin]].hops;
-    if (hops.empty()) hops = hops_from(row_of_[origin]);
-    for (std::size_t row = 0; row < rows_.size(); ++row) rows_[row].distance += hops[row];
+    std::vector<std::uint32_t>& hops = groups_[group_of_[origin]].hops;
+    if (hops.empty()) hops = hops_from(group_of_[origin]);
+    for (std::size_t group = 0; group < groups_.size(); ++group) groups_[group].distance += hops[group];
   }
 
   /// Positive if `left` suits the remaining nodes better than `right`, negative if worse.
@@ -191,22 +191,22 @@ class LeafFiller {
   }
 
   /// A row's fullest leaf stays its best until it is taken, or the remainder fits into it.
-  void update_best(Row& row) const {
-    if (row.best && free_[*row.best] > 0 && free_[*row.best] < remaining()) return;
-    row.best.reset();
-    for (SwitchId id = row.begin; id < row.end; ++id) {
-      if (free_[id] > 0 && is_leaf(id) && (!row.best || compare(id, *row.best) > 0)) row.best = id;
+  void update_best(SiblingGroup& group) const {
+    if (group.best && free_[*group.best] > 0 && free_[*group.best] < remaining()) return;
+    group.best.reset();
+    for (SwitchId id = group.begin; id < group.end; ++id) {
+      if (free_[id] > 0 && is_leaf(id) && (!group.best || compare(id, *group.best) > 0)) group.best = id;
     }
   }
 
   std::optional<SwitchId> next_leaf() {
-    const Row* best = nullptr;
-    for (Row& row : rows_) {
-      if (best != nullptr && row.distance > best->distance) continue;
-      update_best(row);
-      if (!row.best) continue;
-      if (best == nullptr || compare(*row.best, *best->best) >= (row.distance < best->distance ? 0 : 1))
-        best = &row;
+    const SiblingGroup* best = nullptr;
+    for (SiblingGroup& group : groups_) {
+      if (best != nullptr && group.distance > best->distance) continue;
+      update_best(group);
+      if (!group.best) continue;
+      if (best == nullptr || compare(*group.best, *best->best) >= (group.distance < best->distance ? 0 : 1))
+        best = &group;
     }
     return best == nullptr ? std::nullopt : best->best;
   }
@@ -215,8 +215,8 @@ class LeafFiller {
   const std::vector<std::uint32_t>& levels_;
   NodesBelow below_;
   std::vector<std::ptrdiff_t> free_;
-  std::vector<Row> rows_;
-  std::vector<std::uint32_t> row_of_;
+  std::vector<SiblingGroup> groups_;
+  std::vector<std::uint32_t> group_of_;
   std::vector<bool> is_taken_;
   std::vector<NodeId> taken_;
   std::size_t count_;
@@ -256,28 +256,28 @@ std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> f
 
 std::vector<NodeId> consecutive_fit(std::span<const FreeNode> free, std::size_t count) {
   if (free.size() < count) return {};
-  struct Stretch {
+  struct ConsecutiveNodes {
     FreeNode first;
     std::size_t length = 0;
   };
-  std::vector<Stretch> stretches;
+  std::vector<ConsecutiveNodes> blocks;
   for (const FreeNode& node : in_table_order(free)) {
-    if (stretches.empty() || stretches.back().first.weight != node.weight ||
-        stretches.back().first.id + stretches.back().length != node.id)
-      stretches.push_back({node});
-    ++stretches.back().length;
+    if (blocks.empty() || blocks.back().first.weight != node.weight ||
+        blocks.back().first.id + blocks.back().length != node.id)
+      blocks.push_back({node});
+    ++blocks.back().length;
   }
   std::vector<NodeId> taken;
   while (taken.size() < count) {
     const std::size_t remaining = count - taken.size();
-    const auto best = std::ranges::min_element(stretches, {}, [&](const Stretch& stretch) {
-      const bool fits = stretch.length >= remaining;
-      return std::tuple(stretch.first.weight, !fits,
-                        fits ? stretch.length - remaining : remaining - stretch.length);
+    const auto best = std::ranges::min_element(blocks, {}, [&](const ConsecutiveNodes& block) {
+      const bool fits = block.length >= remaining;
+      return std::tuple(block.first.weight, !fits,
+                        fits ? block.length - remaining : remaining - block.length);
     });
     for (NodeId offset = 0; offset < std::min(best->length, remaining); ++offset)
       taken.push_back(best->first.id + offset);
-    stretches.erase(best);
+    blocks.erase(best);
   }
   std::ranges::sort(taken);
   return taken;

@@ -95,7 +95,7 @@ std::optional<Reason> insensitivity(const History& history, const NodeChoice& ch
   }
   if (!sigma) return std::nullopt;
   const double most_gained = *sigma * (choice.baseline.seconds.value / choice.advised.seconds.value - 1);
-  if (1 + most_gained >= worth_a_change) return std::nullopt;
+  if (1 + most_gained >= min_speedup_to_change) return std::nullopt;
   return Reason{ReasonCode::insensitive,
                 fmt::format("past runs say that faster nodes would gain it at most {:.1f}%, so they "
                             "are left for other jobs",

@@ -49,8 +49,8 @@ Advice TierAtStart::tier_in(const std::string& partition) const {
              ? "in mode apply, Slurm would have taken the partition's suspect nodes last"
              : "the suspect tier is off; with `suspect_tier: true`, Slurm would take suspect nodes last"}};
   }
-  for (const SparedNode& spared : tier.spared) {
-    if (is_in(partition, spared.node, snapshot_)) return {Action::none, spared.reason};
+  for (const UndemotedSuspect& undemoted : tier.undemoted) {
+    if (is_in(partition, undemoted.node, snapshot_)) return {Action::none, undemoted.reason};
   }
   return {Action::none, ReasonCode::no_suspects};
 }

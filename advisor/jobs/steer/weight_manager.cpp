@@ -149,7 +149,8 @@ void WeightManager::restore_site_weights(Snapshot& snapshot, Clock::time_point b
   std::vector<WeightChange> changes(written_.size());
   std::ranges::transform(written_, changes.begin(), &Written::change);
   NodeWeights site;
-  for (const WeightChange& change : still_ours(changes, shown)) site[change.node] = change.site_weight;
+  for (const WeightChange& change : changes_still_in_effect(changes, shown))
+    site[change.node] = change.site_weight;
 
   for (SlurmNode& node : snapshot.nodes) {
     if (const auto found = site.find(node.name); found != site.end()) node.weight = found->second;

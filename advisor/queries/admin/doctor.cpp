@@ -49,8 +49,8 @@ protocol::DoctorFindings examine(const protocol::RunDoctor& /*request*/, const C
   std::vector<Check>& checks = reply.checks;
   if (checks.back().result != Result::failed)
     checks.insert(checks.end(), {check_backup(context.database), check_losses(context.database)});
-  if (const auto network = context.models.model()->measured; network && !network->misfit.empty())
-    checks.push_back({"routing", Result::warning, network->misfit});
+  if (const auto network = context.models.model()->measured; network && !network->routing_warning.empty())
+    checks.push_back({"routing", Result::warning, network->routing_warning});
   return reply;
 }
 

@@ -55,11 +55,11 @@ std::vector<protocol::SwitchLinks> links_by_switch(const std::vector<protocol::N
 
 std::optional<protocol::JobEvidence> evidence_of(const Health* health) {
   if (health == nullptr || !health->slowdown) return std::nullopt;
-  if (health->spells.empty() || health->spells.back().cleared_at)
+  if (health->slow_periods.empty() || health->slow_periods.back().cleared_at)
     return protocol::JobEvidence{health->runs, *health->slowdown};
-  const SlowSpell& spell = health->spells.back();
-  return protocol::JobEvidence{health->runs, *health->slowdown, spell.first_slow_at, spell.probability,
-                               spell.alternatives};
+  const SlowPeriod& period = health->slow_periods.back();
+  return protocol::JobEvidence{health->runs, *health->slowdown, period.first_slow_at, period.probability,
+                               period.alternatives};
 }
 
 double slowdown_of(const protocol::Suspect& suspect) {

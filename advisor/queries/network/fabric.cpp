@@ -108,7 +108,7 @@ std::vector<protocol::AlternativeRouting> alternatives_to(const protocol::RouteR
   for (const auto& [method, its_root] : trials) {
     try {
       const RoutedFabric routed = route_fabric(cluster, method, its_root, tables);
-      const RouteFigures figures = judge_routes(cluster, *routed.routing);
+      const RouteFigures figures = analyse_routes(cluster, *routed.routing);
       rows.push_back({method, name_of_root(cluster, routed.root), figures.mean_hops, figures.throughput_bound,
                       figures.deadlock_cycle.empty(), figures.throughput_bound / report.throughput_bound});
     } catch (const Error&) {
@@ -119,7 +119,7 @@ std::vector<protocol::AlternativeRouting> alternatives_to(const protocol::RouteR
 }
 
 protocol::RouteReport report_of(const Cluster& cluster, RoutingMethod method, const RoutedFabric& routed) {
-  const RouteFigures figures = judge_routes(cluster, *routed.routing);
+  const RouteFigures figures = analyse_routes(cluster, *routed.routing);
   protocol::RouteReport report{.routing = method,
                                .root = name_of_root(cluster, routed.root),
                                .mean_hops = figures.mean_hops,
@@ -228,7 +228,7 @@ protocol::Done import_routes(const protocol::ImportRoutes& request, const Contex
                                     quantity(cluster.switches().size(), "switch", "switches"));
   if (merged.kept > 0)
     summary += fmt::format("; with the earlier ones, {} have tables now", known + merged.kept);
-  summary += ".\n" + coverage_of_tables(judge_routes(cluster, *routed.routing).covered_share);
+  summary += ".\n" + coverage_of_tables(analyse_routes(cluster, *routed.routing).covered_share);
   if (merged.is_rerouted && merged.kept > 0)
     summary += "\nThe routes have changed, so import again any tables that are from before the change.";
   if (merged.foreign > 0)
@@ -259,7 +259,8 @@ protocol::RouteReport report_routes(const protocol::ReportRoutes& request, const
   protocol::RouteReport report = report_of(cluster, method, routed);
   if (request.paths)
     report.paths = list_paths(cluster, *routed.routing, method == RoutingMethod::in_transit_rotation);
-  if (!network.misfit.empty()) report.notes.push_back(fmt::format("In advice, {}.", network.misfit));
+  if (!network.routing_warning.empty())
+    report.notes.push_back(fmt::format("In advice, {}.", network.routing_warning));
   const std::string& configured_root = context.config.routing.root;
   // If advice has a root, its misfit says the same.
   if (!root && !configured_root.empty() && !has_root(*network.choice.method))

@@ -25,7 +25,7 @@ protocol::Done import_topology(const protocol::ImportTopology& request, const Co
     summary +=
         fmt::format("\n{} of the nodes are adapters that name no host; they go by their GUIDs.", unnamed);
   }
-  if (!network.misfit.empty()) summary += fmt::format("\nWarning: {}.", network.misfit);
+  if (!network.routing_warning.empty()) summary += fmt::format("\nWarning: {}.", network.routing_warning);
   return {summary};
 }
 

@@ -34,7 +34,7 @@ void add_history(const Health& health, protocol::NodeRow& row) {
   row.runs = health.runs;
   if (!health.slowdown) return;
   const Estimate seen{health.slowdown->value,
-                      (health.slowdown->high - health.slowdown->value) / usual_standard_errors};
+                      (health.slowdown->high - health.slowdown->value) / default_standard_errors};
   const bool is_blamed = health.expected.value > 1;
   if (!row.slowdown || (is_blamed && seen.value > row.slowdown->value)) row.slowdown = seen;
   if (row.verdict == Verdict::suspect) return;

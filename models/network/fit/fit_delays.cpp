@@ -81,7 +81,7 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
   std::vector<double> excesses(triples.size());
   std::ranges::transform(triples, excesses.begin(),
                          [](const Triple& each) { return each.excess.seconds_per_byte; });
-  const double usual_excess = median(excesses);
+  const double median_excess = median(excesses);
 
   std::map<NodeId, std::vector<Estimate>> fixed;
   std::map<NodeId, std::vector<Estimate>> per_byte;
@@ -97,7 +97,7 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
     // excess shrinks; after an initiator that is slow itself, a small t would drown in the noise of a large
     // difference.
     constexpr double tolerance = 0.1;
-    if (std::abs(triple.excess.seconds_per_byte - usual_excess) > tolerance * usual_excess) continue;
+    if (std::abs(triple.excess.seconds_per_byte - median_excess) > tolerance * median_excess) continue;
     if (triple.excess.seconds_per_byte < tolerance * triple.slower_round_trip_per_byte) continue;
     // A host's t shows in all its round trips. One that is slower than the others was disturbed.
     if (triple.slower_round_trip_per_byte > (1 + tolerance) * triple.fastest_round_trip_per_byte) continue;
@@ -113,7 +113,7 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
     // t is a small difference of large times. One that does not stand out is left to the link, where noise
     // does no harm.
     Estimate cost = pooled(estimates);
-    cost.uncertainty = std::max(cost.uncertainty, 0.1 * usual_excess);
+    cost.uncertainty = std::max(cost.uncertainty, 0.1 * median_excess);
     if (cost.value < 3 * cost.uncertainty) cost.value = 0;
     cluster.node(node).seconds_per_byte = survey.figure(cost);
   }
@@ -143,14 +143,14 @@ void fit_link_latencies(Network& network, const SurveyIndex& survey) {
   constexpr double step_share = 0.25;
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     for (const auto& [cable, terms] : terms_of_cable) {
-      double pull = 0;
+      double gradient = 0;
       double weight = 0;
       for (const Term& term : terms) {
-        pull += term.share * equations[term.equation].residual_seconds;
+        gradient += term.share * equations[term.equation].residual_seconds;
         weight += term.share * term.share;
       }
       double& latency = cluster.link(upward_link(cable)).latency_seconds.value;
-      const double step = std::max(step_share * pull / weight, -latency);
+      const double step = std::max(step_share * gradient / weight, -latency);
       latency += step;
       for (const Term& term : terms) equations[term.equation].residual_seconds -= term.share * step;
     }

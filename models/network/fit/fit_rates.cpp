@@ -17,13 +17,13 @@ namespace {
 using CableId = std::uint32_t;
 
 /// Framing, bursts and the protocol's own messages bias a rate by about this much, however often it is timed.
-constexpr double least_rate_uncertainty = 0.02;
+constexpr double min_rate_uncertainty = 0.02;
 
-struct Trial {
+struct TimedTransfer {
   /// Per byte of the whole transfer, without the hosts' part.
   Estimate cost;
   std::map<CableId, double> share_of_cable;
-  std::set<CableId> suspects;
+  std::set<CableId> possible_bottlenecks;
   bool explained = false;
 };
 
@@ -32,7 +32,7 @@ double host_cost(const Cluster& cluster, NodeId from, NodeId to) {
 }
 
 /// Of a pair's two directions, the slower counts if it is clearly slower; otherwise it is only the noisier.
-bool speaks_for_pair(double cost, double other_way) {
+bool represents_pair(double cost, double other_way) {
   return cost > other_way * same_cost_factor || (cost < other_way && cost * same_cost_factor >= other_way);
 }
 
@@ -43,15 +43,15 @@ class RateFit {
 
   CostCeilings run() {
     add_round_trips();
-    if (trials_.empty()) return {};
-    find_suspects();
-    spare_uplinks_at_the_usual_pace();
-    blame(/*access=*/true);
+    if (transfers_.empty()) return {};
+    find_possible_bottlenecks();
+    rule_out_uplinks_of_normal_transfers();
+    assign_bottleneck_rates(/*access=*/true);
 
     // What a crossing should reach follows from its nodes' rates, so these come second.
     add_crossings();
-    find_suspects();
-    blame(/*access=*/false);
+    find_possible_bottlenecks();
+    assign_bottleneck_rates(/*access=*/false);
 
     for (const auto& [cable, ceiling] : ceilings_) {
       const Figure& older = cluster_.links()[upward_link(cable)].seconds_per_byte;
@@ -72,99 +72,103 @@ class RateFit {
     cluster_.link(reverse_of(upward_link(cable))).seconds_per_byte = figure;
   }
 
-  void add(Trial trial) {
-    for (const auto& [cable, share] : trial.share_of_cable) {
-      double& ceiling = ceilings_.try_emplace(cable, trial.cost.value / share).first->second;
-      ceiling = std::min(ceiling, trial.cost.value / share);
+  void add(TimedTransfer transfer) {
+    for (const auto& [cable, share] : transfer.share_of_cable) {
+      double& ceiling = ceilings_.try_emplace(cable, transfer.cost.value / share).first->second;
+      ceiling = std::min(ceiling, transfer.cost.value / share);
     }
-    trials_.push_back(std::move(trial));
+    transfers_.push_back(std::move(transfer));
   }
 
   void add_round_trips() {
     for (const auto& [nodes, timed] : survey_.round_trips) {
       const double whole = timed.seconds_per_byte();
       const auto back = survey_.round_trips.find({nodes[1], nodes[0]});
-      if (back != survey_.round_trips.end() && speaks_for_pair(back->second.seconds_per_byte(), whole))
+      if (back != survey_.round_trips.end() && represents_pair(back->second.seconds_per_byte(), whole))
         continue;
-      constexpr double least_network_share = 0.1;
-      Trial trial{{std::max(whole - host_cost(cluster_, nodes[0], nodes[1]), least_network_share * whole),
-                   timed.uncertainty.loaded_seconds / timed.bytes}};
+      constexpr double min_network_share = 0.1;
+      TimedTransfer transfer{
+          {std::max(whole - host_cost(cluster_, nodes[0], nodes[1]), min_network_share * whole),
+           timed.uncertainty.loaded_seconds / timed.bytes}};
       for (const auto& [link, share] : network_.route(nodes[0], nodes[1])) {
-        trial.share_of_cable[cable_of(link)] += share;
+        transfer.share_of_cable[cable_of(link)] += share;
       }
-      add(std::move(trial));
+      add(std::move(transfer));
     }
   }
 
   void add_crossings() {
     for (const auto& [nodes, timed] : survey_.crossings) {
-      Trial trial{{timed.seconds_per_byte(), timed.uncertainty.loaded_seconds / timed.bytes}};
+      TimedTransfer transfer{{timed.seconds_per_byte(), timed.uncertainty.loaded_seconds / timed.bytes}};
       double unhindered_bytes_per_second = 0;
       for (std::size_t sender = 0; sender + 1 < nodes.size(); sender += 2) {
         double slowest_access = 0;
         for (const auto& [link, share] : network_.route(nodes[sender], nodes[sender + 1])) {
           const CableId cable = cable_of(link);
           if (!is_access(cable)) {
-            trial.share_of_cable[cable] += 2 * share / static_cast<double>(nodes.size());
+            transfer.share_of_cable[cable] += 2 * share / static_cast<double>(nodes.size());
           } else if (figure_of(cable).measured()) {
             slowest_access = std::max(slowest_access, share * figure_of(cable).value);
           } else {
-            slowest_access = std::max(slowest_access, share * usual_access_cost_);
+            slowest_access = std::max(slowest_access, share * median_access_cost_);
           }
         }
         unhindered_bytes_per_second +=
             1 / (slowest_access + host_cost(cluster_, nodes[sender], nodes[sender + 1]));
       }
-      trial.explained = trial.cost.value * unhindered_bytes_per_second <= same_cost_factor;
-      add(std::move(trial));
+      transfer.explained = transfer.cost.value * unhindered_bytes_per_second <= same_cost_factor;
+      add(std::move(transfer));
     }
   }
 
-  void find_suspects() {
-    for (Trial& trial : trials_) {
-      trial.suspects.clear();
-      for (const auto& [cable, share] : trial.share_of_cable) {
-        if (trial.cost.value / share <= ceilings_.at(cable) * same_cost_factor) trial.suspects.insert(cable);
+  void find_possible_bottlenecks() {
+    for (TimedTransfer& transfer : transfers_) {
+      transfer.possible_bottlenecks.clear();
+      for (const auto& [cable, share] : transfer.share_of_cable) {
+        if (transfer.cost.value / share <= ceilings_.at(cable) * same_cost_factor)
+          transfer.possible_bottlenecks.insert(cable);
       }
     }
   }
 
   /// A pair that runs at the usual pace of an adapter says nothing against the uplinks on its way.
-  void spare_uplinks_at_the_usual_pace() {
+  void rule_out_uplinks_of_normal_transfers() {
     std::vector<double> costs;
     for (const Node& node : cluster_.nodes()) {
       const CableId cable = cable_of(node.uplinks.front());
       if (figure_of(cable).measured()) costs.push_back(figure_of(cable).value);
       if (ceilings_.contains(cable)) costs.push_back(ceilings_.at(cable));
     }
-    usual_access_cost_ = median(costs);
-    for (Trial& trial : trials_) {
-      if (trial.cost.value > usual_access_cost_ * same_cost_factor) continue;
-      std::erase_if(trial.suspects, [&](CableId cable) { return !is_access(cable); });
-      trial.explained = true;
+    median_access_cost_ = median(costs);
+    for (TimedTransfer& transfer : transfers_) {
+      if (transfer.cost.value > median_access_cost_ * same_cost_factor) continue;
+      std::erase_if(transfer.possible_bottlenecks, [&](CableId cable) { return !is_access(cable); });
+      transfer.explained = true;
     }
   }
 
   /// What an earlier survey says for a cable's guilt: 2 if it was this slow, 0 if faster, 1 if there was
   /// none.
-  int record_of(CableId cable) const {
+  int earlier_evidence(CableId cable) const {
     if (!figure_of(cable).measured()) return 1;
     return figure_of(cable).value * same_cost_factor >= ceilings_.at(cable) ? 2 : 0;
   }
 
-  using Cases = std::map<CableId, std::vector<Trial*>>;
+  using TransfersByCable = std::map<CableId, std::vector<TimedTransfer*>>;
 
   /// The cable's figure if it is to blame for the transfers that it is suspected of.
-  std::optional<Figure> judge(CableId cable, const Cases& cases) const {
-    const std::vector<Trial*>& own = cases.at(cable);
-    std::set<CableId> rivals = own.front()->suspects;
-    rivals.erase(cable);
+  std::optional<Figure> rate_if_bottleneck(CableId cable, const TransfersByCable& by_cable) const {
+    const std::vector<TimedTransfer*>& own = by_cable.at(cable);
+    std::set<CableId> alternatives = own.front()->possible_bottlenecks;
+    alternatives.erase(cable);
     std::vector<double> costs;
     double noise = 0;
-    for (const Trial* trial : own) {
-      std::erase_if(rivals, [&](CableId rival) { return !trial->suspects.contains(rival); });
-      costs.push_back(trial->cost.value / trial->share_of_cable.at(cable));
-      noise += trial->cost.uncertainty / static_cast<double>(own.size());
+    for (const TimedTransfer* transfer : own) {
+      std::erase_if(alternatives, [&](CableId alternative) {
+        return !transfer->possible_bottlenecks.contains(alternative);
+      });
+      costs.push_back(transfer->cost.value / transfer->share_of_cable.at(cable));
+      noise += transfer->cost.uncertainty / static_cast<double>(own.size());
     }
     Estimate cost = mean(costs);
     noise /= std::sqrt(static_cast<double>(own.size()));
@@ -173,48 +177,50 @@ class RateFit {
       cost.value = std::ranges::min(costs);
       // Nothing is averaged, so the figure is only as sure as the best of the transfers makes it.
       noise = std::numeric_limits<double>::infinity();
-      for (const Trial* trial : own) {
+      for (const TimedTransfer* transfer : own) {
         const double highest =
-            (trial->cost.value + trial->cost.uncertainty) / trial->share_of_cable.at(cable);
+            (transfer->cost.value + transfer->cost.uncertainty) / transfer->share_of_cable.at(cable);
         noise = std::min(noise, highest - cost.value);
       }
     }
-    cost.uncertainty = std::max({cost.uncertainty, noise, least_rate_uncertainty * cost.value});
-    if (is_access(cable) && cost.value <= usual_access_cost_ * same_cost_factor) return survey_.figure(cost);
+    cost.uncertainty = std::max({cost.uncertainty, noise, min_rate_uncertainty * cost.value});
+    if (is_access(cable) && cost.value <= median_access_cost_ * same_cost_factor) return survey_.figure(cost);
 
-    const auto standing = [&](CableId each) { return std::pair(cases.at(each).size(), record_of(each)); };
-    for (const CableId rival : rivals) {
-      if (standing(rival) > standing(cable)) return std::nullopt;
+    const auto evidence_for = [&](CableId each) {
+      return std::pair(by_cable.at(each).size(), earlier_evidence(each));
+    };
+    for (const CableId alternative : alternatives) {
+      if (evidence_for(alternative) > evidence_for(cable)) return std::nullopt;
       // Either could be the slow one. Both get the figure, which is right for their routes, and the doubt.
-      if (standing(rival) == standing(cable) && is_access(cable))
-        cost.uncertainty = cost.value - usual_access_cost_;
+      if (evidence_for(alternative) == evidence_for(cable) && is_access(cable))
+        cost.uncertainty = cost.value - median_access_cost_;
     }
     return survey_.figure(cost);
   }
 
-  void blame(bool access) {
-    Cases cases;
-    for (Trial& trial : trials_) {
-      if (!access && trial.explained) continue;
-      for (const CableId cable : trial.suspects) cases[cable].push_back(&trial);
+  void assign_bottleneck_rates(bool access) {
+    TransfersByCable by_cable;
+    for (TimedTransfer& transfer : transfers_) {
+      if (!access && transfer.explained) continue;
+      for (const CableId cable : transfer.possible_bottlenecks) by_cable[cable].push_back(&transfer);
     }
-    std::map<CableId, Figure> blamed;
-    for (const auto& [cable, trials] : cases) {
+    std::map<CableId, Figure> bottlenecks;
+    for (const auto& [cable, transfers] : by_cable) {
       if (is_access(cable) != access) continue;
-      if (const auto figure = judge(cable, cases)) blamed.emplace(cable, *figure);
+      if (const auto figure = rate_if_bottleneck(cable, by_cable)) bottlenecks.emplace(cable, *figure);
     }
-    for (const auto& [cable, figure] : blamed) {
+    for (const auto& [cable, figure] : bottlenecks) {
       set(cable, figure);
-      for (Trial* trial : cases.at(cable)) trial->explained = true;
+      for (TimedTransfer* transfer : by_cable.at(cable)) transfer->explained = true;
     }
   }
 
   const Network& network_;
   Cluster& cluster_;
   const SurveyIndex& survey_;
-  std::vector<Trial> trials_;
+  std::vector<TimedTransfer> transfers_;
   CostCeilings ceilings_;
-  double usual_access_cost_ = 0;
+  double median_access_cost_ = 0;
 };
 
 }  // namespace

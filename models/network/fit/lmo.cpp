@@ -14,8 +14,8 @@ namespace {
 /// The same figure of parts that are alike, by the name of their kind.
 using Peers = std::map<std::string, std::vector<Figure*>>;
 
-void borrow(const Peers& peers) {
-  constexpr double least_relative_uncertainty = 0.1;
+void fill_from_peers(const Peers& peers) {
+  constexpr double min_relative_uncertainty = 0.1;
   for (const auto& [kind, figures] : peers) {
     std::vector<double> values;
     std::optional<UnixTime> newest;
@@ -29,7 +29,7 @@ void borrow(const Peers& peers) {
     const double spread = center.uncertainty * std::sqrt(static_cast<double>(values.size()));
     for (Figure* figure : figures) {
       if (figure->measured()) continue;
-      *figure = {center.value, std::max(spread, least_relative_uncertainty * center.value), Source::borrowed,
+      *figure = {center.value, std::max(spread, min_relative_uncertainty * center.value), Source::borrowed,
                  newest};
     }
   }
@@ -43,8 +43,8 @@ void borrow_host_figures(Cluster& cluster) {
     fixed[node.type].push_back(&node.fixed_delay_seconds);
     per_byte[node.type].push_back(&node.seconds_per_byte);
   }
-  borrow(fixed);
-  borrow(per_byte);
+  fill_from_peers(fixed);
+  fill_from_peers(per_byte);
 }
 
 void borrow_link_figures(Cluster& cluster, const Cluster& configured, const CostCeilings& ceilings) {
@@ -63,9 +63,9 @@ void borrow_link_figures(Cluster& cluster, const Cluster& configured, const Cost
     costs[kind].push_back(&link.seconds_per_byte);
     if (lower.is_node) adapters[speed].push_back(&link.seconds_per_byte);
   }
-  borrow(latencies);
-  borrow(adapters);  // for the types of which no node is measured
-  borrow(costs);
+  fill_from_peers(latencies);
+  fill_from_peers(adapters);  // for the types of which no node is measured
+  fill_from_peers(costs);
 
   // An uplink that carried more than its peers' rate is not like them: it was never full, and they were.
   for (LinkId id = 0; id < cluster.links().size(); ++id) {
@@ -81,7 +81,7 @@ void borrow_link_figures(Cluster& cluster, const Cluster& configured, const Cost
 }
 
 /// A slow host and a slow adapter hurt a job alike, so the verdict takes them together.
-void judge_nodes(Cluster& cluster) {
+void set_node_verdicts(Cluster& cluster) {
   const auto cost_of = [&](NodeId id) {
     return access_cost(cluster, id).value + cluster.nodes()[id].seconds_per_byte.value;
   };
@@ -93,18 +93,18 @@ void judge_nodes(Cluster& cluster) {
     all_costs.push_back(cost_of(id));
   }
   // The lower median, so that a fault in half of the nodes still shows.
-  const auto usual_among = [](std::vector<double> costs) {
+  const auto lower_median = [](std::vector<double> costs) {
     costs.push_back(0);
     std::ranges::sort(costs);
     return costs[costs.size() / 2];
   };
-  const double usual_in_cluster = usual_among(all_costs);
+  const double cluster_median = lower_median(all_costs);
   for (const auto& [type, ids] : measured_of_type) {
     std::vector<double> costs(ids.size());
     std::ranges::transform(ids, costs.begin(), cost_of);
-    const double usual = ids.size() > 1 ? usual_among(costs) : usual_in_cluster;
+    const double peer_median = ids.size() > 1 ? lower_median(costs) : cluster_median;
     for (const NodeId id : ids) {
-      const Estimate slowdown{cost_of(id) / usual, access_cost(cluster, id).uncertainty / usual};
+      const Estimate slowdown{cost_of(id) / peer_median, access_cost(cluster, id).uncertainty / peer_median};
       Node& node = cluster.node(id);
       node.slowdown = slowdown;
       if (slowdown.value < suspect_slowdown) node.verdict = Verdict::healthy;
@@ -126,7 +126,7 @@ void fit_lmo(Network& network, std::span<const Survey> surveys) {
     for (const auto& [cable, ceiling] : fit_link_rates(network, index)) ceilings[cable] = ceiling;
   }
   borrow_link_figures(network.cluster, configured, ceilings);
-  judge_nodes(network.cluster);
+  set_node_verdicts(network.cluster);
 }
 
 Figure access_cost(const Cluster& cluster, NodeId node) {

@@ -5,11 +5,11 @@
 namespace sadvise {
 
 std::vector<ProbeRound> ProbePasses::next_pass() {
-  if (passes_ == most_passes) return {};
+  if (passes_ == max_passes) return {};
   ++passes_;
   std::vector<ProbeRound> rounds = plan_;
   for (ProbeRound& round : rounds) {
-    std::erase_if(round, [&](const Experiment& experiment) { return is_settled(experiment); });
+    std::erase_if(round, [&](const Experiment& experiment) { return has_converged(experiment); });
   }
   std::erase_if(rounds, [](const ProbeRound& round) { return round.empty(); });
   return rounds;
@@ -34,7 +34,7 @@ std::vector<Observation> ProbePasses::observations() const {
   return observations;
 }
 
-bool ProbePasses::is_settled(const Experiment& experiment) const {
+bool ProbePasses::has_converged(const Experiment& experiment) const {
   const auto found = readings_.find({experiment.kind, experiment.nodes});
   if (found == readings_.end()) return false;
   // It only divides a cost between a host and its link, and a disturbed one leaves the cost to the link.

@@ -13,7 +13,7 @@ namespace sadvise {
 class ProbePasses {
  public:
   /// Bounds the probe's time on nodes that never come to rest.
-  static constexpr int most_passes = 6;
+  static constexpr int max_passes = 6;
 
   explicit ProbePasses(std::vector<ProbeRound> plan) : plan_(std::move(plan)) {}
 
@@ -31,7 +31,7 @@ class ProbePasses {
   /// By bytes: each pass's seconds, the fastest first.
   using Readings = std::map<std::uint64_t, std::vector<Estimate>>;
 
-  bool is_settled(const Experiment& experiment) const;
+  bool has_converged(const Experiment& experiment) const;
 
   std::vector<ProbeRound> plan_;
   std::map<std::pair<ExperimentKind, std::vector<std::string>>, Readings> readings_;

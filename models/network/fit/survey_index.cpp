@@ -25,7 +25,8 @@ void discount_disturbed_empty_runs(SurveyIndex::ByNodes& round_trips) {
       timed.seconds.empty_seconds = back->second.seconds.empty_seconds;
       timed.uncertainty.empty_seconds = back->second.uncertainty.empty_seconds;
     }
-    timed.doubtful_empty_seconds = std::min(timed.seconds.empty_seconds, 2 * timed.uncertainty.empty_seconds);
+    timed.disturbed_empty_seconds =
+        std::min(timed.seconds.empty_seconds, 2 * timed.uncertainty.empty_seconds);
   }
 }
 
@@ -37,7 +38,7 @@ SurveyIndex::SurveyIndex(const Network& network, const Survey& survey)
   for (const Observation& observation : survey.observations) {
     const auto nodes = joined_nodes(network, observation.experiment);
     if (!nodes) continue;
-    Timed& timed = (*by_kind.at(static_cast<std::size_t>(observation.experiment.kind)))[*nodes];
+    ExperimentTimes& timed = (*by_kind.at(static_cast<std::size_t>(observation.experiment.kind)))[*nodes];
     if (observation.bytes == 0) {
       timed.seconds.empty_seconds = observation.seconds.value;
       timed.uncertainty.empty_seconds = observation.seconds.uncertainty;

@@ -10,22 +10,22 @@
 namespace sadvise {
 
 /// What a survey found for one experiment.
-struct Timed {
+struct ExperimentTimes {
   TwoSizes seconds;
   /// The size of the loaded run.
   double bytes = 0;
   TwoSizes uncertainty;
   /// The part of the empty run's time that may be a disturbance, which the loaded run need not have met.
-  double doubtful_empty_seconds = 0;
+  double disturbed_empty_seconds = 0;
 
   double seconds_per_byte() const {
-    return (seconds.loaded_seconds - seconds.empty_seconds + doubtful_empty_seconds) / bytes;
+    return (seconds.loaded_seconds - seconds.empty_seconds + disturbed_empty_seconds) / bytes;
   }
 };
 
 /// A survey in the terms of one network. Experiments on nodes that it no longer has or joins are left out.
 struct SurveyIndex {
-  using ByNodes = std::map<std::vector<NodeId>, Timed>;
+  using ByNodes = std::map<std::vector<NodeId>, ExperimentTimes>;
 
   SurveyIndex(const Network& network, const Survey& survey);
 

@@ -24,7 +24,7 @@ Figure cost_of(const Cable& cable, const NetworkDefaults& defaults) {
 }
 
 /// A dump may not tell a cable's speed. Its peers are then a better guess than the configured rate.
-void assume_usual_speeds(Cluster& cluster) {
+void assume_median_speeds(Cluster& cluster) {
   std::map<std::uint32_t, std::vector<double>> speeds_by_tier;
   for (LinkId id = 0; id < cluster.links().size(); ++id) {
     const double speed = cluster.links()[id].nominal_mb_s;
@@ -97,7 +97,7 @@ Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
     return cable.lower.is_node && switches_[cable.upper].level > 0;
   });
   layout_ = has_raised_nodes ? Layout::mesh : Layout::layered;
-  assume_usual_speeds(*this);
+  assume_median_speeds(*this);
 }
 
 std::uint32_t Cluster::tier_of(LinkId link) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/network/routing/shortest_ways.hpp"
+#include "models/network/routing/shortest_paths.hpp"
 
 namespace sadvise {
 

@@ -22,7 +22,7 @@ void set_routing(Network& network, RoutingMethod method, const std::string& root
     std::optional<SwitchId> given_root;
     if (has_root(method) && !root.empty()) {
       given_root = find_switch(cluster, root);
-      if (!given_root) network.misfit = unknown_root_warning(cluster, root);
+      if (!given_root) network.routing_warning = unknown_root_warning(cluster, root);
     }
     const RoutedFabric routed = route_fabric(cluster, method, given_root, tables);
     network.routing = routed.routing;
@@ -44,7 +44,7 @@ Network Network::from_topology(const Topology& topology, const NetworkDefaults& 
   } catch (const Error& error) {
     if (method == plain) throw;
     set_routing(network, plain, {}, {});
-    network.misfit =
+    network.routing_warning =
         fmt::format("{} routing stands in for {}: {}", name_of(plain), name_of(method), error.what());
   }
   return network;
@@ -53,18 +53,18 @@ Network Network::from_topology(const Topology& topology, const NetworkDefaults& 
 bool Network::append_route(NodeId from, NodeId to, Route& route) const {
   if (from == to) return true;
   const std::size_t start = route.size();
-  double ways = 0;
+  double paths = 0;
   for (const LinkId out : cluster.nodes()[from].uplinks) {
     for (const LinkId in : cluster.nodes()[to].uplinks) {
       const Inflow inflow{cluster.links()[out].to.index};
       if (!routing->append_flows({&inflow, 1}, {cluster.links()[in].to.index, in}, route)) continue;
       route.push_back({out, 1});
       route.push_back({reverse_of(in), 1});
-      ++ways;
+      ++paths;
     }
   }
-  for (std::size_t index = start; index < route.size(); ++index) route[index].share /= ways;
-  return ways > 0;
+  for (std::size_t index = start; index < route.size(); ++index) route[index].share /= paths;
+  return paths > 0;
 }
 
 Route Network::route(NodeId from, NodeId to) const {

@@ -16,7 +16,7 @@ struct Network {
   /// What is in effect. It always has a method, and a root if that needs one.
   RoutingChoice choice;
   /// Why that is not what was asked for, or empty.
-  std::string misfit;
+  std::string routing_warning;
 
   /// With the configured figures. A choice or tables that do not fit the topology are never an Error: the
   /// routing that needs neither stands in, which is `tree` for Slurm's files and `adaptive` for a dump.

@@ -65,15 +65,15 @@ class LoadedCube {
     unicasts_ = port_unicasts_ * mean_distance_;
     copies_ = cube.broadcast_share * rate * flits_ * others / dimensions_;
     // A port sends one message at a time, so its own never meet on a link.
-    rivals_ = unicasts_ - port_unicasts_ / dimensions_;
+    competing_unicasts_ = unicasts_ - port_unicasts_ / dimensions_;
   }
 
   std::optional<HypercubeLatency> latency() const {
     if (unicasts_ + copies_ >= 1) return std::nullopt;
     const double unicast_sharing = unicast_slowdown();
     double copy_sharing = 0;
-    for (int others = 0; others < channels_; ++others) copy_sharing += std::pow(rivals_, others);
-    const std::optional<Blocking> blocked = settle_blocking(unicast_sharing, copy_sharing);
+    for (int others = 0; others < channels_; ++others) copy_sharing += std::pow(competing_unicasts_, others);
+    const std::optional<Blocking> blocked = solve_blocking(unicast_sharing, copy_sharing);
     if (!blocked) return std::nullopt;
     const double unicast = unicast_sharing + blocked->unicast;
     const double copy = copy_sharing + blocked->copy;
@@ -114,7 +114,7 @@ class LoadedCube {
       exposed_links += hops == 1 ? 1 : (1 - avoided) * (1 - came_along);
       // A link holds at most one copy, since they all come from one port.
       for (int others = 1; others < channels_; ++others) {
-        const double crowded = (rivals_ + copies_) * std::pow(rivals_, others - 1);
+        const double crowded = (competing_unicasts_ + copies_) * std::pow(competing_unicasts_, others - 1);
         slowdown += at_distance_[hops] * (1 - std::pow(1 - crowded, exposed_links));
       }
     }
@@ -146,7 +146,7 @@ class LoadedCube {
   }
 
   /// A blocked message holds its channels longer, which blocks more. On average half its waits lie ahead.
-  std::optional<Blocking> settle_blocking(double unicast_sharing, double copy_sharing) const {
+  std::optional<Blocking> solve_blocking(double unicast_sharing, double copy_sharing) const {
     constexpr int max_rounds = 10'000;
     double holding = unicast_sharing;
     for (int round = 0; round < max_rounds && unicasts_ * holding < channels_; ++round) {
@@ -176,7 +176,7 @@ class LoadedCube {
   /// The rates on one link. Copies have the same at a port.
   double unicasts_ = 0;
   double copies_ = 0;
-  double rivals_ = 0;
+  double competing_unicasts_ = 0;
   double port_unicasts_ = 0;
 };
 

@@ -18,11 +18,11 @@ double penalty(double load) {
   return square * square * square * square;
 }
 
-std::vector<Lane> empty_lanes(const ShortestWays& ways, std::size_t adapters, std::size_t most,
+std::vector<Lane> empty_lanes(const ShortestPaths& shortest_paths, std::size_t adapters, std::size_t most,
                               LanePolicy policy) {
   const bool rotates = policy == LanePolicy::rotation && adapters > 0;
   const std::size_t users = rotates ? std::min(lanes_in_rotation, most) : std::max<std::size_t>(adapters, 1);
-  std::vector<Lane> lanes(std::min(users, most), {0, std::vector(ways.states(), Lane::no_link)});
+  std::vector<Lane> lanes(std::min(users, most), {0, std::vector(shortest_paths.states(), Lane::no_link)});
   for (std::size_t user = 0; user < users; ++user) lanes[user % lanes.size()].share += 1.0 / users;
   return lanes;
 }
@@ -39,7 +39,8 @@ void for_each_choice(std::span<const Hop> hops, Visit visit) {
 /// Keeps the load of all lanes, in pairs of adapters for each unit of a link's width.
 class Balancer {
  public:
-  explicit Balancer(const ShortestWays& ways) : ways_(ways), graph_(ways.graph()), amounts_(ways.states()) {
+  explicit Balancer(const ShortestPaths& shortest_paths)
+      : shortest_paths_(shortest_paths), graph_(shortest_paths.graph()), amounts_(shortest_paths.states()) {
     for (const double width : graph_.width_of) resources_.push_back({1 / width});
     for (const std::vector<LinkId>& adapters : graph_.adapters) {
       double width = 0;
@@ -75,7 +76,7 @@ class Balancer {
     return moved;
   }
 
-  bool is_spent() const { return work_ > improving_budget; }
+  bool is_over_budget() const { return work_ > improving_budget; }
 
  private:
   /// A link, or after them the adapters of one switch as its relay.
@@ -88,7 +89,7 @@ class Balancer {
   };
 
   Resource& relay_of(const Hop& hop) {
-    return resources_[graph_.width_of.size() + ways_.switch_of(hop.from)];
+    return resources_[graph_.width_of.size() + shortest_paths_.switch_of(hop.from)];
   }
 
   void start(double receivers) {
@@ -104,7 +105,7 @@ class Balancer {
 
   template <class Visit>
   void walk(const Lane& lane, Hop hop, Visit visit) {
-    for (;; hop = ways_.hop(hop.to, lane.next[hop.to])) {
+    for (;; hop = shortest_paths_.hop(hop.to, lane.next[hop.to])) {
       visit(hop);
       ++work_;
       if (lane.next[hop.to] == Lane::no_link) return;
@@ -123,7 +124,7 @@ class Balancer {
       });
       return cost;
     };
-    const Hop present = ways_.hop(state, lane.next[state]);
+    const Hop present = shortest_paths_.hop(state, lane.next[state]);
     walk(lane, present, [&](const Hop& hop) { carry(hop, -amount); });
     Hop best = present;
     double to_beat = cost_of(present) * (1 - 1e-9);
@@ -138,7 +139,7 @@ class Balancer {
     return best.link != present.link;
   }
 
-  const ShortestWays& ways_;
+  const ShortestPaths& shortest_paths_;
   const SwitchGraph& graph_;
   std::vector<Resource> resources_;
   /// By state, the traffic of the lane at hand.
@@ -148,26 +149,27 @@ class Balancer {
 
 }  // namespace
 
-Lanes balanced_lanes(const ShortestWays& ways, LanePolicy policy) {
-  const SwitchGraph& graph = ways.graph();
+Lanes balanced_lanes(const ShortestPaths& shortest_paths, LanePolicy policy) {
+  const SwitchGraph& graph = shortest_paths.graph();
   const std::vector<SwitchId> leaves = graph.with_nodes();
   // A table entry is counted as eight links, which bounds the memory too.
-  const double lane_work = graph.link_count + 8.0 * ways.states();
+  const double lane_work = graph.link_count + 8.0 * shortest_paths.states();
   const auto most = static_cast<std::size_t>(std::max(1.0, laying_budget / (lane_work * leaves.size())));
 
   Lanes lanes;
-  Balancer balancer(ways);
+  Balancer balancer(shortest_paths);
   for (SwitchId to = 0; to < graph.size(); ++to) {
-    const Hops hops = ways.all_hops(ways.toward(to));
-    for (Lane& lane : lanes.emplace_back(empty_lanes(ways, graph.adapters[to].size(), most, policy)))
+    const Hops hops = shortest_paths.all_hops(shortest_paths.toward(to));
+    for (Lane& lane :
+         lanes.emplace_back(empty_lanes(shortest_paths, graph.adapters[to].size(), most, policy)))
       balancer.lay(lane, lane.share * graph.adapters[to].size(), hops);
   }
   bool moved = true;
   for (int pass = 0; moved && pass < max_passes; ++pass) {
     moved = false;
     for (const SwitchId to : leaves) {
-      if (balancer.is_spent()) return lanes;
-      const Hops hops = ways.all_hops(ways.toward(to));
+      if (balancer.is_over_budget()) return lanes;
+      const Hops hops = shortest_paths.all_hops(shortest_paths.toward(to));
       for (Lane& lane : lanes[to])
         moved = balancer.improve(lane, lane.share * graph.adapters[to].size(), hops) || moved;
     }

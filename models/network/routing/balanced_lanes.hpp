@@ -13,6 +13,6 @@ enum class LanePolicy {
 
 /// Picks among the shortest ways so that uniform traffic loads the busiest links least. Its work is bounded:
 /// on a large fabric, adapters share lanes and the search stops early.
-Lanes balanced_lanes(const ShortestWays& ways, LanePolicy policy);
+Lanes balanced_lanes(const ShortestPaths& shortest_paths, LanePolicy policy);
 
 }  // namespace sadvise

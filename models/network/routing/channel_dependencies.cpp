@@ -9,11 +9,13 @@ constexpr std::size_t word_bits = 64;
 
 }  // namespace
 
-ChannelDependencies::ChannelDependencies(const ShortestWays& ways)
-    : ways_(ways), port_of_(ways.graph().end_of.size()), waits_for_(port_of_.size()) {
-  const SwitchGraph& graph = ways.graph();
-  for (RouteState state = 0; state < ways.states(); ++state)
-    leaves_by_.emplace_back(graph.ports[ways.switch_of(state)].size() / word_bits + 1);
+ChannelDependencies::ChannelDependencies(const ShortestPaths& shortest_paths)
+    : shortest_paths_(shortest_paths),
+      port_of_(shortest_paths.graph().end_of.size()),
+      waits_for_(port_of_.size()) {
+  const SwitchGraph& graph = shortest_paths.graph();
+  for (RouteState state = 0; state < shortest_paths.states(); ++state)
+    leaves_by_.emplace_back(graph.ports[shortest_paths.switch_of(state)].size() / word_bits + 1);
   for (const std::vector<SwitchGraph::Port>& ports : graph.ports) {
     for (std::uint32_t index = 0; index < ports.size(); ++index) {
       port_of_[ports[index].link] = index;
@@ -30,7 +32,7 @@ void ChannelDependencies::add(SwitchId destination, const Hops& hops, std::span<
     if (index == 0 || hops[index - 1].from != hop.from) std::ranges::fill(own, 0);
     const std::uint32_t port = port_of_[hop.link];
     if (!hop.relayed) own[port / word_bits] |= std::uint64_t{1} << port % word_bits;
-    if (ways_.switch_of(hop.to) == destination) continue;
+    if (shortest_paths_.switch_of(hop.to) == destination) continue;
     std::ranges::transform(waits_for_[hop.link], leaves_by_[hop.to], waits_for_[hop.link].begin(),
                            std::bit_or{});
   }
@@ -39,7 +41,7 @@ void ChannelDependencies::add(SwitchId destination, const Hops& hops, std::span<
 // Depth first, on a stack of its own: a chain of dependencies can be as long as there are links.
 std::vector<LinkId> ChannelDependencies::find_cycle() const {
   enum class Mark : std::uint8_t { unseen, on_trail, done };
-  const SwitchGraph& graph = ways_.graph();
+  const SwitchGraph& graph = shortest_paths_.graph();
   std::vector<Mark> marks(waits_for_.size());
   std::vector<std::uint32_t> ports_tried(marks.size());
   std::vector<LinkId> trail;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "models/network/routing/shortest_ways.hpp"
+#include "models/network/routing/shortest_paths.hpp"
 
 namespace sadvise {
 
@@ -14,7 +14,7 @@ namespace sadvise {
 class ChannelDependencies {
  public:
   /// It refers to `ways`, which must outlive it.
-  explicit ChannelDependencies(const ShortestWays& ways);
+  explicit ChannelDependencies(const ShortestPaths& shortest_paths);
 
   /// The hops toward one switch. Only those out of states with an amount of traffic count.
   void add(SwitchId destination, const Hops& hops, std::span<const double> amounts);
@@ -26,7 +26,7 @@ class ChannelDependencies {
   /// A bit for each port of one switch.
   using PortSet = std::vector<std::uint64_t>;
 
-  const ShortestWays& ways_;
+  const ShortestPaths& shortest_paths_;
   /// By link: its place among its own switch's ports, and the ports of the next switch that it waits for.
   std::vector<std::uint32_t> port_of_;
   std::vector<PortSet> waits_for_;

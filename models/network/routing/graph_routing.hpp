@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "models/network/routing/routing.hpp"
-#include "models/network/routing/shortest_ways.hpp"
+#include "models/network/routing/shortest_paths.hpp"
 
 namespace sadvise {
 
@@ -11,7 +11,7 @@ namespace sadvise {
 /// divided among lanes, each with ways of its own, as a forwarding table divides it by destination address.
 class GraphRouting : public Routing {
  public:
-  explicit GraphRouting(ShortestWays ways) : ways_(std::move(ways)) {}
+  explicit GraphRouting(ShortestPaths shortest_paths) : shortest_paths_(std::move(shortest_paths)) {}
 
   bool append_route(SwitchId from, SwitchId to, double share, Route& route) const final {
     const Inflow inflow{from, share};
@@ -30,10 +30,10 @@ class GraphRouting : public Routing {
   /// For each switch, the hops of one way on that lane, in the order of travel; none if it has no way.
   std::vector<Hops> paths_of(SwitchId to, std::size_t lane) const;
 
-  const ShortestWays& ways() const { return ways_; }
+  const ShortestPaths& shortest_paths() const { return shortest_paths_; }
 
  private:
-  ShortestWays ways_;
+  ShortestPaths shortest_paths_;
 };
 
 }  // namespace sadvise

@@ -55,7 +55,7 @@ class TableReader {
     }
     for (std::size_t address = 0; address < addresses_; ++address) {
       const std::optional<Destination> owner = owner_of(address);
-      std::vector<LinkId> next = ways_to(address, owner);
+      std::vector<LinkId> next = next_links_to(address, owner);
       // A switch's own address matters only if it has no adapter to stand for it.
       if (!owner || (!owner->adapter && graph_.has_nodes(owner->at))) continue;
       Lane& lane = lanes[owner->at][lane_of(graph_, *owner)];
@@ -96,24 +96,25 @@ class TableReader {
   }
 
   /// By switch, the link that leads on to the owner. There is none where the way breaks off.
-  std::vector<LinkId> ways_to(std::size_t address, const std::optional<Destination>& owner) const {
-    enum class Fate : std::uint8_t { unknown, on_trail, arrives, lost };
-    std::vector<Fate> fates(graph_.size());
-    if (owner) fates[owner->at] = Fate::arrives;
+  std::vector<LinkId> next_links_to(std::size_t address, const std::optional<Destination>& owner) const {
+    enum class Delivery : std::uint8_t { unknown, on_trail, arrives, lost };
+    std::vector<Delivery> deliveries(graph_.size());
+    if (owner) deliveries[owner->at] = Delivery::arrives;
     std::vector<LinkId> next(graph_.size(), Lane::no_link);
     std::vector<SwitchId> trail;
     for (SwitchId start = 0; start < graph_.size(); ++start, trail.clear()) {
       SwitchId at = start;
-      while (fates[at] == Fate::unknown) {
+      while (deliveries[at] == Delivery::unknown) {
         trail.push_back(at);
         next[at] = link_at_port_[at][port_of(at, address)];
-        fates[at] = next[at] == Lane::no_link ? Fate::lost : Fate::on_trail;
-        if (fates[at] == Fate::on_trail) at = graph_.end_of[next[at]];
+        deliveries[at] = next[at] == Lane::no_link ? Delivery::lost : Delivery::on_trail;
+        if (deliveries[at] == Delivery::on_trail) at = graph_.end_of[next[at]];
       }
-      if (fates[at] == Fate::on_trail) refuse_loop(address, {std::ranges::find(trail, at), trail.end()});
+      if (deliveries[at] == Delivery::on_trail)
+        refuse_loop(address, {std::ranges::find(trail, at), trail.end()});
       for (const SwitchId passed : trail) {
-        fates[passed] = fates[at];
-        if (fates[at] == Fate::lost) next[passed] = Lane::no_link;
+        deliveries[passed] = deliveries[at];
+        if (deliveries[at] == Delivery::lost) next[passed] = Lane::no_link;
       }
     }
     return next;
@@ -136,13 +137,13 @@ class TableReader {
 
 }  // namespace
 
-ImportedRouting::ImportedRouting(const Cluster& cluster, const ShortestWays& shortest,
+ImportedRouting::ImportedRouting(const Cluster& cluster, const ShortestPaths& shortest,
                                  std::span<const ForwardingTable> tables)
     : TableRouting(shortest, TableReader(cluster, shortest.graph(), tables).read()), in_gaps_(shortest) {}
 
 bool ImportedRouting::append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const {
   std::span<const Lane> lanes = lanes_to(to.at);
-  if (to.adapter) lanes = lanes.subspan(lane_of(ways().graph(), to), 1);
+  if (to.adapter) lanes = lanes.subspan(lane_of(shortest_paths().graph(), to), 1);
   std::vector<Inflow> uncovered;
   for (const Lane& lane : lanes) {
     for (Inflow inflow : inflows) {

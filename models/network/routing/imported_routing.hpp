@@ -12,7 +12,7 @@ namespace sadvise {
 class ImportedRouting final : public TableRouting {
  public:
   /// A routing loop is an Error, and so are tables that belong to another fabric.
-  ImportedRouting(const Cluster& cluster, const ShortestWays& shortest,
+  ImportedRouting(const Cluster& cluster, const ShortestPaths& shortest,
                   std::span<const ForwardingTable> tables);
 
   bool append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const override;

@@ -11,7 +11,7 @@ namespace sadvise {
 namespace {
 
 /// A weighted mean.
-struct Tally {
+struct WeightedMean {
   double sum = 0;
   double weight = 0;
 
@@ -44,20 +44,20 @@ struct Arrivals {
   std::vector<double> in_gaps;
 };
 
-class Judge {
+class RouteAnalyser {
  public:
-  Judge(const Cluster& cluster, const GraphRouting& routing)
+  RouteAnalyser(const Cluster& cluster, const GraphRouting& routing)
       : cluster_(cluster),
         routing_(routing),
-        graph_(routing.ways().graph()),
+        graph_(routing.shortest_paths().graph()),
         among_all_(cluster, std::vector<SwitchId>(graph_.size())),
         within_islands_(cluster, islands_of(graph_)),
-        dependencies_(routing.ways()),
+        dependencies_(routing.shortest_paths()),
         relayed_at_(graph_.size()),
         carried_(cluster.links().size()) {}
 
-  RouteFigures judge() {
-    for (SwitchId to = 0; to < graph_.size(); ++to) judge_ways_to(to);
+  RouteFigures analyse() {
+    for (SwitchId to = 0; to < graph_.size(); ++to) analyse_paths_to(to);
     RouteFigures figures{hops_.mean_or(0),
                          longest_hops_,
                          relays_.mean_or(0),
@@ -73,7 +73,7 @@ class Judge {
  private:
   double rate_of(LinkId link) const { return 1 / cluster_.links()[link].seconds_per_byte.value; }
 
-  void judge_ways_to(SwitchId to) {
+  void analyse_paths_to(SwitchId to) {
     Arrivals arrivals{
         .to = to, .fewest_hops = graph_.hops_from(to), .in_gaps = std::vector<double>(graph_.size())};
     const std::span<const LinkId> adapters = graph_.adapters[to];
@@ -95,7 +95,7 @@ class Judge {
   }
 
   void measure(const Hops& hops, double lane_share, double traffic_share, Arrivals& arrivals) {
-    std::vector<double> length(routing_.ways().states());
+    std::vector<double> length(routing_.shortest_paths().states());
     std::vector<double> relays(length.size());
     for (const Hop& hop : hops) {
       length[hop.from] += hop.share * (1 + length[hop.to]);
@@ -103,14 +103,14 @@ class Judge {
     }
     for (SwitchId from = 0; from < graph_.size(); ++from) {
       if (from == arrivals.to) continue;
-      const bool has_way = length[from] > 0;
-      covered_.add(has_way ? 1 : 0, traffic_share * arrivals.wanted[from]);
+      const bool has_path = length[from] > 0;
+      covered_.add(has_path ? 1 : 0, traffic_share * arrivals.wanted[from]);
       const std::uint32_t fewest_hops = arrivals.fewest_hops[from];
       if (fewest_hops == SwitchGraph::unreached) continue;
       const double traffic = traffic_share * arrivals.sent[from];
-      if (!has_way) arrivals.in_gaps[from] += traffic;
+      if (!has_path) arrivals.in_gaps[from] += traffic;
       // All ways of one lane are equally long.
-      const double whole_hops = has_way ? std::round(length[from]) : fewest_hops;
+      const double whole_hops = has_path ? std::round(length[from]) : fewest_hops;
       hops_.add(whole_hops, lane_share);
       relays_.add(relays[from], lane_share);
       shortest_.add(whole_hops == fewest_hops ? 1 : 0, lane_share);
@@ -121,13 +121,13 @@ class Judge {
 
   /// Loads the links, and returns the traffic through each state.
   std::vector<double> carry(const Hops& hops, const std::vector<double>& sent, double share) {
-    std::vector<double> amounts(routing_.ways().states());
+    std::vector<double> amounts(routing_.shortest_paths().states());
     for (SwitchId from = 0; from < graph_.size(); ++from) amounts[from] = sent[from] * share;
     std::for_each(hops.rbegin(), hops.rend(), [&](const Hop& hop) {
       const double amount = amounts[hop.from] * hop.share;
       amounts[hop.to] += amount;
       carried_[hop.link] += amount;
-      if (hop.relayed) relayed_at_[routing_.ways().switch_of(hop.from)] += amount;
+      if (hop.relayed) relayed_at_[routing_.shortest_paths().switch_of(hop.from)] += amount;
     });
     return amounts;
   }
@@ -155,18 +155,18 @@ class Judge {
   std::vector<double> relayed_at_;
   std::vector<double> carried_;
 
-  Tally hops_;
-  Tally relays_;
-  Tally shortest_;
-  Tally traffic_hops_;
-  Tally covered_;
+  WeightedMean hops_;
+  WeightedMean relays_;
+  WeightedMean shortest_;
+  WeightedMean traffic_hops_;
+  WeightedMean covered_;
   double longest_hops_ = 0;
 };
 
 }  // namespace
 
-RouteFigures judge_routes(const Cluster& cluster, const GraphRouting& routing) {
-  return Judge(cluster, routing).judge();
+RouteFigures analyse_routes(const Cluster& cluster, const GraphRouting& routing) {
+  return RouteAnalyser(cluster, routing).analyse();
 }
 
 }  // namespace sadvise

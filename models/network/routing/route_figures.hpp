@@ -27,6 +27,6 @@ struct RouteFigures {
   std::vector<LinkId> deadlock_cycle;
 };
 
-RouteFigures judge_routes(const Cluster& cluster, const GraphRouting& routing);
+RouteFigures analyse_routes(const Cluster& cluster, const GraphRouting& routing);
 
 }  // namespace sadvise

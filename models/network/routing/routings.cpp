@@ -16,7 +16,7 @@ constexpr double max_search_work = 2.7e8;
 using GraphPointer = std::shared_ptr<const SwitchGraph>;
 
 /// Up and down as the cables point.
-ShortestWays tree_ways(const Cluster& cluster, const GraphPointer& graph) {
+ShortestPaths tree_paths(const Cluster& cluster, const GraphPointer& graph) {
   TurnRules rules;
   for (LinkId link = 0; link < cluster.links().size(); ++link)
     rules.descends.push_back(link == upward_link(cable_of(link)) ? 0 : 1);
@@ -24,21 +24,21 @@ ShortestWays tree_ways(const Cluster& cluster, const GraphPointer& graph) {
 }
 
 std::shared_ptr<const GraphRouting> as_whole_tree(const Cluster& cluster, const GraphPointer& graph) {
-  const ShortestWays ways = tree_ways(cluster, graph);
+  const ShortestPaths shortest_paths = tree_paths(cluster, graph);
   const std::vector<SwitchId> leaves = graph->with_nodes();
   for (const SwitchId to : leaves) {
-    const ShortestWays::Field field = ways.toward(to);
+    const ShortestPaths::DistanceTable distances = shortest_paths.toward(to);
     for (const SwitchId from : leaves) {
-      if (field.of_state[from].hops != ShortestWays::Reach::never) continue;
+      if (distances.of_state[from].hops != ShortestPaths::Distance::never) continue;
       throw Error(fmt::format("cannot route the fabric as a tree: no switch is above both {} and {}",
                               cluster.switches()[to].name, cluster.switches()[from].name));
     }
   }
-  return std::make_shared<const SpreadRouting>(ways);
+  return std::make_shared<const SpreadRouting>(shortest_paths);
 }
 
-std::shared_ptr<const GraphRouting> balanced(const ShortestWays& ways, LanePolicy policy) {
-  return std::make_shared<const TableRouting>(ways, balanced_lanes(ways, policy));
+std::shared_ptr<const GraphRouting> balanced(const ShortestPaths& shortest_paths, LanePolicy policy) {
+  return std::make_shared<const TableRouting>(shortest_paths, balanced_lanes(shortest_paths, policy));
 }
 
 }  // namespace
@@ -56,13 +56,13 @@ RoutedFabric route_fabric(const Cluster& cluster, RoutingMethod method, std::opt
   if (method == RoutingMethod::tree && cluster.layout() == Layout::declared) {
     check_switch_count(*graph);
     check_search_work(*graph);
-    return {std::make_shared<const SpreadRouting>(tree_ways(cluster, graph))};
+    return {std::make_shared<const SpreadRouting>(tree_paths(cluster, graph))};
   }
   check_routable(cluster, *graph);
   if (method == RoutingMethod::adaptive)
-    return {std::make_shared<const SpreadRouting>(ShortestWays(graph, {}))};
+    return {std::make_shared<const SpreadRouting>(ShortestPaths(graph, {}))};
   if (method == RoutingMethod::imported)
-    return {std::make_shared<const ImportedRouting>(cluster, ShortestWays(graph, {}), tables)};
+    return {std::make_shared<const ImportedRouting>(cluster, ShortestPaths(graph, {}), tables)};
 
   check_search_work(*graph);
   if (method == RoutingMethod::tree) return {as_whole_tree(cluster, graph)};

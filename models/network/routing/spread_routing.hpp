@@ -10,17 +10,19 @@ namespace sadvise {
 /// The distances to a switch are found when it is first asked for.
 class SpreadRouting final : public GraphRouting {
  public:
-  explicit SpreadRouting(const ShortestWays& shortest)
-      : GraphRouting(shortest), fields_(shortest.graph().size()), found_(fields_.size()) {}
+  explicit SpreadRouting(const ShortestPaths& shortest)
+      : GraphRouting(shortest), distances_(shortest.graph().size()), found_(distances_.size()) {}
 
   bool append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const override;
   std::vector<double> lane_shares(SwitchId) const override { return {1}; }
-  Hops hops_of(SwitchId to, std::size_t) const override { return ways().all_hops(field_of(to)); }
+  Hops hops_of(SwitchId to, std::size_t) const override {
+    return shortest_paths().all_hops(distances_to(to));
+  }
 
  private:
-  const ShortestWays::Field& field_of(SwitchId to) const;
+  const ShortestPaths::DistanceTable& distances_to(SwitchId to) const;
 
-  mutable std::vector<ShortestWays::Field> fields_;
+  mutable std::vector<ShortestPaths::DistanceTable> distances_;
   mutable std::vector<std::once_flag> found_;
 };
 

@@ -24,7 +24,7 @@ using Lanes = std::vector<std::vector<Lane>>;
 /// share its in-transit duty equally.
 class TableRouting : public GraphRouting {
  public:
-  TableRouting(ShortestWays shortest, Lanes lanes)
+  TableRouting(ShortestPaths shortest, Lanes lanes)
       : GraphRouting(std::move(shortest)), lanes_(std::move(lanes)) {}
 
   bool append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const override;

@@ -30,9 +30,9 @@ class UniformTraffic {
   const Cluster& cluster_;
   std::vector<SwitchId> group_of_;
   /// What an adapter sends for each unit of its receiver's rate: by link, and summed by switch and by group.
-  std::vector<double> offer_of_;
-  std::vector<double> offer_at_;
-  std::vector<double> offer_in_;
+  std::vector<double> send_factor_of_link_;
+  std::vector<double> send_factor_of_switch_;
+  std::vector<double> send_factor_of_group_;
 };
 
 }  // namespace sadvise

@@ -39,13 +39,13 @@ std::vector<SwitchId> likely_roots(const SwitchGraph& graph, std::size_t count) 
 }
 
 /// With the traffic spread equally over the shortest ways.
-double busiest_load(const ShortestWays& ways) {
-  const SwitchGraph& graph = ways.graph();
+double busiest_load(const ShortestPaths& shortest_paths) {
+  const SwitchGraph& graph = shortest_paths.graph();
   std::vector<double> loads(graph.width_of.size());
   for (const SwitchId to : graph.with_nodes()) {
-    std::vector<double> amounts(ways.states());
+    std::vector<double> amounts(shortest_paths.states());
     for (SwitchId id = 0; id < graph.size(); ++id) amounts[id] = graph.adapters[id].size();
-    const Hops hops = ways.all_hops(ways.toward(to));
+    const Hops hops = shortest_paths.all_hops(shortest_paths.toward(to));
     std::for_each(hops.rbegin(), hops.rend(), [&](const Hop& hop) {
       const double amount = amounts[hop.from] * hop.share;
       amounts[hop.to] += amount;

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "models/network/routing/shortest_ways.hpp"
+#include "models/network/routing/shortest_paths.hpp"
 
 // Up*/down* routing (Schroeder et al., Autonet, 1991). A route climbs toward a root and then descends, so no
 // circle of packets can wait for each other.

@@ -15,11 +15,11 @@ TEST(ProbeChoice, TakesTheStalestIdleNodesAndRestsOnceAllAreFresh) {
     cluster.link(cluster.nodes()[node].uplinks.front()).seconds_per_byte = {1e-9, 0, Source::probed,
                                                                             measured_at[node]};
 
-  EXPECT_EQ(choose_stalest(cluster, names({0, 1, 2, 3, 5}), 3, 300, {}), names({5, 1, 3}));
-  EXPECT_EQ(choose_stalest(cluster, names({0, 1, 2, 3, 5}), 3, 300, {{names({5})[0], 600}}),
+  EXPECT_EQ(choose_least_recently_probed(cluster, names({0, 1, 2, 3, 5}), 3, 300, {}), names({5, 1, 3}));
+  EXPECT_EQ(choose_least_recently_probed(cluster, names({0, 1, 2, 3, 5}), 3, 300, {{names({5})[0], 600}}),
             names({1, 3, 2}));
-  EXPECT_TRUE(choose_stalest(cluster, names({0, 1, 2, 3}), 3, 100, {}).empty());
-  EXPECT_TRUE(choose_stalest(cluster, names({4, 5}), 3, 300, {}).empty());
+  EXPECT_TRUE(choose_least_recently_probed(cluster, names({0, 1, 2, 3}), 3, 100, {}).empty());
+  EXPECT_TRUE(choose_least_recently_probed(cluster, names({4, 5}), 3, 300, {}).empty());
 }
 
 }  // namespace

@@ -192,19 +192,19 @@ TEST_F(Site, TheTierHoldsTheSlowestSuspectsUpToItsCap) {
   suspect("n9", 8);
   EXPECT_THAT(tier().demoted, ElementsAre(WeightChange{"n9", 10, 11}));
   EXPECT_EQ(names_in(tier(0.2).demoted), "n[9,2]");
-  EXPECT_EQ(tier(0.2).spared.at(0).reason.code, ReasonCode::tier_full);
+  EXPECT_EQ(tier(0.2).undemoted.at(0).reason.code, ReasonCode::tier_full);
 }
 
 TEST_F(Site, TheTierGivesWayToOtherClassesPartitionsAndSwitchesJobs) {
-  const auto spared = [&] { return name_of(tier().spared.at(0).reason.code); };
+  const auto undemoted = [&] { return name_of(tier().undemoted.at(0).reason.code); };
   snapshot.jobs.push_back({.partitions = {"main"}, .state = "PENDING", .eligible = true});
   EXPECT_EQ(names_in(tier().demoted), "n2");
   snapshot.jobs.front().wants_switches = true;
-  EXPECT_EQ(spared(), "switches_job_waiting");
+  EXPECT_EQ(undemoted(), "switches_job_waiting");
   set("n12", &SlurmNode::weight, 11);
-  EXPECT_EQ(spared(), "adjacent_weight_class");
+  EXPECT_EQ(undemoted(), "adjacent_weight_class");
   set("n2", &SlurmNode::partitions, Names{"main", "shadowed"});
-  EXPECT_EQ(spared(), "partition_not_applied");
+  EXPECT_EQ(undemoted(), "partition_not_applied");
 }
 
 }  // namespace

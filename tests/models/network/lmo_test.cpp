@@ -76,8 +76,9 @@ class Lmo : public ::testing::Test {
     const auto copies = static_cast<double>(nodes.size() - 1);
     double slowest = 0;
     for (std::size_t peer = 1; peer < nodes.size(); ++peer) {
-      const double pace = std::min(rate(nodes[0], nodes[peer]), adapter(nodes[0]) / copies);
-      slowest = std::max(slowest, wire(nodes[0], nodes[peer]) + host(nodes[peer], bytes) + bytes / pace);
+      const double bottleneck_rate = std::min(rate(nodes[0], nodes[peer]), adapter(nodes[0]) / copies);
+      slowest =
+          std::max(slowest, wire(nodes[0], nodes[peer]) + host(nodes[peer], bytes) + bytes / bottleneck_rate);
     }
     return copies * host(nodes[0], bytes) + slowest;
   }
@@ -314,7 +315,7 @@ TEST_F(Passes, ADisturbedEmptyRunIsRepeatedToo) {
 
 TEST_F(Passes, ReadingsThatNeverAgreeEndWithTheirSpread) {
   EXPECT_EQ(run(ExperimentKind::crossing, {{0, 300}, {0, 130}, {0, 200}, {0, 160}, {0, 250}, {0, 180}}),
-            ProbePasses::most_passes);
+            ProbePasses::max_passes);
   EXPECT_EQ(found[1000], (Estimate{130, 30}));
 }
 

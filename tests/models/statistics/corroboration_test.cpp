@@ -30,7 +30,7 @@ Health health_of_n3(const std::vector<std::string>& users, const std::vector<std
 
 TEST(Attribution, TakesASecondUserToCondemnANode) {
   const Health accused = health_of_n3({"first", "second"}, {"first"});
-  EXPECT_FALSE(accused.spells.empty());
+  EXPECT_FALSE(accused.slow_periods.empty());
   EXPECT_EQ(accused.verdict, Verdict::unknown);
   EXPECT_EQ(accused.cost(), 1);
 

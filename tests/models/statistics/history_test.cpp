@@ -94,8 +94,8 @@ TEST_F(SmallCluster, NodesThatAlwaysRanTogetherShareTheBlameAndAreBothAvoided) {
   }
   const History history = fit();
   EXPECT_THAT(suspects_in(history.nodes()), IsEmpty());
-  ASSERT_EQ(history.find_node("n5")->spells.size(), 1);
-  EXPECT_THAT(history.find_node("n5")->spells[0].alternatives, ElementsAre("n6"));
+  ASSERT_EQ(history.find_node("n5")->slow_periods.size(), 1);
+  EXPECT_THAT(history.find_node("n5")->slow_periods[0].alternatives, ElementsAre("n6"));
 
   Cluster cluster(testing::two_level_tree({6, 6}), {});
   mark_slow_nodes(history, cluster);
@@ -115,14 +115,14 @@ TEST_F(SmallCluster, DatesTheOnsetAndClearsTheNodeAfterGoodRuns) {
   repeat(40, 100, 2);
   const Health bad = *fit().find_node("n5");
   ASSERT_EQ(bad.verdict, Verdict::suspect);
-  EXPECT_LT(bad.spells[0].last_good_at.value(), broke);
-  EXPECT_GE(bad.spells[0].first_slow_at, broke);
+  EXPECT_LT(bad.slow_periods[0].last_good_at.value(), broke);
+  EXPECT_GE(bad.slow_periods[0].first_slow_at, broke);
 
   const UnixTime repaired = now();
   repeat(20, 100);
   const Health good = *fit().find_node("n5");
   EXPECT_EQ(good.verdict, Verdict::healthy);
-  EXPECT_GE(good.spells.at(0).cleared_at.value(), repaired);
+  EXPECT_GE(good.slow_periods.at(0).cleared_at.value(), repaired);
   EXPECT_EQ(good.cost(), 1);
 }
 

@@ -15,7 +15,7 @@ TEST(RunLog, KeepsProgramsApartAndJoinsARunWithoutOneOnlyWhereThatIsClear) {
                                  key_of("run.sh", "lmp", 4), key_of("run.sh", "cp2k", 4)}) {
     log.add({.workload = key, .nodes = {"n1"}});
   }
-  log.settle();
+  log.sort_and_merge_workloads();
   const auto workload = [&](std::size_t run) { return log.runs()[run].workload; };
   EXPECT_EQ(workload(0), workload(1));
   EXPECT_NE(workload(3), workload(4));

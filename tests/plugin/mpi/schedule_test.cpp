@@ -94,7 +94,7 @@ TEST(SeatNodes, SeatsEachOnceAndKeepsUnitsOnOneSwitchWhereItCan) {
   for (const std::uint32_t per_switch : {1, 2, 3, 4, 16}) {
     for (std::uint32_t nodes = 1; nodes <= 70; ++nodes) {
       std::vector<std::uint32_t> node_of(nodes, nodes);
-      seat_nodes(
+      assign_processes_to_nodes(
           nodes, [&](std::uint32_t node) { return node / per_switch == (node + 1) / per_switch; },
           [&](std::uint32_t node, std::uint32_t process) { node_of.at(process) = node; });
       std::vector<std::uint32_t> all(nodes);

@@ -1,10 +1,10 @@
-#include "models/schedules/lineages.hpp"
+#include "models/schedules/ancestor_paths.hpp"
 
 #include <optional>
 
 namespace sadvise {
 
-Lineages::Lineages(const Cluster& cluster, std::span<const SwitchId> leaves) {
+AncestorPaths::AncestorPaths(const Cluster& cluster, std::span<const SwitchId> leaves) {
   const std::vector<Switch>& switches = cluster.switches();
   // For each parent, the parents of the first child that was met.
   std::vector<std::vector<SwitchId>> family_of(switches.size());

@@ -36,23 +36,23 @@ struct TurnRules {
 };
 
 /// Finds all the ways that have the fewest hops under some rules, and among those the fewest relays.
-class ShortestWays {
+class ShortestPaths {
  public:
   /// From one state to the destination.
-  struct Reach {
+  struct Distance {
     static constexpr std::uint16_t never = 0xFFFF;
 
     std::uint16_t hops = never;
     std::uint16_t relays = never;
-    float ways = 0;
+    float paths = 0;
   };
 
-  struct Field {
-    std::vector<Reach> of_state;
+  struct DistanceTable {
+    std::vector<Distance> of_state;
     std::vector<RouteState> nearest_first;
   };
 
-  ShortestWays(std::shared_ptr<const SwitchGraph> graph, TurnRules rules)
+  ShortestPaths(std::shared_ptr<const SwitchGraph> graph, TurnRules rules)
       : graph_(std::move(graph)), rules_(std::move(rules)), switches_(graph_->size()) {}
 
   const SwitchGraph& graph() const { return *graph_; }
@@ -65,18 +65,18 @@ class ShortestWays {
     return {from, graph_->end_of[link] + (down ? switches_ : 0), link, from >= switches_ && !down};
   }
 
-  Field toward(SwitchId destination) const;
+  DistanceTable toward(SwitchId destination) const;
   /// The best hops out of one state, with shares that spread its traffic equally over whole ways.
-  void append_hops(const Field& field, RouteState from, Hops& hops) const;
+  void append_hops(const DistanceTable& distances, RouteState from, Hops& hops) const;
   /// Those out of every state.
-  Hops all_hops(const Field& field) const;
+  Hops all_hops(const DistanceTable& distances) const;
 
  private:
   bool descends(LinkId link) const { return !rules_.descends.empty() && rules_.descends[link] != 0; }
   bool can_relay(SwitchId at) const { return rules_.relays && graph_->has_nodes(at); }
-  void count_hops(Field& field) const;
+  void count_hops(DistanceTable& distances) const;
   template <class Visit>
-  void for_nearer_hops(const Field& field, RouteState from, Visit visit) const;
+  void for_nearer_hops(const DistanceTable& distances, RouteState from, Visit visit) const;
 
   std::shared_ptr<const SwitchGraph> graph_;
   TurnRules rules_;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/statistics/cohort.hpp"
-#include "models/statistics/ragged.hpp"
+#include "models/statistics/index_rows.hpp"
 
 // The search for the few parts (nodes and switches) whose slow spells explain the slow runs.
 
@@ -42,29 +42,29 @@ inline constexpr auto severities = std::to_array<Severity>({{0, 0},
 /// It fills one cache line.
 struct alignas(64) Evidence : std::array<float, severities.size()> {};
 
-Evidence evidence_of(const Cohort& cohort, const Outcome& outcome);
+Evidence evidence_of(const Cohort& cohort, const RunOutcome& outcome);
 
 /// A spell in which one part was slow.
-struct Episode {
+struct FaultHypothesis {
   std::uint32_t part = 0;
   /// Positions among the part's own runs. The end is their count while the spell lasts.
   std::size_t begin = 0;
   std::size_t end = 0;
   std::uint8_t severity = 0;
   /// The log Bayes factor for it, given all other episodes.
-  double support = 0;
+  double log_bayes_factor = 0;
 };
 
-struct Blame {
+struct DetectedFault {
   /// The best explanation of some slow runs, then those of the parts that shared many of them.
-  std::vector<Episode> candidates;
+  std::vector<FaultHypothesis> candidates;
 
-  const Episode& best() const { return candidates.front(); }
+  const FaultHypothesis& best() const { return candidates.front(); }
 };
 
 /// A run is as slow as its worst part, so an episode earns nothing from runs that a worse one explains. That
 /// acquits the neighbours of a slow node. Runs are numbered in order of start, and nodes before switches.
-std::vector<Blame> find_episodes(const std::vector<Evidence>& evidence, const Ragged& parts_of_run,
-                                 const Ragged& runs_of_part, std::uint32_t first_switch);
+std::vector<DetectedFault> find_faults(const std::vector<Evidence>& evidence, const IndexRows& parts_of_run,
+                                       const IndexRows& runs_of_part, std::uint32_t first_switch);
 
 }  // namespace sadvise

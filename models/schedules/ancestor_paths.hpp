@@ -10,16 +10,16 @@ namespace sadvise {
 
 /// Where some leaf switches hang in the tree. The lineage of each runs from the top down, always by way of a
 /// switch's first parent, and is filled up to a common length with a number of its own.
-class Lineages {
+class AncestorPaths {
  public:
-  Lineages() = default;
-  Lineages(const Cluster& cluster, std::span<const SwitchId> leaves);
+  AncestorPaths() = default;
+  AncestorPaths(const Cluster& cluster, std::span<const SwitchId> leaves);
 
   std::size_t length() const { return length_; }
   std::span<const SwitchId> of(std::size_t index) const { return {&switches_[index * length_], length_}; }
 
   /// The first depth at which two differ, or `length` for one with itself.
-  std::size_t parting_depth(std::size_t one, std::size_t other) const {
+  std::size_t divergence_depth(std::size_t one, std::size_t other) const {
     const SwitchId* first = &switches_[one * length_];
     return std::mismatch(first, first + length_, &switches_[other * length_]).first - first;
   }

@@ -8,7 +8,7 @@
 namespace sadvise {
 
 /// Many short rows of indexes in one block of memory.
-class Ragged {
+class IndexRows {
  public:
   /// Adds to the row that is being built.
   void push(std::uint32_t index) { indexes_.push_back(index); }
@@ -20,8 +20,8 @@ class Ragged {
   }
 
   /// For each index below `columns`, the rows that hold it, ascending.
-  Ragged transposed(std::size_t columns) const {
-    Ragged result;
+  IndexRows transposed(std::size_t columns) const {
+    IndexRows result;
     result.starts_.assign(columns + 1, 0);
     for (const std::uint32_t index : indexes_) ++result.starts_[index + 1];
     std::partial_sum(result.starts_.begin(), result.starts_.end(), result.starts_.begin());
@@ -39,9 +39,9 @@ class Ragged {
 };
 
 /// Counts small indexes. Clearing costs only as much as was counted.
-class Tally {
+class IndexCounter {
  public:
-  explicit Tally(std::size_t limit) : counts_(limit) {}
+  explicit IndexCounter(std::size_t limit) : counts_(limit) {}
 
   void add(std::span<const std::uint32_t> indexes) {
     for (const std::uint32_t index : indexes) {

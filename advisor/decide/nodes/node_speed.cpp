@@ -1,4 +1,4 @@
-#include "advisor/decide/nodes/node_pace.hpp"
+#include "advisor/decide/nodes/node_speed.hpp"
 
 #include <algorithm>
 #include <map>
