@@ -20,7 +20,7 @@ enum class Action {
   shadow,
   /// It was withheld, since the job is in the control group.
   control,
-  /// It was given. Whether Slurm or the MPI library followed it is another matter.
+  /// It was given, although Slurm or the MPI library may not have followed it.
   offered
 };
 constexpr auto names_of(Action) { return std::array{"none", "shadow", "control", "offered"}; }
@@ -34,7 +34,7 @@ struct Advice {
 struct Candidate {
   /// A hostlist.
   std::string nodes;
-  /// For the assumed traffic, once.
+  /// The predicted time of one repetition of the assumed traffic.
   Estimate seconds;
 };
 

@@ -5,7 +5,7 @@
 
 namespace sadvise {
 
-/// Whose problem a failure is. It decides the HTTP status, and nothing else.
+/// The kind of a failure. It decides the HTTP status, and nothing else.
 enum class Fault { bad_input, not_found, forbidden, unavailable };
 
 /// A failure that a person can act on. The message names the action, the object and the cause.

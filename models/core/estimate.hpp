@@ -24,7 +24,7 @@ constexpr auto names_of(Source) {
   return std::array{"configured", "borrowed", "imported", "probed", "learned"};
 }
 
-/// A parameter of the cluster model, with what is needed to judge it.
+/// A parameter of the cluster model, with its standard error, its source and its age.
 struct Figure {
   double value = 0;
   double uncertainty = 0;

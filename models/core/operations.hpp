@@ -7,7 +7,7 @@
 
 #include "models/core/estimate.hpp"
 
-// What is kept of sadvise's own running.
+// Records of sadvise's own operation.
 
 namespace sadvise {
 
@@ -34,11 +34,11 @@ enum class Loss {
   job_end,
   /// Job ids that were given out and gone again during an outage. A rejected job can use one too.
   unseen_job,
-  /// Notes on a job that Slurm never showed to the daemon.
+  /// Events of a job that Slurm never showed to the daemon.
   unconfirmed_note,
-  /// Notes that found the memory full, while the database could not be written.
+  /// Events that were dropped because the memory was full while the database could not be written.
   overflow,
-  /// Notes that neither the database nor the spool holds, after a restore or a restart on a full disk.
+  /// Events that neither the database nor the spool holds, after a restore or a restart on a full disk.
   spool_gap
 };
 constexpr auto names_of(Loss) {

@@ -83,10 +83,10 @@ struct JobRecord {
 
   std::optional<Decision> decision;
   std::vector<StepRecord> steps;
-  /// Whether the suspect tier bore on its nodes. Absent unless the daemon saw it start.
+  /// Whether the suspect tier affected its nodes. Absent unless the daemon saw it start.
   std::optional<Advice> tier;
 
-  /// Only sacct told of it.
+  /// It is known only from an import of sacct's output.
   bool imported = false;
   /// Slurm's own number, where that is not `id`.
   std::optional<std::uint32_t> raw_id;

@@ -24,7 +24,7 @@ enum class Occupancy {
 struct SlurmNode {
   std::string name;
   Occupancy occupancy = Occupancy::idle;
-  /// The site's own weight: a change of ours is already taken out.
+  /// The weight that the site gave it, without any change by sadvise.
   std::uint32_t weight = 1;
   std::uint32_t cpus = 1;
   std::uint32_t threads_per_core = 1;
@@ -86,7 +86,8 @@ struct SlurmJob {
   UnixTime earliest_start = 0;
   bool wants_switches = false;
   /// Its node count or its tasks on each node depend on the nodes that it gets: it has a node range, or more
-  /// tasks than nodes and no count for each. Once it runs, a range shows only if it got more than its least.
+  /// tasks than nodes and no count for each. Once it runs, a range can be seen only if it got more than its
+  /// minimum.
   bool has_flexible_shape = false;
   /// A task that Slurm has split off its array's first record.
   bool is_later_array_task = false;

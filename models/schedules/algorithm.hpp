@@ -26,7 +26,7 @@ struct Run {
   Schedule schedule;
 };
 
-/// An MPI library's way from a call to the messages that it sends.
+/// Models which messages an MPI library sends for a collective's call.
 class CollectiveModel {
  public:
   virtual ~CollectiveModel() = default;

@@ -22,7 +22,7 @@ Schedule scatter_ring(const Call& call);
 Schedule serial_binomial(const Call& call);
 Schedule scatter_bytes_allgather(const Call& call);
 Schedule scatter_bytes_ring(const Call& call);
-/// Jia's, which libsadvise-mpi.so brings.
+/// Jia's broadcast, which libsadvise-mpi.so implements.
 Schedule round_optimal(const Call& call);
 }  // namespace bcast
 

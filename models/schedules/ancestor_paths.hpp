@@ -8,8 +8,8 @@
 
 namespace sadvise {
 
-/// Where some leaf switches hang in the tree. The lineage of each runs from the top down, always by way of a
-/// switch's first parent, and is filled up to a common length with a number of its own.
+/// For each of some leaf switches, its ancestors from the top down to itself, always following a switch's
+/// first parent. Each path is padded to a common length with a number that no other has.
 class AncestorPaths {
  public:
   AncestorPaths() = default;
@@ -18,7 +18,7 @@ class AncestorPaths {
   std::size_t length() const { return length_; }
   std::span<const SwitchId> of(std::size_t index) const { return {&switches_[index * length_], length_}; }
 
-  /// The first depth at which two differ, or `length` for one with itself.
+  /// The first depth at which two paths differ, or `length` for a path with itself.
   std::size_t divergence_depth(std::size_t one, std::size_t other) const {
     const SwitchId* first = &switches_[one * length_];
     return std::mismatch(first, first + length_, &switches_[other * length_]).first - first;

@@ -14,8 +14,8 @@ Schedule backward(Schedule schedule) {
 Schedule linear(const Call& call) { return backward(scatter::linear(call)); }
 Schedule binomial(const Call& call) { return backward(scatter::binomial(call)); }
 
-// The root calls on one rank at a time, and moves on once its first segment is in. Without a segment size,
-// that is the whole block, and an empty message follows it.
+// The root asks one rank at a time to send, and moves on once its first segment has arrived. Without a
+// segment size, that is the whole block, and an empty message follows it.
 Schedule linear_sync(const Call& call) {
   return Schedule{{shapes::star, 0, 1, Sequencing::in_turn}} +
          backward({{shapes::star, call.block_bytes(), 1, Sequencing::in_turn}, {shapes::star, 0}});

@@ -8,7 +8,8 @@
 namespace sadvise {
 namespace {
 
-/// A route that is spread over a large fabric has hundreds of links. Past this many, all are looked up anew.
+/// Limits the cache of routes, since a route that is spread over a large fabric has hundreds of links. Past
+/// this many links the cache is emptied.
 constexpr std::size_t max_kept_links = std::size_t{1} << 21U;
 
 void add_latency(Estimate& sum, const Link& link, double share) {
@@ -192,7 +193,7 @@ void LinkLoads::add_pairs_of_graph(double size) {
     }
   }
 
-  // The longest route is sought from the first site, and again from the site that is farthest from that.
+  // The longest route is sought from the first group, and again from the group that is farthest from that.
   const HostGroup* origin = &groups_.front();
   for (int sweep = 0; sweep < 2; ++sweep) {
     const HostGroup* const from = origin;
@@ -205,8 +206,8 @@ void LinkLoads::add_pairs_of_graph(double size) {
   }
 }
 
-// Traffic that turns at one switch loads a tree's links according to how much each site sends and receives,
-// whoever its partners are. So a few pairs with the right totals stand in for all of them.
+// Traffic that turns at one switch loads a tree's links according to how much each group sends and receives,
+// whoever its partners are. So a few pairs with the right totals can replace all of them.
 void LinkLoads::add_pairs_of_tree(double size) {
   std::vector<std::uint32_t> order(groups_.size());
   std::iota(order.begin(), order.end(), 0);

@@ -64,7 +64,8 @@ class LinkLoads {
     NodeId node = 0;
     Rank leader = 0;
     Rank ranks = 0;
-    /// Hosts that hang on the same leaf switches share a site, unless the routing tells them apart.
+    /// Hosts on the same leaf switches are in one group and share routes, unless the routing tells their
+    /// adapters apart.
     std::uint32_t group = 0;
     Estimate access_latency_seconds;
     std::span<const LinkId> uplinks;
@@ -105,7 +106,7 @@ class LinkLoads {
     double pairs_inside_hosts = 0;
   };
 
-  /// The links of a route but for its first and last, as a range of `path_links_`.
+  /// The links of a route except its first and last, as a range of `path_links_`.
   struct Path {
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -141,7 +142,7 @@ class LinkLoads {
   std::vector<Contention> path_contention_;
   Route path_links_;
   Route route_;
-  /// In a regular tree, each half depends only on its own site and on the depth at which the route turns.
+  /// In a regular tree, each half depends only on its own group and on the depth at which the route turns.
   std::vector<RouteHalves> halves_by_group_and_depth_;
   std::unordered_map<std::uint64_t, RouteHalves> halves_by_groups_;
 

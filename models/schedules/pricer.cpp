@@ -8,7 +8,8 @@
 namespace sadvise {
 namespace {
 
-// What happens inside a node is not probed. These are the orders of magnitude of one server core.
+// What happens inside a node is not probed. These were chosen by judgement, as the orders of magnitude of one
+// server core.
 constexpr Estimate shared_memory_latency_seconds{0.4e-6, 0.2e-6};
 constexpr Estimate copy_seconds_per_byte{1 / 8e9, 0.5 / 8e9};
 constexpr Estimate combine_seconds_per_byte{1 / 5e9, 0.5 / 5e9};
@@ -75,7 +76,8 @@ Pricer::Pricer(const Network& network, const Placement& placement, BackgroundLoa
   for (const LinkLoads::Host& host : loads_.hosts()) {
     const Node& node = cluster_.nodes()[host.node];
     HostDelays delays{estimate_of(node.fixed_delay_seconds), estimate_of(node.seconds_per_byte)};
-    // Until a probe tells them apart, a host's delay is part of its link's latency. A message is never free.
+    // Until a probe tells them apart, a host's delay is part of its link's latency. Half of that latency is
+    // assumed as the gap, so that each further message has a cost.
     delays.gap_seconds = 0.5 * host.access_latency_seconds;
     keep_larger(delays.gap_seconds, delays.fixed_seconds);
     delays_.push_back(delays);

@@ -9,7 +9,7 @@
 
 namespace sadvise {
 
-/// A predicted time in seconds, by cause. The errors of its terms add up as if they had one origin, which is
+/// A predicted time in seconds, by cause. The errors of its terms are added as if fully correlated, which is
 /// the cautious case.
 struct Price {
   /// What it would take with empty messages.

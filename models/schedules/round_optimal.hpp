@@ -93,9 +93,9 @@ class RoundOptimalBroadcast {
 /// Inside a node the same schedule runs again, in segments that a core's cache holds.
 inline constexpr std::int64_t in_node_segment_bytes = 256 << 10;
 
-/// Calls `seat(node, process)` for each of the nodes, which are numbered switch by switch from the root's.
-/// The members of a unit talk in every round, so they are neighbours on one switch wherever there are enough
-/// of those: `shares_switch(node)` says whether the next node is one.
+/// Calls `assign(node, process)` for each of the nodes, which are numbered switch by switch from the root's.
+/// The two members of a unit exchange data in every round, so they are put on one switch where possible.
+/// `shares_switch(node)` says whether the next node is on the same switch.
 template <class SharesSwitch, class Assign>
 void assign_processes_to_nodes(std::uint32_t nodes, SharesSwitch shares_switch, Assign assign) {
   const std::uint32_t units = std::bit_floor(nodes);

@@ -32,7 +32,7 @@ enum class Sequencing : std::uint8_t {
   in_turn
 };
 
-/// Whose numbers a shape's ranks are.
+/// Which ranks of the step a shape's rank numbers refer to.
 enum class Scope : std::uint8_t {
   all_ranks,
   /// The lowest rank of each node.

@@ -10,16 +10,26 @@
 namespace sadvise {
 namespace {
 
+// The constants below were chosen by judgement, for the reason given with each. `./run bench history`
+// measures the detection rate and the false alarms that they give together.
+
+/// Rounds of fitting the baselines and the faults in turn. The limit bounds the time of a fit.
 constexpr int passes = 3;
+/// A suspect is avoided by every job, so it must very probably be the cause.
 constexpr double min_suspect_probability = 0.9;
+/// A part that is less likely than this to be the cause of a fault is left out of the report.
 constexpr double min_named_probability = 0.02;
+/// Factors on run time. A smaller slowdown than the first is not worth avoiding a node for. A part is healthy
+/// if at least `min_healthy_runs` runs rule out the second.
 constexpr double min_suspect_slowdown = 1.05;
 constexpr double max_healthy_slowdown = 1.1;
 constexpr std::size_t min_healthy_runs = 3;
-/// A log-likelihood ratio. Runs on a healthy part reach it less than once in twenty times.
+/// A log-likelihood ratio. By Markov's inequality, runs on a healthy part reach it with a chance of at most
+/// e^-3, about 1 in 20.
 constexpr double min_corroborating_log_ratio = 3;
 
-/// Numbers what can be slow: each node, each node before its reset, each switch, and each leaf's uplinks.
+/// Gives one index to each part that can be slow: each node, each node as it was before its last reset, each
+/// switch, and each leaf's uplinks.
 struct PartNumbering {
   std::uint32_t nodes = 0;
   std::uint32_t switches = 0;
@@ -32,21 +42,21 @@ struct PartNumbering {
   std::uint32_t owner(std::uint32_t part) const { return part >= of_uplinks(0) ? part - switches : part; }
 };
 
-/// A run against the mean of its epoch.
+/// How far one run's log time lies from the mean of its epoch, with the network's effect taken out.
 struct RunResidual {
   float deviation = 0;
   float variance = 0;
   float weight = 0;
-  /// The size of its epoch, and a number for it.
+  /// The number of runs that its epoch was fitted to, and the epoch's index over all cohorts.
   std::uint32_t epoch_runs = 0;
   std::uint32_t epoch = 0;
-  /// The episodes that cover it.
+  /// How many of the detected faults cover this run.
   std::uint32_t faults = 0;
 };
 
 struct Effect {
   std::size_t runs = 0;
-  /// In log time.
+  /// The mean and the variance that a part adds to the logarithm of a run's time.
   Estimate mean;
   Estimate variance;
 
@@ -105,7 +115,8 @@ class Attributor {
     for (const auto& [name, time] : resets) {
       if (const auto node = log_.node_names().find(name)) reset_at[*node] = time;
     }
-    // A switch with no peer on its level cannot be told from the cost of a longer route.
+    // A switch that is alone on its level is skipped: its slowness cannot be told from the normal cost of a
+    // longer route.
     std::map<std::uint32_t, std::size_t> switches_on_level;
     for (SwitchId id = 0; id < parts_.switches; ++id) ++switches_on_level[cluster_->switches()[id].level];
     std::vector<bool> comparable(log_.runs().size());
@@ -155,8 +166,9 @@ class Attributor {
     }
   }
 
-  /// The weighted mean and the excess variance of some runs' deviations. Runs that are part of their own
-  /// baseline tell less: a node that is in every run of a workload learns nothing from it.
+  /// The weighted mean and the excess variance of the runs' residuals, with outliers clipped. A run counts
+  /// for less the more of its own epoch these runs make up, because it is then compared mostly with itself.
+  /// So a node that is in every run of a workload gets no information from that workload.
   std::optional<Effect> effect_on(const std::vector<RunResidual>& runs, const Severity& severity) {
     runs_in_epoch_.clear();
     for (const RunResidual& run : runs) {
@@ -193,7 +205,7 @@ class Attributor {
     return effect;
   }
 
-  /// From the runs that it has to itself, if there are some.
+  /// Estimated from the runs that no other fault covers if there are enough of them, and else from all.
   Effect effect_of(const FaultHypothesis& hypothesis) {
     std::vector<RunResidual> runs;
     for (const RunIndex run : runs_of(hypothesis)) runs.push_back(residuals_[run]);
@@ -220,8 +232,8 @@ class Attributor {
   }
 
   /// Any user can make their own jobs slow on a node of their choice, and so turn everyone's jobs away from
-  /// it. So a spell must still show without the user who speaks most against the part, unless that is root,
-  /// or there is nobody else.
+  /// it. So the evidence for a fault must still be strong without the user who contributes most of it, unless
+  /// that user is root or the log has no other.
   bool is_corroborated(const FaultHypothesis& hypothesis) const {
     if (has_one_user_) return true;
     std::map<std::string_view, double> by_user;
@@ -260,7 +272,8 @@ class Attributor {
         is_probable && period.slowdown.value >= min_suspect_slowdown ? Verdict::suspect : Verdict::unknown;
   }
 
-  /// Divides a blame among its candidates by Bayes' rule.
+  /// Divides the probability of a fault among its candidate parts in proportion to their Bayes factors, and
+  /// records a slow period for each likely one.
   void apportion_fault(const DetectedFault& fault, std::vector<Health>& healths) {
     const auto odds = [&](const FaultHypothesis& hypothesis) {
       return std::exp(hypothesis.log_bayes_factor - fault.best().log_bayes_factor);
@@ -282,7 +295,8 @@ class Attributor {
     }
   }
 
-  /// For a part with no lasting spell, from its runs since the last one that no other part is blamed for.
+  /// Sets the verdict of a part that is not slow now. It uses the runs since the part's last slow period,
+  /// except those that any detected fault covers.
   void assess_part_without_fault(std::uint32_t part, Health& health) {
     UnixTime since = std::numeric_limits<UnixTime>::min();
     for (const SlowPeriod& period : health.slow_periods)

@@ -11,7 +11,7 @@
 
 namespace sadvise {
 
-/// A time in which a node or a switch made its runs slower.
+/// A period in which a node or a switch made its runs slower.
 struct SlowPeriod {
   /// The start of its first slow run, and of the run before that if there was one: it went bad in between.
   UnixTime first_slow_at = 0;
@@ -19,18 +19,20 @@ struct SlowPeriod {
   /// The start of the first good run after it. Nothing while it lasts.
   std::optional<UnixTime> cleared_at;
   Interval slowdown;
-  /// That this part is the cause, and not one of `alternatives`, which were in much the same runs.
+  /// The probability that this part is the cause, and not one of `alternatives`, which were in mostly the
+  /// same runs.
   double probability = 1;
   std::vector<std::string> alternatives;
 };
 
-/// What the runs say about a node or a switch as it is now: since its last spell began or ended, or its
-/// reset.
+/// What the runs say about a node or a switch as it is now: since its last slow period began or ended, or
+/// since its reset.
 struct Health {
   std::string name;
-  /// `suspect` takes a lasting spell that is very probably its own; `healthy`, that 10% is ruled out.
+  /// `suspect` if it is in a slow period now and is very probably the cause. `healthy` if its runs rule out a
+  /// slowdown of 10%.
   Verdict verdict = Verdict::unknown;
-  /// The runs behind the figures.
+  /// The number of runs that the estimates are from.
   std::size_t runs = 0;
   /// Run time on it over run time on its peers; 1 is none. Nothing if no run can be compared.
   std::optional<Interval> slowdown;
@@ -38,8 +40,9 @@ struct Health {
   std::optional<Interval> spread;
   /// In order of time.
   std::vector<SlowPeriod> slow_periods;
-  /// For placement: the factor on run time to reckon with, and its standard deviation, which includes the
-  /// doubt about who is to blame. Exactly 1 and 0 without a lasting spell, so that noise steers nothing.
+  /// For placement: the expected factor on run time, and its standard deviation, which includes the
+  /// uncertainty about which part is the cause. Exactly 1 and 0 unless it is in a slow period now, so that
+  /// noise does not affect placement.
   Estimate expected{1, 0};
 
   /// The mean plus one standard deviation: of two nodes that are as slow on average, the erratic one is

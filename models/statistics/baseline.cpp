@@ -6,14 +6,19 @@
 namespace sadvise {
 namespace {
 
+// The constants below were chosen by judgement. `./run bench history` checks them together.
+
+/// Limits the refits of one cohort.
 constexpr int max_nodes_set_aside = 3;
-/// Chances, over all of a cohort's nodes, that one coincides so well with the slow runs by accident. The
-/// second is for a node that is in every one of them.
+/// Significance levels for a node's coincidence with the slow runs, corrected for the number of nodes tested.
+/// The second is for a node that is in every slow run. It is looser so that a small cohort can reach it.
 constexpr double chance_of_coincidence = 0.01;
 constexpr double chance_of_full_coincidence = 0.2;
 
+/// With fewer runs, two slopes would mostly fit noise.
 constexpr std::size_t min_runs_for_slopes = 10;
-/// The prior standard deviation of a slope, for one hop or for one job that shares a link.
+/// The prior standard deviation of a slope, in log time for one hop or for one job that shares a link. It
+/// assumes that such effects are of the order of 10%.
 constexpr double slope_prior = 0.1;
 
 double log_choose(double all, double some) {
@@ -34,7 +39,8 @@ double chance_of_overlap(double all, double slow, double on_node, double both) {
   return chance;
 }
 
-/// The runs that no slow part touched, if they are enough. The others are adjusted only by an average.
+/// Indexes of the runs that used no slow part, if they are at least three and a fifth of all; else of all
+/// runs. They are preferred because a hardware effect is only an average, and corrects no single run exactly.
 std::vector<std::size_t> members_to_fit(const Cohort& cohort) {
   std::vector<std::size_t> members;
   for (std::size_t index = 0; index < cohort.outcomes.size(); ++index) {
@@ -94,7 +100,9 @@ bool fit_slopes(Cohort& cohort, const std::vector<std::size_t>& members) {
   cohort.hops.average = hops / members.size();
   cohort.sharing.average = sharing / members.size();
 
-  // A strong effect makes levels of its own and hides in them, so it is first looked for across the levels.
+  // A strong network effect splits the runs into separate levels, and no slope is left within a level. So the
+  // slopes are first fitted against the overall mean, and only if that is not significant against each run's
+  // nearest level. A chi-squared of 14 with two degrees of freedom is p = 0.001.
   SlopeFit fit = refine_slopes(cohort, members, [](const RunOutcome& outcome, const Levels& baseline) {
     return Estimate{outcome.adjusted() - baseline.mean, baseline.total_scale};
   });
@@ -175,7 +183,8 @@ bool BaselineFitter::set_aside_one_node(const Cohort& cohort, Members& members) 
       }
       if (set_aside(slow, fast, false)) return true;
     }
-    // Jobs that follow each other tend to get the same nodes, so only an exact match tells against an epoch.
+    // A slower epoch may also be due to one node. But jobs that follow each other tend to get the same nodes,
+    // so the node must be in all runs of the slower epoch and in none of the faster.
     if (index > 0) {
       const bool slower = epoch.baseline.mean > cohort.epochs[index - 1].baseline.mean;
       if (slower ? set_aside(present, previous, true) : set_aside(previous, present, true)) return true;

@@ -4,12 +4,12 @@
 
 namespace sadvise {
 
-/// Fits what is usual for a cohort, given the hardware effects of its outcomes: its epochs, their levels, and
+/// Fits a cohort's baseline run time, given the hardware effects of its runs: its epochs, their levels, and
 /// the effect of the network. Each call refines the last one's slopes.
 ///
-/// A second, slower level can be other work under the same name, or a slow node. While `blame_is_open`, slow
-/// runs that coincide with one node too well for chance are kept out of the baseline, so that they stand out
-/// against it.
+/// A second, slower level can be other work under the same name, or a slow node. With `exclude_suspect_runs`,
+/// slow runs that coincide with one node too well for chance are kept out of the baseline, so that they stand
+/// out against it.
 class BaselineFitter {
  public:
   explicit BaselineFitter(const RunLog& log);

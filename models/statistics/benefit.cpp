@@ -9,10 +9,12 @@
 namespace sadvise {
 namespace {
 
+/// Minimum sample sizes, chosen by judgement: with fewer, an interval is too unreliable to report. The tier
+/// needs more because its effect is 0 in most runs, and so is far from normal.
 constexpr std::size_t min_runs_in_arm = 5;
 constexpr std::size_t min_tier_runs = 30;
-/// A stratum's variance starts as if two runs had shown this much, so that two equal runs do not outweigh the
-/// rest.
+/// A stratum's variance of log time starts as if two runs had shown this much, so that two equal runs do not
+/// outweigh the rest. Chosen by judgement, as a run-to-run noise of 5%.
 constexpr double prior_variance = 0.05 * 0.05;
 
 using Stratum = std::vector<const LoggedRun*>;
@@ -51,7 +53,8 @@ Interval difference(const std::vector<Stratum>& strata, Weights weights, double 
   return Interval::around(sum / total_weight, student_t(comparison_confidence, degrees_of_freedom) * error);
 }
 
-/// Counts the arms, and returns the groups of like runs that hold both.
+/// Counts the runs of each arm, and returns the groups of comparable runs (one workload and epoch) that hold
+/// both arms.
 std::vector<Stratum> stratify(const History& history, const Selection& selection, Benefit& benefit) {
   std::map<std::pair<std::uint32_t, std::optional<std::uint32_t>>, Stratum> by_work;
   for (RunIndex index = 0; index < history.log().runs().size(); ++index) {

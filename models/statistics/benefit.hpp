@@ -13,7 +13,7 @@ constexpr auto names_of(Finding) {
 
 struct ArmCounts {
   std::size_t runs = 0;
-  /// Completed, and with a like run in the other arm. Only these are behind the estimates.
+  /// The completed runs that have a comparable run in the other arm. The estimates use only these.
   std::size_t compared = 0;
   /// Failed, cancelled or timed out.
   std::size_t unfinished = 0;
@@ -51,10 +51,10 @@ Benefit measure_benefit(const History& history, const Selection& selection = {})
 /// The suspect tier acts on every job, so it can only be compared with the time when it was off. That is an
 /// estimate through the fitted slowdowns, not a measurement.
 struct TierBenefit {
-  /// Since the first node that is or was slow went bad.
+  /// The runs with the tier and without it, counted from the start of the first slow period of any node.
   std::size_t runs_with = 0;
   std::size_t runs_without = 0;
-  /// The shares of those runs that slow hardware touched.
+  /// The shares of those runs that used slow hardware.
   double exposed_with = 0;
   double exposed_without = 0;
   /// With over without. Nothing with too little data.

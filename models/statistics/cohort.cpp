@@ -8,12 +8,17 @@
 namespace sadvise {
 namespace {
 
+/// A workload is taken to run until its time limit if 60% of its runs use 90% of it. Chosen by judgement: a
+/// program that saves its state stops a little early, and some of its runs finish the work.
 constexpr double full_share_of_limit = 0.9;
 constexpr double min_share_of_full_runs = 0.6;
-/// Runs closer together than this share the state of the file system, and often their input.
+/// Runs closer together than this share the state of the file system, and often their input. Chosen by
+/// judgement, as most of a working day.
 constexpr UnixTime burst_gap_seconds = 6 * 3600;
-/// The standard deviation of a difference of two times that were cut to whole seconds.
+/// In seconds: the standard deviation of a difference of two times that were cut to whole seconds, which is
+/// the square root of 2/12.
 constexpr double whole_second_error = 0.41;
+/// In log time. Chosen by judgement: no program is taken to repeat more closely than 0.5%.
 constexpr double min_noise_scale = 0.005;
 
 bool used_its_limit(const LoggedRun& run) {
@@ -21,7 +26,8 @@ bool used_its_limit(const LoggedRun& run) {
          (run.time_limit_seconds > 0 && run.elapsed_seconds >= full_share_of_limit * run.time_limit_seconds);
 }
 
-/// A burst of k runs counts as 1 + ln k.
+/// Runs on the same nodes in quick succession are not independent, so k of them get a total weight of 1 + ln
+/// k. The formula was chosen by judgement, to lie between counting them once and counting them all.
 void weigh_bursts(const RunLog& log, Cohort& cohort) {
   std::vector<std::pair<std::uint64_t, std::size_t>> by_nodes;
   for (const RunOutcome& outcome : cohort.outcomes) {

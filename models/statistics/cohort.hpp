@@ -11,7 +11,8 @@
 
 namespace sadvise {
 
-/// Fewer completed runs than this say nothing about what is usual.
+/// The fewest completed runs that give a baseline. Chosen by judgement: fewer say too little about the
+/// spread.
 inline constexpr std::size_t min_cohort_runs = 5;
 
 /// One completed run of a cohort. Times and effects are natural logarithms, so they add.
@@ -20,7 +21,7 @@ struct RunOutcome {
   std::uint32_t epoch = 0;
   double log_seconds = 0;
   Footprint footprint;
-  /// Below 1 in a burst of runs on the very same nodes, which are not independent witnesses.
+  /// Below 1 in a burst of runs on the very same nodes, since those are not independent samples.
   float weight = 1;
   /// What its slowest node or switch is taken to have added.
   float hardware_effect = 0;
@@ -70,7 +71,7 @@ struct CohortGrouping {
   std::vector<bool> fills_time_limit;
 };
 
-/// The log must be in order of start. Epochs and slopes are left to fit_baseline.
+/// The log must be in order of start. Epochs and slopes are left to BaselineFitter.
 CohortGrouping group_runs(const RunLog& log, const RunLocations& locations);
 
 }  // namespace sadvise

@@ -8,15 +8,19 @@ namespace sadvise {
 namespace {
 
 /// On a healthy part a Bayes factor passes K with a chance of at most 1/K (Markov's inequality). K is the
-/// number of parts over this figure, which therefore bounds the chance of any false alarm in the cluster.
+/// number of parts over this figure, which therefore bounds the chance of any false alarm in the cluster. The
+/// value was chosen by judgement; `./run bench history` counts the false alarms.
 constexpr double false_alarm_bound = 0.1;
-/// Prior chances that a slow part was slow from its first run, and that it is slow still.
+/// Prior chances that a slow part was slow from its first run, and that it is slow still. Chosen by
+/// judgement: nothing favours either answer to the first, and hardware seldom recovers without a repair.
 constexpr double chance_from_start = 0.5;
 constexpr double chance_lasting = 0.8;
-/// The density, for each unit of log time, of runs that are off for reasons of their own.
+/// The density, for each unit of log time, of runs that are outliers for reasons of their own. It keeps one
+/// such run from making a suspect. Chosen by judgement.
 constexpr double outlier_density = 0.03;
 
-/// Of Student's t with five degrees of freedom.
+/// The degrees of freedom were chosen by judgement, since run times have heavier tails than a normal
+/// distribution. 0.3796 is the normalising constant.
 double student_t5_density(double deviation, double variance) {
   const double base = 1 + deviation * deviation / (5 * variance);
   return 0.3796 / (std::sqrt(variance) * base * base * base);
@@ -56,8 +60,8 @@ class FaultSearch {
     }
   }
 
-  /// Takes the strongest episode first. Support only falls as others are taken, so old figures are upper
-  /// bounds.
+  /// Accepts faults in order of their Bayes factors. A factor only falls as other faults are accepted, so an
+  /// old value in the queue is an upper bound, and is computed again only when it reaches the top.
   std::vector<DetectedFault> take_greedily(const std::vector<std::uint32_t>& parts) {
     std::vector<DetectedFault> taken;
     std::priority_queue<std::pair<double, std::uint32_t>> queue;
@@ -75,8 +79,8 @@ class FaultSearch {
     return taken;
   }
 
-  /// Lets each episode compete again, now that the others are known. An early choice may have been a healthy
-  /// part between two slow ones.
+  /// Chooses the part for each fault again, now that the other faults are known. An early choice may have
+  /// been a healthy part that shared runs with two slow ones.
   std::vector<DetectedFault> reconsider(const std::vector<DetectedFault>& faults) {
     std::vector<DetectedFault> kept;
     for (const DetectedFault& old : faults) {
@@ -89,7 +93,8 @@ class FaultSearch {
     return kept;
   }
 
-  /// A switch can beat each of two slow nodes on it, and yet lose to both together.
+  /// Replaces a switch's fault by faults of nodes where those explain the runs better. The greedy search
+  /// misses this: a switch can explain more than each of two slow nodes on it, yet less than both together.
   std::vector<DetectedFault> try_nodes_for_switches(const std::vector<DetectedFault>& faults,
                                                     std::uint32_t first_switch) {
     std::vector<DetectedFault> kept;
@@ -218,7 +223,7 @@ class FaultSearch {
   const IndexRows& parts_of_run_;
   const IndexRows& runs_of_part_;
   double min_log_bayes_factor_ = 0;
-  /// By run, the highest severity among the episodes that cover it.
+  /// By run, the highest severity among the accepted faults that cover it.
   std::vector<std::uint8_t> highest_severity_;
   /// For each such severity, 1 for those above it and 0 for the rest.
   std::array<Evidence, severities.size()> counts_above_{};
@@ -230,7 +235,8 @@ class FaultSearch {
 
 Evidence evidence_of(const Cohort& cohort, const RunOutcome& outcome) {
   const Epoch& epoch = cohort.epochs[outcome.epoch];
-  // The levels and their scale are themselves estimates.
+  // The levels and their scale are themselves estimates, so the variance is widened for a small epoch. The
+  // factor was chosen by judgement.
   const double variance = epoch.baseline.scale * epoch.baseline.scale * (1 + 3.0 / epoch.fitted_runs);
   const auto likelihood = [&](const Severity& severity) {
     double sum = outlier_density;

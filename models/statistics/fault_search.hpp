@@ -7,7 +7,7 @@
 #include "models/statistics/cohort.hpp"
 #include "models/statistics/index_rows.hpp"
 
-// The search for the few parts (nodes and switches) whose slow spells explain the slow runs.
+// The search for the few parts (nodes and switches) whose slow periods explain the slow runs.
 
 namespace sadvise {
 
@@ -16,11 +16,14 @@ struct Severity {
   double size = 0;
   double share_of_runs = 0;
 
-  /// One fault costs some programs more than others.
+  /// The standard deviation of `size` between runs, since one fault costs some programs more than others. A
+  /// quarter was chosen by judgement.
   double scale() const { return 0.25 * size; }
 };
 
-/// From healthy to worst. Even a steady fault spares some programs; the two rare ones are erratic parts.
+/// The severities that are tried, from healthy to worst. Chosen by judgement: the sizes rise by about 35% a
+/// step, from a slowdown of 6% to one of ten times. A steady fault slows 85% of the runs, since some programs
+/// do not feel it. The two entries that slow 30% stand for intermittent faults.
 inline constexpr auto severities = std::to_array<Severity>({{0, 0},
                                                             {0.06, 0.85},
                                                             {0.25, 0.3},
@@ -44,14 +47,14 @@ struct alignas(64) Evidence : std::array<float, severities.size()> {};
 
 Evidence evidence_of(const Cohort& cohort, const RunOutcome& outcome);
 
-/// A spell in which one part was slow.
+/// The hypothesis that one part was slow, with one severity, over a range of its runs.
 struct FaultHypothesis {
   std::uint32_t part = 0;
-  /// Positions among the part's own runs. The end is their count while the spell lasts.
+  /// Positions among the part's own runs. `end` is their count if the part is still slow.
   std::size_t begin = 0;
   std::size_t end = 0;
   std::uint8_t severity = 0;
-  /// The log Bayes factor for it, given all other episodes.
+  /// Against the part being healthy, given all other accepted faults.
   double log_bayes_factor = 0;
 };
 
@@ -62,8 +65,9 @@ struct DetectedFault {
   const FaultHypothesis& best() const { return candidates.front(); }
 };
 
-/// A run is as slow as its worst part, so an episode earns nothing from runs that a worse one explains. That
-/// acquits the neighbours of a slow node. Runs are numbered in order of start, and nodes before switches.
+/// A run is as slow as its worst part, so a hypothesis gains no evidence from runs that a more severe fault
+/// already explains. That keeps nodes that only shared jobs with a slow node from being suspected. Runs are
+/// numbered in order of start, and nodes before switches.
 std::vector<DetectedFault> find_faults(const std::vector<Evidence>& evidence, const IndexRows& parts_of_run,
                                        const IndexRows& runs_of_part, std::uint32_t first_switch);
 

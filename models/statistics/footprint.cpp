@@ -117,7 +117,7 @@ Footprint FootprintFinder::footprint_of(std::span<const NodeId> nodes, std::vect
 RunLocations locate_runs(const RunLog& log, const Network* network) {
   RunLocations locations;
   if (log.runs().empty()) return locations;
-  // A cluster reads types from names.
+  // A Cluster derives node types from their names, which serves for nodes that the network does not have.
   const Cluster flat(flat_topology(log), {});
   for (std::uint32_t node = 0; node < log.node_names().size(); ++node) {
     const std::string& name = log.node_names()[node];

@@ -12,7 +12,7 @@
 
 namespace sadvise {
 
-/// How a run lay in the network.
+/// How a run's nodes were spread over the network.
 struct Footprint {
   std::uint32_t leaf_switches = 0;
   /// Links between switches, on average over its pairs of nodes.
@@ -26,7 +26,8 @@ class FootprintFinder {
  public:
   explicit FootprintFinder(const Network& network) : network_(network) {}
 
-  /// Without `sharing`. Sets `switches` to its leaves, then the others that some of its traffic cannot avoid.
+  /// Leaves `sharing` at 0. Sets `switches` to the nodes' leaves, followed by the other switches that all
+  /// traffic between some two of those leaves must cross.
   Footprint footprint_of(std::span<const NodeId> nodes, std::vector<SwitchId>& switches);
 
  private:

@@ -6,9 +6,11 @@
 namespace sadvise {
 namespace {
 
-/// The evaluator costs far more for a run than the rest of the fit, so the largest workloads share this many
-/// nodes.
+/// Predicting a run's communication time costs far more than the rest of the fit. So it is done for the
+/// largest workloads first, until the runs' node counts add up to this. Chosen by judgement.
 constexpr std::size_t priced_nodes_budget = 100'000;
+/// A node that is not a suspect is still avoided from this expected factor on. Chosen by judgement: above the
+/// 1.05 of a suspect, since it may not be the cause.
 constexpr double min_slowdown_to_avoid = 1.08;
 
 std::vector<Breakdown> break_down(const RunLocations& locations, const std::vector<Cohort>& cohorts) {
@@ -42,7 +44,8 @@ std::map<std::uint32_t, std::vector<TrialRun>> runs_on_trial(const RunLog& log,
   return by_workload;
 }
 
-/// By workload. Where communication and computing do not overlap, that share is sigma.
+/// By workload, the share of time in MPI of its latest profiled run. Where communication and computing do not
+/// overlap, that share is sigma.
 std::map<std::uint32_t, Interval> latest_shares(const RunLog& log,
                                                 const std::map<std::int64_t, Interval>& shares_by_run) {
   std::map<std::uint32_t, Interval> shares;

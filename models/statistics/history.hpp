@@ -21,9 +21,9 @@ struct HistoryOptions {
   std::map<std::int64_t, Interval> mpi_shares;
 };
 
-/// A run's time, taken apart. Each effect is the logarithm of a factor on it.
+/// The causes of a run's time. Each effect is the logarithm of a factor on that time.
 struct Breakdown {
-  /// Numbers the stretch of like runs that it belongs to. Nothing if there is none, and then no effect is
+  /// The index of its epoch, over all cohorts. Nothing if it has no comparable runs, and then no effect is
   /// known.
   std::optional<std::uint32_t> epoch;
   float hardware_effect = 0;
@@ -48,7 +48,7 @@ class History {
   const std::vector<Health>& switches() const { return health_.switches; }
   const Health* find_node(const std::string& name) const;
 
-  /// Those with enough runs to say anything, or with advice on trial.
+  /// Those with enough runs for statistics, or with a run that advice changed.
   const std::vector<Workload>& workloads() const { return workloads_; }
   const Workload* find_workload(const WorkloadKey& key) const;
   const WorkloadKey& key_of(const Workload& workload) const { return log_.workloads()[workload.index]; }
@@ -57,7 +57,7 @@ class History {
   bool is_withdrawn(const WorkloadKey& key, const std::string& change) const;
 
   /// The median run time on those nodes, with its interval. Nothing without enough runs on their type. With
-  /// no nodes, it is for a usual placement on sound hardware; with no partition, for the one used last.
+  /// no nodes, it is for a typical placement on healthy hardware; with no partition, for the one used last.
   std::optional<Interval> predict_seconds(const WorkloadKey& key, const std::vector<std::string>& nodes = {},
                                           const std::string& partition = {}) const;
 
@@ -82,7 +82,8 @@ class History {
 History fit_history(RunLog log, const HistoryOptions& options = {});
 
 /// Readies a cluster for placement: a node that is likely to be slow becomes suspect, at its Health::cost,
-/// unless a probe has found worse. That includes nodes that share a blame, which their Health calls unknown.
+/// unless a probe has found worse. That includes nodes that are one of several possible causes of a fault,
+/// although their Health says unknown.
 void mark_slow_nodes(const History& history, Cluster& cluster);
 
 }  // namespace sadvise

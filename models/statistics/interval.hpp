@@ -4,7 +4,7 @@
 
 namespace sadvise {
 
-/// A value between its bounds. They cover with `usual_confidence`, unless its holder says otherwise.
+/// A value with its confidence interval. The level is `default_confidence`, unless stated where it is used.
 struct Interval {
   double value = 0;
   double low = 0;

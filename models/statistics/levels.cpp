@@ -9,12 +9,17 @@
 namespace sadvise {
 namespace {
 
+// The constants below were chosen by judgement. `./run bench history` checks them together.
+
+/// Limits the search for levels. A group with fewer values than the minimum counts as outliers.
 constexpr std::size_t max_groups = 8;
 constexpr std::size_t min_values_in_level = 3;
-/// A few values can agree by chance, so the scale starts as if two values had shown this one.
+/// A few values can agree by chance, so the standard deviation starts as if two values had shown this one, a
+/// noise of 3%.
 constexpr double prior_scale = 0.03;
 constexpr double prior_values = 2;
 
+/// A shift must last this many runs, and change log time by `min_shift`, to be told from a few odd runs.
 constexpr std::size_t min_values_between_shifts = 4;
 constexpr double min_shift = 0.03;
 constexpr int max_shift_depth = 12;
@@ -77,8 +82,8 @@ double regularised_scale(double squares, double degrees_of_freedom, double min_s
   return std::max(min_scale, std::sqrt(variance));
 }
 
-/// The negative log-likelihood of a grouping, with a charge for each group. Infinite if most values are
-/// strays.
+/// The negative log-likelihood of a grouping, with a penalty for each group: ln(count) as in the Bayesian
+/// information criterion, and 1.5 by judgement. Infinite if half or more of the values are outliers.
 double cost_of(const std::vector<Range>& groups, const RangeSums& sums, double count, double min_scale) {
   double squares = 0;
   double cost = 0;
@@ -128,7 +133,8 @@ std::optional<std::size_t> strongest_shift(std::span<const double> series, doubl
   const Cut cut = sums.best_cut({0, count}, min_values_between_shifts);
   const double variance =
       std::max(min_scale * min_scale, (sums.squares({0, count}) - cut.squares_explained) / (count - 2));
-  // Noise alone gives a largest t statistic past this in under one series of a thousand.
+  // Chosen by judgement, so that the largest t statistic of pure noise should pass it in under one series of
+  // a thousand.
   const double critical = 4.5 + 12.0 / count;
   if (cut.squares_explained < critical * critical * variance) return std::nullopt;
   const auto middle = series.begin() + cut.at;

@@ -14,7 +14,7 @@ struct TimeLevel {
 };
 
 struct Levels {
-  /// Ascending, and at least one. Stray values belong to none.
+  /// Ascending, and at least one. Outliers belong to none.
   std::vector<TimeLevel> levels;
   /// The standard deviation about a level.
   double scale = 0;
@@ -29,7 +29,8 @@ struct Levels {
 /// and Govaert 1992), which leaves a bell or a flat distribution whole. Needs at least one value.
 Levels find_levels(std::vector<double> values, double min_scale);
 
-/// The positions, ascending, at which the series moves for good: binary segmentation on clipped values.
+/// The positions, ascending, at which the series shifts to a new lasting level. It uses binary segmentation,
+/// with outliers clipped.
 std::vector<std::size_t> find_shifts(std::span<const double> series, double min_scale);
 
 }  // namespace sadvise

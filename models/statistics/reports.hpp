@@ -60,10 +60,10 @@ struct Comparison {
   double network_factor = 1;
   /// The rest, with the range that noise alone would give it.
   Interval own_factor;
-  /// The largest factor. `unknown` if either run is unfinished or has too few like it.
+  /// The largest factor. `unknown` if either run is unfinished or has too few comparable runs.
   Cause cause = Cause::unknown;
   bool same_workload = false;
-  /// Those that were in a slow spell at the time: for the run, then for the other.
+  /// The nodes that were in a slow period at the time: for the run, then for the other.
   std::vector<std::string> slow_nodes;
   std::vector<std::string> other_slow_nodes;
   Footprint footprint;

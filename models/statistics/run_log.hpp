@@ -121,11 +121,11 @@ class RunLog {
   /// In any order. A run with no node, or with a time that is negative or not finite, is an Error.
   void add(RunRecord record);
 
-  /// Sorts the runs by start. Not every source tells a run's CPUs and its program, so one that lacks them
-  /// joins the workload that differs from its own in nothing else: the latest for the CPUs, and the only one
-  /// for the program.
+  /// Sorts the runs by start, and merges workloads that differ only in missing data, since not every source
+  /// tells a run's CPUs and its program. A run without CPUs joins the latest workload that is otherwise the
+  /// same. A run without a program joins such a workload only if there is exactly one.
   void sort_and_merge_workloads();
-  /// Finds such a key by the same rule.
+  /// Completes a key that lacks its CPUs or its program by the same rule, and returns its workload.
   std::optional<std::uint32_t> find_workload(const WorkloadKey& key) const;
 
   const std::vector<LoggedRun>& runs() const { return runs_; }

@@ -12,8 +12,11 @@
 namespace sadvise {
 namespace {
 
+/// Chosen by judgement. The first keeps a ratio finite when the quiet runs are equal. Below the second, the
+/// network slowdowns vary too little to fit a slope to.
 constexpr double min_quiet_variation = 0.001;
 constexpr double min_deviation_of_slowdowns = 0.02;
+/// For the bootstrap. It leaves 100 draws in each tail of a 90% interval.
 constexpr std::size_t resamples = 2000;
 
 /// Sums of squares and of products about the means.

@@ -6,9 +6,9 @@
 
 #include "models/statistics/interval.hpp"
 
-// How much a program feels the network, after Evans, Hood and Gropp (2003) and the PACE and PARSE tools of
-// Evans and Hood (2006). The coefficients are theirs by name; the formulas for them, for sigma and for the
-// goal are ours.
+// How sensitive a program is to the network, after Evans, Hood and Gropp (2003) and the PACE and PARSE tools
+// of Evans and Hood (2006). The names of the coefficients are theirs; the formulas for them, for sigma and
+// for the goal are ours.
 
 namespace sadvise {
 

@@ -8,12 +8,17 @@
 namespace sadvise {
 namespace {
 
-/// Runs without the change that are compared, from before and from after its last use.
+// The constants below were chosen by judgement.
+
+/// How many runs without the change are compared, from before and from after its last use. Only nearby runs
+/// are used, since the workload itself may change over time.
 constexpr std::size_t references_before = 20;
 constexpr std::size_t references_after = 5;
 constexpr std::size_t min_runs_on_a_side = 2;
+/// A factor on run time. A smaller slowdown is not worth withdrawing advice for.
 constexpr double min_harm = 1.02;
-/// Equal whole-second times do not prove that there is no noise.
+/// The least standard deviation of log time, since equal whole-second times do not prove that there is no
+/// noise.
 constexpr double min_deviation = 0.01;
 
 Interval log_ratio(const std::vector<double>& with, const std::vector<double>& without) {

@@ -21,13 +21,13 @@ struct Trial {
 };
 
 struct TrialRun {
-  /// With what slow hardware added taken out.
+  /// The logarithm of its seconds, less the effect of slow hardware.
   double log_seconds = 0;
   const std::vector<std::string>* changes = nullptr;
 };
 
-/// One trial for each change among the runs of a workload, which are in order of start. A trial closes soon
-/// after the change's last use, so a withdrawal stands however many runs follow.
+/// One trial for each change among the runs of a workload, which are in order of start. Only the first few
+/// runs after the change's last use count, so a withdrawal stays however many runs follow.
 std::vector<Trial> evaluate_changes(std::span<const TrialRun> runs);
 
 }  // namespace sadvise

@@ -8,12 +8,17 @@
 namespace sadvise {
 namespace {
 
-/// Noise past this is taken for different work, unless the clock explains it.
+// The constants below were chosen by judgement.
+
+/// A standard deviation of log time above this is taken to mean different work under one name, unless
+/// rounding to whole seconds explains it.
 constexpr double max_steady_scale = 0.25;
-/// Levels count as different work if each holds this share of the runs, and they lie this far apart.
+/// Levels count as different work if each holds this share of the runs, and they lie this far apart in log
+/// time.
 constexpr double min_share_of_work = 0.1;
 constexpr double min_gap_of_work = 0.2;
 
+/// Only the latest runs are used, which bounds the work and follows slow drift.
 constexpr std::size_t max_forecast_runs = 200;
 constexpr std::size_t max_association_runs = 1000;
 constexpr std::size_t min_priced_runs = 8;

@@ -47,12 +47,12 @@ struct NetworkSensitivity {
   std::optional<Association> leaf_switches;
   std::optional<Association> hops;
   std::optional<Association> sharing;
-  /// Where g is the evaluator's cost of a run's nodes over the workload's usual cost. A profile gives it
+  /// Where g is the evaluator's cost of a run's nodes over the workload's median cost. A profile gives it
   /// too, and the narrower of the two intervals counts.
   std::optional<Interval> sigma;
 };
 
-/// What the next run of a cohort will take on sound hardware.
+/// What the next run of a cohort will take on healthy hardware.
 struct RunForecast {
   std::uint32_t partition = 0;
   std::set<std::string> node_types;
@@ -78,7 +78,8 @@ struct Workload {
 /// Adds what a fitted cohort shows to its workload. Call it for the largest cohort first.
 void add_cohort(const RunLog& log, const Cohort& cohort, Workload& workload);
 
-/// Prices the nodes of some of the cohort's latest runs, and counts them off the budget.
+/// Fits sigma to the predicted communication costs of the cohort's latest runs, and subtracts their node
+/// counts from `budget_nodes`. Nothing if the budget or the runs are too few.
 std::optional<Interval> sigma_from_runs(const RunLog& log, const RunLocations& locations,
                                         const Network& network, const Cohort& cohort,
                                         std::size_t& budget_nodes);

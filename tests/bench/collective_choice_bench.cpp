@@ -1,4 +1,4 @@
-// Calibrates on some message sizes, and judges the choices for others by timing every rival.
+// Calibrates on some message sizes, and checks the choices for others by timing every algorithm.
 //
 // usage: collective_choice_bench simgrid PLATFORM HOSTS PROGRAM   sizes under 32 KiB, simulated
 //        collective_choice_bench lab PROGRAM                      large sizes, inside the lab
@@ -41,7 +41,7 @@ void time_sizes(std::string command, std::span<Timing> timings, const MpiVariabl
 
 class ChoiceScores {
  public:
-  /// `rivals` are all the timings of one case, the default's first.
+  /// `alternatives` are all the timings of one case, the default's first.
   void add(const AlgorithmChoice& choice, const std::vector<Timing>& alternatives) {
     const Timing& best = *std::ranges::min_element(alternatives, {}, &Timing::seconds);
     const Timing& got = *std::ranges::find_if(alternatives, [&](const Timing& timing) {

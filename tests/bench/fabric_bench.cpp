@@ -1,5 +1,5 @@
-// Routings, queueing models and advice on real graphs, with the flit simulator as the judge. Arguments name
-// the parts to run: relays, cube, congestion, advice.
+// Routings, queueing models and advice on real graphs, with the flit simulator as the reference. Arguments
+// name the parts to run: relays, cube, congestion, advice.
 
 #include <fmt/core.h>
 

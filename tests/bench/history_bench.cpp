@@ -1,4 +1,4 @@
-// Judges the history statistics on generated histories with known truth.
+// Checks the history statistics on generated histories with known truth.
 
 #include <fmt/core.h>
 

@@ -1,4 +1,5 @@
-// Judges the choice of algorithms by timings that were measured on a real machine, and that it has not seen.
+// Checks the choice of algorithms against timings from a real machine that were withheld from the
+// calibration.
 //
 // usage: leonardo_timings_bench [TIMINGS_CSV TOPOLOGY_FILE]
 
@@ -81,7 +82,7 @@ class CrossValidation {
       const AlgorithmChoice choice =
           choose_algorithms(network_, Placement::blocks(nodes, one.tasks_per_node), calibration, query)
               .front();
-      // The file holds unsegmented runs, so a segmented choice is judged by the time without segments.
+      // The file holds unsegmented runs, so a segmented choice is scored by the time without segments.
       const double got = seconds.at(choice.algorithm);
       ++score.cases;
       score.hinted += choice.algorithm == "default" ? 0 : 1;

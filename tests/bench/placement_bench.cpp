@@ -1,5 +1,5 @@
-// Node choice and rank order against Slurm's best fit, with SimGrid as the judge, for jobs that say nothing
-// and for jobs that name their pattern. An argument is the first seed.
+// Node choice and rank order against Slurm's best fit, with SimGrid as the reference, for jobs that say
+// nothing and for jobs that name their pattern. An argument is the first seed.
 
 #include <fmt/format.h>
 
@@ -122,9 +122,9 @@ std::string platform_of(const Cluster& cluster) {
   return xml + routes + "</zone></platform>\n";
 }
 
-class Judge {
+class SimGridRunner {
  public:
-  explicit Judge(std::string model) : model_(std::move(model)) {
+  explicit SimGridRunner(std::string model) : model_(std::move(model)) {
     testing::output_of(
         fmt::format("smpicc -O1 tests/bench/placement_job.c -o {} 2>&1", (folder_ / "job").string()));
   }
@@ -169,16 +169,16 @@ double geometric_mean(const std::vector<double>& values) {
 
 /// What the advisor is told and may change. Without words, an order depends on the MPI functions that the
 /// program links: those of every pattern, or only those of its own.
-enum class Help { nodes, order_linking_all, order_linking_own, known_pattern };
+enum class AdviceKind { nodes, order_linking_all, order_linking_own, known_pattern };
 
-const char* text_of(Help help) {
+const char* text_of(AdviceKind kind) {
   return std::array{"no words, nodes", "+ order, links all", "+ order, links own", "pattern=, with order"}.at(
-      static_cast<std::size_t>(help));
+      static_cast<std::size_t>(kind));
 }
 
 struct Placements {
   Placement baseline;
-  std::map<Help, Placement> advised;
+  std::map<AdviceKind, Placement> advised;
 };
 
 /// Advice is followed only on a clear gain. As in the daemon, a job without words gets its nodes for the
@@ -198,10 +198,10 @@ Placements advise(const Network& known, const State& state, std::size_t size, co
                                        ? std::vector{Pattern::ring, Pattern::halo3d}
                                        : std::vector{traffic.pattern};
   return {unasked.baseline.placement,
-          {{Help::nodes, followed(unasked)},
-           {Help::order_linking_all, ordered({all_patterns.begin(), all_patterns.end()})},
-           {Help::order_linking_own, ordered(own)},
-           {Help::known_pattern,
+          {{AdviceKind::nodes, followed(unasked)},
+           {AdviceKind::order_linking_all, ordered({all_patterns.begin(), all_patterns.end()})},
+           {AdviceKind::order_linking_own, ordered(own)},
+           {AdviceKind::known_pattern,
             followed(choose_nodes(known, {size, 1, state.free, traffic, load, Level::exact}))}}};
 }
 
@@ -219,13 +219,13 @@ struct Results {
   std::size_t changed = 0;
 };
 
-void print_row(const Setup& setup, bool faults, Help help, const Results& results, double ceiling) {
+void print_row(const Setup& setup, bool faults, AdviceKind kind, const Results& results, double ceiling) {
   const auto print_cell = [](const std::vector<double>& values) {
     fmt::print(" {:5.2f} ({:.2f})", geometric_mean(values), std::ranges::min(values));
   };
   std::vector<double> all;
   fmt::print("{:5} {:>5}:1 {:7} {:21}", setup.model, setup.oversubscription, faults ? "planted" : "none",
-             text_of(help));
+             text_of(kind));
   for (const auto& [pattern, values] : results.speedups) {
     print_cell(values);
     all.insert(all.end(), values.begin(), values.end());
@@ -237,31 +237,31 @@ void print_row(const Setup& setup, bool faults, Help help, const Results& result
 }
 
 /// Adds each advice's speed-up to `results`, and returns the baseline's seconds.
-double judge_case(const Judge& judge, const State& state, const Placements& placements,
-                  const PatternTraffic& traffic, unsigned seed, std::map<Help, Results>& results) {
+double simulate_case(const SimGridRunner& simulator, const State& state, const Placements& placements,
+                     const PatternTraffic& traffic, unsigned seed, std::map<AdviceKind, Results>& results) {
   std::map<std::vector<NodeId>, double> simulated;
   const auto seconds = [&](const Placement& placement) {
     const auto [entry, is_new] = simulated.try_emplace(placement.node_of_rank);
-    if (is_new) entry->second = judge.seconds(state, placement, traffic);
+    if (is_new) entry->second = simulator.seconds(state, placement, traffic);
     return entry->second;
   };
-  for (const auto& [help, placement] : placements.advised) {
+  for (const auto& [kind, placement] : placements.advised) {
     const double speedup = seconds(placements.baseline) / seconds(placement);
-    results[help].speedups[traffic.pattern].push_back(speedup);
-    results[help].changed += placement == placements.baseline ? 0 : 1;
+    results[kind].speedups[traffic.pattern].push_back(speedup);
+    results[kind].changed += placement == placements.baseline ? 0 : 1;
     if (speedup < clearly_slower) {
       fmt::print(
           "  slower: {} on {} nodes, seed {}, {}: {:.2f}x\n    leaves by rank, Slurm:   {}\n           "
           "         advised: {}\n",
-          name_of(traffic.pattern), placement.ranks(), seed, text_of(help), speedup,
+          name_of(traffic.pattern), placement.ranks(), seed, text_of(kind), speedup,
           leaves_of(placements.baseline), leaves_of(placement));
     }
   }
   return seconds(placements.baseline);
 }
 
-void run(Judge& judge, const Setup& setup, bool faults, unsigned seed) {
-  std::map<Help, Results> results;
+void run(SimGridRunner& simulator, const Setup& setup, bool faults, unsigned seed) {
+  std::map<AdviceKind, Results> results;
   std::vector<double> ceilings;
   for (const std::size_t size : {8, 12, 16, 24, 32, 48, 64}) {
     for (unsigned repeat = 0; repeat < states_per_size; ++repeat) {
@@ -273,12 +273,12 @@ void run(Judge& judge, const Setup& setup, bool faults, unsigned seed) {
       for (const Pattern pattern : {Pattern::allreduce, Pattern::alltoall, Pattern::halo3d}) {
         const PatternTraffic traffic{pattern};
         const double baseline =
-            judge_case(judge, state, advise(known, state, size, traffic), traffic, seed - 1, results);
-        ceilings.push_back(baseline / judge.ideal_seconds(size, traffic));
+            simulate_case(simulator, state, advise(known, state, size, traffic), traffic, seed - 1, results);
+        ceilings.push_back(baseline / simulator.ideal_seconds(size, traffic));
       }
     }
   }
-  for (const auto& [help, each] : results) print_row(setup, faults, help, each, geometric_mean(ceilings));
+  for (const auto& [kind, each] : results) print_row(setup, faults, kind, each, geometric_mean(ceilings));
 }
 
 }  // namespace
@@ -291,7 +291,8 @@ int main(int argc, char** argv) {
       "model", "uplinks", "faults", "advice", "allreduce", "alltoall", "halo3d", "all", "ceiling", "advised",
       "slower");
   for (const sadvise::Setup& setup : sadvise::setups) {
-    sadvise::Judge judge(setup.model);
-    for (const bool faults : {false, true}) run(judge, setup, faults, argc > 1 ? std::stoul(argv[1]) : 101);
+    sadvise::SimGridRunner simulator(setup.model);
+    for (const bool faults : {false, true})
+      run(simulator, setup, faults, argc > 1 ? std::stoul(argv[1]) : 101);
   }
 }

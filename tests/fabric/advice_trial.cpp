@@ -39,7 +39,7 @@ Network tree_view(const Network& real, double uplinks) {
   tree.switches.emplace_back("root");
   const double mb_s = cluster.links().front().nominal_mb_s;
   Network view = Network::from_topology(tree, {.node_mb_s = mb_s, .uplink_mb_s = uplinks * mb_s});
-  // As sure of its rates as the dump is, or it would act on fewer gains for that reason alone.
+  // The view gets the relative uncertainty of the dump. With a larger one, fewer of its gains would be clear.
   const Figure& known = cluster.links().front().seconds_per_byte;
   for (LinkId id = 0; id < view.cluster.links().size(); ++id) {
     Figure& cost = view.cluster.link(id).seconds_per_byte;

@@ -7,7 +7,7 @@
 #include "tests/fabric/cube_simulation.hpp"
 #include "tests/fabric/path_simulation.hpp"
 
-// The product beside the simulator. Only routes pass from the one to the other.
+// Experiments that compare the models with the flit simulator, which takes only the routes from them.
 
 namespace sadvise::testing {
 

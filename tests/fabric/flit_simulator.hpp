@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-// The judge of the routings and the queueing models. It moves every flit, and includes nothing of the
+// The reference for the routings and queueing models. It moves every flit, and includes nothing of the
 // product.
 
 namespace sadvise::testing {

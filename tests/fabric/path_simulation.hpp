@@ -10,8 +10,8 @@
 
 namespace sadvise::testing {
 
-/// The links of a packet's way, in pieces. Between two, a host takes the whole packet in and then sends it
-/// on.
+/// The links of a packet's path, in pieces. Between two pieces, a host receives the whole packet and then
+/// sends it on.
 using Way = std::vector<std::vector<int>>;
 
 /// Any network whose links are all alike, with routes that the sender picks.

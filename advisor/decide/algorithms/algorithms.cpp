@@ -11,16 +11,18 @@
 namespace sadvise {
 namespace {
 
-/// From here on the default stays: byte counts outgrow an int, and only its paths are well trodden there.
+/// From this size on the default stays: byte counts overflow an int, and only the library's default
+/// algorithms are well tested there.
 constexpr std::uint64_t max_hinted_bytes = std::uint64_t{1} << 31U;
 
-// Where one algorithm must serve all sizes, it has to win clearly at a typical size, the first of these or
-// else the next. At any other it may lose a tenth of the default's time, or so little that one typical call
-// pays for ten.
+// Where one algorithm must serve all sizes, it has to be clearly faster at a typical size: the first of
+// these, or else the second. At any other size it may lose a tenth of the default's time there, or a tenth of
+// what it gains at the typical size. Chosen by judgement, since the program's sizes are unknown.
 constexpr std::array<std::uint64_t, 2> typical_bytes{PatternTraffic{}.bytes, 4096};
 constexpr double tolerated_loss = 0.1;
 
-/// Over all the calls that a profile shows.
+/// The share of time that a hint must save over all the calls in a profile. Chosen by judgement, to match the
+/// least gain of any other hint.
 constexpr double min_profiled_gain = 0.05;
 
 constexpr std::size_t runners_up_of_a_range = 3;
@@ -85,7 +87,8 @@ Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t
   return small.option.is_default() ? large : small;
 }
 
-/// The one algorithm that wins clearly at the size which takes most time, and over all the calls together.
+/// The algorithm that is clearly faster at the size which takes most time, and also over all the calls
+/// together. The default if there is none.
 AlgorithmOption winner_for(AlgorithmComparison& comparison, const std::vector<CollectiveUse>& uses) {
   const auto seconds = [&](const AlgorithmOption& option, const CollectiveUse& use) {
     return use.calls * comparison.forecast(option, use.bytes).seconds;

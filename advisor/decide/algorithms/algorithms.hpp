@@ -30,7 +30,7 @@ struct RunnerUp {
   std::string algorithm;
   std::uint32_t segment_bytes = 0;
   Estimate predicted_seconds;
-  /// How many timings of this algorithm stand behind the prediction.
+  /// How many timings of this algorithm the prediction is calibrated with.
   std::size_t timings = 0;
 };
 
@@ -60,8 +60,8 @@ struct AlgorithmChoice {
 std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Placement& placement,
                                                const Calibration& calibration, const AlgorithmQuery& query);
 
-/// The same choices for one collective, without the work of explaining them. A workload's profile takes the
-/// place of the typical sizes, and a collective that it did not call keeps the default.
+/// The same choices for one collective, without their explanations. A workload's profile takes the place of
+/// the typical sizes, and a collective that it did not call keeps the default.
 std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, const LibraryName& library,
                                Collective collective, Level level, const Profile* profile = nullptr,
                                bool is_library_guessed = false);

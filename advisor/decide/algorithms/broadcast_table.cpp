@@ -14,20 +14,21 @@ namespace {
 /// A smaller message has only a few segments, which a library sends eagerly and all at once. They then share
 /// the sender's link, and no longer arrive in rounds.
 constexpr std::uint64_t min_broadcast_bytes = 256U << 10U;
-/// The last rule holds for all above.
+/// The largest size that is compared. Its rule also holds for all larger ones.
 constexpr std::uint64_t max_broadcast_bytes = 1U << 30U;
 constexpr std::uint32_t min_segment_bytes = 8U << 10U;
 constexpr std::uint32_t max_segment_bytes = 4U << 20U;
 
-/// No timing of the method stands behind its price, so it must promise this much.
+/// The preloaded broadcast is never timed, so its predicted speed-up must be this large. Chosen by judgement,
+/// as a margin for the error of the model.
 constexpr double min_preload_speedup = 1.5;
 
-/// Communicators on fewer nodes than the step are judged at this many, twice as many, and so on.
+/// Communicators on fewer nodes than the step are evaluated at this many nodes, twice as many, and so on.
 constexpr std::size_t min_subset_nodes = 4;
 
 const Algorithm method{Collective::bcast, round_optimal_name, bcast::round_optimal};
 
-/// The nodes in the order of their parts in the schedule, as the preload arranges them for root 0.
+/// The nodes in the order of their process numbers in the schedule, as the preload arranges them for root 0.
 std::vector<NodeId> in_schedule_order(const Cluster& cluster, std::vector<NodeId> nodes) {
   std::map<SwitchId, std::size_t> place_of_leaf;
   for (const NodeId node : nodes) place_of_leaf.try_emplace(cluster.leaf_of(node), place_of_leaf.size());
@@ -40,7 +41,8 @@ std::vector<NodeId> in_schedule_order(const Cluster& cluster, std::vector<NodeId
   return ordered;
 }
 
-/// The ranks' vote on whether all can take part, one copy into each node, and then the copies inside it.
+/// All that the preloaded call does: an allreduce in which the ranks agree that all can take part, a
+/// broadcast among the nodes' leaders, and a broadcast inside each node.
 Schedule whole_call(const Pricer& pricer, double bytes, double segment_bytes) {
   Schedule among_nodes = method.schedule({pricer.nodes(), bytes, segment_bytes});
   for (Phase& phase : among_nodes) phase.scope = Scope::leaders;
@@ -132,7 +134,8 @@ std::vector<BroadcastRule> broadcast_table(const Network& network, const Placeme
   const auto append = [&](const std::vector<BroadcastChoice>& choices) {
     for (const BroadcastChoice& choice : choices) table.push_back(choice.rule);
   };
-  // With one rank a node, which suits the library's own algorithms best.
+  // Smaller communicators are evaluated with one rank a node, which is the best case for the library's own
+  // algorithms.
   const std::vector<NodeId> nodes = placement.nodes();
   for (std::size_t count = min_subset_nodes; count <= nodes.size() && count < placement.ranks(); count *= 2) {
     const Placement part = Placement::blocks(std::span(nodes).first(count), 1);

@@ -10,14 +10,17 @@
 namespace sadvise {
 namespace {
 
-/// A Correction's work grows with the cube of its observations.
+/// A Correction's work grows with the cube of its observations. The limit was chosen by judgement.
 constexpr std::size_t max_observations = 192;
 
-// How many timings' worth of trust a fit puts in the scales that it starts from.
+// The weight, in timings, that a fit gives to the scales that it starts from. Chosen by judgement: the
+// uncalibrated model should give way to the first timing, while an algorithm's own scales should stay nearer
+// to those of its collective.
 constexpr double model_prior_weight = 0.02;
 constexpr double collective_prior_weight = 0.25;
 
-/// Even a default that is the algorithm it should be is timed in another run.
+/// The least standard deviation between the log times of the default and of the same algorithm when it is
+/// forced. They are timed in different runs, so it is set to the assumed noise of a timing.
 constexpr double min_default_spread = 0.03;
 
 struct Sample {
@@ -120,7 +123,8 @@ Scales fit_scales(const std::vector<Sample>& samples, const Scales& prior, doubl
   return scales;
 }
 
-/// From the cases where both the default and the algorithm that it should be were timed.
+/// How far the default's log time lies from that of the algorithm that the library is believed to pick, as a
+/// root mean square over the cases where both were timed.
 double default_spread_of(const std::vector<Sample>& samples) {
   std::map<decltype(samples.front().case_key()), double> named;
   for (const Sample& sample : samples) {

@@ -31,7 +31,7 @@ struct Scales {
 /// changes, and may be shared between threads.
 class Calibration {
  public:
-  /// Without timings: the bare model.
+  /// Without timings: the uncalibrated model.
   Calibration() = default;
 
   /// `timings` are oldest first. One that does not name its nodes, or names one that is gone, is taken to

@@ -15,17 +15,21 @@ constexpr std::array<std::uint32_t, 5> segment_sizes{0, 8U << 10U, 32U << 10U, 1
 /// A char and a double complex.
 constexpr std::array<double, 2> element_sizes{1, 16};
 
-/// Less than this is not worth leaving the library's best-tested path for, however sure it is.
+// The four constants below were chosen by judgement. `./run bench leonardo_timings` and `./run bench
+// collective_choice` check the choices that follow from them.
+
+/// A gain under about 5%, however certain, is not worth leaving the library's best-tested algorithm for.
 constexpr double min_log_gain = 0.05;
 
-/// Rivals use mostly the same links, so half of the error in their figures cancels.
+/// Two algorithms use mostly the same links, so half of the error from the network's figures is taken to
+/// cancel.
 constexpr double unshared_network_error_share = 0.5;
 
-/// Of a gain that no timing backs, this part of the logarithm is in doubt: bold claims are the least
-/// reliable.
+/// Where an algorithm has no timing, this share of the predicted log gain is added to the standard error: the
+/// largest predicted gains are the least reliable.
 constexpr double untimed_gain_error_share = 0.3;
 
-/// For a flat gather in LMO's congested regime.
+/// For a flat gather in LMO's congested regime, where no formula predicts the time.
 constexpr double congestion_relative_error = 0.5;
 
 }  // namespace

@@ -23,16 +23,18 @@ struct Forecast {
   AlgorithmOption option;
   double seconds = 0;
   CallFeatures features;
-  /// Of this algorithm with this segment size, at any message size.
+  /// The number of timings of this algorithm with this segment size, at any message size.
   std::size_t timings = 0;
-  /// The relative error that the network's own figures add, as far as timings have not made up for it.
+  /// The relative standard error from the uncertainty of the network's figures. It is 0 once the algorithm
+  /// has a timing.
   double network_relative_error = 0;
 };
 
 /// The algorithms of one collective on one placement, with their calibrated times.
 class AlgorithmComparison {
  public:
-  /// The entrants are those that a hint at `level` may select. Pricer and calibration must outlive it.
+  /// The options are the algorithms that a hint at `level` may select. Pricer and calibration must outlive
+  /// it.
   AlgorithmComparison(Pricer& pricer, const Calibration& calibration, const LibraryName& library,
                       Collective collective, Level level);
 
@@ -43,18 +45,18 @@ class AlgorithmComparison {
   Correction& correction() { return correction_; }
 
   Forecast forecast(const AlgorithmOption& option, std::uint64_t bytes);
-  /// Fastest first, without the entrants whose segments are too large to cut such a message.
+  /// Fastest first, without the options whose segments are too large to split such a message.
   std::vector<Forecast> forecasts(std::uint64_t bytes);
 
   Estimate estimate(const Forecast& forecast) const;
   /// The standard error of the logarithm of the ratio of two times.
   double standard_error_of_difference(const Forecast& one, const Forecast& other) const;
 
-  /// The forecast that gains most over `usual` once its doubt is taken off, if any is left with a gain.
-  /// `forecasts` are fastest first.
+  /// The forecast whose gain over the default is largest after one standard error is subtracted. Nothing if
+  /// none then gains. `forecasts` must be fastest first.
   std::optional<Forecast> clear_winner(const std::vector<Forecast>& forecasts,
                                        const Forecast& default_forecast) const;
-  /// That winner at this size, or else the default.
+  /// The clear winner at this size, or else the default.
   Forecast expected(std::uint64_t bytes);
 
  private:

@@ -10,23 +10,28 @@ namespace {
 constexpr double squared(double value) { return value * value; }
 
 // The prior, as standard deviations of natural logarithms. A `scale` error multiplies the startup or the
-// transfer time at every size; a `local` one, such as a change of protocol, holds for nearby sizes.
+// transfer time at every size; a `local` one, such as a change of protocol, holds for nearby sizes. A
+// `common` error is shared by all algorithms, and an `own` one belongs to one.
+//
+// No constant in this file is from a publication. They were chosen by judgement, as the errors to expect of a
+// model that knows nothing of a library's protocols. `./run bench leonardo_timings` checks the resulting
+// choices against a real machine's timings.
 constexpr double common_scale_variance = squared(0.3);
 constexpr double common_local_variance = squared(0.2);
 constexpr double own_scale_variance = squared(0.15);
 constexpr double own_local_variance = squared(0.17);
 constexpr double timing_noise_variance = squared(0.03);
 
-// The doublings over which a correlation falls by e.
+// The number of doublings over which a correlation falls by a factor of e.
 constexpr double size_length_scale = 8;
 constexpr double nodes_length_scale = 4;
 constexpr double tasks_length_scale = 2;
 
-/// Another node count is also another allocation, measured at another time.
+/// Timings at another node count also come from another allocation and time, which lowers their correlation.
 constexpr double other_allocation_correlation = 0.85;
 constexpr double other_segment_correlation = 0.6;
 
-/// The prior counts as this many timings in judging how far timings scatter.
+/// The weight of the prior, in timings, when the variance inflation is estimated.
 constexpr double prior_timings = 10;
 
 double closeness(double one, double other) { return std::min(one, other) / std::max(one, other); }
@@ -90,7 +95,7 @@ void Correction::observe_expected(const CallFeatures& features) {
 void Correction::solve() {
   weights_ = whitened_residuals_;
   const double scatter = std::transform_reduce(weights_.begin(), weights_.end(), weights_.begin(), 0.0);
-  // Timings that agree with the model do not vouch for the cases that nobody has timed.
+  // Never below 1: timings that agree with the model do not make the untimed cases more certain.
   variance_inflation_ = std::max(1.0, (prior_timings + scatter) / (prior_timings + weights_.size()));
   for (std::size_t index = weights_.size(); index-- > 0;) {
     weights_[index] /= factor_[index].back();

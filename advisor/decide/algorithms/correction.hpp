@@ -7,7 +7,7 @@
 
 namespace sadvise {
 
-/// A call of a collective, as the correction tells calls apart.
+/// The properties of a collective's call on which the correction depends.
 struct CallFeatures {
   /// For the default, the algorithm that the library is believed to pick.
   const Algorithm* algorithm = nullptr;
@@ -15,7 +15,8 @@ struct CallFeatures {
   bool is_default = false;
   /// The part of the model's time that does not grow with the size.
   double startup_share = 0;
-  /// Set by `locate`: powers of the size and counts, whose quotients are correlations.
+  /// Set by `locate`. Each is a power of the bytes, the nodes or the tasks a node, such that the smaller of
+  /// two values over the larger is their correlation.
   double size = 1;
   double nodes = 1;
   double tasks = 1;
@@ -28,14 +29,16 @@ struct CallFeatures {
 /// the other is each algorithm's own. Both fade with the distance in size, nodes and ranks a node.
 class Correction {
  public:
-  /// `default_spread` is how far the default's logarithm may lie from that of the algorithm it should be.
+  /// `default_spread` is the standard deviation between the log times of the default and of the algorithm
+  /// that the library is believed to pick.
   explicit Correction(double default_spread) : default_spread_(default_spread) {}
 
   /// Takes time in the square of the observations so far.
   void observe(const CallFeatures& features, double residual);
-  /// Observes just what is expected: the doubt shrinks as it will after a real timing.
+  /// Adds an observation equal to the present mean. The standard errors shrink as they will after a real
+  /// timing, which serves for planning timings.
   void observe_expected(const CallFeatures& features);
-  /// Must follow the last `observe` before anything is asked.
+  /// Computes the weights. Call it after the last `observe` and before any query.
   void solve();
 
   double mean(const CallFeatures& features) const;
@@ -59,7 +62,7 @@ class Correction {
   std::vector<std::vector<double>> factor_;
   std::vector<double> whitened_residuals_;
   std::vector<double> weights_;
-  /// How much more the timings scatter than the prior expects, as a variance.
+  /// The factor on the prior's variances, above 1 if the timings scatter more than the prior expects.
   double variance_inflation_ = 1;
 };
 

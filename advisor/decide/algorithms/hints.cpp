@@ -87,7 +87,7 @@ std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration,
   return hints;
 }
 
-/// Why one of the libraries would pass over some of the hints that the level allows.
+/// Why one of the libraries would ignore some of the hints that the level allows.
 std::optional<Reason> why_ignored(const HintRequest& request, const Pricer& pricer) {
   if (request.level == Level::exact) return std::nullopt;
   for (const LibraryName& name : request.libraries) {

@@ -8,28 +8,31 @@
 namespace sadvise {
 namespace {
 
+// The constants below were chosen by judgement. They decide only which cases are timed first.
+
 constexpr std::uint64_t smallest_bytes = 256;
 constexpr std::uint64_t largest_bytes = 64U << 20U;
 constexpr std::uint64_t size_step = 8;
 
 /// No case may take more than this part of the budget.
 constexpr double largest_share = 0.05;
-/// A case that is known this well is not worth another timing.
+/// A case whose log time has a smaller standard error, twice the assumed noise of a timing, is not timed
+/// again.
 constexpr double min_standard_error = 0.06;
-/// An algorithm that is predicted this much slower than the best, as a logarithm, matters e times less.
+/// A case's relevance falls by a factor of e for each such step in log time behind the best algorithm.
 constexpr double relevance_decay = 0.5;
-/// More would crowd each other out of a Correction.
+/// Half of the observations that a Correction keeps, which leaves room for earlier timings.
 constexpr std::size_t max_cases_of_a_collective = 96;
 
 struct TimingCase {
   Forecast forecast;
   std::uint64_t bytes = 0;
-  /// How likely it is to decide a choice, times the speed-up that is at stake in that choice.
+  /// How likely it is to decide a choice, times the speed-up that the choice could bring.
   double relevance = 1;
   double standard_error = 0;
 };
 
-/// The cases of one collective that are still to be had.
+/// One collective's cases: those that could still be timed, and the options of those already planned.
 struct CollectiveCases {
   Collective collective;
   AlgorithmComparison comparison;
@@ -105,7 +108,8 @@ std::vector<Timing> plan_timings(const Network& network, const Placement& placem
     for (CollectiveCases& cases : all_cases) {
       for (const TimingCase& each : cases.unplanned) {
         const double cost = cases.cost_seconds(each, budget);
-        // By cost alone, small messages would take the whole budget, and there is least to gain on those.
+        // The square root of the cost is used. With the cost itself, small messages would take the whole
+        // budget, although there is least to gain on them.
         const double priority = each.relevance * each.standard_error * each.standard_error / std::sqrt(cost);
         if (priority <= best_priority ||
             cost > std::min(seconds_left, std::max(1.0, largest_share * budget.seconds)))

@@ -6,7 +6,7 @@
 
 namespace sadvise {
 
-/// What a probe may spend, and what it spends on what.
+/// How long a probe may take, and what each timing is assumed to cost.
 struct TimingBudget {
   double seconds = 60;
   /// With warm-up.
@@ -17,9 +17,9 @@ struct TimingBudget {
   double seconds_per_algorithm = 0.1;
 };
 
-/// The cases whose timing would teach most for its cost, most useful first, so that a probe that runs late
-/// can stop early. `seconds` holds the predicted time of one call, for the probe to replace. Sizes are whole
-/// doubles for each rank. `placement` must have equally many consecutive ranks on each node.
+/// The cases whose timing would reduce the uncertainty most for its cost, most useful first, so that a probe
+/// that runs late can stop early. `seconds` holds the predicted time of one call, for the probe to replace.
+/// Sizes are whole doubles for each rank. `placement` must have equally many consecutive ranks on each node.
 std::vector<Timing> plan_timings(const Network& network, const Placement& placement,
                                  const Calibration& calibration, const LibraryName& library,
                                  const TimingBudget& budget);

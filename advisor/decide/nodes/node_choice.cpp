@@ -17,14 +17,17 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t max_ranks = 1U << 22U;
-/// Nodes within this factor of each other are as good as alike; probes differ by nearly as much.
+/// Nodes whose times are within this factor count as equally fast, since repeated probes differ by nearly as
+/// much.
 constexpr double equal_speed_factor = 1.15;
-/// A set that only nibbles at whole free leaves must be this much faster than one made of scraps.
+/// The share by which a set's time is raised if it takes single nodes out of large free leaves, against one
+/// that uses up small remainders. Chosen by judgement, to keep large blocks free for later jobs.
 constexpr double fragmentation_penalty = 0.3;
 /// Ordering costs more than pricing, so it goes to the most promising sets, up to about this many ranks in
 /// all.
 constexpr std::size_t ranks_worth_ordering = 512;
-/// For trying other nodes outside a tree, in links that the evaluator looks at: some tens of milliseconds.
+/// The work for trying other nodes on a fabric that is no tree, counted in links that the evaluator looks at.
+/// It takes some tens of milliseconds.
 constexpr std::size_t swapping_budget = 4'000'000;
 constexpr std::size_t max_swaps = 200;
 
@@ -116,7 +119,8 @@ class NodeChooser {
     }
   };
 
-  /// Sparing a suspect is reason enough to break up a block, and to change at an equal time.
+  /// Lower is better. A set with fewer suspects than the baseline gets no penalty for fragmentation, and a
+  /// bonus that lets it win at an equal time.
   static double score(const ScoredPlacement& scored, const ScoredPlacement& baseline) {
     const double seconds = scored.priced.seconds.value;
     if (scored.suspects < baseline.suspects) return seconds / (min_speedup_to_change * min_speedup_to_change);
@@ -127,8 +131,8 @@ class NodeChooser {
   bool is_suspect(NodeId node) const { return cluster_.nodes()[node].verdict == Verdict::suspect; }
   std::size_t open_places() const { return query_.nodes - query_.required.size(); }
 
-  /// A job runs at its slowest node's pace, so what counts is a limit on slowness: the tightest that leaves
-  /// enough nodes, and the loosest that still keeps suspects out.
+  /// The pools of nodes to search in. A job runs at the speed of its slowest node, so each pool is a limit on
+  /// slowness: first the fastest nodes that suffice, then all that are not suspect.
   std::vector<std::vector<NodeId>> pools() const {
     std::vector<NodeId> trusted = candidates_;
     std::erase_if(trusted, [&](NodeId node) { return is_suspect(node); });
@@ -175,7 +179,7 @@ class NodeChooser {
     return sets;
   }
 
-  /// Adds the best set so far, as swaps improve it.
+  /// Improves the best set so far by swapping nodes, and adds the result.
   void add_swapped(std::vector<ScoredPlacement>& placements) const {
     const ScoredPlacement baseline = placements.front();
     const auto score_of = [&](const ScoredPlacement& scored) { return score(scored, baseline); };
@@ -208,7 +212,8 @@ class NodeChooser {
     return nodes;
   }
 
-  /// A proposal is joined in itself, but in a forest it may lie apart from the required nodes.
+  /// A proposal's nodes can reach each other, but on a fabric of separate trees they may not reach the
+  /// required nodes.
   bool reaches_required(std::span<const NodeId> nodes) const {
     Route route;
     return query_.required.empty() || std::ranges::all_of(nodes, [&](NodeId node) {
@@ -216,8 +221,9 @@ class NodeChooser {
            });
   }
 
-  /// The fall in the sum of the squares of the leaves' free counts, scaled to between 0, for scraps that no
-  /// large job could use, and 1, for single nodes out of the largest free leaves.
+  /// How much taking `nodes` breaks up free leaves: the decrease in the sum of the squares of the leaves'
+  /// free counts. It is scaled from 0, for small remainders that no large job could use, to 1, for single
+  /// nodes out of the largest free leaves.
   double fragmentation_of(std::span<const NodeId> nodes) const {
     const std::vector<std::size_t> taken = tree_.count_below(cluster_, nodes);
     double decrease = 0;
@@ -241,9 +247,10 @@ class NodeChooser {
     return scored;
   }
 
-  /// The load of other jobs is only an expected number of flows. This is the time that a set would gain if
-  /// each link had one standard deviation fewer, taking their number as Poisson. Wormhole queueing has that
-  /// chance in it already, and is left with the doubt about the mean, which may be half of what is assumed.
+  /// The standard error, in seconds, that the load of other jobs adds, since that load is only an expected
+  /// number of flows. It is the time that the set would gain if each link had one standard deviation fewer
+  /// flows, taking their number as Poisson. The wormhole model already includes that randomness, so there
+  /// only the mean is uncertain, and is halved.
   double load_uncertainty(const ScoredPlacement& scored) const {
     if (query_.background.empty()) return 0;
     std::vector<double> fewer(query_.background.begin(), query_.background.end());

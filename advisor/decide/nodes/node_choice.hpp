@@ -34,8 +34,8 @@ struct NodeChoice {
   bool clear_gain = false;
 };
 
-/// The fastest placement found, where one that breaks up larger free blocks than the baseline does must be
-/// faster by a margin. Times are at the pace of the slowest node. It is an Error if there are too few
+/// The fastest placement found. One that breaks up larger free blocks than the baseline does must be faster
+/// by a margin. Times include the slowdown of the slowest node. It is an Error if there are too few
 /// candidates, if no switch joins enough of them, or if a traffic matrix has another number of ranks.
 NodeChoice choose_nodes(const Network& network, const NodeQuery& query);
 

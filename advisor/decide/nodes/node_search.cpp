@@ -95,7 +95,8 @@ class SubtreeFiller {
     return std::ranges::upper_bound(possible, flows) - possible.begin();
   }
 
-  /// Sets each switch's room for that pace, and finds the lowest and then tightest one that holds the job.
+  /// Sets how many nodes each subtree can give at that speed. Returns the lowest switch that can hold the
+  /// job, and of several the one with the fewest free nodes.
   std::optional<SwitchId> top_at(double seconds_per_byte) {
     std::optional<SwitchId> top;
     const auto rank_of = [&](SwitchId id) { return std::pair(tree_.level[id], free_[id]); };
@@ -111,7 +112,8 @@ class SubtreeFiller {
     return top;
   }
 
-  /// Takes the roomiest children first, and the one with the fewest free nodes for the remainder.
+  /// Takes the children with the most capacity first, and the one with the fewest free nodes for the
+  /// remainder.
   void take(SwitchId id, std::size_t wanted, std::vector<NodeId>& nodes) const {
     const std::size_t own = std::min(wanted, attached_[id].size());
     nodes.insert(nodes.end(), attached_[id].begin(),

@@ -9,7 +9,7 @@ namespace {
 
 /// Node::slowdown is stated for transfers so large that only rates count.
 constexpr double large_transfer_bytes = 1e9;
-/// For a suspect that comes without a figure.
+/// For a suspect whose slowdown is not known: the least at which a probe makes a node suspect.
 constexpr double assumed_slowdown = 1.25;
 
 }  // namespace

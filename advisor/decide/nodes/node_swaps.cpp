@@ -70,7 +70,8 @@ std::vector<NodeId> improve_by_swaps(const Cluster& cluster, std::span<const Nod
   for (std::size_t trial = 1; trial < trials; ++trial) {
     std::vector<NodeId> varied = swapper.vary(nodes);
     if (varied == nodes) continue;
-    // An equal cost is taken too: only the busiest link counts, and relieving the second busiest shows later.
+    // An equal cost is accepted too. Only the busiest link sets the cost, so relieving another may pay off
+    // only after a later swap.
     if (const double varied_cost = cost_of(varied); varied_cost <= cost) {
       cost = varied_cost;
       nodes = std::move(varied);

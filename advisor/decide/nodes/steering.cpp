@@ -32,7 +32,7 @@ std::optional<Reason> site_obstacle(const Snapshot& snapshot, const Request& req
 /// A node that Slurm could give the job.
 struct AvailableNode {
   const SlurmNode* node = nullptr;
-  /// As slurmctld has it now, with the suspect tier.
+  /// The weight that slurmctld has now, which includes the suspect tier.
   std::uint32_t weight = 0;
   std::uint32_t task_capacity = 0;
 };
@@ -85,7 +85,8 @@ class SteeringPlanner {
     const std::vector<double> load = background_load(network_, snapshot_.jobs);
     query.background = load;
     NodeChoice choice = choose_nodes(network_, query);
-    // Completing nodes may turn idle before Slurm decides. The advice then stays, against another baseline.
+    // Completing nodes may turn idle before Slurm decides, which changes Slurm's own choice. So if there is
+    // no clear gain now, the advice is also compared with that later choice.
     const std::vector<NodeId> later = slurm_choice(shape, /*after_completion=*/true);
     if (!choice.clear_gain && !later.empty() && later != query.baseline && !obstacle_in(later, shape) &&
         heaviest(later) == heaviest(query.baseline)) {
@@ -149,7 +150,8 @@ class SteeringPlanner {
     return network_.cluster.ids_of(slurms.names_of(best_fit(slurms, free, shape.nodes, shape.sized_by)));
   }
 
-  /// Moving a job off partly used nodes would take whole ones from those who need them.
+  /// Why the job cannot be moved off Slurm's own choice, if it cannot. Moving it off partly used nodes would
+  /// take whole nodes from jobs that need them.
   std::optional<Reason> obstacle_in(const std::vector<NodeId>& baseline, const JobShape& shape) const {
     for (const NodeId id : baseline) {
       if (available_[id].node->occupancy == Occupancy::shared) return ReasonCode::shared_nodes;
@@ -160,7 +162,8 @@ class SteeringPlanner {
     return std::nullopt;
   }
 
-  /// Slurm takes every node of the lighter classes, so there is a choice only in the last class it needs.
+  /// Fills in the query's required nodes and candidates. Slurm takes every node of the lighter weights first,
+  /// so sadvise can choose only among nodes of the highest weight that the job needs.
   std::optional<Reason> find_candidates(NodeQuery& query) const {
     const std::uint32_t last_weight = heaviest(query.baseline);
     std::ranges::copy_if(query.baseline, std::back_inserter(query.required),

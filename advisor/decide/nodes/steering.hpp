@@ -10,10 +10,10 @@
 namespace sadvise {
 
 struct SteeringPolicy {
-  /// Only nodes whose partitions are all in this set are leased. To learn what would be done for a job in
-  /// shadow, add the partitions that are in shadow, and do not open the lease.
+  /// Only nodes whose partitions are all in this set are leased. For a job in shadow mode, the caller adds
+  /// the partitions that are in shadow mode too, and only records the resulting lease.
   NameSet changeable_partitions;
-  /// The nodes that now stand in the suspect tier, at one more than their site weight.
+  /// The nodes that are now in the suspect tier, with their site weight plus one.
   NameSet demoted_nodes;
   /// The topology that Slurm chooses by, where the network's is another one. Must outlive the call.
   const Cluster* slurms_cluster = nullptr;
@@ -28,12 +28,13 @@ struct Steering {
   Reason reason;
   /// Absent if the request or the cluster's state ruled steering out before any search.
   std::optional<NodeChoice> choice;
-  /// Empty if Slurm is left alone. It holds the advised nodes, but for lighter ones that Slurm takes anyway.
+  /// Empty if Slurm is left alone. It holds the advised nodes, except lighter ones that Slurm takes anyway.
   std::vector<WeightChange> lease;
 };
 
-/// Decides whether to steer a job that is being submitted, by every rule that needs no clock. It throws for
-/// no request and no state. The choice does not count on reordered ranks, which not every job can have.
+/// Decides whether to steer a job that is being submitted, by all the rules that do not depend on the time. A
+/// request or a state that cannot be modelled gives a Reason, and never an exception. The choice assumes
+/// Slurm's rank order, since not every job can be reordered.
 Steering plan_steering(const Network& network, const Snapshot& snapshot, const Request& request,
                        const AdviseOptions& advise_options, const SteeringPolicy& policy);
 

@@ -40,7 +40,8 @@ SuspectTier plan_suspect_tier(const Cluster& cluster, const Snapshot& snapshot, 
     if (node.weight >= max_weight || class_size.contains(node.weight + 1))
       return Reason{ReasonCode::adjacent_weight_class,
                     fmt::format("the weight above its {} is not free", node.weight)};
-    // Slurm tries the lighter nodes alone first, and would make such a job sit out its wait for switches.
+    // A job with --switches would be delayed: Slurm tries the lighter nodes alone first, and would keep the
+    // job waiting until its time for switches runs out.
     if (std::ranges::any_of(snapshot.jobs,
                             [&](const SlurmJob& job) { return job.wants_switches && waits_for(job, node); }))
       return ReasonCode::switches_job_waiting;

@@ -11,8 +11,9 @@ namespace sadvise {
 struct TierPolicy {
   /// Only nodes whose partitions are all in this set are demoted.
   NameSet changeable_partitions;
-  /// The most of each site weight class that may stand in the tier; but one node always may. Weight outranks
-  /// topology, so a large tier scatters jobs, and many suspects point at the model rather than at the nodes.
+  /// The largest share of the nodes of one site weight that may be in the tier, although one node always may.
+  /// Slurm ranks weight above topology, so a large tier scatters jobs. Many suspects also suggest an error of
+  /// the model rather than slow nodes.
   double max_share = 0.1;
 };
 
@@ -22,14 +23,15 @@ struct UndemotedSuspect {
 };
 
 struct SuspectTier {
-  /// Every node that should now stand at one more than its site weight. All others should have the site's.
+  /// Every node that should now have its site weight plus one. All others should have their site weight.
   std::vector<WeightChange> demoted;
   /// The suspects that are left at the site's weight.
   std::vector<UndemotedSuspect> undemoted;
 };
 
-/// The tier as it should be for this snapshot, with the slowest suspects first in line. It has no memory:
-/// comparing it with slurmctld's weights lifts cleared nodes and repairs the tier after a reconfigure.
+/// The tier as it should be for this snapshot. If not all suspects fit, the slowest are taken. It keeps no
+/// state, so comparing it with slurmctld's weights both restores nodes that are no longer suspect and repairs
+/// the tier after a reconfigure.
 SuspectTier plan_suspect_tier(const Cluster& cluster, const Snapshot& snapshot, const TierPolicy& policy);
 
 }  // namespace sadvise

@@ -38,7 +38,7 @@ void follow_first_parents(const Cluster& cluster, SwitchTree& tree) {
 }
 
 /// Where links have failed, siblings need not have the same first parent. So the switches of a level that
-/// share children are one family, for which the first stands.
+/// share children form one group, which the first of them represents.
 void follow_switch_groups(const Cluster& cluster, SwitchTree& tree) {
   const std::vector<Switch>& switches = cluster.switches();
   DisjointSets groups(switches.size());

@@ -8,10 +8,9 @@
 
 namespace sadvise {
 
-/// The switch graph reduced to a forest, which is all that the searches need; the evaluator then judges
-/// their proposals on the real graph. A switch or node with several parents stays with its first, which
-/// stands for them all. A mesh has no parents, so its switches are gathered in made-up ones, with ids of
-/// their own.
+/// The switch graph reduced to a forest, which is all that the searches need; the evaluator then prices their
+/// proposals on the real graph. A switch or node with several parents keeps only its first, which represents
+/// them all. A mesh has no parents, so its switches are grouped under virtual ones with new ids.
 struct SwitchTree {
   explicit SwitchTree(const Cluster& cluster);
 

@@ -11,7 +11,7 @@ namespace sadvise {
 
 using NameSet = std::set<std::string, std::less<>>;
 
-/// A weight bears on every partition that its node is in, so all of them must allow changes.
+/// A weight affects every partition that its node is in, so all of them must allow changes.
 inline bool is_only_in(const SlurmNode& node, const NameSet& partitions) {
   return std::ranges::all_of(node.partitions,
                              [&](const std::string& name) { return partitions.contains(name); });
@@ -26,8 +26,9 @@ inline bool waits_for(const SlurmJob& job, const SlurmNode& node) {
   return job.pending() && job.eligible && may_run_on(job, node);
 }
 
-/// Slurm takes lighter nodes first, whatever that does to a job's size, its layout or its wait for switches.
-/// Any other job only gets other nodes.
+/// Whether a lease could harm this job if the job started during it. Slurm takes lighter nodes first, even if
+/// that changes a flexible job's size or layout, or prolongs its wait for switches. Any other job merely gets
+/// different nodes.
 inline bool is_harmed_by_lease(const SlurmJob& job) { return job.wants_switches || job.has_flexible_shape; }
 
 }  // namespace sadvise

@@ -74,7 +74,7 @@ class Bisection {
     bool locked = false;
   };
 
-  /// Among equal gains the older entry wins, which keeps a growing region round.
+  /// Among equal gains the older entry wins, which keeps a growing region compact.
   struct Entry {
     double gain = 0;
     std::uint32_t age = 0;
@@ -215,7 +215,8 @@ std::vector<Vertex> bisect_recursively(const TrafficGraph& graph, std::span<cons
   return order;
 }
 
-/// Bisection fixes each border before it knows the later ones; this mends what that cost.
+/// Refines each pair of parts that share an edge, since recursive bisection fixes each cut before it knows
+/// the later ones. Returns whether any cut became smaller.
 bool refine_neighbours(const TrafficGraph& graph, std::span<const std::span<Vertex>> parts, bool pin_first) {
   std::vector<std::size_t> part_of(graph.size());
   for (std::size_t part = 0; part < parts.size(); ++part) {

@@ -16,14 +16,15 @@ using Vertex = TrafficGraph::Vertex;
 /// Beyond this, single ranks would take longer to map than a launch can wait, and whole nodes are mapped.
 constexpr std::size_t max_regrouped_ranks = 4096;
 
-/// A node with its way down from the top switch.
+/// A node with its path from the top switch.
 struct NodePosition {
   /// The switches and then the node itself, each as its id plus one, or as 0 if it leads to the first node.
   std::vector<std::uint64_t> path_from_top;
   NodeId node = 0;
 };
 
-/// Sorted by their ways: every subtree's nodes are together, the first node leads, and suspects close a leaf.
+/// Sorted by their paths, so that every subtree's nodes are together, the first node comes first, and
+/// suspects come last in their leaf.
 std::vector<NodePosition> positions_of(const Cluster& cluster, const SwitchTree& tree,
                                        std::span<const NodeId> nodes) {
   std::vector<bool> above_first(tree.parent.size());

@@ -9,7 +9,7 @@
 
 namespace sadvise {
 
-/// A few rank orders on `nodes` for the evaluator to judge. In each, rank 0 is on the first node and every
+/// A few rank orders on `nodes` for the evaluator to compare. In each, rank 0 is on the first node and every
 /// node has `tasks_per_node` ranks; at `exact`, those are a block of consecutive ones.
 ///
 /// A matrix or a grid is mapped onto the switches so that few bytes cross them. A collective gets the orders

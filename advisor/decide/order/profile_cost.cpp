@@ -7,8 +7,8 @@
 namespace sadvise {
 namespace {
 
-/// Each collective has its own shapes to route for each order, so those that took no time to speak of are
-/// not.
+/// A collective with less than this share of the MPI time is ignored, since each one must be routed again for
+/// every order.
 constexpr double min_share_priced = 0.01;
 
 bool matters(const CollectiveUse& use, const Profile& profile) {

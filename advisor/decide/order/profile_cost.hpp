@@ -7,7 +7,7 @@
 
 namespace sadvise {
 
-/// What an order could be made for: the traffic between ranks, and the collective that took longest.
+/// The traffic to propose orders for: that between ranks, and the collective that took longest.
 std::vector<Traffic> main_traffic(const Profile& profile);
 
 /// The time that all the communication in `query.profile` would take on `placement`.

@@ -12,7 +12,7 @@
 namespace sadvise {
 namespace {
 
-/// The share of the time that is left once hints have done their work.
+/// The predicted time with hints over that without them; 1 if the step gets none.
 double share_after_hints(const Network& network, const Placement& placement, const OrderQuery& query) {
   const auto* traffic = std::get_if<PatternTraffic>(&query.traffic);
   if (query.calibration == nullptr || traffic == nullptr || placement.ranks() < 2) return 1;
@@ -74,7 +74,8 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
   if (query.placement != Placement::blocks(nodes, tasks_per_node))
     return {{ReasonCode::uneven_layout, "the ranks are not in equal blocks, one a node"}, baseline, baseline};
 
-  // A matrix's mapping also wins a tie: where adapters set the time, it still spares the shared links.
+  // An order made for a traffic matrix is also accepted at an equal time: where adapters set the time, it
+  // still takes load off the shared links.
   const double to_beat = matrix != nullptr && query.profile == nullptr ? 1 + 1e-9 : 1 / min_speedup_to_change;
   PricedPlacement best = baseline;
   std::optional<Pattern> slowed;

@@ -22,12 +22,12 @@ struct OrderQuery {
   BackgroundLoad background;
   /// It picks the algorithms of a profile's collectives.
   LibraryName library = default_library;
-  /// Set for a step that will get hints: each order is then judged with the algorithm that would be hinted
+  /// Set for a step that will get hints: each order is then priced with the algorithm that would be hinted
   /// for it, and not with the library's own.
   const Calibration* calibration = nullptr;
   /// What the workload's last run sent, in place of `traffic`.
   const Profile* profile = nullptr;
-  /// Where `traffic` is only assumed: all that the program may do. An order must slow none of it.
+  /// Where `traffic` is only assumed: the patterns that the program may use. An order must slow none of them.
   std::vector<Pattern> possible_patterns;
 };
 

@@ -31,8 +31,8 @@ double sigma_of(const History& history, const LoggedRun& run) {
   return sigma && sigma->low > 0 ? std::min(1.0, sigma->value) : 0;
 }
 
-/// One-node runs that shared their node become one job, or whole nodes would overstate the load many times
-/// over.
+/// One-node runs that shared their node are merged into one job. The replay gives each job whole nodes, and
+/// would otherwise overstate the load many times over.
 void add_jobs(const History& history, ReplayInput& input) {
   struct SingleNodeJob {
     std::size_t job = 0;

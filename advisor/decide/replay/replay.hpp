@@ -30,7 +30,7 @@ struct ReplayFigures {
   double node_hours = 0;
   /// The share of node time in use, from the first submission to the last. It falls when jobs end sooner.
   double utilisation = 0;
-  /// The same, with each job counted at its time on sound nodes. It falls only when less work gets done.
+  /// The same, with each job counted at its time on healthy nodes. It falls only when less work gets done.
   double useful_utilisation = 0;
 };
 
@@ -43,7 +43,8 @@ struct Replay {
 
 struct ReplayOptions {
   ReplayPolicy policy{.placement = true};
-  /// Draws the submissions together or apart until their recorded times fill this share of all node time.
+  /// If set, the times between submissions are scaled until the recorded run times fill this share of all
+  /// node time.
   std::optional<double> load;
 };
 

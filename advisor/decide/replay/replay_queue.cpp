@@ -13,7 +13,7 @@ namespace {
 
 /// As Slurm's bf_max_job_test.
 constexpr std::size_t max_jobs_tested = 500;
-/// Leaves room for a lease below it.
+/// Above 0, so that a lease can lower it.
 constexpr std::uint32_t site_weight = 10;
 
 struct Running {
@@ -139,8 +139,8 @@ class Scheduler {
     return best_fit(cluster_, free, job.nodes);
   }
 
-  /// Takes what the job needs from the spare nodes of each reservation that it would outlast, if all have
-  /// enough.
+  /// A job that would still run at a reservation's time may use only that reservation's spare nodes.
+  /// Subtracts them and returns true, or changes nothing if any reservation has too few.
   bool claim(const ReplayJob& job, const std::vector<NodeId>& nodes) {
     auto after = reservations_;
     for (auto& [partition, reservation] : after) {
@@ -226,7 +226,7 @@ class Scheduler {
   /// By their true end, which the scheduler does not plan with.
   std::multimap<double, Running> running_;
   std::map<std::uint32_t, Reservation> reservations_;
-  /// Sums, until the run ends.
+  /// It holds sums during the replay, which `run` turns into means and shares at the end.
   ReplayFigures figures_;
   std::size_t communicating_jobs_ = 0;
 };

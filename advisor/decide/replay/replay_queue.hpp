@@ -11,7 +11,7 @@ namespace sadvise {
 
 struct ReplayJob {
   double submitted = 0;
-  /// On sound nodes whose communication costs `usual_cost`.
+  /// Its run time on healthy nodes whose communication costs `recorded_cost_seconds`.
   double seconds = 0;
   /// What the scheduler plans with. The job is stopped there.
   double limit = 0;
@@ -37,7 +37,7 @@ struct ReplayInput {
   }
 };
 
-/// The evaluator's time for a job that says nothing about itself, with a task on each node.
+/// The predicted seconds of the default traffic pattern, with one task on each node.
 double communication_cost(const Network& network, const std::vector<NodeId>& nodes,
                           BackgroundLoad background = {});
 

@@ -20,8 +20,8 @@ struct Hierarchy {
   std::vector<std::uint32_t> levels;
 };
 
-/// A dump is no such file, and is taken as an admin would write it down: one more switch joins all the tops,
-/// which in a mesh are all the switches.
+/// A fabric dump has no such hierarchy, so it is read as an admin would write it for Slurm: one more switch
+/// joins all the top switches, which in a mesh are all the switches.
 Hierarchy hierarchy_of(const Cluster& cluster) {
   Hierarchy hierarchy;
   const bool is_mesh = cluster.layout() == Layout::mesh;
@@ -76,8 +76,9 @@ std::optional<SwitchId> top_switch(const Hierarchy& hierarchy, const NodesBelow&
 
 /// One run of Slurm's _eval_nodes_topo, on nodes that one switch joins.
 ///
-/// Slurm weighs every leaf at every step. Leaves that follow each other in the file and have the same parents
-/// are equally far from all else, and only the best of them can win, so here such a row counts as one.
+/// Slurm compares every leaf at every step. Leaves that follow each other in the file and have the same
+/// parents are equally far from all other switches, and only the best of them can win. So to save time they
+/// are handled here as one SiblingGroup.
 class LeafFiller {
  public:
   LeafFiller(const Cluster& cluster, const Hierarchy& hierarchy, NodesBelow below, std::size_t count,
@@ -156,7 +157,7 @@ class LeafFiller {
     free_[leaf] = 0;
   }
 
-  /// Hops from a switch of the row `origin`, to its siblings too.
+  /// The hops from a switch of the group `origin` to each group, including to its own siblings.
   std::vector<std::uint32_t> hops_from(std::uint32_t origin) const {
     std::vector<std::uint32_t> hops(groups_.size(), unreachable);
     std::vector<std::uint32_t> queue{origin};
@@ -190,7 +191,8 @@ class LeafFiller {
     return std::ptrdiff_t{levels_[right]} - levels_[left];
   }
 
-  /// A row's fullest leaf stays its best until it is taken, or the remainder fits into it.
+  /// A group's leaf with the most free nodes stays its best until it is taken, or the remaining nodes fit
+  /// into it.
   void update_best(SiblingGroup& group) const {
     if (group.best && free_[*group.best] > 0 && free_[*group.best] < remaining()) return;
     group.best.reset();

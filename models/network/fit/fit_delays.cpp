@@ -86,16 +86,17 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
   std::map<NodeId, std::vector<Estimate>> fixed;
   std::map<NodeId, std::vector<Estimate>> per_byte;
   for (const Triple& triple : triples) {
-    // A round trip holds both nodes' C twice, which limits what noise may claim for one.
+    // An empty round trip includes each node's fixed delay C twice, so one node's C is at most half of it.
     fixed[triple.initiator].push_back(
         {std::min(triple.excess.fixed_seconds, triple.faster_empty_round_trip_seconds / 2),
          triple.uncertainty.fixed_seconds});
 
-    // The model's authors give each pair a wire of its own. Here both messages leave through one adapter, so
-    // the excess is t_i + b_i, and the round trip, t_i + b_i + t_j, exceeds it by the peer's t. That holds
-    // only if the initiator's adapter set the pace. Behind a slower one the second message hides, and the
-    // excess shrinks; after an initiator that is slow itself, a small t would drown in the noise of a large
-    // difference.
+    // The LMO model gives each pair a link of its own. Here both messages leave through one adapter, so the
+    // excess is t_i + b_i, and the round trip, t_i + b_i + t_j, exceeds it by the peer's t. That holds only
+    // if the initiator's adapter is the bottleneck. If a peer's is slower, the two messages overlap and the
+    // excess shrinks. If the initiator is slow itself, a small t is lost in the noise of two large times.
+    // Such triples are skipped. The tolerance was chosen by judgement, to lie well above the noise of a
+    // probe.
     constexpr double tolerance = 0.1;
     if (std::abs(triple.excess.seconds_per_byte - median_excess) > tolerance * median_excess) continue;
     if (triple.excess.seconds_per_byte < tolerance * triple.slower_round_trip_per_byte) continue;
@@ -110,8 +111,8 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
     cluster.node(node).seconds_per_byte = {};  // an older survey's t must not outlive a repair
   }
   for (const auto& [node, estimates] : per_byte) {
-    // t is a small difference of large times. One that does not stand out is left to the link, where noise
-    // does no harm.
+    // t is a small difference of large times. If it is under three standard errors, it is set to 0 and the
+    // cost goes to the link, where noise does no harm. The least error of 10% was chosen by judgement.
     Estimate cost = pooled(estimates);
     cost.uncertainty = std::max(cost.uncertainty, 0.1 * median_excess);
     if (cost.value < 3 * cost.uncertainty) cost.value = 0;
@@ -137,8 +138,8 @@ void fit_link_latencies(Network& network, const SurveyIndex& survey) {
     equations.push_back(std::move(equation));
   }
 
-  // Non-negative least squares by coordinate descent, from the present figures. Short steps make links that
-  // the equations cannot tell apart end with like shares.
+  // Non-negative least squares by coordinate descent, from the present figures. With short steps, links that
+  // the equations cannot tell apart end with similar latencies. Both constants were chosen by judgement.
   constexpr int sweeps = 300;
   constexpr double step_share = 0.25;
   for (int sweep = 0; sweep < sweeps; ++sweep) {

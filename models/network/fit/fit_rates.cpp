@@ -7,20 +7,21 @@
 
 #include "models/statistics/sample.hpp"
 
-// A transfer runs at the pace of its slowest link. So each one proves all its links at least that fast, and
-// the links that were never seen to be faster are its suspects. A cable gets the blame when it is the only
-// suspect that all the transfers which it is suspected of have in common.
+// A transfer runs at the rate of its slowest link. So each one shows that all its links are at least that
+// fast, and those never seen to be faster are its possible bottlenecks. A cable gets the measured rate when
+// no other cable explains the same transfers better.
 
 namespace sadvise {
 namespace {
 
 using CableId = std::uint32_t;
 
-/// Framing, bursts and the protocol's own messages bias a rate by about this much, however often it is timed.
+/// Framing, bursts and the protocol's own messages bias a rate by about this share, however often it is
+/// timed. Chosen by judgement.
 constexpr double min_rate_uncertainty = 0.02;
 
 struct TimedTransfer {
-  /// Per byte of the whole transfer, without the hosts' part.
+  /// Seconds per byte of the whole transfer, without the hosts' part.
   Estimate cost;
   std::map<CableId, double> share_of_cable;
   std::set<CableId> possible_bottlenecks;
@@ -31,7 +32,8 @@ double host_cost(const Cluster& cluster, NodeId from, NodeId to) {
   return cluster.nodes()[from].seconds_per_byte.value + cluster.nodes()[to].seconds_per_byte.value;
 }
 
-/// Of a pair's two directions, the slower counts if it is clearly slower; otherwise it is only the noisier.
+/// Whether this direction's cost is the one to use for a pair. The slower direction is used if it is clearly
+/// slower. Otherwise the difference is noise, and the faster is used.
 bool represents_pair(double cost, double other_way) {
   return cost > other_way * same_cost_factor || (cost < other_way && cost * same_cost_factor >= other_way);
 }
@@ -48,7 +50,7 @@ class RateFit {
     rule_out_uplinks_of_normal_transfers();
     assign_bottleneck_rates(/*access=*/true);
 
-    // What a crossing should reach follows from its nodes' rates, so these come second.
+    // The rate that a crossing should reach follows from its nodes' rates, so those are fitted first.
     add_crossings();
     find_possible_bottlenecks();
     assign_bottleneck_rates(/*access=*/false);
@@ -86,6 +88,7 @@ class RateFit {
       const auto back = survey_.round_trips.find({nodes[1], nodes[0]});
       if (back != survey_.round_trips.end() && represents_pair(back->second.seconds_per_byte(), whole))
         continue;
+      // Keeps the network's cost positive when the hosts' costs are overestimated. Chosen by judgement.
       constexpr double min_network_share = 0.1;
       TimedTransfer transfer{
           {std::max(whole - host_cost(cluster_, nodes[0], nodes[1]), min_network_share * whole),
@@ -131,7 +134,7 @@ class RateFit {
     }
   }
 
-  /// A pair that runs at the usual pace of an adapter says nothing against the uplinks on its way.
+  /// A pair that reaches the median rate of an adapter was limited by its adapters, and not by an uplink.
   void rule_out_uplinks_of_normal_transfers() {
     std::vector<double> costs;
     for (const Node& node : cluster_.nodes()) {
@@ -147,8 +150,8 @@ class RateFit {
     }
   }
 
-  /// What an earlier survey says for a cable's guilt: 2 if it was this slow, 0 if faster, 1 if there was
-  /// none.
+  /// How well earlier surveys support this cable as the bottleneck: 2 if it was this slow, 0 if it was
+  /// faster, 1 if it was not measured.
   int earlier_evidence(CableId cable) const {
     if (!figure_of(cable).measured()) return 1;
     return figure_of(cable).value * same_cost_factor >= ceilings_.at(cable) ? 2 : 0;
@@ -156,7 +159,7 @@ class RateFit {
 
   using TransfersByCable = std::map<CableId, std::vector<TimedTransfer*>>;
 
-  /// The cable's figure if it is to blame for the transfers that it is suspected of.
+  /// The cable's seconds per byte, unless another cable is a likelier bottleneck of the same transfers.
   std::optional<Figure> rate_if_bottleneck(CableId cable, const TransfersByCable& by_cable) const {
     const std::vector<TimedTransfer*>& own = by_cable.at(cable);
     std::set<CableId> alternatives = own.front()->possible_bottlenecks;
@@ -172,10 +175,11 @@ class RateFit {
     }
     Estimate cost = mean(costs);
     noise /= std::sqrt(static_cast<double>(own.size()));
-    // Whatever disturbs the probe only makes a transfer longer. Of a file's errors nothing is known.
+    // A disturbance can only make a probe's transfer longer, so the fastest is used. The errors of an
+    // imported file are unknown, so there the mean stays.
     if (survey_.source == Source::probed) {
       cost.value = std::ranges::min(costs);
-      // Nothing is averaged, so the figure is only as sure as the best of the transfers makes it.
+      // Nothing is averaged, so the uncertainty is the lowest upper bound that any one transfer gives.
       noise = std::numeric_limits<double>::infinity();
       for (const TimedTransfer* transfer : own) {
         const double highest =
@@ -191,7 +195,8 @@ class RateFit {
     };
     for (const CableId alternative : alternatives) {
       if (evidence_for(alternative) > evidence_for(cable)) return std::nullopt;
-      // Either could be the slow one. Both get the figure, which is right for their routes, and the doubt.
+      // Either could be the slow one. Both get the slow figure, which is right for their routes, with an
+      // uncertainty that reaches to the median.
       if (evidence_for(alternative) == evidence_for(cable) && is_access(cable))
         cost.uncertainty = cost.value - median_access_cost_;
     }

@@ -7,7 +7,8 @@
 
 namespace sadvise {
 
-/// Two costs within this factor count as the same.
+/// Two costs within this factor count as the same. Chosen by judgement: above the variation between probes,
+/// and below `suspect_slowdown`.
 inline constexpr double same_cost_factor = 1.15;
 
 /// By cable: the seconds per byte of the fastest transfer across it. The cable costs this at most.

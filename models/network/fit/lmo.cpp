@@ -11,10 +11,11 @@
 namespace sadvise {
 namespace {
 
-/// The same figure of parts that are alike, by the name of their kind.
+/// The same figure of comparable parts, grouped by the name of their kind.
 using Peers = std::map<std::string, std::vector<Figure*>>;
 
 void fill_from_peers(const Peers& peers) {
+  // Chosen by judgement: a figure that was not measured is never taken to be known to better than 10%.
   constexpr double min_relative_uncertainty = 0.1;
   for (const auto& [kind, figures] : peers) {
     std::vector<double> values;
@@ -67,7 +68,8 @@ void borrow_link_figures(Cluster& cluster, const Cluster& configured, const Cost
   fill_from_peers(adapters);  // for the types of which no node is measured
   fill_from_peers(costs);
 
-  // An uplink that carried more than its peers' rate is not like them: it was never full, and they were.
+  // A link may have been seen to carry more than the rate that it borrowed from its peers. Its cost is then
+  // lowered to at most that of its fastest transfer.
   for (LinkId id = 0; id < cluster.links().size(); ++id) {
     Figure& cost = cluster.link(id).seconds_per_byte;
     const auto ceiling = ceilings.find(cable_of(id));

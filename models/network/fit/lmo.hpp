@@ -7,7 +7,9 @@
 
 namespace sadvise {
 
-/// A node is suspect when large transfers surely take this many times as long as for its peers.
+/// A node is suspect when large transfers take at least this many times as long as for its peers, by two
+/// standard errors. Chosen by judgement: well above the variation between probes, and well below the factor
+/// of 2 of a link that came up at half its speed.
 inline constexpr double suspect_slowdown = 1.25;
 
 /// Derives the figures of the LMO model from raw observations, oldest survey first; a later one replaces what

@@ -37,10 +37,12 @@ std::vector<Observation> ProbePasses::observations() const {
 bool ProbePasses::has_converged(const Experiment& experiment) const {
   const auto found = readings_.find({experiment.kind, experiment.nodes});
   if (found == readings_.end()) return false;
-  // It only divides a cost between a host and its link, and a disturbed one leaves the cost to the link.
+  // A one-to-two experiment only divides a cost between a host and its link. If it was disturbed, the whole
+  // cost goes to the link, so it is not repeated.
   if (experiment.kind == ExperimentKind::one_to_two) return true;
 
-  // A rate comes from the difference of the two sizes' times, so both are held to a share of the longer.
+  // A rate comes from the difference of the two sizes' times, so both must agree to within a share of the
+  // longer. 3% was chosen by judgement, as a small part of `same_cost_factor`.
   constexpr double agreement = 0.03;
   const double tolerance_seconds = agreement * found->second.rbegin()->second.front().value;
   return std::ranges::all_of(found->second, [&](const auto& of_size) {

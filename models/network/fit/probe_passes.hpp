@@ -12,7 +12,7 @@ namespace sadvise {
 /// them, so a rate counts as known only when two passes over the plan agree on it.
 class ProbePasses {
  public:
-  /// Bounds the probe's time on nodes that never come to rest.
+  /// Bounds the probe's time on nodes whose timings never agree. Chosen by judgement.
   static constexpr int max_passes = 6;
 
   explicit ProbePasses(std::vector<ProbeRound> plan) : plan_(std::move(plan)) {}

@@ -62,7 +62,8 @@ std::vector<Nodes> neighbourhoods(const Cluster& cluster, Nodes nodes) {
   return groups;
 }
 
-/// Each node meets the two before it and the two after it, so one slow partner cannot make it look slow.
+/// Each node is paired with the two before it and the two after it, so one slow partner cannot make it look
+/// slow.
 void plan_within(const Nodes& group, Rounds& rounds) {
   const auto at = [&](std::size_t index) { return group[index % group.size()]; };
   for (std::size_t distance = 1; distance <= std::min<std::size_t>(2, group.size() - 1); ++distance) {
@@ -108,8 +109,8 @@ std::vector<ProbeRound> plan_probe(const Network& network, std::vector<NodeId> n
       child = parent;
     }
   }
-  // Around a ring, every uplink carries traffic each way and meets two others, which tells whose fault a slow
-  // one is.
+  // Sibling switches are paired around a ring. Every uplink then carries traffic each way and is timed with
+  // two others, which shows which one is slow.
   for (const auto& [parent, branches] : branches_of) {
     const Nodes* previous = &branches.rbegin()->second;
     for (const auto& [child, below] : branches) {

@@ -15,7 +15,8 @@ struct ExperimentTimes {
   /// The size of the loaded run.
   double bytes = 0;
   TwoSizes uncertainty;
-  /// The part of the empty run's time that may be a disturbance, which the loaded run need not have met.
+  /// The part of the empty run's time that may be due to a disturbance. It is not subtracted from the loaded
+  /// run, which need not have been disturbed.
   double disturbed_empty_seconds = 0;
 
   double seconds_per_byte() const {
@@ -23,13 +24,14 @@ struct ExperimentTimes {
   }
 };
 
-/// A survey in the terms of one network. Experiments on nodes that it no longer has or joins are left out.
+/// A survey with its node names replaced by the ids of one network. Experiments on nodes that the network no
+/// longer has or joins are left out.
 struct SurveyIndex {
   using ByNodes = std::map<std::vector<NodeId>, ExperimentTimes>;
 
   SurveyIndex(const Network& network, const Survey& survey);
 
-  /// A figure that this survey is the evidence for.
+  /// The estimate as a Figure, with this survey's source and time.
   Figure figure(Estimate estimate) const { return {estimate.value, estimate.uncertainty, source, taken_at}; }
 
   ByNodes round_trips;

@@ -11,9 +11,9 @@
 namespace sadvise {
 namespace {
 
-/// A configured figure is a data sheet's, and real links deliver within about this share of it.
+/// A configured figure is from a data sheet, and real links are assumed to be within about this share of it.
 constexpr double configured_relative_uncertainty = 0.25;
-/// A negotiated rate is certain but for what headers and flow control take from it.
+/// A negotiated rate is exact, except for what headers and flow control take from it.
 constexpr double nominal_relative_uncertainty = 0.1;
 
 Figure configured(double value) { return {value, value * configured_relative_uncertainty}; }
@@ -38,7 +38,8 @@ void assume_median_speeds(Cluster& cluster) {
   }
 }
 
-/// Sites name like hardware alike: gpu001 and gpu002 are peers, and cpu001 is not.
+/// The name up to its first digit. Sites give similar hardware similar names: gpu001 and gpu002 are peers,
+/// and cpu001 is not.
 std::string type_from_name(const std::string& name) {
   return name.substr(0, name.find_first_of("0123456789"));
 }

@@ -11,7 +11,7 @@
 
 namespace sadvise {
 
-/// What stands in for the network until it is measured. MB = 10^6 bytes.
+/// The figures that are assumed until the network is measured. MB = 10^6 bytes.
 struct NetworkDefaults {
   /// One way, between two nodes of one switch.
   double latency_us = 2;
@@ -25,7 +25,8 @@ constexpr auto names_of(Verdict) { return std::array{"unknown", "healthy", "susp
 /// A host. Its adapter is not part of it: that is its access link.
 struct Node {
   std::string name;
-  /// Nodes of one type are peers: they are compared with each other, and lend each other figures.
+  /// Nodes of one type are peers: they are compared with each other, and unmeasured ones get the median
+  /// figures of the rest.
   std::string type;
   /// Its access links, toward the switches. There is at least one.
   std::vector<LinkId> uplinks;

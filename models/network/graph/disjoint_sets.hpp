@@ -7,7 +7,7 @@
 
 namespace sadvise {
 
-/// Union-find over the numbers below a size. A set goes by its lowest member.
+/// Union-find over the numbers below a size. A set is identified by its lowest member.
 class DisjointSets {
  public:
   explicit DisjointSets(std::size_t size) : lower_(size) { std::iota(lower_.begin(), lower_.end(), 0); }

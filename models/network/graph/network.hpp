@@ -15,16 +15,17 @@ struct Network {
   std::shared_ptr<const Routing> routing;
   /// What is in effect. It always has a method, and a root if that needs one.
   RoutingChoice choice;
-  /// Why that is not what was asked for, or empty.
+  /// Why `choice` differs from the routing that was asked for. Empty if it does not.
   std::string routing_warning;
 
-  /// With the configured figures. A choice or tables that do not fit the topology are never an Error: the
-  /// routing that needs neither stands in, which is `tree` for Slurm's files and `adaptive` for a dump.
+  /// With the configured figures. A choice or tables that do not fit the topology are never an Error. The
+  /// routing then falls back to `tree` for Slurm's files and to `adaptive` for a dump, and `routing_warning`
+  /// says why.
   static Network from_topology(const Topology& topology, const NetworkDefaults& defaults = {},
                                const RoutingChoice& wanted = {},
                                std::span<const ForwardingTable> tables = {});
 
-  /// Up and down the tree of one of Slurm's files, which allows short cuts.
+  /// Whether routes go up and down the tree of one of Slurm's files. Callers then use faster special cases.
   bool routes_as_tree() const {
     return cluster.layout() == Layout::declared && choice.method == RoutingMethod::tree;
   }

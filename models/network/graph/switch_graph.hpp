@@ -13,7 +13,7 @@ namespace sadvise {
 /// routes made from it stay the same after a probe.
 struct SwitchGraph {
   static constexpr std::uint32_t unreached = std::numeric_limits<std::uint32_t>::max();
-  /// That can be routed as a graph.
+  /// The most switches that can be routed as a graph.
   static constexpr std::size_t max_switches = 4096;
 
   struct Port {
@@ -31,7 +31,7 @@ struct SwitchGraph {
   std::vector<std::uint32_t> hops_from(std::span<const SwitchId> origins) const;
   std::vector<std::uint32_t> hops_from(SwitchId origin) const { return hops_from({&origin, 1}); }
 
-  /// What one search from every switch looks at. Limits on work are stated in it.
+  /// The work of one breadth-first search from every switch, in links and switches visited.
   double search_work() const {
     return static_cast<double>(size()) * static_cast<double>(link_count + size());
   }
@@ -48,7 +48,7 @@ struct SwitchGraph {
 
 /// A fabric that is too large for tables between all its switches is an Error.
 void check_switch_count(const SwitchGraph& graph);
-/// So is one that is in pieces.
+/// Throws an Error if the fabric has too many switches, or is not connected.
 void check_routable(const Cluster& cluster, const SwitchGraph& graph);
 
 /// Turns and sorts the cables of a dump so that they lead away from the nodes, and where that leaves a

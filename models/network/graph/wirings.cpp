@@ -126,7 +126,7 @@ void fail_cables(Wiring& wiring, std::size_t count, std::uint32_t seed) {
   std::vector<std::pair<SwitchId, SwitchId>> shuffled = wiring.cables;
   std::mt19937 random(seed);
   shuffle(shuffled, random);
-  // The cables outside a random spanning tree can all be spared.
+  // The cables outside a random spanning tree can all be removed without splitting the fabric.
   DisjointSets parts(wiring.names.size());
   std::vector<std::pair<SwitchId, SwitchId>> spare;
   for (const auto& [one, other] : shuffled) {

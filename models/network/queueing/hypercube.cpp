@@ -10,7 +10,7 @@
 
 // The rates follow from conservation of flow, and the port is an M/G/1 queue, as is usual for these models.
 // Three parts differ from the usual ones. Links are shared by processor sharing, and a message moves at the
-// pace of the most shared link on its path. Virtual channels are the servers of an Erlang queue. A broadcast
+// rate of the most shared link on its path. Virtual channels are the servers of an Erlang queue. A broadcast
 // ends with its latest leaf, and not with its deepest.
 
 namespace sadvise {
@@ -102,7 +102,7 @@ class LoadedCube {
   /// One plus the mean of the most messages that share any link of the path.
   double unicast_slowdown() const {
     const double load = unicasts_ + copies_;
-    // Those that came along by the same link are counted there.
+    // Messages that arrived over the same link as this one were already counted on that link.
     const double came_along =
         load > 0 && dimensions_ > 1 ? (1 - 1 / mean_distance_) / (dimensions_ - 1) * unicasts_ / load : 0;
     double slowdown = 1;
@@ -158,7 +158,7 @@ class LoadedCube {
     return std::nullopt;
   }
 
-  /// A binomial tree is one of a dimension less, and after one hop another.
+  /// A binomial tree is two trees of one dimension less, of which the second starts one hop later.
   double broadcast_cycles(double mean_delay, double delayed_share) const {
     const double variance = delayed_share > 0 ? mean_delay * mean_delay * (4 / (3 * delayed_share) - 1) : 0;
     Moments tree;

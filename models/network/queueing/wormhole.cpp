@@ -6,14 +6,15 @@
 namespace sadvise {
 namespace {
 
-/// A queue fed at random grows without end as its link fills, but jobs wait for their own messages and send
-/// no more than gets through. Past this, fair sharing tells the busier link from the less busy.
+/// With random arrivals a queue grows without bound as its link fills. Real jobs wait for their own messages,
+/// so the utilisation is capped here, at a value chosen by judgement. Above it, only fair sharing makes a
+/// busier link slower.
 constexpr double max_utilisation = 0.8;
 
 }  // namespace
 
 Contention::Contention(double utilisation, double width) {
-  // On a wide link it takes that many other messages to cost this one a share.
+  // A link as fast as `width` adapters slows this message only when that many others are on it.
   const double crowded = std::pow(std::min(utilisation, max_utilisation), std::max(width, 1.0));
   double at_least = crowded;
   for (double& log_at_most : log_at_most_) {

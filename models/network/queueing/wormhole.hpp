@@ -5,10 +5,10 @@
 
 namespace sadvise {
 
-/// What other traffic does to a message on the links of a wormhole-routed fabric. It is the hypercube model's
-/// reasoning, taken link by link: a link is shared with k or more other messages with probability ρ^k; the
-/// message moves at the pace of the most shared link of its route, and waits wherever all virtual channels
-/// are taken. Links count as independent, so the contention of a route is the sum of its links'.
+/// What other traffic does to a message on the links of a wormhole-routed fabric. It applies the hypercube
+/// model link by link: a link is shared with k or more other messages with probability ρ^k; the message moves
+/// at the rate of the most shared link of its route, and waits wherever all virtual channels are taken. Links
+/// count as independent, so the contention of a route is the sum of its links'.
 class Contention {
  public:
   static constexpr std::size_t virtual_channels = 4;
@@ -27,7 +27,7 @@ class Contention {
  private:
   /// At index k, the logarithm of the chance that no link is shared with more than k others.
   std::array<double, virtual_channels - 1> log_at_most_{};
-  /// In times of one message.
+  /// The wait for virtual channels, as a multiple of the time of one message.
   double wait_ = 0;
 };
 

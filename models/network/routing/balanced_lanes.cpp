@@ -7,12 +7,12 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t lanes_in_rotation = 10;
-/// In links looked at: for laying all lanes, and for improving them.
+/// Limits on work, counted in links visited: for building all lanes, and for improving them.
 constexpr double laying_budget = 1e8;
 constexpr double improving_budget = 2.5e7;
 constexpr int max_passes = 12;
 
-/// So steep that lowering the sum over all links lowers the largest first.
+/// The eighth power is so steep that lowering the sum over all links lowers the largest load first.
 double penalty(double load) {
   const double square = load * load;
   return square * square * square * square;
@@ -61,8 +61,8 @@ class Balancer {
     });
   }
 
-  /// Each switch moves what it forwards to the link from which the whole way on costs least. Returns whether
-  /// any did.
+  /// Each switch moves what it forwards to the link from which the rest of the path costs least. Returns
+  /// whether any did.
   bool improve(Lane& lane, double receivers, const Hops& hops) {
     start(receivers);
     std::for_each(hops.rbegin(), hops.rend(), [&](const Hop& hop) {
@@ -79,7 +79,7 @@ class Balancer {
   bool is_over_budget() const { return work_ > improving_budget; }
 
  private:
-  /// A link, or after them the adapters of one switch as its relay.
+  /// A link, or the adapters of one switch in their role as its relay. The links come first in `resources_`.
   struct Resource {
     double per_amount = 1;
     double load = 0;
@@ -115,7 +115,7 @@ class Balancer {
   bool reconsider(Lane& lane, std::span<const Hop> choices, double least_amount) {
     const RouteState state = choices.front().from;
     const double amount = amounts_[state];
-    // A state that nothing passes now still needs a good way, for the farther ones to compare.
+    // A state that carries no traffic now still needs a good path, since farther states may choose to use it.
     const double trial = std::max(amount, least_amount);
     const auto cost_of = [&](const Hop& first) {
       double cost = 0;

@@ -13,7 +13,7 @@ namespace sadvise {
 /// in the whole packet.
 class ChannelDependencies {
  public:
-  /// It refers to `ways`, which must outlive it.
+  /// It refers to `shortest_paths`, which must outlive it.
   explicit ChannelDependencies(const ShortestPaths& shortest_paths);
 
   /// The hops toward one switch. Only those out of states with an amount of traffic count.

@@ -7,8 +7,9 @@
 
 namespace sadvise {
 
-/// A routing on any graph of switches, which can show its ways hop by hop. The traffic to one switch is
-/// divided among lanes, each with ways of its own, as a forwarding table divides it by destination address.
+/// A routing on any graph of switches, which can list its paths hop by hop. The traffic to one switch is
+/// divided among lanes, as a forwarding table divides it by destination address. A lane is one set of paths
+/// from all switches to that destination; it is not an InfiniBand virtual lane.
 class GraphRouting : public Routing {
  public:
   explicit GraphRouting(ShortestPaths shortest_paths) : shortest_paths_(std::move(shortest_paths)) {}
@@ -19,15 +20,15 @@ class GraphRouting : public Routing {
   }
   bool append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const override = 0;
 
-  /// The part that each lane has of the traffic to a switch. Unless they rotate, the switch's adapters are
-  /// dealt out to them in turn.
+  /// Each lane's share of the traffic to a switch. Unless lanes rotate, the switch's adapters are assigned to
+  /// them round robin.
   virtual std::vector<double> lane_shares(SwitchId to) const = 0;
-  /// From every switch that has a way on that lane.
+  /// The hops from every switch that has a path on that lane.
   virtual Hops hops_of(SwitchId to, std::size_t lane) const = 0;
-  /// The hops that traffic takes from a switch that has no way on its lane, if it takes any.
+  /// The hops that traffic takes from a switch that has no path on its lane, if there is a fallback.
   virtual Hops hops_in_gaps(SwitchId /*to*/) const { return {}; }
 
-  /// For each switch, the hops of one way on that lane, in the order of travel; none if it has no way.
+  /// For each switch, the hops of one path on that lane, in the order of travel; none if it has no path.
   std::vector<Hops> paths_of(SwitchId to, std::size_t lane) const;
 
   const ShortestPaths& shortest_paths() const { return shortest_paths_; }

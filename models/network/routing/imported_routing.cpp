@@ -56,7 +56,7 @@ class TableReader {
     for (std::size_t address = 0; address < addresses_; ++address) {
       const std::optional<Destination> owner = owner_of(address);
       std::vector<LinkId> next = next_links_to(address, owner);
-      // A switch's own address matters only if it has no adapter to stand for it.
+      // A switch's own address is used only if the switch has no adapter.
       if (!owner || (!owner->adapter && graph_.has_nodes(owner->at))) continue;
       Lane& lane = lanes[owner->at][lane_of(graph_, *owner)];
       if (lane.next.empty()) lane.next = std::move(next);
@@ -95,7 +95,7 @@ class TableReader {
     return owner;
   }
 
-  /// By switch, the link that leads on to the owner. There is none where the way breaks off.
+  /// By switch, the link toward the address's owner. There is none where the tables do not lead to the owner.
   std::vector<LinkId> next_links_to(std::size_t address, const std::optional<Destination>& owner) const {
     enum class Delivery : std::uint8_t { unknown, on_trail, arrives, lost };
     std::vector<Delivery> deliveries(graph_.size());

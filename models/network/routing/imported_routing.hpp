@@ -7,7 +7,7 @@
 namespace sadvise {
 
 /// Follows the switches' own forwarding tables, with a lane for each adapter. An address belongs to the
-/// adapter that the tables deliver it to; of several, the lowest counts. Where the tables have no way, as to
+/// adapter that the tables deliver it to; of several, the lowest counts. Where the tables have no path, as to
 /// a node that was down, traffic is spread over the shortest paths.
 class ImportedRouting final : public TableRouting {
  public:

@@ -33,14 +33,14 @@ std::vector<SwitchId> islands_of(const SwitchGraph& graph) {
   return islands;
 }
 
-/// The traffic to one switch. All is by the switch that it comes from.
+/// The traffic to one switch. Each vector is indexed by the switch that the traffic comes from.
 struct Arrivals {
   SwitchId to = 0;
   std::vector<std::uint32_t> fewest_hops;
-  /// To the adapters at hand: what would be sent if no islands kept nodes apart, and what is.
+  /// Bytes a second to the adapters at hand: what would be sent if the fabric were connected, and what is.
   std::vector<double> wanted;
   std::vector<double> sent;
-  /// What the lanes so far had no way for.
+  /// The traffic for which the lanes so far had no path.
   std::vector<double> in_gaps;
 };
 
@@ -90,7 +90,7 @@ class RouteAnalyser {
       measure(hops, shares[lane], traffic_share, arrivals);
       if (!adapters.empty()) dependencies_.add(to, hops, carry(hops, arrivals.sent, traffic_share));
     }
-    // These ways are our guess, and a deadlock among them would not be the fabric's.
+    // The fallback paths are only an assumption, so they add load but are left out of the deadlock check.
     if (std::ranges::max(arrivals.in_gaps) > 0) carry(routing_.hops_in_gaps(to), arrivals.in_gaps, 1);
   }
 
@@ -109,7 +109,7 @@ class RouteAnalyser {
       if (fewest_hops == SwitchGraph::unreached) continue;
       const double traffic = traffic_share * arrivals.sent[from];
       if (!has_path) arrivals.in_gaps[from] += traffic;
-      // All ways of one lane are equally long.
+      // All paths of one lane are equally long.
       const double whole_hops = has_path ? std::round(length[from]) : fewest_hops;
       hops_.add(whole_hops, lane_share);
       relays_.add(relays[from], lane_share);

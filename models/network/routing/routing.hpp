@@ -46,7 +46,7 @@ class Routing {
     return arrives;
   }
 
-  /// Two adapters of one switch may be reached by different ways.
+  /// Whether two adapters of one switch may be reached by different paths.
   virtual bool tells_adapters_apart() const { return false; }
 };
 

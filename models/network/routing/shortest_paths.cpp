@@ -5,7 +5,8 @@
 namespace sadvise {
 namespace {
 
-/// Keeps a count finite on a long chain of parallel links. Beyond it, traffic is spread hop by hop.
+/// Keeps the count of paths finite on a long chain of parallel links. Beyond it, traffic is spread hop by
+/// hop.
 constexpr float max_path_count = 1e30F;
 
 }  // namespace

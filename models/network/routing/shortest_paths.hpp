@@ -22,7 +22,7 @@ struct Hop {
   double share = 1;
 };
 
-/// Those out of one state stand together, and after all that they lead on to.
+/// The hops out of one state are adjacent, and come after the hops out of all the states that they lead to.
 using Hops = std::vector<Hop>;
 
 /// Which hops may follow each other. The default allows all.
@@ -35,7 +35,7 @@ struct TurnRules {
   std::vector<std::uint32_t> dimension;
 };
 
-/// Finds all the ways that have the fewest hops under some rules, and among those the fewest relays.
+/// Finds all the paths that have the fewest hops under some rules, and among those the fewest relays.
 class ShortestPaths {
  public:
   /// From one state to the destination.
@@ -66,7 +66,7 @@ class ShortestPaths {
   }
 
   DistanceTable toward(SwitchId destination) const;
-  /// The best hops out of one state, with shares that spread its traffic equally over whole ways.
+  /// The best hops out of one state, with shares that spread its traffic equally over whole paths.
   void append_hops(const DistanceTable& distances, RouteState from, Hops& hops) const;
   /// Those out of every state.
   Hops all_hops(const DistanceTable& distances) const;

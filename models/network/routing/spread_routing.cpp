@@ -9,7 +9,8 @@ const ShortestPaths::DistanceTable& SpreadRouting::distances_to(SwitchId to) con
   return distances_[to];
 }
 
-// A front of states moves toward the destination one hop at a time, and picks up the inflows on its way.
+// Goes through the states from the farthest to the nearest, one hop at a time, and adds each inflow when its
+// distance is reached.
 bool SpreadRouting::append_flows(std::span<const Inflow> inflows, Destination to, Route& route) const {
   const ShortestPaths::DistanceTable& distances = distances_to(to.at);
   const auto distance_of = [&](const Inflow& inflow) { return distances.of_state[inflow.at].hops; };

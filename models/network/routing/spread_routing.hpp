@@ -6,8 +6,8 @@
 
 namespace sadvise {
 
-/// Spreads traffic equally over all shortest ways, which is what adaptive routing comes to on average.
-/// The distances to a switch are found when it is first asked for.
+/// Spreads traffic equally over all shortest paths, which is what adaptive routing does on average. The
+/// distances to a switch are computed when they are first needed.
 class SpreadRouting final : public GraphRouting {
  public:
   explicit SpreadRouting(const ShortestPaths& shortest)

@@ -6,7 +6,7 @@
 
 namespace sadvise {
 
-/// One way from everywhere to one switch.
+/// One path from every switch to one destination switch, as a table of next links.
 struct Lane {
   static constexpr LinkId no_link = std::numeric_limits<LinkId>::max();
 
@@ -19,9 +19,9 @@ struct Lane {
 /// By destination switch; at least one for each.
 using Lanes = std::vector<std::vector<Lane>>;
 
-/// Looks each hop up in a table. Traffic is divided among a switch's lanes whichever adapter it is for: of a
-/// routing that is only named, the evaluator cannot know which adapter got which way. The hosts of a switch
-/// share its in-transit duty equally.
+/// Looks each hop up in a table. Traffic is divided among a switch's lanes whichever adapter it is for, since
+/// without the real tables it is not known which adapter got which path. The hosts of a switch share its
+/// in-transit traffic equally.
 class TableRouting : public GraphRouting {
  public:
   TableRouting(ShortestPaths shortest, Lanes lanes)

@@ -16,7 +16,7 @@ class TreeRouting final : public Routing {
   bool append_route(SwitchId from, SwitchId to, double share, Route& route) const override;
 
  private:
-  /// All shortest ways up from a switch to one ancestor, or to itself.
+  /// All shortest paths up from a switch to one ancestor, or to itself.
   struct Ascent {
     SwitchId ancestor = 0;
     std::uint32_t hops = 0;

@@ -13,8 +13,8 @@ namespace {
 /// In units of SwitchGraph::search_work.
 constexpr double root_budget = 1e7;
 
-/// By turns, the switches nearest to all nodes and the best connected leaves. The first kind suits an
-/// irregular fabric. Only the second suits a fat tree: as the root, one spine would get all the traffic.
+/// Alternates between the switches nearest to all nodes and the best connected leaves. The first kind suits
+/// an irregular fabric. Only the second suits a fat tree: as the root, one spine would get all the traffic.
 std::vector<SwitchId> likely_roots(const SwitchGraph& graph, std::size_t count) {
   std::vector<double> remoteness(graph.size());
   std::vector<double> leaf_width(graph.size());
@@ -38,7 +38,7 @@ std::vector<SwitchId> likely_roots(const SwitchGraph& graph, std::size_t count) 
   return roots;
 }
 
-/// With the traffic spread equally over the shortest ways.
+/// With the traffic spread equally over the shortest paths.
 double busiest_load(const ShortestPaths& shortest_paths) {
   const SwitchGraph& graph = shortest_paths.graph();
   std::vector<double> loads(graph.width_of.size());

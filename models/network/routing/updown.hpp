@@ -20,7 +20,7 @@ SwitchId choose_root(const std::shared_ptr<const SwitchGraph>& graph);
 
 /// By its name, or by its GUID with or without a leading "0x" or "S-".
 std::optional<SwitchId> find_switch(const Cluster& cluster, std::string_view name);
-/// The end of a message about a switch that was not found. Empty if all go by their descriptions.
+/// The end of a message about a switch that was not found. Empty if no switch is named by its GUID.
 std::string hint_on_switch_names(const Cluster& cluster);
 /// For a configured root that was not found.
 std::string unknown_root_warning(const Cluster& cluster, std::string_view root);
