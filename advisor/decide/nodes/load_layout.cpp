@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/core/count_text.hpp"
 #include "models/core/error.hpp"
 
 namespace sadvise {
@@ -28,9 +29,9 @@ LoadLayout lay_out_load(const Cluster& cluster, const std::vector<NodeId>& candi
     return layout;
   }
   throw Error(
-      fmt::format("cannot lay out the experiment on {} nodes: it takes two or more leaf switches, with {} "
+      fmt::format("cannot lay out the experiment on {}: it takes two or more leaf switches, with {} "
                   "nodes for the program and at least as many for the load",
-                  candidates.size(), program_nodes));
+                  count_text(candidates.size(), "node"), program_nodes));
 }
 
 }  // namespace sadvise

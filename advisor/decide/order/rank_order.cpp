@@ -8,6 +8,7 @@
 #include "advisor/decide/margin.hpp"
 #include "advisor/decide/order/order_search.hpp"
 #include "advisor/decide/order/profile_cost.hpp"
+#include "models/core/count_text.hpp"
 
 namespace sadvise {
 namespace {
@@ -58,8 +59,8 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
   const auto* matrix =
       query.profile != nullptr ? &query.profile->traffic : std::get_if<TrafficMatrix>(&query.traffic);
   if (matrix != nullptr && matrix->ranks != query.placement.ranks())
-    throw Error(fmt::format("cannot order {} ranks by a traffic matrix of {}", query.placement.ranks(),
-                            matrix->ranks));
+    throw Error(fmt::format("cannot order {} by a traffic matrix of {}",
+                            count_text(query.placement.ranks(), "rank"), matrix->ranks));
   const auto priced = [&](const Placement& placement) {
     if (query.profile != nullptr)
       return PricedPlacement{placement, profile_seconds(network, placement, query)};

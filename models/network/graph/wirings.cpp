@@ -134,7 +134,8 @@ void fail_cables(Wiring& wiring, std::size_t count, std::uint32_t seed) {
     parts.join(one, other);
   }
   if (count > spare.size())
-    throw Error(fmt::format("more than {} failed cables would split the fabric", spare.size()));
+    throw Error(fmt::format("more than {} failed {} would split the fabric", spare.size(),
+                            spare.size() == 1 ? "cable" : "cables"));
   const std::set failed(spare.end() - static_cast<std::ptrdiff_t>(count), spare.end());
   std::erase_if(wiring.cables, [&](const auto& cable) { return failed.contains(cable); });
 }
