@@ -20,7 +20,7 @@
 namespace sadvise {
 namespace {
 
-constexpr LibraryName library = "openmpi-4.1";
+const LibraryName library = "openmpi-4.1";
 
 Placement first_nodes(std::size_t count) {
   std::vector<NodeId> nodes(count);
@@ -116,7 +116,9 @@ void evaluate_in_simgrid(const std::string& platform, const std::string& hosts, 
       for (Timing& timing : timings) {
         std::vector<Timing>& alternatives = cases[{collective, timing.bytes}];
         alternatives.push_back(timing);
-        if (run_of(library, collective, nullptr, {ranks, 1.0 * timing.bytes}, ranks).algorithm->name != name)
+        if (mpi_library(library)
+                .run_of(collective, nullptr, {ranks, 1.0 * timing.bytes}, ranks)
+                .algorithm->name != name)
           continue;
         timing.algorithm = default_algorithm;
         alternatives.insert(alternatives.begin(), timing);

@@ -262,7 +262,7 @@ protocol::RouteReport report_routes(const protocol::ReportRoutes& request, const
   if (!network.routing_warning.empty())
     report.notes.push_back(fmt::format("In advice, {}.", network.routing_warning));
   const std::string& configured_root = context.config.routing.root;
-  // If advice has a root, its misfit says the same.
+  // If advice has a root, its routing warning says the same.
   if (!root && !configured_root.empty() && !has_root(*network.choice.method))
     report.notes.push_back(fmt::format("The {}.", unknown_root_warning(cluster, configured_root)));
   if (method == RoutingMethod::imported) {
