@@ -11,8 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/text.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::probe {
 

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "advisor/command/command.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/jobs.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::command {
 namespace {

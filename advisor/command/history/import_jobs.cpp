@@ -10,9 +10,9 @@
 #include "advisor/formats/accounting/job_lines.hpp"
 #include "advisor/formats/accounting/sacct.hpp"
 #include "advisor/formats/text/hostlist.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/jobs.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::command {
 namespace {

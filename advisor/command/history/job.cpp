@@ -6,11 +6,11 @@
 #include "advisor/formats/config/slurm_options.hpp"
 #include "advisor/formats/text/figures.hpp"
 #include "advisor/formats/text/hostlist.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/formats/text/text.hpp"
 #include "advisor/protocol/jobs.hpp"
 #include "advisor/protocol/reports.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::command {
 namespace {

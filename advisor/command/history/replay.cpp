@@ -2,9 +2,9 @@
 
 #include "advisor/command/command.hpp"
 #include "advisor/formats/text/figures.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/experiments.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::command {
 namespace {

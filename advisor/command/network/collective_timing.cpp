@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "advisor/command/network/progress_bar.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/mpi/libraries.hpp"
 #include "advisor/mpi/tuning.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::command {
 namespace {

@@ -5,8 +5,8 @@
 #include "advisor/command/network/probe_job.hpp"
 #include "advisor/command/network/progress_bar.hpp"
 #include "advisor/formats/measurements/probe_lines.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/protocol/network.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::command {
 namespace {

@@ -8,10 +8,10 @@
 #include "advisor/decide/nodes/probe_choice.hpp"
 #include "advisor/decide/nodes/weights.hpp"
 #include "advisor/formats/text/hostlist.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/protocol/operations.hpp"
 #include "advisor/queries/admin/audit.hpp"
 #include "db/maintenance_queries.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::daemon {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "advisor/decide/algorithms/comparison.hpp"
-#include "models/core/count_text.hpp"
+#include "models/core/plural.hpp"
 #include "models/core/traffic.hpp"
 
 namespace sadvise {
@@ -192,7 +192,7 @@ std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Pla
                                                const Calibration& calibration, const AlgorithmQuery& query) {
   if (placement.ranks() < 2 || placement.ranks() > max_collective_ranks) {
     throw Error(fmt::format("cannot choose algorithms for {}: there must be 2 to {}",
-                            count_text(placement.ranks(), "rank"), max_collective_ranks));
+                            quantity(placement.ranks(), "rank"), max_collective_ranks));
   }
   check_names(query);
   Pricer pricer(network, placement);

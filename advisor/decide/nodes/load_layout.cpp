@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "models/core/count_text.hpp"
 #include "models/core/error.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise {
 
@@ -31,7 +31,7 @@ LoadLayout lay_out_load(const Cluster& cluster, const std::vector<NodeId>& candi
   throw Error(
       fmt::format("cannot lay out the experiment on {}: it takes two or more leaf switches, with {} "
                   "nodes for the program and at least as many for the load",
-                  count_text(candidates.size(), "node"), program_nodes));
+                  quantity(candidates.size(), "node"), program_nodes));
 }
 
 }  // namespace sadvise

@@ -12,7 +12,7 @@
 #include "advisor/decide/nodes/node_swaps.hpp"
 #include "advisor/decide/order/rank_order.hpp"
 #include "advisor/decide/slurm_model/best_fit.hpp"
-#include "models/core/count_text.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise {
 namespace {
@@ -36,17 +36,17 @@ void check(const NodeQuery& query, std::size_t available) {
   if (query.nodes == 0 || query.tasks_per_node == 0) throw Error("cannot place a job without nodes or tasks");
   if (query.required.size() >= query.nodes) throw Error("cannot choose nodes for a job that has them all");
   if (query.nodes > available)
-    throw Error(fmt::format("cannot place {}: there {} only {} to choose from",
-                            count_text(query.nodes, "node"), available == 1 ? "is" : "are", available));
+    throw Error(fmt::format("cannot place {}: there {} only {} to choose from", quantity(query.nodes, "node"),
+                            available == 1 ? "is" : "are", available));
   if (query.tasks_per_node > max_ranks / query.nodes)
     throw Error(fmt::format("cannot place {} on each of {}: the limit is {} ranks",
-                            count_text(query.tasks_per_node, "task"), count_text(query.nodes, "node"),
+                            quantity(query.tasks_per_node, "task"), quantity(query.nodes, "node"),
                             max_ranks));
   const auto* matrix = std::get_if<TrafficMatrix>(&query.traffic);
   if (matrix != nullptr && matrix->ranks != query.nodes * query.tasks_per_node) {
     throw Error(fmt::format("cannot place the traffic matrix: it has {}, but {} of {} {} {}",
-                            count_text(matrix->ranks, "rank"), count_text(query.nodes, "node"),
-                            count_text(query.tasks_per_node, "task"), query.nodes == 1 ? "makes" : "make",
+                            quantity(matrix->ranks, "rank"), quantity(query.nodes, "node"),
+                            quantity(query.tasks_per_node, "task"), query.nodes == 1 ? "makes" : "make",
                             query.nodes * query.tasks_per_node));
   }
 }

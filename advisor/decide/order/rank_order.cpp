@@ -8,7 +8,7 @@
 #include "advisor/decide/margin.hpp"
 #include "advisor/decide/order/order_search.hpp"
 #include "advisor/decide/order/profile_cost.hpp"
-#include "models/core/count_text.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise {
 namespace {
@@ -60,7 +60,7 @@ RankOrder choose_order(const Network& network, const OrderQuery& query) {
       query.profile != nullptr ? &query.profile->traffic : std::get_if<TrafficMatrix>(&query.traffic);
   if (matrix != nullptr && matrix->ranks != query.placement.ranks())
     throw Error(fmt::format("cannot order {} by a traffic matrix of {}",
-                            count_text(query.placement.ranks(), "rank"), matrix->ranks));
+                            quantity(query.placement.ranks(), "rank"), matrix->ranks));
   const auto priced = [&](const Placement& placement) {
     if (query.profile != nullptr)
       return PricedPlacement{placement, profile_seconds(network, placement, query)};

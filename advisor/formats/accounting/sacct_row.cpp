@@ -9,8 +9,8 @@
 
 #include "advisor/formats/text/csv.hpp"
 #include "advisor/formats/text/hostlist.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/text.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "advisor/formats/text/csv.hpp"
-#include "advisor/formats/text/plural.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/text/scanner.hpp"
 #include "advisor/formats/topology/topology_ibnetdiscover.hpp"
+#include "models/core/plural.hpp"
 
 //   Unicast lids [0x0-0x91] of switch Lid 4 guid 0x0002c9020040b0e0 (leaf1):
 //   0x0001 001 : (Channel Adapter portguid 0x0002c9030002da23: 'n01 HCA-1')

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "advisor/decide/nodes/weights.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "models/core/error.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::jobs {
 

@@ -2,10 +2,10 @@
 
 #include <ctime>
 
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/queries/admin/audit.hpp"
 #include "advisor/queries/handlers.hpp"
 #include "db/maintenance_queries.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::queries {
 

@@ -4,10 +4,10 @@
 
 #include <ctime>
 
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/queries/handlers.hpp"
 #include "advisor/system/accounts.hpp"
 #include "db/maintenance_queries.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::queries {
 namespace {

@@ -9,9 +9,9 @@
 #include <numeric>
 #include <set>
 
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/formats/topology/ibroute.hpp"
 #include "advisor/queries/context.hpp"
+#include "models/core/plural.hpp"
 #include "models/network/routing/route_figures.hpp"
 #include "models/network/routing/routings.hpp"
 #include "models/network/routing/updown.hpp"

@@ -4,11 +4,11 @@
 #include <ctime>
 
 #include "advisor/formats/measurements/links_csv.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/mpi/timings_file.hpp"
 #include "advisor/protocol/advice.hpp"
 #include "advisor/protocol/network.hpp"
 #include "advisor/queries/context.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::queries {
 

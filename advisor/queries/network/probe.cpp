@@ -7,12 +7,12 @@
 #include "advisor/decide/algorithms/timing_plan.hpp"
 #include "advisor/decide/nodes/load_layout.hpp"
 #include "advisor/formats/text/hostlist.hpp"
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/mpi/libraries.hpp"
 #include "advisor/protocol/limits.hpp"
 #include "advisor/protocol/network.hpp"
 #include "advisor/protocol/timings.hpp"
 #include "advisor/queries/handlers.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::queries {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/learn/outcome.hpp"
 #include "advisor/protocol/reports.hpp"
 #include "advisor/queries/reports/report.hpp"
 #include "advisor/queries/reports/wording.hpp"
 #include "db/job_queries.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::queries {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "advisor/formats/text/plural.hpp"
 #include "advisor/queries/reports/report.hpp"
 #include "advisor/queries/reports/wording.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::queries {
 

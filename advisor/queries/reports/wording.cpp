@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "advisor/formats/text/plural.hpp"
+#include "models/core/plural.hpp"
 
 namespace sadvise::queries {
 
