@@ -22,7 +22,7 @@ rank_order() {
   local job=(collective allreduce 1048576)
   compare "srun inside salloc -N8, allreduce of 1 MiB" \
     "$(collective_ms salloc -w 'n[01-08]' srun --advise=off "${job[@]}")" \
-    "$(collective_ms salloc -w 'n[01-08]' srun "${job[@]}")" ms
+    "$(collective_ms salloc -w 'n[01-08]' srun --advise=pattern=allreduce "${job[@]}")" ms
 }
 
 lammps() {
