@@ -30,9 +30,8 @@ void explain_benefit_terms(const TableStyle& style) {
         control_group_definition,
         "  compared       runs that completed, and have a similar run in the other group; only these count",
         "  unfinished     runs that failed, were cancelled or timed out",
-        "  run time       with advice over without: 0.95x is a gain of 5%. `With wait` adds the time in the "
-        "queue",
-        suspect_tier_definition}) {
+        "  run time       with advice over without: 0.95x is a gain of 5%",
+        "  with wait      the same, with the time in the queue added", suspect_tier_definition}) {
     print_remark(style, line);
   }
 }

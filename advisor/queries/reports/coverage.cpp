@@ -96,8 +96,7 @@ protocol::CoverageReport compute_coverage(const protocol::ReportCoverage& reques
 void explain_coverage_terms(const TableStyle& style) {
   for (const char* const line :
        {"", "Terms:",
-        "  lease          lowering the weights of a job's chosen nodes for a few seconds, so that Slurm "
-        "picks them",
+        "  lease          lowering the chosen nodes' weights for a few seconds, so that Slurm picks them",
         suspect_tier_definition, "  rank order     choosing which of a job's nodes each MPI rank runs on",
         "  hints          settings that make the MPI library use other algorithms for its collectives",
         "  reached        the mechanism was applied to the job",
