@@ -70,8 +70,8 @@ class JobReader {
               "predicted_high_seconds, tier_action, tier_reason_code, tier_reason, " +
                   job_columns + " FROM jobs WHERE " + condition),
         decisions_(connection, "SELECT " + decision_columns + " FROM decisions WHERE decision = ?"),
-        steps_(connection,
-               "SELECT " + step_columns + ", " + step_seconds + " FROM steps WHERE job = ? ORDER BY rowid") {}
+        steps_(connection, "SELECT " + step_columns + ", " + step_seconds +
+                               " FROM steps WHERE job = ? ORDER BY id <> 'batch', CAST(id AS INTEGER)") {}
 
   /// Appends the jobs that meet the condition with these parameters.
   template <class... Values>
