@@ -69,6 +69,7 @@ target_compile_options(sadvise PRIVATE -O1)
 
 add_subdirectory(advisor/api)
 add_subdirectory(plugin/spank)
+add_subdirectory(plugin/select)
 add_subdirectory(plugin/inert)
 add_subdirectory(plugin/mpi)
 add_subdirectory(man)

@@ -28,6 +28,7 @@ Decision read_decision(Query& row) {
            decision.advice.reason.text);
   decision.baseline = read_candidate(row);
   decision.advised = read_candidate(row);
+  row.read(decision.is_at_start);
   return decision;
 }
 
@@ -47,7 +48,7 @@ std::vector<StepRecord> read_steps(Query& rows) {
 const std::string decision_columns =
     "token, decided_at, user_id, mode, words, request, action, reason_code, reason, baseline_nodes, "
     "baseline_seconds, "
-    "baseline_uncertainty, advised_nodes, advised_seconds, advised_uncertainty";
+    "baseline_uncertainty, advised_nodes, advised_seconds, advised_uncertainty, is_at_start";
 const std::string step_columns =
     "id, launched_at, nodes, tasks, program, words, libraries, hints_action, hints_reason_code, "
     "hints_reason, "
@@ -138,17 +139,18 @@ void close_lost_jobs(Database& database, const std::string& cluster,
 }
 
 std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at,
-                                 const std::string& step_id) {
+                                 const std::string& step_id, std::optional<std::uint32_t> restarts) {
   KnownRun run;
   database.read([&](SQLite::Database& connection) {
     Query(connection, R"sql(
       SELECT job, user_id, elapsed_seconds IS NOT NULL FROM jobs
       WHERE (id = ?1 OR raw_id = ?2) AND NOT imported AND user_id IS NOT NULL AND state <> 'UNKNOWN'
+        AND restarts = coalesce(?5, restarts)
         AND iif(state IN ('PENDING', 'RUNNING', 'SUSPENDED'), ?3,
                 coalesce(started_at, submitted_at) + coalesce(elapsed_seconds, 0) +
                 (SELECT coalesce(max(suspended_seconds), 0) FROM resumptions WHERE job = jobs.job)) >= ?3
       ORDER BY EXISTS (SELECT 1 FROM steps WHERE job = jobs.job AND id = ?4) DESC, job DESC LIMIT 1)sql")
-        .with(std::to_string(slurm_id), slurm_id, alive_at, step_id)
+        .with(std::to_string(slurm_id), slurm_id, alive_at, step_id, restarts)
         .next(run.row, run.user_id, run.has_ended);
   });
   return run.row == 0 ? std::nullopt : std::optional(run);
@@ -170,13 +172,13 @@ void add_decision(Database& database, const Decision& decision) {
   const auto advised_seconds = part_of(decision.advised, &Candidate::seconds);
   database.write([&](SQLite::Database& connection) {
     Query(connection, "INSERT OR IGNORE INTO decisions (" + decision_columns +
-                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
         .with(decision.token, decision.decided_at, decision.user_id, decision.mode, decision.words,
               decision.request, decision.advice.action, decision.advice.reason.code,
               decision.advice.reason.text, part_of(decision.baseline, &Candidate::nodes),
               part_of(baseline_seconds, &Estimate::value), part_of(baseline_seconds, &Estimate::uncertainty),
               part_of(decision.advised, &Candidate::nodes), part_of(advised_seconds, &Estimate::value),
-              part_of(advised_seconds, &Estimate::uncertainty))
+              part_of(advised_seconds, &Estimate::uncertainty), decision.is_at_start)
         .run();
   });
 }
@@ -186,8 +188,23 @@ void link_decision(Database& database, JobRow job, const std::string& token, std
   database.write([&](SQLite::Database& connection) {
     Query(connection, R"sql(
       UPDATE jobs SET decision = decisions.decision FROM decisions
-      WHERE job = ? AND token = ? AND decisions.user_id = ? AND (jobs.decision IS NULL OR NOT ?))sql")
+      WHERE job = ? AND token = ? AND decisions.user_id = ? AND (jobs.decision IS NULL OR NOT ?)
+        AND NOT EXISTS (SELECT 1 FROM decisions AS own WHERE own.decision = jobs.decision AND own.is_at_start))sql")
         .with(job, token, user_id, is_guess)
+        .run();
+  });
+}
+
+void add_start_decision(Database& database, JobRow job, Decision decision,
+                        const std::string& submission_token) {
+  database.write([&](SQLite::Database& connection) {
+    Query(connection, "SELECT request FROM decisions WHERE token = ? AND user_id = ?")
+        .with(submission_token, decision.user_id)
+        .next(decision.request);
+    add_decision(database, decision);
+    Query(connection,
+          "UPDATE jobs SET decision = (SELECT decision FROM decisions WHERE token = ?) WHERE job = ?")
+        .with(decision.token, job)
         .run();
   });
 }

@@ -51,7 +51,11 @@ struct KnownRun {
 /// `alive_at`.
 /// Of a requeued job, a run that has the step `step_id` comes first.
 std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at,
-                                 const std::string& step_id = {});
+                                 const std::string& step_id = {}, std::optional<std::uint32_t> restarts = {});
+
+/// It takes the place of the decision at the job's submission, and keeps that one's request.
+void add_start_decision(Database& database, JobRow job, Decision decision,
+                        const std::string& submission_token);
 
 /// The highest Slurm job id among the last 1,000 jobs that the daemon recorded. 0 if there is none.
 std::uint32_t newest_slurm_id(Database& database);

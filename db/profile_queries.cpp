@@ -38,15 +38,15 @@ std::vector<StepProfile> load_newest_profiles(Database& database, std::size_t ma
   std::vector<StepProfile> profiles;
   database.read([&](SQLite::Database& connection) {
     Query kinds(connection, R"sql(
-      SELECT max(profile) AS newest, user, name, program, words, ranks
+      SELECT max(profile) AS newest, user, name, program, words, ranks, node_count
       FROM profiles CROSS JOIN steps ON steps.job = profiles.job AND steps.id = step
                     CROSS JOIN jobs ON jobs.job = profiles.job
       GROUP BY user, name, program, words, ranks ORDER BY newest DESC)sql");
     Query text(connection, "SELECT lines FROM profiles WHERE profile = ?");
     std::size_t bytes = 0;
     std::int64_t row = 0;
-    for (StepProfile each; bytes < max_bytes &&
-                           kinds.next(row, each.user, each.job_name, each.program, each.words, each.ranks);) {
+    for (StepProfile each; bytes < max_bytes && kinds.next(row, each.user, each.job_name, each.program,
+                                                           each.words, each.ranks, each.nodes);) {
       text.with(row).next(each.lines);
       bytes += each.lines.size();
       profiles.push_back(each);

@@ -25,6 +25,8 @@ struct StepProfile {
   std::string words;
   std::uint32_t ranks = 0;
   std::string lines;
+  /// Of its job.
+  std::uint32_t nodes = 0;
 };
 
 /// The newest of each kind of step, newest first, until their lines fill `max_bytes`.

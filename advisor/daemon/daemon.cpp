@@ -62,17 +62,22 @@ Daemon::Daemon(const Config& config, Controller controller)
   last_network_ = models_.model()->measured;
   service_.monitor.await_first_reading(2s);
   refitter_.await_first_fit(1s);
+  start_selector_server();
   review_tier();
   service_.record_cluster_changes();
   update_database();
   // Apart, so that a slow or failing disk holds back neither the tier nor, if only the database is on it, the
   // spool.
   tier_thread_.emplace([this](const std::stop_token&) {
+    selector_failures_.attempt([&] { selector_.prepare(); });
     review_tier();
     return update_interval;
   });
   spool_thread_.emplace([this](const std::stop_token&) {
-    spool_failures_.attempt([&] { service_.record_cluster_changes(); });
+    spool_failures_.attempt([&] {
+      service_.record_cluster_changes();
+      selector_.record_starts();
+    });
     return update_interval;
   });
   if (service_.hints_directory) publisher_.emplace(models_, *service_.hints_directory);
@@ -120,9 +125,11 @@ void Daemon::update_database() {
 }
 
 void Daemon::finish() {
+  selector_server_.reset();
   tier_thread_.reset();
   spool_thread_.reset();
   service_.record_cluster_changes();
+  selector_.record_starts();
   update_database();
 }
 
@@ -138,11 +145,24 @@ void Daemon::review_database_file() {
   lock_.emplace(lock_for_daemon(path));
 }
 
+void Daemon::start_selector_server() {
+  if (!controller_.selector_socket)
+    return service_.selector.set_socket_problem(controller_.selector_socket_problem);
+  selector_failures_.attempt([&] { selector_.prepare(); });
+  selector_server_.emplace(*controller_.selector_socket, selector_);
+  // Otherwise weights could be changed in the moment before the selector's first report.
+  const auto view = service_.monitor.latest();
+  const Clock::time_point give_up = Clock::now() + (view && view->snapshot.has_selector_file ? 2s : 0s);
+  while (!service_.selector.is_connected(Clock::now()) && Clock::now() < give_up)
+    std::this_thread::sleep_for(10ms);
+}
+
 void Daemon::review_tier() {
   tier_failures_.attempt([&] {
     const auto view = service_.monitor.latest();
     if (!view) return;
-    if (service_.pause.order()) return service_.weights.keep_tier({}, view->begun_at);
+    if (service_.pause.order() || service_.selector.is_connected(Clock::now()))
+      return service_.weights.keep_tier({}, view->begun_at);
     jobs::review_tier(*view, *models_.model(), *service_.settings.present(), service_.weights);
   });
 }
@@ -167,9 +187,14 @@ void Daemon::store_jobs() {
   const auto model = models_.model();
   std::optional<jobs::TierAtStart> tier;
   if (view) tier.emplace(*config, *model, view->snapshot, service_.weights.tier());
+  const bool has_selector = service_.selector.is_connected(Clock::now());
   const jobs::JobRecordWriter::OnStart describe = [&](JobRecord& job) {
     predict_run_time(job, model->history());
-    tier->describe(job);
+    if (has_selector) {
+      job.tier = {Action::none, ReasonCode::chosen_at_start};
+    } else {
+      tier->describe(job);
+    }
   };
   if (service_.records.store(tier ? describe : nullptr)) refitter_.wake();
 }

@@ -4,6 +4,7 @@
 #include "advisor/daemon/metrics_page.hpp"
 #include "advisor/daemon/requests/context.hpp"
 #include "advisor/daemon/routine_prober.hpp"
+#include "advisor/daemon/selector_socket.hpp"
 #include "advisor/daemon/verdict_publisher.hpp"
 #include "advisor/http/server.hpp"
 #include "advisor/learn/history_refitter.hpp"
@@ -18,6 +19,9 @@ struct Controller {
   std::function<std::optional<Topology>()> take_topology;
   /// Empty without a privileged child.
   jobs::SetWeights set_weights;
+  /// Where its selector connects, or else why there is no such socket.
+  std::shared_ptr<const Descriptor> selector_socket;
+  std::string selector_socket_problem;
 };
 
 /// All of sadvised but its process: its port, its privileges and its signals.
@@ -44,6 +48,7 @@ class Daemon final : public http::Service {
   Context context_of(const Config& config, const protocol::Caller& caller);
   void audit(const std::string& action, const std::string& detail);
   void review_database_file();
+  void start_selector_server();
   void review_tier();
   void store_topology();
   void store_jobs();
@@ -57,6 +62,7 @@ class Daemon final : public http::Service {
   ModelStore models_;
   HistoryRefitter refitter_;
   jobs::JobService service_;
+  jobs::SelectorService selector_{service_, models_};
   MetricsPage metrics_page_;
 
   std::shared_ptr<const Network> last_network_;
@@ -68,12 +74,14 @@ class Daemon final : public http::Service {
   RateLimiter rewrites_{1, std::chrono::seconds(5)};
   FailureLog file_failures_;
   FailureLog tier_failures_;
+  FailureLog selector_failures_;
   FailureLog spool_failures_;
   FailureLog topology_failures_;
   FailureLog database_failures_;
 
   std::optional<VerdictPublisher> publisher_;
   RoutineProber prober_;
+  std::optional<SelectorServer> selector_server_;
   std::optional<Periodic> tier_thread_;
   std::optional<Periodic> spool_thread_;
 };

@@ -107,6 +107,16 @@ void add_unasked_jobs(Page& page, const jobs::UnaskedJobs::Counts& counts) {
                counts.unasked);
 }
 
+void add_selector(Page& page, const jobs::SelectorState& selector) {
+  const auto [starts, decided, moved, missed] = selector.counts();
+  page.gauge("selector_connected", "1 if the selector in slurmctld reports.",
+             selector.is_connected(Clock::now()));
+  page.counter("selector_starts_total", "Job starts that the selector has seen.", starts);
+  page.counter("selector_decided_total", "Those on which the daemon decided in time.", decided);
+  page.counter("selector_moved_total", "Those that got other nodes than Slurm's own choice.", moved);
+  page.counter("selector_missed_total", "Those that needed a decision and got none.", missed);
+}
+
 void add_model(Page& page, const Model& model) {
   const std::vector<protocol::NodeRow> nodes = queries::node_rows(model, queries::known_nodes(model));
   page.family("nodes", "gauge", "Nodes, by verdict.");
@@ -149,6 +159,7 @@ std::string MetricsPage::render(const jobs::JobService& service, const std::shar
   add_database_status(page, service);
   add_counts(page, service.metrics.counts());
   add_unasked_jobs(page, service.unasked_jobs.total());
+  add_selector(page, service.selector);
   return page.text() + model_part(model);
 }
 

@@ -78,11 +78,20 @@ void run(const Config& config) {
   std::jthread time_limit;  // first, so that it outlasts all the rest
   // The port comes first: a second daemon must fail before its child undoes the first one's weights.
   const Descriptor listener = http::listen_on(config.host, config.port);
-  jobs::SetWeights set_weights = start_child_and_drop_privileges(config);
-  if (!set_weights) spdlog::warn("not started as root, so no job's nodes will be chosen");
+  Controller controller;
+  try {
+    controller.selector_socket =
+        std::make_shared<const Descriptor>(listen_for_selector(find_account(config.user)));
+  } catch (const Error& error) {
+    controller.selector_socket_problem = error.what();
+    spdlog::warn("{}, so the selector cannot connect", error.what());
+  }
+  controller.set_weights = start_child_and_drop_privileges(config);
+  if (!controller.set_weights) spdlog::info("not started as root, so only the selector can choose nodes");
   ClusterReader reader;
-  Daemon daemon(config, {[&] { return reader.read(); }, [&] { return reader.take_topology(); },
-                         std::move(set_weights)});
+  controller.read = [&] { return reader.read(); };
+  controller.take_topology = [&] { return reader.take_topology(); };
+  Daemon daemon(config, std::move(controller));
   {
     const http::Server server(listener, daemon);
     spdlog::info("sadvised {} listens on port {} as {}, in mode {}", SADVISE_VERSION, config.port,

@@ -10,6 +10,7 @@
 #include "advisor/jobs/policy/request_limiter.hpp"
 #include "advisor/jobs/policy/settings.hpp"
 #include "advisor/jobs/record/job_record_writer.hpp"
+#include "advisor/jobs/select/selector_state.hpp"
 #include "advisor/jobs/steer/unasked_jobs.hpp"
 #include "advisor/jobs/steer/weight_lease.hpp"
 #include "advisor/mpi/hints_directory.hpp"
@@ -56,6 +57,7 @@ class JobService {
   Submissions submissions;
   UnaskedJobs unasked_jobs;
   WeightManager weights;
+  SelectorState selector;
 
  private:
   WeightLease lease_;

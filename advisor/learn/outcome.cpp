@@ -16,9 +16,9 @@ std::vector<std::string> sorted_names(const std::string& hostlist) {
   return names;
 }
 
-/// A requeued job keeps its decision, which was for its first start.
+/// A requeued job keeps the decision of its submission, which was for its first start.
 const Advice* node_advice_of(const JobRecord& job) {
-  return job.decision && job.restarts == 0 ? &job.decision->advice : nullptr;
+  return job.decision && (job.decision->is_at_start || job.restarts == 0) ? &job.decision->advice : nullptr;
 }
 
 /// Advice that failed after the draw counts as treated, since the control group keeps the jobs for which it
@@ -92,6 +92,12 @@ std::optional<Advice> tier_outcome(const JobRecord& job) {
   return job.tier;
 }
 
+bool had_selector(const JobRecord& job) {
+  if (job.tier && job.tier->reason.code == ReasonCode::chosen_at_start) return true;
+  return job.decision &&
+         (job.decision->is_at_start || job.decision->advice.reason.code == ReasonCode::chosen_at_start);
+}
+
 bool was_steered(const JobRecord& job) {
   return node_advice_of(job) != nullptr && job.decision->advice.action == Action::offered &&
          job.decision->advised && sorted_names(job.decision->advised->nodes) == sorted_names(job.nodes);
@@ -100,9 +106,12 @@ bool was_steered(const JobRecord& job) {
 Reason placement_reason(const JobRecord& job) {
   if (job.imported) return ReasonCode::imported;
   if (!job.decision && job.node_count <= 1) return ReasonCode::one_node;
-  if (!job.decision) return ReasonCode::not_asked;
-  if (job.restarts > 0) return ReasonCode::requeued;
+  if (!job.decision) return had_selector(job) ? ReasonCode::start_not_decided : ReasonCode::not_asked;
   const Advice& advice = job.decision->advice;
+  if (advice.reason.code == ReasonCode::chosen_at_start && job.started_at)
+    return job.node_count <= 1 ? ReasonCode::one_node : ReasonCode::start_not_decided;
+  if (node_advice_of(job) == nullptr && advice.reason.code != ReasonCode::chosen_at_start)
+    return ReasonCode::requeued;
   if (advice.action == Action::shadow)
     return {advice.reason.code, advice.reason.text + "; nothing was changed in shadow mode"};
   if (advice.action == Action::control)

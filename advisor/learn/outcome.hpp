@@ -14,6 +14,9 @@ std::optional<Advice> tier_outcome(const JobRecord& job);
 /// Its nodes were leased, and Slurm really gave it those.
 bool was_steered(const JobRecord& job);
 
+/// The selector was connected when the job was submitted or started.
+bool had_selector(const JobRecord& job);
+
 /// Why its nodes were or were not chosen, also where nobody asked.
 Reason placement_reason(const JobRecord& job);
 

@@ -23,6 +23,13 @@ struct StepEnd {
   double elapsed_seconds = 0;
 };
 
+struct StartDecision {
+  Decision decision;
+  /// Tells the job's runs apart.
+  std::uint32_t restarts = 0;
+  std::string submission_token;
+};
+
 /// One thing that happened to a job, on its way to the database. The daemon's spool holds these, so a later
 /// release must be able to read them. One of the optional members is set.
 struct JobEvent {
@@ -43,6 +50,7 @@ struct JobEvent {
   std::optional<StepConfirmation> confirmation;
   /// Comes with `run`.
   std::optional<Resumption> resumption;
+  std::optional<StartDecision> start;
 };
 
 }  // namespace sadvise::protocol

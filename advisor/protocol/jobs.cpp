@@ -12,9 +12,10 @@ SADVISE_FIELDS(PauseOrder, since, user, reason)
 
 namespace sadvise::protocol {
 
+SADVISE_FIELDS(SelectorStatus, connected, starts, decided, moved, missed)
 SADVISE_MESSAGE(Status, version, mode, partitions, nodes, measured_nodes, suspect_nodes, jobs, topology,
                 slurm_reachable, can_set_weights, requests_from_jobs, paused, database_problem, lost,
-                hints_problem)
+                hints_problem, selector)
 SADVISE_MESSAGE(GetStatus, version)
 SADVISE_FIELDS(CandidateRow, nodes, predicted_seconds, uncertainty_seconds)
 SADVISE_FIELDS(DecisionRow, mode, words, request, action, baseline, advised)

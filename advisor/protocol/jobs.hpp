@@ -12,6 +12,15 @@
 
 namespace sadvise::protocol {
 
+/// The counts are of job starts, since slurmctld's own start.
+struct SelectorStatus {
+  bool connected = false;
+  std::uint64_t starts = 0;
+  std::uint64_t decided = 0;
+  std::uint64_t moved = 0;
+  std::uint64_t missed = 0;
+};
+
 struct Status {
   std::string version;
   Mode mode = Mode::shadow;
@@ -34,6 +43,8 @@ struct Status {
   std::uint64_t lost = 0;
   /// Why the daemon cannot write to the hints directory.
   std::optional<std::string> hints_problem;
+  /// Unknown without a daemon.
+  std::optional<SelectorStatus> selector;
 };
 
 struct GetStatus {

@@ -53,6 +53,9 @@ struct Step {
   /// Its plugin can load libsadvise-mpi.so, unless there is a reason against that.
   bool knows_preload = false;
   std::optional<Reason> no_preload;
+  /// SLURM_ARRAY_JOB_ID and SLURM_ARRAY_TASK_ID.
+  std::string array_job;
+  std::string array_task;
 };
 
 struct Ordered {

@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <ctime>
+#include <filesystem>
 #include <mutex>
 #include <span>
+#include <sstream>
 #include <unordered_map>
 
 #include "advisor/slurm/convert.hpp"
@@ -49,6 +51,16 @@ void initialise() {
   std::call_once(once, [] { slurm_init(nullptr); });
 }
 
+bool finds_selector(const std::string& plugin_folders) {
+  std::istringstream folders(plugin_folders);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::error_code missing;
+    const auto file = std::filesystem::canonical(folder + "/select_cons_tres.so", missing);
+    if (!missing) return file.parent_path().string().ends_with("/sadvise/select");
+  }
+  return false;
+}
+
 using NodeTable = Table<node_info_msg_t, slurm_free_node_info_msg>;
 
 bool refresh(NodeTable& nodes) {
@@ -66,11 +78,15 @@ struct Reader::Tables {
   Table<job_info_msg_t, slurm_free_job_info_msg> jobs;
   Table<job_step_info_response_msg_t, slurm_free_job_step_info_response_msg> steps;
   std::optional<Switches> switches;
+  bool has_selector_file = false;
   bool steps_are_stale = true;
   bool saw_other_users = false;
 
   void refresh_all() {
-    if (configuration.refresh("the configuration", slurm_load_ctl_conf)) switches.reset();
+    if (configuration.refresh("the configuration", slurm_load_ctl_conf)) {
+      switches.reset();
+      has_selector_file = finds_selector(text(configuration->plugindir));
+    }
     if (!switches) switches = load_switches(*configuration);
     partitions.refresh("the partitions",
                        [](time_t since, auto** out) { return slurm_load_partitions(since, out, SHOW_ALL); });
@@ -104,10 +120,15 @@ Snapshot Reader::snapshot() {
                     .memory_is_allocated = selection.allocates_memory,
                     .packs_nodes = selection.packs_nodes,
                     .has_accounting = text(configuration.accounting_storage_type).ends_with("slurmdbd"),
-                    .taken_at = std::time(nullptr)};
+                    .taken_at = std::time(nullptr),
+                    .slurm_user_id = configuration.slurm_user_id,
+                    .has_selector_file = tables.has_selector_file};
 
   for (const node_info_t& node : std::span(tables.nodes->node_array, tables.nodes->record_count)) {
-    if (node.name != nullptr) snapshot.nodes.push_back(convert(node));
+    if (node.name == nullptr) continue;
+    snapshot.nodes.push_back(convert(node));
+    if (const auto block = tables.switches->blocks.find(node.name); block != tables.switches->blocks.end())
+      snapshot.nodes.back().block = block->second;
   }
   for (const auto& partition :
        std::span(tables.partitions->partition_array, tables.partitions->record_count)) {

@@ -115,7 +115,10 @@ SlurmNode convert(const node_info_t& node) {
           .allocated_cpus = allocated.cpus,
           .allocated_memory_mb = allocated.memory_mb,
           .allocated_gres = text(node.gres_used),
-          .planned = node.node_state == (NODE_STATE_IDLE | NODE_STATE_PLANNED)};
+          .planned = node.node_state == (NODE_STATE_IDLE | NODE_STATE_PLANNED),
+          .platform = fmt::format("{} {} {} {} {}", text(node.arch), node.boards, node.sockets, node.cores,
+                                  text(node.version)),
+          .is_reserved = (node.node_state & (NODE_STATE_RES | NODE_STATE_MAINT)) != 0};
 }
 
 SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& configuration) {
@@ -124,7 +127,10 @@ SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& co
                         .up = partition.state_up == PARTITION_UP,
                         .least_loaded_first = (partition.flags & PART_FLAG_LLN) != 0 ||
                                               selection_of(configuration).least_loaded_first,
-                        .max_nodes = if_set(partition.max_nodes)};
+                        .max_nodes = if_set(partition.max_nodes),
+                        .may_share_cpus = (partition.max_share & ~SHARED_FORCE) > 1 ||
+                                          (configuration.preempt_mode & PREEMPT_MODE_GANG) != 0,
+                        .has_own_topology = has_own_topology(partition)};
   const bool has_own = (partition.def_mem_per_cpu & ~MEM_PER_CPU) != 0;
   const std::uint64_t memory = has_own ? partition.def_mem_per_cpu : configuration.def_mem_per_cpu;
   if (const std::uint64_t mb = memory & ~MEM_PER_CPU; mb != 0) {
@@ -175,7 +181,11 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .ended_at = state > JOB_SUSPENDED ? std::optional(job.end_time) : std::nullopt,
           .suspended_seconds = suspended_seconds,
           .resumed_at = was_resumed ? std::optional(job.suspend_time) : std::nullopt,
-          .nodes = started ? host_names(job.nodes) : std::vector<std::string>{}};
+          .nodes = started ? host_names(job.nodes) : std::vector<std::string>{},
+          .required_nodes = state == JOB_PENDING ? host_names(job.req_nodes) : std::vector<std::string>{},
+          .depends_on_node_names = !text(job.req_nodes).empty() || !text(job.exc_nodes).empty() ||
+                                   !text(job.resv_name).empty() || job.req_switch != 0 || job.contiguous != 0,
+          .heterogeneous_leader = job.het_job_id};
 }
 
 }  // namespace sadvise::slurm

@@ -61,6 +61,14 @@ Allocated allocated_on(const node_info_t& node) {
 #endif
 }
 
+bool has_own_topology([[maybe_unused]] const partition_info_t& partition) {
+#if SLURM_SINCE(25, 5)
+  return !text(partition.topology_name).empty();
+#else
+  return false;
+#endif
+}
+
 std::uint32_t id_of(const slurm_job_info_t& job) {
 #if SLURM_SINCE(26, 5)
   return job.step_id.job_id;
@@ -123,8 +131,13 @@ Switches load_switches(const slurm_conf_t& configuration) {
       switches.plugin = "topology/tree";
       switches.all.push_back(
           {fields["SwitchName"], fields["Level"] == "0" ? fields["Nodes"] : "", fields["Switches"]});
-    } else if (fields.contains("Nodes")) {
-      return {fields.contains("BlockName") ? "topology/block" : "Slurm's topology plugin"};
+    } else if (fields.contains("BlockName")) {
+      switches.plugin = "topology/block";
+      // Where larger blocks are listed too, the smallest come first.
+      for (const std::string& node : host_names(fields["Nodes"].c_str()))
+        switches.blocks.emplace(node, fields["BlockName"]);
+    } else if (fields.contains("Nodes") && !fields.contains("AggregatedBlock")) {
+      return {"Slurm's topology plugin"};
     }
   }
   return switches;

@@ -34,6 +34,8 @@ struct Allocated {
 };
 Allocated allocated_on(const node_info_t& node);
 
+bool has_own_topology(const partition_info_t& partition);
+
 std::uint32_t id_of(const slurm_job_info_t& job);
 
 /// Every step of this cluster. Returns as libslurm does.
@@ -45,6 +47,8 @@ struct Switches {
   std::string plugin;
   /// Empty unless the topology is a tree.
   std::vector<SwitchInfo> all;
+  /// By node, under topology/block.
+  std::map<std::string, std::string> blocks;
 };
 Switches load_switches(const slurm_conf_t& configuration);
 

@@ -10,5 +10,6 @@ extern const char* const schema_2_fabrics;
 extern const char* const schema_3_profiles;
 extern const char* const schema_4_operations;
 extern const char* const schema_5_confirmations;
+extern const char* const schema_6_selector;
 
 }  // namespace sadvise::db

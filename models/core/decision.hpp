@@ -34,11 +34,11 @@ struct Advice {
 struct Candidate {
   /// A hostlist.
   std::string nodes;
-  /// The predicted time of one repetition of the assumed traffic.
+  /// The predicted time of one repetition of the assumed traffic, or 0 if it was not predicted.
   Estimate seconds;
 };
 
-/// What was decided about a job's nodes when it was submitted.
+/// What was decided about a job's nodes, when it was submitted or when it started.
 struct Decision {
   /// Travels with the job in its environment.
   std::string token;
@@ -52,6 +52,8 @@ struct Decision {
   Advice advice;
   std::optional<Candidate> baseline;
   std::optional<Candidate> advised;
+  /// The selector asked for it. It is then for one run alone, and `baseline` is what Slurm really chose.
+  bool is_at_start = false;
 };
 
 }  // namespace sadvise

@@ -13,8 +13,8 @@ std::string_view sentence_of(ReasonCode code) {
 
 bool is_failure_after_draw(ReasonCode code) {
   using enum ReasonCode;
-  constexpr std::array failures{no_privileges, lease_rate,      lease_failed,
-                                lease_blocked, delivery_failed, order_refused};
+  constexpr std::array failures{no_privileges,   lease_rate,    lease_failed, lease_blocked,
+                                delivery_failed, order_refused, move_refused};
   return std::ranges::count(failures, code) > 0;
 }
 

@@ -52,6 +52,13 @@
   REASON(no_snapshot, "slurmctld has not answered lately") \
   REASON(jobs_hidden, "PrivateData hides the waiting jobs from the daemon's account") \
   REASON(submission_storm, "more than ten jobs a second were being submitted") \
+  /* The selector */ \
+  REASON(chosen_at_start, "the selector chooses nodes when a job starts") \
+  REASON(no_selector, "the selector was not connected") \
+  REASON(start_not_decided, "the selector had no answer from the daemon when the job started") \
+  REASON(search_late, "the search for better nodes did not end in time") \
+  REASON(feature_counts, "the job counts nodes by feature") \
+  REASON(move_refused, "Slurm had no equal allocation on the better nodes") \
   /* Node weights */ \
   REASON(partition_not_applied, "too few free nodes have all their partitions in apply mode") \
   REASON(weight_zero, "the better nodes have weight 0, which cannot be lowered") \

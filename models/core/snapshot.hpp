@@ -39,6 +39,11 @@ struct SlurmNode {
   std::string allocated_gres;
   /// It is unavailable only because backfill keeps it for a waiting job. A job that ends before then may run.
   bool planned = false;
+  /// Its architecture, sockets and slurmd's release, as one text that is only compared.
+  std::string platform;
+  bool is_reserved = false;
+  /// Under topology/block, the smallest block that holds it.
+  std::string block;
 };
 
 struct SlurmPartition {
@@ -51,6 +56,10 @@ struct SlurmPartition {
   /// What a job gets that asks for no memory, by partition or else by cluster. At most one is set.
   std::optional<std::uint64_t> default_memory_per_cpu_mb;
   std::optional<std::uint64_t> default_memory_per_node_mb;
+  /// By OverSubscribe, or by gang scheduling, two jobs can get the same CPU.
+  bool may_share_cpus = false;
+  /// It names a topology of topology.yaml, which sadvise does not read.
+  bool has_own_topology = false;
 };
 
 /// Ids wrap and a requeue repeats one, so a run of a job needs all four fields.
@@ -109,6 +118,13 @@ struct SlurmJob {
   std::vector<std::string> nodes;
   /// The numbered steps that are running.
   std::vector<SlurmStep> steps;
+  /// While it waits: the nodes of its --nodelist.
+  std::vector<std::string> required_nodes;
+  /// Even nodes that are alike differ for it: it names or excludes nodes, has a reservation, or limits how
+  /// far they lie apart.
+  bool depends_on_node_names = false;
+  /// The id of the heterogeneous job that it is a component of, or 0.
+  std::uint32_t heterogeneous_leader = 0;
 
   bool pending() const { return state == "PENDING"; }
 };
@@ -137,6 +153,9 @@ struct Snapshot {
   std::vector<SlurmPartition> partitions;
   /// Waiting, running and recently ended.
   std::vector<SlurmJob> jobs;
+  std::uint32_t slurm_user_id = 0;
+  /// On this host, the first select_cons_tres.so in PluginDir is sadvise's.
+  bool has_selector_file = false;
 };
 
 }  // namespace sadvise

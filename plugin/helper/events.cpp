@@ -29,13 +29,16 @@ Response submit(const HelperInput& input, const protocol::Transport& daemon) {
                            .host = host.data(),
                            .session = static_cast<std::uint32_t>(input.number("session"))};
   // A script that sets SADVISE=off would do so only after its nodes were chosen, so that is honoured now.
-  if (may_turn_advice_off(submitted_text(input))) request.words.emplace_back("off");
+  const bool script_says_off = may_turn_advice_off(submitted_text(input));
+  if (script_says_off) request.words.emplace_back("off");
 
   const protocol::Submitted reply = protocol::call(daemon, request);
   if (reply.token.empty() || reply.token.find_first_not_of("0123456789abcdef") != std::string::npos) {
     throw Error("the daemon's token is malformed");
   }
-  return {{"token " + reply.token}, reply.summary};
+  Response response{{"token " + reply.token}, reply.summary};
+  if (script_says_off) response.lines.emplace_back("script off");
+  return response;
 }
 
 /// The numbers of a rules file, in one line.

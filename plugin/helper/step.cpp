@@ -109,7 +109,9 @@ protocol::Step describe_step(const Program& program, const HelperInput& input, c
                       .links_mpi = mpi.has_value(),
                       .no_hints = delivery_obstacle(input),
                       .knows_preload = true,
-                      .no_preload = preload_obstacle(program.file, program.libraries, input, config)};
+                      .no_preload = preload_obstacle(program.file, program.libraries, input, config),
+                      .array_job = input.variable("SLURM_ARRAY_JOB_ID"),
+                      .array_task = input.variable("SLURM_ARRAY_TASK_ID")};
   // With `exact` alone the daemon gives no hints anyway, so most steps can skip the slow search for the
   // user's own tuning below.
   if (const AdviseOptions advise_options = advise_options_of(input, config);

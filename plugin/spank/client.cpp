@@ -103,6 +103,7 @@ std::string words_for_job() {
 void announce_job(spank_t spank, const std::vector<std::string>& words, Client& self) {
   // A job that is submitted from inside another must not inherit that one's token.
   set_for_job(spank, "SADVISE_TOKEN", "");
+  set_for_job(spank, "SADVISE_SCRIPT_OFF", "");
   set_for_job(spank, "SADVISE_WORDS", words_for_job());
   // A one-node job needs no advice. But a later component of a heterogeneous job always asks, which closes a
   // lease that was made for the first.
@@ -116,7 +117,10 @@ void announce_job(spank_t spank, const std::vector<std::string>& words, Client& 
   if (spank_context() == S_CTX_ALLOCATOR)
     input.add("argument", "/proc/" + std::to_string(getpid()) + "/fd/0");
   const auto answer = session().ask("submit", std::move(input));
-  if (answer) set_for_job(spank, "SADVISE_TOKEN", answer->all("token").at(0));
+  if (!answer) return;
+  set_for_job(spank, "SADVISE_TOKEN", answer->all("token").at(0));
+  // The selector sees the job's variables, and not its script.
+  if (!answer->all("script").empty()) set_for_job(spank, "SADVISE_SCRIPT_OFF", "1");
 }
 
 /// Tells the daemon that the job has really started an mpirun.

@@ -18,11 +18,12 @@ foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
   file(STRINGS "${suite}" options REGEX "^# lab: " LIMIT_COUNT 1)
   string(REPLACE "# lab: " "" options "${options}")
-  separate_arguments(options)
+  separate_arguments(options UNIX_COMMAND "${options}")
   add_test(NAME lab.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lab" --build "${PROJECT_BINARY_DIR}" ${options} --
                                     bats --timing --print-output-on-failure "${suite}")
   set_tests_properties(lab.${name} PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
 
 add_custom_target(demo_parts)
-add_dependencies(demo_parts sadvise sadvised sadvise-weights sadvise-probe sadvise-ask sadvise_spank lab_collective)
+add_dependencies(demo_parts sadvise sadvised sadvise-weights sadvise-probe sadvise-ask sadvise_spank sadvise_select
+                 lab_collective)

@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/lab.bash"
 
 # tell_rates [NODE=MB_S...]: gives the daemon the lab's rates as a file, which is quicker than a probe.
 tell_rates() {
-  printf '%s\n' "$@" | awk -F= -v usual="$((LAB_NODE_MBIT / 8))" -v nodes="$(sinfo --noheader --Node --format=%N | xargs)" '
+  printf '%s\n' "$@" | awk -F= -v usual="$((LAB_NODE_MBIT / 8))" -v nodes="$(sinfo --noheader --Node --format=%N | sort -u | xargs)" '
     { rate[$1] = $2 }
     END {
       print "source,destination,latency_us,bandwidth_mb_s"
@@ -101,3 +101,15 @@ post() {
 
 metrics() { curl --silent --fail --noproxy '*' head:6830/metrics; }
 metric_is() { metrics | grep -qxF "$1"; }
+
+# selector_has JQ_CONDITION
+selector_has() { sadvise status --json | holds ".selector | $1"; }
+
+# As start_with_slow_node, in a lab with --selector.
+start_with_selector() {
+  start_with_slow_node "$@" "select_deadline_ms: 100"
+  # A daemon that has just started has its model ready for the first question, with no delay.
+  stop_daemon
+  start_daemon
+  wait_until 10 selector_has .connected
+}

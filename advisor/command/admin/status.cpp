@@ -26,9 +26,17 @@ void print_status(const protocol::Status& status) {
   if (status.hints_problem) print_field("Hints", *status.hints_problem);
   if (!status.slurm_reachable) return;
   print_field("Slurm", *status.slurm_reachable ? "answers" : "does not answer");
-  print_field("Weights", status.can_set_weights.value_or(false)
-                             ? "can be set"
-                             : "cannot be set: sadvised has no privileged child");
+  const protocol::SelectorStatus selector = status.selector.value_or(protocol::SelectorStatus{});
+  if (selector.connected) {
+    print_field("Selector", fmt::format("connected; of {}, {} decided, {} moved and {} missed",
+                                        quantity(selector.starts, "start"), selector.decided, selector.moved,
+                                        selector.missed));
+  } else {
+    print_field("Selector", "not connected");
+    print_field("Weights", status.can_set_weights.value_or(false)
+                               ? "can be set"
+                               : "cannot be set: sadvised has no privileged child");
+  }
   print_field("Requests",
               fmt::format("{} from jobs since the daemon started", status.requests_from_jobs.value_or(0)));
 }

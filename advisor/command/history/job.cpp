@@ -30,6 +30,7 @@ std::string advice_text(const Advice& advice) {
 
 void print_candidate(const std::string& label, const std::optional<protocol::CandidateRow>& candidate) {
   if (!candidate) return;
+  if (candidate->predicted_seconds == 0) return print_field(label, compress_hostlist(candidate->nodes));
   print_field(label, fmt::format("{}, predicted {} for one exchange", compress_hostlist(candidate->nodes),
                                  as_duration(candidate->predicted_seconds, candidate->uncertainty_seconds)));
 }

@@ -82,11 +82,11 @@ Check check_database_file(const Context& context) {
   return {"database", Result::ok, "sound; " + sizes};
 }
 
-Check check_slurm(const Snapshot& snapshot, const Config& config) {
+Check check_slurm(const Snapshot& snapshot, const Config& config, bool has_selector) {
   if (snapshot.jobs_hidden)
     return {"slurm", Result::warning,
-            fmt::format("PrivateData may be hiding jobs, so none is steered; make {} a Slurm operator",
-                        config.user)};
+            fmt::format("PrivateData may be hiding jobs, so {}; make {} a Slurm operator",
+                        has_selector ? "their outcomes are not recorded" : "none is steered", config.user)};
   if (!snapshot.takes_rank_order)
     return {"slurm", Result::warning,
             fmt::format("{} answers, but rank order has not been tested on it and stays off",
@@ -94,8 +94,29 @@ Check check_slurm(const Snapshot& snapshot, const Config& config) {
   return {"slurm", Result::ok, snapshot.slurm_version + " answers"};
 }
 
+Check check_selector(const Snapshot& snapshot, const jobs::SelectorState& selector) {
+  if (selector.is_connected(Clock::now())) {
+    const auto [starts, decided, moved, missed] = selector.counts();
+    const std::string counts = fmt::format("connected; of {}, {} decided, {} moved and {} missed",
+                                           quantity(starts, "start"), decided, moved, missed);
+    if (missed < 20 || missed * 4 < decided) return {"selector", Result::ok, counts};
+    return {"selector", Result::warning,
+            counts + "; the daemon was absent or slower than select_deadline_ms, or jobs started in bursts"};
+  }
+  if (!snapshot.has_selector_file)
+    return {"selector", Result::ok,
+            "not in PluginDir on the daemon's host, so queued jobs keep Slurm's nodes"};
+  if (const auto problem = selector.socket_problem())
+    return {"selector", Result::failed, "the daemon " + *problem};
+  return {"selector", Result::warning,
+          "it is in PluginDir, but does not report; restart slurmctld, run the daemon on its host, and see "
+          "its log"};
+}
+
 /// A lease lowers a weight by one and the tier raises one, and neither may reach another class's value.
 Check check_weights(const Snapshot& snapshot, const jobs::JobService& service) {
+  if (service.selector.is_connected(Clock::now()))
+    return {"weights", Result::ok, "none is changed while the selector is connected"};
   if (!service.weights.can_be_set())
     return {"weights", Result::warning,
             "the daemon has no privileged child, so it chooses no nodes; start it as root"};
@@ -115,7 +136,7 @@ Check check_weights(const Snapshot& snapshot, const jobs::JobService& service) {
       fmt::format("the site's {} leave room to steer", weights.size() == 1 ? "equal weights" : "classes")};
 }
 
-Check check_partitions(const Snapshot& snapshot, const Config& config) {
+Check check_partitions(const Snapshot& snapshot, const Config& config, bool has_selector) {
   NameSet steering;
   for (const SlurmPartition& partition : snapshot.partitions) {
     const Policy policy = config.policy_for(partition.name);
@@ -125,7 +146,8 @@ Check check_partitions(const Snapshot& snapshot, const Config& config) {
     const std::string& name = entry.first;
     if (std::ranges::count(snapshot.partitions, name, &SlurmPartition::name) == 0)
       return {"partitions", Result::warning, fmt::format("Slurm has no partition '{}'", name)};
-    if (steering.contains(name) && std::ranges::none_of(snapshot.nodes, [&](const SlurmNode& node) {
+    if (!has_selector && steering.contains(name) &&
+        std::ranges::none_of(snapshot.nodes, [&](const SlurmNode& node) {
           return std::ranges::count(node.partitions, name) > 0 && is_only_in(node, steering);
         })) {
       return {
@@ -204,10 +226,13 @@ protocol::DoctorFindings answer_doctor(const protocol::RunDoctor& request, const
     return reply;
   }
   const Snapshot& snapshot = view->snapshot;
+  const bool has_selector = context.service.selector.is_connected(Clock::now());
   checks.insert(checks.end(),
-                {check_slurm(snapshot, context.config), check_weights(snapshot, context.service),
+                {check_slurm(snapshot, context.config, has_selector),
+                 check_selector(snapshot, context.service.selector), check_weights(snapshot, context.service),
                  check_questions(context.service, context.config)});
-  if (!context.config.partitions.empty()) checks.push_back(check_partitions(snapshot, context.config));
+  if (!context.config.partitions.empty())
+    checks.push_back(check_partitions(snapshot, context.config, has_selector));
   for (const std::string& partition : partitions_to_look_at(request.partition, snapshot, context.config))
     reply.lookouts.push_back(partition_nodes_of(partition, snapshot));
   return reply;

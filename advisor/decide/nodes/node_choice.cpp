@@ -192,7 +192,8 @@ class NodeChooser {
     const std::size_t ranks = baseline.priced.placement.ranks();
     const auto* matrix = std::get_if<TrafficMatrix>(&query_.traffic);
     const std::size_t messages = matrix != nullptr ? matrix->transfers.size() : ranks * std::bit_width(ranks);
-    const std::size_t trials = swapping_budget / (cluster_.links().size() + messages * (1 + route.size()));
+    const std::size_t trials = static_cast<std::size_t>(query_.search_effort * swapping_budget) /
+                               (cluster_.links().size() + messages * (1 + route.size()));
     if (trials < 2) return;
 
     std::vector<NodeId> open;

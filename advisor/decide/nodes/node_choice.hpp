@@ -23,6 +23,8 @@ struct NodeQuery {
   std::vector<NodeId> required;
   /// The nodes that Slurm would take. Empty means its best fit over the candidates.
   std::vector<NodeId> baseline;
+  /// The share of the usual work to spend on swapping nodes, on a fabric that is no tree.
+  double search_effort = 1;
 };
 
 struct NodeChoice {

@@ -170,6 +170,8 @@ class ConfigReader {
       if (!value.IsNull()) config_.hints_directory = absolute_path(value);
     } else if (key == "control_percent") {
       config_.control_percent = number(text(value), 0, 100);
+    } else if (key == "select_deadline_ms") {
+      config_.select_deadline = std::chrono::milliseconds(static_cast<int>(number(text(value), 1, 100)));
     } else if (key == "deadline_ms") {
       config_.deadline = std::chrono::milliseconds(static_cast<int>(number(text(value), 10, 5000)));
     } else if (key == "exclude_users") {

@@ -50,6 +50,8 @@ struct Config {
   std::map<std::string, Policy> partitions;
   double control_percent = 10;
   std::chrono::milliseconds deadline{250};
+  /// The longest that slurmctld waits for one answer.
+  std::chrono::milliseconds select_deadline{20};
   std::vector<std::string> exclude_users;
   std::vector<std::string> exclude_accounts;
   /// The names of the site's MPI libraries, also of those that get no hints.

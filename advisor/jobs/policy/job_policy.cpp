@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advisor/formats/config/words.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/jobs/job_service.hpp"
 #include "advisor/system/accounts.hpp"
 #include "advisor/system/digest.hpp"
@@ -33,6 +34,16 @@ std::optional<Reason> exclusion_of(const JobIdentity& job, const Context& contex
 
 }  // namespace
 
+std::string draw_key_of(const std::string& job_id, const std::string& token, const std::string& array_job,
+                        const std::string& array_task) {
+  if (!array_job.empty()) return array_job + '_' + array_task;
+  return token.empty() ? job_id : token;
+}
+
+Candidate candidate_of(const Cluster& cluster, const PricedPlacement& priced) {
+  return {compress_hostlist(cluster.names_of(priced.placement.nodes())), priced.seconds};
+}
+
 Action JobPolicy::action() const {
   if (site.mode != Mode::apply) return Action::shadow;
   return in_control_group ? Action::control : Action::offered;
@@ -56,7 +67,8 @@ JobPolicy policy_of(const JobIdentity& job, const std::vector<std::string>& word
 }
 
 JobPolicy policy_of(const protocol::Step& step, const Context& context) {
-  return policy_of({step.token.empty() ? std::to_string(step.job) : step.token, step.partition, step.account},
+  return policy_of({draw_key_of(std::to_string(step.job), step.token, step.array_job, step.array_task),
+                    step.partition, step.account},
                    step.words, context);
 }
 

@@ -31,6 +31,12 @@ struct JobIdentity {
   std::optional<std::string> account;
 };
 
+/// An array's tasks share a token, and get their ids only as they start.
+std::string draw_key_of(const std::string& job_id, const std::string& token, const std::string& array_job,
+                        const std::string& array_task);
+
+Candidate candidate_of(const Cluster& cluster, const PricedPlacement& priced);
+
 JobPolicy policy_of(const JobIdentity& job, const std::vector<std::string>& words, const Context& context);
 
 JobPolicy policy_of(const protocol::Step& step, const Context& context);

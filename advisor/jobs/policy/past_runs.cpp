@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advisor/decide/margin.hpp"
+#include "advisor/decide/order/profile_cost.hpp"
 #include "advisor/formats/measurements/profile_lines.hpp"
 #include "advisor/jobs/job_service.hpp"
 #include "advisor/learn/outcome.hpp"
@@ -41,6 +42,28 @@ std::optional<Profile> last_profile(const AskingJob& job, const std::string& pro
     if (!tag.empty() || past.job_name == name) return read_profile(past.lines);
   }
   return std::nullopt;
+}
+
+void use_last_profile(const AskingJob& job, const CollectiveModel* library, NodeQuery& query) {
+  const auto profiles = job.model->history_model->profiles;
+  if (!profiles || profiles->newest.empty()) return;
+  const auto own = profiles->newest.find(user_name(job.user_id));
+  if (own == profiles->newest.end()) return;
+  const auto name = job.name();
+  const auto found = std::ranges::find_if(own->second, [&](const Profiles::Entry& past) {
+    return past.tag == job.tag && (!job.tag.empty() || past.step.job_name == name) &&
+           past.step.nodes == query.nodes && past.step.ranks >= query.nodes &&
+           past.step.ranks % query.nodes == 0;
+  });
+  if (found == own->second.end()) return;
+  const Profile profile = read_profile(found->step.lines);
+  const std::vector<Traffic> traffic = main_traffic(profile);
+  if (traffic.empty()) return;
+  double collective_seconds = 0;
+  for (const CollectiveUse& use : profile.collectives) collective_seconds += use.seconds;
+  query.traffic = 2 * collective_seconds > profile.mpi_seconds ? traffic.back() : traffic.front();
+  if (auto* const pattern = std::get_if<PatternTraffic>(&query.traffic)) pattern->library = library;
+  query.tasks_per_node = found->step.ranks / query.nodes;
 }
 
 Withdrawals::Withdrawals(const AskingJob& job, std::size_t nodes) {
@@ -83,13 +106,14 @@ void Withdrawals::apply_to(Hints& hints) const {
 }
 
 std::optional<Reason> insensitivity(const History& history, const NodeChoice& choice, std::uint32_t user_id,
-                                    const std::string& tag) {
+                                    const std::string& tag, const std::optional<std::string>& name) {
   const std::size_t nodes = choice.advised.placement.nodes().size();
   const std::string user = history.workloads().empty() ? "" : user_name(user_id);
   std::optional<double> sigma;
   for (const Workload& workload : history.workloads()) {
     const WorkloadKey& key = history.key_of(workload);
     if (key.nodes != nodes || key.tag != tag || key.user != user) continue;
+    if (tag.empty() && name && key.name != name) continue;
     if (!workload.sensitivity.sigma) return std::nullopt;
     sigma = std::max(sigma.value_or(0), workload.sensitivity.sigma->high);
   }

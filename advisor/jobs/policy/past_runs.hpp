@@ -32,6 +32,9 @@ AskingJob asking_job(std::uint32_t id, const std::string& tag, const Context& co
 /// the same job name.
 std::optional<Profile> last_profile(const AskingJob& job, const std::string& program, std::size_t ranks);
 
+/// Gives `query` the main traffic of the newest profile of a job like this one, if there is such a profile.
+void use_last_profile(const AskingJob& job, const CollectiveModel* library, NodeQuery& query);
+
 /// The advice that has made a running job's workload slower.
 class Withdrawals {
  public:
@@ -50,8 +53,8 @@ class Withdrawals {
 };
 
 /// Why a job can leave the faster nodes of `choice` to others: its workload would gain too little from them.
-/// A submission tells no job name, so without a tag that must hold for all the user's workloads of this size.
+/// With neither a tag nor the job's name, that must hold for all the user's workloads of this size.
 std::optional<Reason> insensitivity(const History& history, const NodeChoice& choice, std::uint32_t user_id,
-                                    const std::string& tag);
+                                    const std::string& tag, const std::optional<std::string>& name = {});
 
 }  // namespace sadvise::jobs

@@ -86,11 +86,14 @@ class JobRecordWriter::Batch {
 
   bool write_on_job(const JobEvent& event) {
     const auto run = db::find_run(database_, event.job, event.made_at - max_lateness_seconds,
-                                  event.step_end ? event.step_end->id : "");
+                                  event.step_end ? event.step_end->id : "",
+                                  event.start ? std::optional(event.start->restarts) : std::nullopt);
     if (!run) return false;
     if (run->user_id != event.user_id) return true;
     if (event.token)
       db::link_decision(database_, run->row, event.token->token, event.user_id, event.token->is_guess);
+    if (event.start)
+      db::add_start_decision(database_, run->row, event.start->decision, event.start->submission_token);
     if (event.step) db::save_step(database_, run->row, *event.step);
     if (event.confirmation)
       db::confirm_step(database_, run->row, event.confirmation->id, event.confirmation->has_hints);
@@ -140,6 +143,12 @@ void JobRecordWriter::add_durably(JobEvent event) {
 void JobRecordWriter::record_decision(Decision decision) {
   metrics_.count_decision("nodes", decision.advice);
   add({.decision = std::move(decision)});
+}
+
+void JobRecordWriter::record_start(std::uint32_t job, protocol::StartDecision start) {
+  metrics_.count_decision("selector", start.decision.advice);
+  const std::uint32_t owner = start.decision.user_id;
+  add({.job = job, .user_id = owner, .start = std::move(start)});
 }
 
 void JobRecordWriter::record_token(Source source, std::string token, bool is_guess) {

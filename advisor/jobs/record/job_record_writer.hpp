@@ -32,6 +32,7 @@ class JobRecordWriter {
 
   // These outlive the daemon, though not a power cut, and never fail: the job is waiting for its advice.
   void record_decision(Decision decision);
+  void record_start(std::uint32_t job, protocol::StartDecision start);
   void record_token(Source source, std::string token, bool is_guess);
   void record_step(Source source, StepRecord step);
   void record_confirmation(Source source, protocol::StepConfirmation confirmation);

@@ -25,10 +25,6 @@ std::string as_command_line(const SlurmOptions& options) {
   return line.substr(0, max_length);
 }
 
-Candidate candidate_of(const Cluster& cluster, const PricedPlacement& priced) {
-  return {compress_hostlist(cluster.names_of(priced.placement.nodes())), priced.seconds};
-}
-
 JobIdentity identity_of(const protocol::Submit& submit, const Request& request, const std::string& token,
                         const Context& context) {
   const auto view = context.service.monitor.latest();
@@ -50,6 +46,7 @@ std::optional<Reason> obstacle_to_search(const Request& request, const JobPolicy
                                          const Context& context) {
   if (policy.left_alone) return policy.left_alone;
   if (!policy.site.placement) return ReasonCode::placement_off;
+  if (context.service.selector.is_connected(Clock::now())) return ReasonCode::chosen_at_start;
   if (request.left_to_slurm) return request.left_to_slurm;
   if (!context.caller.is_waiting) return ReasonCode::too_late;
   if (!context.service.request_limiter.may_plan(Clock::now())) return ReasonCode::submission_storm;

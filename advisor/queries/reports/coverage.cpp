@@ -13,7 +13,14 @@
 namespace sadvise::queries {
 namespace {
 
+Advice selector_of(const JobRecord& job) {
+  if (!had_selector(job)) return {Action::none, ReasonCode::no_selector};
+  return {job.decision && job.decision->is_at_start ? job.decision->advice.action : Action::none,
+          placement_reason(job)};
+}
+
 Advice lease_of(const JobRecord& job) {
+  if (had_selector(job)) return {Action::none, ReasonCode::chosen_at_start};
   const Action action = job.decision && job.restarts == 0 ? job.decision->advice.action : Action::none;
   return {action == Action::offered && !was_steered(job) ? Action::none : action, placement_reason(job)};
 }
@@ -73,7 +80,8 @@ protocol::CoverageReport compute_coverage(const protocol::ReportCoverage& reques
   const Selection visible = visible_to(context.caller, request.selection);
   std::array mechanisms{CoverageCounter("lease", lease_of), CoverageCounter("suspect_tier", tier_of),
                         CoverageCounter("rank_order", best_of_steps<&StepRecord::order>),
-                        CoverageCounter("hints", best_of_steps<&StepRecord::hints>)};
+                        CoverageCounter("hints", best_of_steps<&StepRecord::hints>),
+                        CoverageCounter("selector", selector_of)};
   protocol::CoverageReport report;
   db::for_each_job(context.database, std::nullopt, [&](JobRecord&& job) {
     const auto seconds = run_seconds(job);
@@ -96,6 +104,7 @@ protocol::CoverageReport compute_coverage(const protocol::ReportCoverage& reques
 void explain_coverage_terms(const TableStyle& style) {
   for (const char* const line :
        {"", "Terms:",
+        "  selector       the part of sadvise in slurmctld, which lets it choose nodes when a job starts",
         "  lease          lowering the chosen nodes' weights for a few seconds, so that Slurm picks them",
         suspect_tier_definition, "  rank order     choosing which of a job's nodes each MPI rank runs on",
         "  hints          settings that make the MPI library use other algorithms for its collectives",

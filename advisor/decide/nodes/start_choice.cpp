@@ -1,0 +1,126 @@
+#include "advisor/decide/nodes/start_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace sadvise {
+
+StartPlanner::StartPlanner(std::vector<OfferedNode> offer, bool keeps_leaf_count)
+    : offer_(std::move(offer)), keeps_leaf_count_(keeps_leaf_count) {
+  // The kinds that have a slow node in the baseline may change, or else the kind that has most of its idle
+  // nodes.
+  std::map<std::uint32_t, std::size_t> idle_by_kind;
+  for (const OfferedNode& node : offer_) {
+    baseline_.push_back(node.is_in_baseline);
+    if (!node.is_in_baseline || node.occupancy == Occupancy::unavailable) continue;
+    if (node.is_slow && groups_.size() < max_groups) groups_.try_emplace(node.kind, groups_.size() + 1);
+    if (node.occupancy == Occupancy::idle) ++idle_by_kind[node.kind];
+  }
+  if (groups_.empty() && !idle_by_kind.empty())
+    groups_[std::ranges::max_element(idle_by_kind, {}, [](const auto& entry) {
+              return entry.second;
+            })->first] = 1;
+}
+
+std::uint8_t StartPlanner::group_of(const OfferedNode& node) const {
+  const auto found = groups_.find(node.kind);
+  return found == groups_.end() || node.occupancy == Occupancy::unavailable ? 0 : found->second;
+}
+
+std::vector<std::uint8_t> StartPlanner::groups() const {
+  std::vector<std::uint8_t> groups;
+  groups.reserve(offer_.size());
+  for (const OfferedNode& node : offer_) groups.push_back(group_of(node));
+  return groups;
+}
+
+std::optional<NodeQuery> StartPlanner::query() const {
+  if (groups_.size() != 1) return std::nullopt;
+  NodeQuery query;
+  for (const OfferedNode& node : offer_) {
+    // How much room a node in use has is known only to Slurm, so an exact set changes only idle nodes.
+    const bool is_open = group_of(node) != 0 && node.occupancy == Occupancy::idle;
+    if (is_open) query.candidates.push_back(node.id);
+    if (!node.is_in_baseline) continue;
+    if (!is_open && node.is_slow) return std::nullopt;
+    query.baseline.push_back(node.id);
+    if (!is_open) query.required.push_back(node.id);
+  }
+  query.nodes = query.baseline.size();
+  if (query.nodes < 2 || query.candidates.size() + query.required.size() == query.nodes) return std::nullopt;
+  std::ranges::sort(query.baseline);
+  return query;
+}
+
+std::size_t StartPlanner::leaves_of(const OfferSubset& nodes) const {
+  std::set<SwitchId> leaves;
+  for (std::size_t place = 0; place < offer_.size(); ++place) {
+    if (nodes[place]) leaves.insert(offer_[place].leaf);
+  }
+  return leaves.size();
+}
+
+std::optional<OfferSubset> StartPlanner::without_slow_nodes(bool may_share) const {
+  std::set<SwitchId> leaves;
+  for (const OfferedNode& node : offer_) {
+    if (node.is_in_baseline) leaves.insert(node.leaf);
+  }
+  OfferSubset subset;
+  std::vector<std::ptrdiff_t> spare_by_group(groups_.size() + 1);
+  for (const OfferedNode& node : offer_) {
+    const std::uint8_t group = group_of(node);
+    const bool is_spare = !node.is_in_baseline && !node.is_slow && group != 0 &&
+                          (may_share || node.occupancy == Occupancy::idle) &&
+                          (!keeps_leaf_count_ || leaves.contains(node.leaf));
+    subset.push_back(is_spare || (node.is_in_baseline && !node.is_slow));
+    if (is_spare && node.occupancy != Occupancy::full) ++spare_by_group[group];
+    if (node.is_in_baseline && node.is_slow) --spare_by_group[group];
+  }
+  return std::ranges::min(spare_by_group) >= 0 ? std::optional(subset) : std::nullopt;
+}
+
+StartChoice StartPlanner::conclude(const Cluster& cluster, std::optional<NodeChoice> choice) const {
+  if (choice && !choice->clear_gain) return {ReasonCode::no_clear_gain, std::move(choice)};
+  StartChoice result{ReasonCode::no_choice};
+  OfferSubset advised(offer_.size());
+  if (choice) {
+    std::vector<NodeId> nodes = choice->advised.placement.nodes();
+    std::ranges::sort(nodes);
+    for (std::size_t place = 0; place < offer_.size(); ++place) {
+      const OfferedNode& node = offer_[place];
+      advised[place] = group_of(node) == 0 ? node.is_in_baseline : std::ranges::binary_search(nodes, node.id);
+    }
+    if (keeps_leaf_count_ && leaves_of(advised) > leaves_of(baseline_)) {
+      result.reason = ReasonCode::switches;
+      advised.assign(offer_.size(), false);
+    } else {
+      result = {ReasonCode::faster_nodes, std::move(choice), {advised}};
+    }
+  }
+
+  const OfferedNode* avoided = nullptr;
+  bool is_shared = false;
+  for (std::size_t place = 0; place < offer_.size(); ++place) {
+    const OfferedNode& node = offer_[place];
+    if (node.is_in_baseline && node.is_slow && !advised[place] && avoided == nullptr) avoided = &node;
+    if (node.is_in_baseline && node.occupancy == Occupancy::shared) is_shared = true;
+  }
+  if (avoided == nullptr) {
+    if (is_shared && result.proposals.empty()) result.reason = ReasonCode::shared_nodes;
+    return result;
+  }
+  // These also serve if Slurm refuses the exact set, for an option that we do not know.
+  for (const bool may_share : {true, false}) {
+    const auto subset = is_shared || !may_share ? without_slow_nodes(may_share) : std::nullopt;
+    if (subset && std::ranges::count(result.proposals, *subset) == 0) result.proposals.push_back(*subset);
+  }
+  if (!result.proposals.empty()) {
+    result.reason = {ReasonCode::avoids_suspect, fmt::format("Slurm would have taken {}, which is suspect",
+                                                             cluster.nodes()[avoided->id].name)};
+  }
+  return result;
+}
+
+}  // namespace sadvise
