@@ -11,6 +11,10 @@ add_executable(lab_best_fit programs/best_fit.cpp)
 set_target_properties(lab_best_fit PROPERTIES OUTPUT_NAME best_fit RUNTIME_OUTPUT_DIRECTORY programs)
 target_link_libraries(lab_best_fit PRIVATE sadvise_decide sadvise_formats)
 
+add_executable(lab_false_daemon programs/false_daemon.cpp)
+set_target_properties(lab_false_daemon PROPERTIES OUTPUT_NAME false_daemon RUNTIME_OUTPUT_DIRECTORY programs)
+target_link_libraries(lab_false_daemon PRIVATE sadvise_select_headers)
+
 # Each suite gets a cluster of its own, with the options on its line "# lab: ...".
 # They run one at a time: the shaped links need the processors.
 file(GLOB suites CONFIGURE_DEPENDS *.bats)
@@ -23,6 +27,9 @@ foreach(suite IN LISTS suites)
                                     bats --timing --print-output-on-failure "${suite}")
   set_tests_properties(lab.${name} PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
+
+add_test(NAME lab.differential COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/differential" "${PROJECT_BINARY_DIR}")
+set_tests_properties(lab.differential PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
 
 add_custom_target(demo_parts)
 add_dependencies(demo_parts sadvise sadvised sadvise-weights sadvise-probe sadvise-ask sadvise_spank sadvise_select

@@ -113,3 +113,35 @@ start_with_selector() {
   start_daemon
   wait_until 10 selector_has .connected
 }
+
+# tell_slow_processor NODE: imports a made-up history in which one-node jobs take twice as long there.
+tell_slow_processor() {
+  awk -v slow="$1" -v now="$EPOCHSECONDS" 'BEGIN {
+    print "JobID|User|Partition|Submit|Start|ElapsedRaw|State|NCPUS|NodeList|JobName"
+    for (job = 1; job <= 240; ++job) {
+      node = sprintf("n%02d", job % 12 + 1); start = now - 300 * (250 - job)
+      print 900000 + job "|member|main|" start "|" start "|" (node == slow ? 200 : 100) + job % 5 "|COMPLETED|4|" node "|past"
+    }
+  }' | sadvise import jobs - &>/dev/null
+}
+
+# allocate SALLOC_OPTION...: prints the nodes of a job that starts at once and keeps them.
+allocate() {
+  salloc --quiet --no-shell --immediate=5 "$@" && hosts_of "$(newest_job)"
+}
+
+hosts_of() { scontrol show hostnames "$(squeue --noheader --states=all --jobs="$1" --format=%N)" | xargs; }
+is_running() { [[ $(squeue --noheader --jobs="$1" --format=%T | sort -u) == RUNNING ]]; }
+
+stop_slurmctld() {
+  local pid
+  pid=$(<"$LAB/state/slurmctld.pid")
+  kill "$pid"
+  wait_until 20 is_gone "$pid"
+}
+
+# start_slurmctld [OPTION...]
+start_slurmctld() {
+  slurmctld "$@" 3>&-
+  wait_until 60 all_nodes_idle
+}
