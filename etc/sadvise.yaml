@@ -1,7 +1,8 @@
 # sadvise's configuration; see sadvise.yaml(5). Every key is optional, and the values shown are the defaults
 # unless a comment says otherwise. The daemon, the plugin and the command must all read the same settings.
 
-# Where sadvised listens. Give the name of its host, so that login and compute nodes can reach it.
+# Where sadvised listens. Give the name of its host, so that login and compute nodes can reach it. The selector
+# needs that to be slurmctld's host.
 server: localhost:6830
 
 # The daemon's account. Replies that anyone else has signed are ignored.
@@ -18,8 +19,8 @@ database: /var/lib/sadvise/sadvise.db
 mode: shadow
 
 # What apply may do.
-placement: true       # lower the weights of better nodes while a job starts
-suspect_tier: false   # keep suspect nodes one weight heavier, which every job feels
+placement: true       # choose a job's nodes: by the selector, or else by lowering their weights
+suspect_tier: false   # without the selector, keep suspect nodes one weight heavier, which every job feels
 rank_order: true
 hints: true
 
@@ -35,6 +36,9 @@ control_percent: 10
 
 # The most that one srun, sbatch or salloc waits for advice, in all.
 deadline_ms: 250
+
+# The most that slurmctld waits for the daemon's choice of one job's nodes.
+select_deadline_ms: 20
 
 # Their jobs are never changed.
 exclude_users: []

@@ -32,6 +32,22 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "Over 5% of jobs wait out deadline_ms and get no advice"}
 
+      - alert: SadviseSelectorGone
+        expr: >
+          sadvise_selector_connected == 0 and max_over_time(sadvise_selector_connected[1d]) == 1
+          and sadvise_slurm_reachable == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The selector no longer reports, as after an upgrade of Slurm or a failover. See slurmctld's log"}
+
+      - alert: SadviseStartsMissed
+        expr: >
+          increase(sadvise_selector_missed_total[1h]) >= 20
+          and 4 * increase(sadvise_selector_missed_total[1h]) >= increase(sadvise_selector_decided_total[1h])
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "A fifth or more of the starts that need a decision get none, and keep Slurm's nodes"}
+
       - alert: SadviseDatabaseFailing
         expr: sadvise_database_failing == 1
         for: 2m
@@ -61,7 +77,9 @@ groups:
         annotations: {summary: "sadvised cannot read slurmctld"}
 
       - alert: SadviseChildEnded
-        expr: sadvise_can_set_weights == 0 and max_over_time(sadvise_can_set_weights[1d]) == 1
+        expr: >
+          sadvise_can_set_weights == 0 and max_over_time(sadvise_can_set_weights[1d]) == 1
+          unless sadvise_selector_connected == 1
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "sadvise-weights has ended, so no nodes are chosen. Restart sadvised"}

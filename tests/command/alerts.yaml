@@ -50,3 +50,56 @@ tests:
             exp_annotations:
               summary: sadvised found its database gone, and began with an empty one. Restore a backup
       - {eval_time: 25h, alertname: SadviseDatabaseMissing, exp_alerts: []}
+
+  # After half an hour the selector stays, goes, is away for a restart, or goes with slurmctld. One site has none.
+  - interval: 1m
+    input_series:
+      - {series: 'sadvise_selector_connected{instance="stays"}', values: 1+0x60}
+      - {series: 'sadvise_slurm_reachable{instance="stays"}', values: 1+0x60}
+      - {series: 'sadvise_selector_connected{instance="goes"}', values: 1+0x30 0+0x29}
+      - {series: 'sadvise_slurm_reachable{instance="goes"}', values: 1+0x60}
+      - {series: 'sadvise_selector_connected{instance="restarts"}', values: 1+0x37 0+0x2 1+0x19}
+      - {series: 'sadvise_slurm_reachable{instance="restarts"}', values: 1+0x60}
+      - {series: 'sadvise_selector_connected{instance="outage"}', values: 1+0x30 0+0x29}
+      - {series: 'sadvise_slurm_reachable{instance="outage"}', values: 1+0x30 0+0x29}
+      - {series: 'sadvise_selector_connected{instance="never"}', values: 0+0x60}
+      - {series: 'sadvise_slurm_reachable{instance="never"}', values: 1+0x60}
+    alert_rule_test:
+      - eval_time: 40m
+        alertname: SadviseSelectorGone
+        exp_alerts:
+          - exp_labels: {instance: goes, severity: warning}
+            exp_annotations:
+              summary: The selector no longer reports, as after an upgrade of Slurm or a failover. See slurmctld's log
+
+  # Of ten starts a minute, one or five are missed. A quiet site misses its few.
+  - interval: 1m
+    input_series:
+      - {series: 'sadvise_selector_decided_total{instance="few"}', values: 0+9x60}
+      - {series: 'sadvise_selector_missed_total{instance="few"}', values: 0+1x60}
+      - {series: 'sadvise_selector_decided_total{instance="half"}', values: 0+5x60}
+      - {series: 'sadvise_selector_missed_total{instance="half"}', values: 0+5x60}
+      - {series: 'sadvise_selector_decided_total{instance="quiet"}', values: 0+0x60}
+      - {series: 'sadvise_selector_missed_total{instance="quiet"}', values: 0+0.1x60}
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: SadviseStartsMissed
+        exp_alerts:
+          - exp_labels: {instance: half, severity: warning}
+            exp_annotations:
+              summary: A fifth or more of the starts that need a decision get none, and keep Slurm's nodes
+
+  # sadvise-weights ends, at a site with the selector and at one without.
+  - interval: 1m
+    input_series:
+      - {series: 'sadvise_can_set_weights{instance="selector"}', values: 1+0x30 0+0x29}
+      - {series: 'sadvise_selector_connected{instance="selector"}', values: 1+0x60}
+      - {series: 'sadvise_can_set_weights{instance="weights"}', values: 1+0x30 0+0x29}
+      - {series: 'sadvise_selector_connected{instance="weights"}', values: 0+0x60}
+    alert_rule_test:
+      - eval_time: 40m
+        alertname: SadviseChildEnded
+        exp_alerts:
+          - exp_labels: {instance: weights, severity: warning}
+            exp_annotations:
+              summary: sadvise-weights has ended, so no nodes are chosen. Restart sadvised

@@ -36,11 +36,31 @@ start_as_the_unit_does() {
 enable_sadvise() {
   sed -E "s|^server:.*|server: head:6830|; s|^#hints_directory:.*|hints_directory: $LAB/hints|; s|^mode:.*|mode: apply|
     s|^control_percent:.*|control_percent: 0|; s|^deadline_ms:.*|deadline_ms: 3000|
+    s|^select_deadline_ms:.*|select_deadline_ms: 100|
     s|^network:.*|network: {uplink_mb_s: $((LAB_UPLINK_MBIT / 8))}|" "$prefix/share/sadvise/sadvise.yaml" >"$config"
   start_as_the_unit_does
   tell_rates n02=6
   ln -s "$prefix/share/sadvise/plugstack.conf" "$plugins/sadvise.conf"
   ln -s "$prefix/share/sadvise/plugstack-inert.conf" "$plugins/sadvise-inert.conf"
+}
+
+# The weights of prepare_site are not in slurm.conf, and so are set again.
+restart_controller() {
+  local pid
+  pid=$(<"$LAB/state/slurmctld.pid")
+  kill "$pid"
+  wait_until 20 is_gone "$pid"
+  slurmctld 3>&-
+  wait_until 60 all_nodes_idle
+  scontrol update NodeName='n[01-12]' Weight=10
+}
+
+# As the manual says, by a link in a folder that every host has.
+enable_selector() {
+  ln -s "$prefix/lib/sadvise/select/select_cons_tres.so" /usr/local/lib
+  echo "PluginDir=/usr/local/lib:$(<"$BUILD/slurm_plugins")" >>/etc/slurm/slurm.conf
+  restart_controller
+  wait_until 20 selector_has .connected
 }
 
 # An MPI job of a plain user is steered away from the slow node, and nothing but its own output is printed.

@@ -75,6 +75,25 @@ setup() { cd "$LAB/work" || return; }
   [[ $(salloc --quiet -N2 --advise=off echo ran 2>&1) == ran ]]
 }
 
+@test "once installed again and linked into PluginDir, the selector steers the main job" {
+  dpkg --install "$LAB"/packages/sadvise{,-daemon,-plugin}_*.deb
+  grep -x RuntimeDirectory=sadvise /usr/lib/systemd/system/sadvised.service
+  start_as_the_unit_does
+  enable_selector
+  main_job_is_steered
+  selector_has '.moved == 1'
+  weights_are 10
+}
+
+@test "after removal, Slurm runs with the selector still loaded, and restarts with the link left behind" {
+  stop_daemon
+  dpkg --remove sadvise sadvise-{daemon,plugin}
+  [[ -L /usr/local/lib/select_cons_tres.so && ! -e /usr/local/lib/select_cons_tres.so ]]
+  jobs_run_plainly
+  restart_controller
+  jobs_run_plainly
+}
+
 @test "a purge leaves nothing but the admin's own files, and jobs run" {
   dpkg --purge sadvise-{daemon,inert}
   [[ -z $(find "$LAB"/overlay/upper/{usr,var/lib} -name '*sadvise*') ]]

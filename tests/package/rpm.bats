@@ -33,6 +33,11 @@ files() { awk '!/^d/ && !/\.build-id/ { sub(/\.gz$/, ""); print $2 }' | sort; }
   for package in sadvise-{inert,libs}; do [[ $(query "$package" --requires) != *slurm* ]]; done
 }
 
+@test "the selector comes with the daemon, and neither offers nor requires a library of its name" {
+  query sadvise-daemon --list | grep -x /usr/lib/sadvise/select/select_cons_tres.so
+  [[ $(query sadvise-daemon --provides --requires) != *select* ]]
+}
+
 @test "only the daemon has scripts of its own; they release the weights on removal, and not on an upgrade" {
   for package in sadvise{,-plugin,-probe,-inert,-devel}; do [[ -z $(query "$package" --scripts) ]]; done
   [[ ! $(query sadvise-daemon --scripts) =~ systemctl\ (enable|start|restart|preset) ]]
