@@ -19,7 +19,7 @@ _reader_group_ see all jobs, and other users see their own.
 A node is *suspect* if it is clearly slower than its peers. *Best fit* is the
 choice of nodes that Slurm makes unaided. A *workload* is a set of one user's runs
 that do the same work. *sadvise*(7) explains rank order, hints and the preload,
-and *sadvised*(8) explains leases and the suspect tier.
+and *sadvised*(8) explains the selector, leases and the suspect tier.
 
 A _LIST_ is a Slurm hostlist. A size takes K, M or G, for powers of 1024; for a
 collective it is the largest buffer that a rank holds. A _TIME_ is written as
@@ -52,6 +52,11 @@ for *sacct*(1).
 	a failing database or hints directory, and lost records. It fails if the daemon
 	does not answer. Keys: *mode*, *nodes*, *jobs*, *paused*, *database_problem*,
 	*hints_problem*, *lost*.
+
+	It says whether the selector is connected, and how many job starts it has seen
+	since slurmctld started. Keys of *selector*: *connected*, *starts*, *decided*
+	(the daemon answered in time), *moved*, *missed* (an answer was needed, and
+	none came).
 
 *probe* [*--nodelist* _LIST_] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
 	Measure the links of the idle nodes, or of _LIST_, in one exclusive job.
@@ -175,6 +180,7 @@ These need neither a daemon nor a database.
 
 *report coverage*
 	How many jobs each kind of advice reached or would reach, and why not the rest.
+	The kinds are selector, lease, suspect_tier, rank_order and hints.
 
 *report benefit*
 	The measured gain over the control group, the jobs left alone at random.

@@ -14,8 +14,13 @@ Where a site has enabled sadvise, jobs are submitted as always. It can do three
 things for a job on several nodes:
 
 *Nodes*
-	If the job can start now, and other idle nodes are clearly faster than
-	those that Slurm would choose, Slurm is made to prefer them.
+	When the job starts, it can get nodes that are clearly faster than Slurm's
+	own choice. They are of the same kind, and the job starts no later. Even a job
+	on one node is kept off a node that computes slowly.
+
+	That needs sadvise's selector in Slurm's controller; *sadvise status* says
+	whether the site has it. Without it, nodes are chosen only for a job that can
+	start at once.
 
 *Rank order*
 	Which rank runs on which of the job's nodes. An *srun* of an MPI program
@@ -68,12 +73,14 @@ has its own. They do not pass to another job that your job submits.
 	  MPI_DATATYPE_NULL.
 
 *verbose*
-	Print one line with the advice.
+	Print one line with the advice. It does not show the selector's choice of
+	nodes, which *sadvise job* does.
 
 *pattern*=_P_
 	Say what the program mostly does: *allreduce*, *alltoall*, *bcast*,
 	*allgather*, *ring* or *halo3d*. Nodes and rank order are then chosen for
-	that alone. Without it, nodes are chosen for *allreduce*.
+	that alone. Without it, nodes are chosen for *allreduce*, or by the selector
+	for an earlier run's profile.
 
 	*halo3d* is an exchange between neighbours on a periodic grid from
 	MPI_Dims_create, numbered by rows.
@@ -146,7 +153,11 @@ Rank 0 sends the profile in MPI_Finalize, which takes at most a second.
 	Set it before you run *sbatch*, because a line in the script runs after the
 	job's nodes were chosen. There is one exception. sadvise reads the script at
 	submission, and leaves the choice of nodes to Slurm if the script sets the
-	variable to *off*. It cannot do that if *sbatch* reads the script from a pipe.
+	variable to *off*. That fails if *sbatch* reads the script from a pipe, if the
+	daemon does not answer at the submission, or if the job asks for one node.
+
+	On a host without the plugin the variable has no effect, and the selector may
+	still choose the job's nodes.
 
 A job may see further variables with SADVISE in their names. They are for
 sadvise's own use.

@@ -8,8 +8,8 @@ sadvise.yaml - the configuration of sadvise
 
 One YAML file serves the daemon, the plugin and the command. Every key is
 optional, and its default is in parentheses. An unknown key or a bad value is an
-error that names its line; the daemon then does not start or reload, and jobs run
-without advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
+error that names its line; the daemon then does not start or reload, and the
+plugin gives no advice. _PREFIX_/share/sadvise/sadvise.yaml is a sample.
 
 # WHERE THINGS ARE
 
@@ -18,7 +18,8 @@ After changing one of these four keys, restart the daemon. For any other key,
 
 *server*: _HOST_:_PORT_ (localhost:6830)
 	The daemon listens on all its host's addresses, or only on loopback if _HOST_
-	is localhost. Write an IPv6 address in brackets.
+	is localhost. Write an IPv6 address in brackets. For the selector, the daemon
+	must run on slurmctld's host.
 
 *user*: _NAME_ (sadvise)
 	The daemon's account; root is allowed. It must have one uid on all nodes.
@@ -44,11 +45,13 @@ After changing one of these four keys, restart the daemon. For any other key,
 	jobs get no advice.
 
 *placement*: true|false (true)
-	Steer a job that can start now, by lowering the weights of better nodes.
+	Choose better nodes for jobs. The selector does that as each job starts.
+	Without it, a job that can start at once is steered by node weights.
 
 *suspect_tier*: true|false (false)
 	Keep suspect nodes, those clearly slower than their peers, one weight heavier.
-	Queued jobs then get them last. Every job feels this; see *sadvised*(8).
+	Queued jobs then get them last. Every job feels this; see *sadvised*(8). It
+	has no effect while the selector is connected.
 
 *rank_order*: true|false (true)
 	Arrange a step's MPI ranks on its nodes to suit the switches.
@@ -61,9 +64,9 @@ After changing one of these four keys, restart the daemon. For any other key,
 	The words of *--advise* that a job has by default; see *sadvise*(7).
 
 *partitions*: {_NAME_: {...}}
-	Override the six keys above for single partitions. A node's weight is changed
-	only if all its partitions allow that. A job that names several partitions
-	gets only what all of them allow.
+	Override the six keys above for single partitions. The selector follows the
+	partition in which a job starts. A node's weight is changed only if all its
+	partitions allow that.
 
 *control_percent*: 0 to 100 (10)
 	In _apply_, this share of jobs is drawn at random and left alone. They are the
@@ -72,10 +75,15 @@ After changing one of these four keys, restart the daemon. For any other key,
 *deadline_ms*: 10 to 5000 (250)
 	The most that one *srun*, *sbatch* or *salloc* waits for advice, in all.
 
+*select_deadline_ms*: 1 to 100 (20)
+	The most that slurmctld waits for the choice of one job's nodes. Whatever the
+	value, the selector's questions get 2% of any ten seconds.
+
 *exclude_users*, *exclude_accounts*: [_NAME_, ...] (none)
-	Their jobs are never changed. If you exclude accounts and use slurmdbd, the
-	daemon must first learn a user's default account. So each user's first job
-	after the daemon's start is not steered, unless it names its account.
+	Their jobs are never changed. The selector knows each job's account. Without
+	it, and with slurmdbd, the daemon must first learn a user's default account.
+	So if you exclude accounts, each user's first job after the daemon's start is
+	not steered, unless it names its account.
 
 *routine_probing*: {node_minutes_per_day: 0, nodes_per_job: 4, fresh_days: 7}
 	With a budget above 0, the daemon measures idle nodes in small jobs of the

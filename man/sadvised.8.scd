@@ -10,9 +10,9 @@ sadvised - the daemon that advises Slurm jobs and records their outcomes
 
 # DESCRIPTION
 
-*sadvised* answers the SPANK plugin and *sadvise*(1), reads slurmctld about once
-a second, and is the one owner of the database. It stays in the foreground, logs
-to standard output, and tells systemd when it is ready.
+*sadvised* answers the selector, the SPANK plugin and *sadvise*(1), reads
+slurmctld about once a second, and is the one owner of the database. It stays in
+the foreground, logs to standard output, and tells systemd when it is ready.
 
 It reads its configuration from _FILE_, or else finds it as *sadvise*(1) does.
 It reads the file again on SIGHUP, and stops on SIGTERM or SIGINT. While it
@@ -23,10 +23,34 @@ signed with MUNGE but not encrypted. Root, the daemon's account and
 _admin_group_ are admins. Other users can change nothing, and see only their own
 jobs unless they are in _reader_group_.
 
+# THE SELECTOR
+
+The selector is a plugin in slurmctld that stands in front of select/cons_tres.
+When Slurm has chosen nodes for a job that is about to start, the daemon may
+name better ones, and Slurm selects again among those. The job keeps the first
+choice unless the second has as many nodes of each kind, as many CPUs and no
+more sharing. A job that preempts another is never moved.
+
+Run the daemon on slurmctld's host. On that host alone, link
+_PREFIX_/lib/sadvise/select/select_cons_tres.so into a folder that every host
+has. Name that folder before Slurm's own in slurm.conf, and restart slurmctld:
+
+	PluginDir=/usr/local/lib:_SLURM_PLUGINS_
+
+Slurm fails on any host that lacks a folder of PluginDir, but skips a link whose
+file is gone.
+
+If the daemon is absent or late, or the selector was built for another release
+of Slurm, Slurm chooses alone. slurmctld logs each change of the selector's
+state, and *sadvise status* shows whether it is connected.
+
 # NODE WEIGHTS
 
-Slurm prefers nodes with a lower Weight. In mode _apply_, the daemon uses that in
-two ways:
+No weight is changed while the selector is connected. It counts as connected
+until it has been silent for ten seconds.
+
+Slurm prefers nodes with a lower Weight. Without the selector, the daemon uses
+that in two ways in mode _apply_:
 
 *A lease*
 	While a job starts, the weights of the nodes that were chosen for it are one
@@ -47,10 +71,10 @@ noticed and kept.
 
 # PRIVILEGES
 
-Start the daemon as root. It creates the folders of _database_ and
-_hints_directory_ if they are missing, starts the helper *sadvise-weights*, and
-then becomes _user_ for good. If _hints_directory_ is unusable it keeps running,
-and *sadvise doctor* says why.
+Started as root, the daemon creates /run/sadvise and the folders of _database_
+and _hints_directory_ if they are missing, starts the helper *sadvise-weights*,
+and then becomes _user_ for good. If _hints_directory_ is unusable it keeps
+running, and *sadvise doctor* says why.
 
 *sadvise-weights* keeps root, and does nothing but change node weights by one.
 It writes each change to a journal first. It undoes a lease after five seconds,
@@ -65,11 +89,13 @@ for five seconds.
 The daemon waits three seconds for *sadvise-weights* to carry out a change. If
 that takes longer, it steers no job until the change is done.
 
-If you start the daemon as _user_, it cannot change weights. Everything but the
-choice of nodes still works.
+The selector needs no root. If you start the daemon as _user_, make those three
+folders for that account first. It then cannot change weights, and everything
+else works.
 
 With PrivateData=jobs, make _user_ a Slurm operator, so that the daemon can see
 the waiting jobs. It changes no weight until it has seen another user's job.
+The selector still moves jobs, but the outcomes of hidden ones are not recorded.
 
 # THE PLUGIN
 
@@ -84,9 +110,16 @@ release that it was built for.
 
 - A job on several nodes waits for advice, at most _deadline_ms_ for each
   *srun*, *sbatch* or *salloc*, and once more before a batch script starts.
-- Another job may get the nodes of a lease. Most cannot, since a new submission
-  ends the lease before it is answered. The exceptions are one-node jobs, jobs
-  that do not ask for advice, and jobs that leave the queue just then.
+- With the selector, slurmctld waits for the daemon when a job starts, also in
+  mode _shadow_: at most _select_deadline_ms_ for one job, and 2% of any ten
+  seconds. Before Slurm 23.11 it also looks up the owner's user and group names,
+  which no deadline can break off.
+- A moved job leaves other nodes free than it would have, so later jobs can get
+  other nodes too.
+- Without the selector, another job may get the nodes of a lease. Most cannot,
+  since a new submission ends the lease before it is answered. The exceptions are
+  one-node jobs, jobs that do not ask for advice, and jobs that leave the queue
+  just then.
 - A lease could change the size, layout or wait of three kinds of job: those with
   a node range, with *--switches*, or with several tasks and no count for each
   node. So no lease opens in a partition where such a job is held, dependent or
@@ -136,6 +169,9 @@ _hints_directory_/\*.rules, \*.bcast, libsadvise-mpi-\*.so
 
 _hints_directory_/verdicts
 	Each node's verdict, which *sadvise node check* reads.
+
+/run/sadvise/select.sock
+	Where the selector meets the daemon. Only root and SlurmUser are answered.
 
 /dev/shm/sadvise-_UID_
 	Counts a user's steps that the daemon did not answer, on the host where they
