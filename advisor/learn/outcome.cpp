@@ -99,6 +99,8 @@ bool had_selector(const JobRecord& job) {
 }
 
 bool was_steered(const JobRecord& job) {
+  // The selector reports only what has happened.
+  if (job.decision && job.decision->is_at_start) return job.decision->advice.action == Action::offered;
   return node_advice_of(job) != nullptr && job.decision->advice.action == Action::offered &&
          job.decision->advised && sorted_names(job.decision->advised->nodes) == sorted_names(job.nodes);
 }

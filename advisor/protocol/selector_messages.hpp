@@ -21,7 +21,7 @@ inline constexpr const char* socket_path = "/run/sadvise/select.sock";
 
 inline constexpr std::size_t max_message_bytes = std::size_t{1} << 20U;
 inline constexpr std::size_t max_record_bytes = std::size_t{64} << 10U;
-inline constexpr std::size_t max_proposals = 3;
+inline constexpr std::size_t max_proposals = 4;
 inline constexpr std::uint64_t max_deadline_ms = 100;
 
 /// A whole number, or nothing for any other text.
@@ -104,6 +104,10 @@ struct JobVariables {
 // A node's letter in Question::states.
 inline constexpr char idle = 'i';
 inline constexpr char in_use = 'u';
+/// In use since a job was moved there off an idle node. Slurm would have packed later jobs onto that idle
+/// node, so they may share this one instead. Otherwise each small job would be moved to an idle node of its
+/// own.
+inline constexpr char substitute = 's';
 /// Powered down, booting or completing.
 inline constexpr char not_ready = 'n';
 

@@ -130,9 +130,16 @@ Snapshot Reader::snapshot() {
     if (const auto block = tables.switches->blocks.find(node.name); block != tables.switches->blocks.end())
       snapshot.nodes.back().block = block->second;
   }
-  for (const auto& partition :
-       std::span(tables.partitions->partition_array, tables.partitions->record_count)) {
+  const std::span partitions(tables.partitions->partition_array, tables.partitions->record_count);
+  const std::string preemption = text(configuration.preempt_type);
+  for (const partition_info_t& partition : partitions) {
     snapshot.partitions.push_back(convert(partition, configuration));
+    const auto is_lower = [&](const partition_info_t& other) {
+      return other.priority_tier < partition.priority_tier;
+    };
+    snapshot.partitions.back().may_preempt = preemption.ends_with("partition_prio")
+                                                 ? std::ranges::any_of(partitions, is_lower)
+                                                 : !preemption.empty() && !preemption.ends_with("none");
   }
   std::unordered_map<std::uint32_t, std::vector<SlurmStep>> steps_of_job;
   for (const job_step_info_t& step : std::span(tables.steps->job_steps, tables.steps->job_step_count)) {

@@ -185,7 +185,8 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .required_nodes = state == JOB_PENDING ? host_names(job.req_nodes) : std::vector<std::string>{},
           .depends_on_node_names = !text(job.req_nodes).empty() || !text(job.exc_nodes).empty() ||
                                    !text(job.resv_name).empty() || job.req_switch != 0 || job.contiguous != 0,
-          .heterogeneous_leader = job.het_job_id};
+          .heterogeneous_leader = job.het_job_id,
+          .has_flexible_time = if_set(job.time_min).has_value()};
 }
 
 }  // namespace sadvise::slurm

@@ -58,6 +58,7 @@
   REASON(start_not_decided, "the selector had no answer from the daemon when the job started") \
   REASON(search_late, "the search for better nodes did not end in time") \
   REASON(feature_counts, "the job counts nodes by feature") \
+  REASON(time_min, "Slurm cuts the job's time limit by the nodes that it gets") \
   REASON(move_refused, "Slurm had no equal allocation on the better nodes") \
   /* Node weights */ \
   REASON(partition_not_applied, "too few free nodes have all their partitions in apply mode") \

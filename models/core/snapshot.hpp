@@ -60,6 +60,8 @@ struct SlurmPartition {
   bool may_share_cpus = false;
   /// It names a topology of topology.yaml, which sadvise does not read.
   bool has_own_topology = false;
+  /// Its jobs may preempt others.
+  bool may_preempt = false;
 };
 
 /// Ids wrap and a requeue repeats one, so a run of a job needs all four fields.
@@ -125,6 +127,8 @@ struct SlurmJob {
   bool depends_on_node_names = false;
   /// The id of the heterogeneous job that it is a component of, or 0.
   std::uint32_t heterogeneous_leader = 0;
+  /// It has --time-min, so Slurm may cut its time limit by the nodes that it gets.
+  bool has_flexible_time = false;
 
   bool pending() const { return state == "PENDING"; }
 };

@@ -12,6 +12,21 @@ namespace {
 /// Jobs that are cancelled while they wait are never taken out one by one.
 constexpr std::size_t max_remembered_jobs = 10'000;
 
+NodeIndices substitutes_in(const std::string& result, const wire::Question& question,
+                           const Selection& selection) {
+  NodeIndices taken;
+  bool has_left_idle_node = false;
+  for (std::size_t place = 0; place < result.size(); ++place) {
+    if (result[place] == question.baseline[place] || question.states[place] != wire::idle) continue;
+    if (result[place] == wire::included) {
+      taken.insert(selection.index_of(place));
+    } else {
+      has_left_idle_node = true;
+    }
+  }
+  return has_left_idle_node ? taken : NodeIndices{};
+}
+
 }  // namespace
 
 int Selector::select(const TestArguments& arguments) {
@@ -48,7 +63,7 @@ void Selector::consult_daemon(Selection& selection) {
 }
 
 void Selector::ask_and_move(Selection& selection, Clock::time_point deadline) {
-  const wire::Question question = selection.describe();
+  const wire::Question question = selection.describe(substitutes_);
   const std::string message = wire::encode(question);
   // A user's long job name or words must not pass for a failure of the daemon.
   if (message.size() > wire::max_message_bytes) return;
@@ -74,6 +89,7 @@ void Selector::ask_and_move(Selection& selection, Clock::time_point deadline) {
     if (result && is_equivalent(*result, question, answer->groups) &&
         variables_of(selection.job()).cpus() == cpus) {
       latest_.start.moved_to = selection.hostlist();
+      latest_.new_substitutes = substitutes_in(*result, question, selection);
       return selection.keep_result();
     }
   }
@@ -84,6 +100,9 @@ void Selector::on_job_start(Word job) noexcept {
     Latest latest = std::exchange(latest_, {});
     if (latest.job != job) latest = {};
     asked_and_not_started_.erase(job);
+    // Slurm has not marked this job's nodes as in use yet.
+    std::erase_if(substitutes_, is_idle);
+    substitutes_.merge(latest.new_substitutes);
     if (latest.is_array_task) {
       // It has only now got an id of its own.
       const Clock::time_point begun_at = Clock::now();

@@ -27,6 +27,7 @@ class Selector {
     Word job = 0;
     Reporter::Outcome outcome = Reporter::Outcome::needed_no_decision;
     wire::Start start;
+    NodeIndices new_substitutes;
     bool is_array_task = false;
     bool has_used_budget = false;
   };
@@ -34,6 +35,8 @@ class Selector {
   Reporter reporter_;
   TimeBudget budget_;
   Latest latest_;
+  /// See wire::substitute. Each leaves once it has been idle.
+  NodeIndices substitutes_;
   std::unordered_set<Word> asked_and_not_started_;
 };
 

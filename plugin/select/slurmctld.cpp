@@ -17,11 +17,25 @@ constexpr std::size_t preemption_candidates_argument = 6;
 constexpr std::size_t preempted_jobs_argument = 7;
 constexpr std::uint16_t mode_run_now = 0;
 
-constexpr std::array wanted_variables{
-    "SLURM_CLUSTER_NAME",      "SLURM_JOB_ID",        "SLURM_JOB_UID",           "SLURM_JOB_NAME",
-    "SLURM_JOB_ACCOUNT",       "SLURM_JOB_PARTITION", "SLURM_JOB_CONSTRAINTS",   "SLURM_JOB_CPUS_PER_NODE",
-    "SLURM_JOB_RESTART_COUNT", "SLURM_ARRAY_JOB_ID",  "SLURM_ARRAY_TASK_ID",     "SLURM_HET_JOB_ID",
-    "SPANK_SADVISE_TOKEN",     "SPANK_SADVISE_WORDS", "SPANK_SADVISE_SCRIPT_OFF"};
+constexpr std::array wanted_variables{"SLURM_CLUSTER_NAME",
+                                      "SLURM_JOB_ID",
+                                      "SLURM_JOB_UID",
+                                      "SLURM_JOB_NAME",
+                                      "SLURM_JOB_ACCOUNT",
+                                      "SLURM_JOB_PARTITION",
+                                      "SLURM_JOB_CONSTRAINTS",
+                                      "SLURM_JOB_CPUS_PER_NODE",
+                                      "SLURM_JOB_RESTART_COUNT",
+                                      "SLURM_ARRAY_JOB_ID",
+                                      "SLURM_ARRAY_TASK_ID",
+                                      "SLURM_HET_JOB_ID",
+                                      "SPANK_SADVISE_TOKEN",
+                                      "SPANK_SADVISE_WORDS",
+                                      "SPANK_SADVISE_SCRIPT_OFF",
+                                      "SPANK_SADVISE_OPTIONS",
+                                      "SPANK_SADVISE_NODELIST"};
+
+using Operation = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
 struct Symbols {
   void (*info)(const char* format, ...);
@@ -66,11 +80,12 @@ bool has_node(void* nodes, std::int64_t index) {
   return nodes != nullptr && index < slurm.bit_size(nodes) && slurm.bit_test(nodes, index) != 0;
 }
 
-char state_of(std::int64_t index) {
+char state_of(std::int64_t index, const NodeIndices& substitutes) {
   for (void** const nodes : {slurm.powered_down_nodes, slurm.booting_nodes, slurm.completing_nodes}) {
     if (has_node(*nodes, index)) return wire::not_ready;
   }
-  return has_node(*slurm.idle_nodes, index) ? wire::idle : wire::in_use;
+  if (is_idle(index)) return wire::idle;
+  return substitutes.contains(index) ? wire::substitute : wire::in_use;
 }
 
 /// In the order of Slurm's table.
@@ -88,9 +103,13 @@ Target* pointer_in(Word argument) {
 }  // namespace
 
 int real_job_test(const TestArguments& arguments) {
-  using Test = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
-  static const auto real = reinterpret_cast<Test>(dlsym(RTLD_NEXT, "select_p_job_test"));
+  static const auto real = reinterpret_cast<Operation>(dlsym(RTLD_NEXT, "select_p_job_test"));
   return std::apply(real, arguments);
+}
+
+int real_node_init(const TestArguments& arguments) {
+  static const auto real = reinterpret_cast<Operation>(dlsym(RTLD_NEXT, "select_p_node_init"));
+  return real != nullptr ? std::apply(real, arguments) : 0;
 }
 
 int real_job_begin(Word job) {
@@ -99,9 +118,7 @@ int real_job_begin(Word job) {
 }
 
 bool find_slurmctld() {
-  // Slurm's commands and slurmd may load this file too.
-  void* is_controller = nullptr;
-  if (!find(is_controller, "select_nodes") || !find(slurm.info, "slurm_info")) return false;
+  if (!find(slurm.info, "slurm_info")) return false;
   const std::uint32_t* version = nullptr;
   constexpr unsigned micro_bits = 8;
   if (find(version, "plugin_version", RTLD_NEXT) &&
@@ -112,6 +129,8 @@ bool find_slurmctld() {
   log_line("the selector was built for another release of Slurm, and does nothing");
   return false;
 }
+
+bool is_idle(std::int64_t index) { return has_node(*slurm.idle_nodes, index); }
 
 void log_line(const std::string& text) { slurm.info("sadvise: %s", text.c_str()); }
 
@@ -155,12 +174,12 @@ std::string Selection::selected() const {
   return letters;
 }
 
-wire::Question Selection::describe() {
+wire::Question Selection::describe(const NodeIndices& substitutes) {
   wire::Question question{variables_of(job()), hostlist_of(offer_)};
   for (std::int64_t index = 0, size = slurm.bit_size(offer_); index < size; ++index) {
     if (slurm.bit_test(offer_, index) == 0) continue;
     indices_.push_back(index);
-    question.states += state_of(index);
+    question.states += state_of(index, substitutes);
   }
   question.baseline = selected();
   return question;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,14 +24,20 @@ using TestArguments = std::array<Word, 12>;
 // Slurm's own plugin.
 int real_job_test(const TestArguments& arguments);
 int real_job_begin(Word job);
+int real_node_init(const TestArguments& arguments);
 
-/// Whether this process is a slurmctld of the release that the selector was built for, and has every function
+/// Whether this slurmctld is of the release that the selector was built for, and has every function
 /// that it calls. Nothing below may be used unless this has returned true.
 bool find_slurmctld();
 
 void log_line(const std::string& text);
 
 wire::JobVariables variables_of(Word job);
+
+/// Places in Slurm's table of nodes.
+using NodeIndices = std::set<std::int64_t>;
+
+bool is_idle(std::int64_t index);
 
 /// A call of select_p_job_test that would start its job now. The selector may repeat it with fewer nodes.
 class Selection {
@@ -53,7 +60,10 @@ class Selection {
   std::string hostlist() const;
 
   /// Must come before `select_within`, while the baseline is the result.
-  wire::Question describe();
+  wire::Question describe(const NodeIndices& substitutes);
+
+  /// Of the node at this place in the question.
+  std::int64_t index_of(std::size_t place) const { return indices_.at(place); }
 
   /// Lets Slurm select again within a part of the offer. Returns the nodes that it took, unless it refused.
   std::optional<std::string> select_within(const std::string& proposal);
@@ -68,7 +78,6 @@ class Selection {
 
   const TestArguments arguments_;
   void* offer_;
-  /// The offered nodes' places in Slurm's table.
   std::vector<std::int64_t> indices_;
   int status_;
   bool has_unwanted_result_ = false;

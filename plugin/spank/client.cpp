@@ -14,6 +14,9 @@
 namespace sadvise::plugin {
 namespace {
 
+/// slurmctld mishandles a job-control variable of 256 KiB, wherever it builds a job's environment.
+constexpr std::size_t max_job_variable_bytes = 8192;
+
 struct RunningStep {
   std::uint32_t job = 0;
   std::uint32_t number = 0;
@@ -97,14 +100,28 @@ std::string words_for_job() {
   const char* const variable = std::getenv("SADVISE");
   std::string sources = variable == nullptr ? "" : variable;
   for (const std::string& words : session().words()) sources.append(";").append(words);
-  return sources;
+  return sources.size() <= max_job_variable_bytes ? sources : "off";
+}
+
+/// The selector may meet the job before the daemon has read it from Slurm.
+void describe_for_selector(spank_t spank, const Options& options) {
+  std::string names;
+  for (const char* const name : {"switches", "time-min"}) {
+    if (options.contains(name)) names.append(name).push_back(',');
+  }
+  set_for_job(spank, "SADVISE_OPTIONS", names);
+  const auto list = options.find("nodelist");
+  const bool is_hostlist = list != options.end() && list->second.size() <= max_job_variable_bytes &&
+                           list->second.find('/') == std::string::npos;
+  set_for_job(spank, "SADVISE_NODELIST", is_hostlist ? list->second : "");
+  set_for_job(spank, "SADVISE_SCRIPT_OFF", "");
 }
 
 void announce_job(spank_t spank, const std::vector<std::string>& words, Client& self) {
   // A job that is submitted from inside another must not inherit that one's token.
   set_for_job(spank, "SADVISE_TOKEN", "");
-  set_for_job(spank, "SADVISE_SCRIPT_OFF", "");
   set_for_job(spank, "SADVISE_WORDS", words_for_job());
+  describe_for_selector(spank, *self.options);
   // A one-node job needs no advice. But a later component of a heterogeneous job always asks, which closes a
   // lease that was made for the first.
   if (is_one_node(*self.options) && !self.has_asked) return;

@@ -124,7 +124,11 @@ stays() {
 }
 
 @test "the user's nodes, the site's weights and a waiting job's nodes are respected" {
-  stays move_refused -w 'n[01-02]'
+  stays own_node_list -w 'n[01-02]'
+  clear_cluster
+  stays time_min -N4 --time=10 --time-min=5
+  clear_cluster
+  stays move_refused -N2 --contiguous -x 'n[04,06,08,10,12]'
   clear_cluster
   stays feature_counts -N4 -C '[a*2&b*2]'
   clear_cluster
@@ -170,7 +174,12 @@ stays() {
   decided=$(sadvise status --json | jq .selector.decided)
   allocate -w n03 --exclusive
   [[ $(allocate -x n01 --exclusive) == n02 ]]
-  allocate --exclusive; sleep 2; sadvise job $(newest_job); sadvise nodes; sadvise status; false
+  [[ $(allocate --exclusive) != n01 ]]
   expect_record "$(newest_job)" '.steered and .decision.baseline.nodes == ["n01"]'
   selector_has ".decided == $decided + 1"
+  clear_cluster
+
+  # Small jobs fill one node after another, as they would have from n01 on.
+  for _ in $(seq 8); do allocate -n1; done >taken
+  [[ $(sort taken | uniq -c | xargs) == "4 n02 4 n03" ]]
 }

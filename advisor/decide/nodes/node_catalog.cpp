@@ -38,6 +38,11 @@ bool names_a_gres_twice(std::string_view gres) {
 
 NodeCatalog::NodeCatalog(const Snapshot& snapshot, const Cluster& cluster, const Cluster& slurms_cluster) {
   const std::vector<double> residuals = residual_slowdowns(cluster);
+  // A move must not put a job within the reach of another partition's preemption.
+  std::set<std::string> preempting_partitions;
+  for (const SlurmPartition& partition : snapshot.partitions) {
+    if (partition.may_preempt) preempting_partitions.insert(partition.name);
+  }
   std::unordered_map<std::string, std::uint32_t> kinds;
   const auto number_of = [&](const std::string& text) {
     return kinds.try_emplace(text, kinds.size()).first->second;
@@ -46,7 +51,10 @@ NodeCatalog::NodeCatalog(const Snapshot& snapshot, const Cluster& cluster, const
     const auto id = cluster.find_node(node.name);
     const auto slurms_id = slurms_cluster.find_node(node.name);
     if (!id || !slurms_id) continue;
-    const std::string kind = kind_text(node);
+    std::string kind = kind_text(node);
+    for (const std::string& partition : node.partitions) {
+      if (preempting_partitions.contains(partition)) kind.append("\n").append(partition);
+    }
     const Entry entry{
         .id = *id,
         .leaf = slurms_cluster.leaf_of(*slurms_id),

@@ -36,7 +36,7 @@ class NodeCatalog {
   struct Entry {
     NodeId id = 0;
     SwitchId leaf = 0;
-    /// Equal for nodes with the same hardware, features, weight and block.
+    /// Equal for nodes with the same hardware, features, weight, block and preempting partitions.
     std::uint32_t kind = 0;
     /// The same, and in the same partitions.
     std::uint32_t kind_with_partitions = 0;

@@ -62,7 +62,14 @@ std::size_t StartPlanner::leaves_of(const OfferSubset& nodes) const {
   return leaves.size();
 }
 
-std::optional<OfferSubset> StartPlanner::without_slow_nodes(bool may_share) const {
+bool StartPlanner::has_substitute() const {
+  return std::ranges::any_of(offer_, [&](const OfferedNode& node) {
+    return node.is_substitute && !node.is_in_baseline && node.occupancy == Occupancy::shared &&
+           group_of(node) != 0;
+  });
+}
+
+std::optional<OfferSubset> StartPlanner::without_slow_nodes(Spares spares) const {
   std::set<SwitchId> leaves;
   for (const OfferedNode& node : offer_) {
     if (node.is_in_baseline) leaves.insert(node.leaf);
@@ -71,8 +78,10 @@ std::optional<OfferSubset> StartPlanner::without_slow_nodes(bool may_share) cons
   std::vector<std::ptrdiff_t> spare_by_group(groups_.size() + 1);
   for (const OfferedNode& node : offer_) {
     const std::uint8_t group = group_of(node);
-    const bool is_spare = !node.is_in_baseline && !node.is_slow && group != 0 &&
-                          (may_share || node.occupancy == Occupancy::idle) &&
+    const bool is_allowed = spares == Spares::substitutes
+                                ? node.is_substitute
+                                : spares == Spares::idle_or_in_use || node.occupancy == Occupancy::idle;
+    const bool is_spare = !node.is_in_baseline && !node.is_slow && group != 0 && is_allowed &&
                           (!keeps_leaf_count_ || leaves.contains(node.leaf));
     subset.push_back(is_spare || (node.is_in_baseline && !node.is_slow));
     if (is_spare && node.occupancy != Occupancy::full) ++spare_by_group[group];
@@ -108,14 +117,20 @@ StartChoice StartPlanner::conclude(const Cluster& cluster, std::optional<NodeCho
     if (node.is_in_baseline && node.occupancy == Occupancy::shared) is_shared = true;
   }
   if (avoided == nullptr) {
-    if (is_shared && result.proposals.empty()) result.reason = ReasonCode::shared_nodes;
+    // Slurm would pack such jobs together, and each must not get faster idle nodes of its own.
+    if (has_substitute()) result.proposals.clear();
+    if (result.proposals.empty() && (is_shared || has_substitute())) result.reason = ReasonCode::shared_nodes;
     return result;
   }
+  const auto propose = [&](Spares spares, bool is_first) {
+    const auto subset = without_slow_nodes(spares);
+    if (subset && std::ranges::count(result.proposals, *subset) == 0)
+      result.proposals.insert(is_first ? result.proposals.begin() : result.proposals.end(), *subset);
+  };
+  if (has_substitute()) propose(Spares::substitutes, /*is_first=*/true);
   // These also serve if Slurm refuses the exact set, for an option that we do not know.
-  for (const bool may_share : {true, false}) {
-    const auto subset = is_shared || !may_share ? without_slow_nodes(may_share) : std::nullopt;
-    if (subset && std::ranges::count(result.proposals, *subset) == 0) result.proposals.push_back(*subset);
-  }
+  if (is_shared) propose(Spares::idle_or_in_use, /*is_first=*/false);
+  propose(Spares::idle, /*is_first=*/false);
   if (!result.proposals.empty()) {
     result.reason = {ReasonCode::avoids_suspect, fmt::format("Slurm would have taken {}, which is suspect",
                                                              cluster.nodes()[avoided->id].name)};

@@ -24,6 +24,8 @@ struct OfferedNode {
   bool is_in_baseline = false;
   /// It is suspect in a way that this job would feel.
   bool is_slow = false;
+  /// It is in use since a job was moved there off an idle node, and may be shared in that node's place.
+  bool is_substitute = false;
 };
 
 /// Has an entry for each offered node.
@@ -56,7 +58,10 @@ class StartPlanner {
 
  private:
   std::uint8_t group_of(const OfferedNode& node) const;
-  std::optional<OfferSubset> without_slow_nodes(bool may_share) const;
+  /// Which nodes may take the place of slow ones.
+  enum class Spares { substitutes, idle_or_in_use, idle };
+  std::optional<OfferSubset> without_slow_nodes(Spares spares) const;
+  bool has_substitute() const;
   std::size_t leaves_of(const OfferSubset& nodes) const;
 
   std::vector<OfferedNode> offer_;

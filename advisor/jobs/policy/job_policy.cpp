@@ -20,9 +20,12 @@ double percentile_of(const std::string& key) {
 
 std::optional<Reason> exclusion_of(const JobIdentity& job, const Context& context) {
   const Config& config = context.config;
-  if (!config.exclude_users.empty() &&
-      std::ranges::count(config.exclude_users, user_name(context.caller.user_id)) > 0) {
-    return ReasonCode::excluded_user;
+  if (!config.exclude_users.empty()) {
+    const std::string user = user_name(context.caller.user_id);
+    if (std::ranges::count(config.exclude_users, user) > 0) return ReasonCode::excluded_user;
+    if (user == std::to_string(context.caller.user_id))
+      return Reason{ReasonCode::excluded_user,
+                    "the user's name cannot be looked up, and may be an excluded one"};
   }
   if (config.exclude_accounts.empty()) return std::nullopt;
   if (!job.account) return ReasonCode::account_unknown;
@@ -81,6 +84,7 @@ std::string describe(const Advice& advice, const std::string& subject, const std
     case Action::control:
       return fmt::format("{} would be {}, but the job is in the control group", subject, what);
     default:
+      if (advice.reason.code == ReasonCode::chosen_at_start) return advice.reason.text;
       return fmt::format("no advice on {}: {}", subject, advice.reason.text);
   }
 }

@@ -40,6 +40,25 @@ bool may_block_a_component(std::uint64_t leader, const Snapshot& snapshot) {
   return !is_known;
 }
 
+/// What a move must respect, from the last snapshot or, for a job that is too new for that, from the plugin.
+struct JobOptions {
+  std::vector<std::string> required_nodes;
+  bool wants_switches = false;
+  bool has_flexible_time = false;
+};
+
+JobOptions options_of(const wire::JobVariables& job, const ClusterView& view) {
+  if (const SlurmJob* const known = view.find_job(job.number("SLURM_JOB_ID").value_or(0)))
+    return {known->required_nodes, known->wants_switches, known->has_flexible_time};
+  const std::vector<std::string> names = split_list(job.text("SPANK_SADVISE_OPTIONS"));
+  const std::string nodes = job.text("SPANK_SADVISE_NODELIST");
+  constexpr std::size_t max_required_nodes = 10'000;
+  return {!nodes.empty() && count_hostlist(nodes) <= max_required_nodes ? expand_hostlist(nodes)
+                                                                        : std::vector<std::string>{},
+          view.snapshot.jobs_hidden || std::ranges::count(names, "switches") > 0,
+          std::ranges::count(names, "time-min") > 0};
+}
+
 std::optional<Reason> obstacle_to_move(const wire::JobVariables& job, const SlurmPartition* partition,
                                        const Snapshot& snapshot) {
   if (job.text("SLURM_CLUSTER_NAME") != snapshot.cluster) return ReasonCode::other_cluster;
@@ -58,7 +77,7 @@ std::optional<Reason> obstacle_to_move(const wire::JobVariables& job, const Slur
 
 Occupancy occupancy_of(char state) {
   if (state == wire::idle) return Occupancy::idle;
-  return state == wire::in_use ? Occupancy::shared : Occupancy::unavailable;
+  return state == wire::in_use || state == wire::substitute ? Occupancy::shared : Occupancy::unavailable;
 }
 
 class StartDecider {
@@ -89,7 +108,15 @@ class StartDecider {
     if (const auto obstacle = obstacle_to_move(question_.job, partition, snapshot))
       return {Action::none, *obstacle};
 
-    const StartPlanner planner = planner_for(names, baseline.size(), *partition);
+    JobOptions options = options_of(question_.job, *cluster_->view);
+    std::ranges::sort(options.required_nodes);
+    if (options.has_flexible_time) return {Action::none, ReasonCode::time_min};
+    const auto is_required = [&](const std::string& name) {
+      return std::ranges::binary_search(options.required_nodes, name);
+    };
+    if (std::ranges::all_of(baseline, is_required)) return {Action::none, ReasonCode::own_node_list};
+
+    const StartPlanner planner = planner_for(names, baseline.size(), *partition, options);
     const std::optional<NodeQuery> query = planner.query();
     const auto search = query ? searcher.run(search_for(*query), deadline) : std::nullopt;
     const Cluster& nodes = cluster_->model->network->cluster;
@@ -108,28 +135,24 @@ class StartDecider {
 
  private:
   StartPlanner planner_for(const std::vector<std::string>& names, std::size_t nodes,
-                           const SlurmPartition& partition) const {
+                           const SlurmPartition& partition, const JobOptions& options) const {
     const StartingJob job{.cpus_per_node = question_.job.cpus() / std::max<std::size_t>(nodes, 1),
                           .is_one_node = nodes == 1,
                           .may_share_cpus = partition.may_share_cpus,
                           .is_heterogeneous = question_.job.number("SLURM_HET_JOB_ID").has_value()};
-    // A job that no snapshot has shown is too new to have stopped waiting for its --switches, and Slurm
-    // itself refuses what breaks those or its node list.
-    const SlurmJob* const known = cluster_->view->find_job(question_.job.number("SLURM_JOB_ID").value_or(0));
     std::vector<OfferedNode> offer;
     offer.reserve(names.size());
     for (std::size_t place = 0; place < names.size(); ++place) {
       const bool is_in_baseline = question_.baseline[place] == wire::included;
-      const bool is_required =
-          is_in_baseline && known != nullptr && std::ranges::count(known->required_nodes, names[place]) > 0;
+      const bool is_required = std::ranges::binary_search(options.required_nodes, names[place]);
       const auto node = cluster_->catalog.offer(
           names[place], is_required ? Occupancy::unavailable : occupancy_of(question_.states[place]),
           is_in_baseline, job);
       if (!node && is_in_baseline) throw Error(names[place] + " is not in the topology");
       offer.push_back(node.value_or(OfferedNode{}));
+      offer.back().is_substitute = question_.states[place] == wire::substitute;
     }
-    return {std::move(offer),
-            known != nullptr ? known->wants_switches : cluster_->view->snapshot.jobs_hidden};
+    return {std::move(offer), options.wants_switches};
   }
 
   std::function<SearchResult()> search_for(NodeQuery query) const {
