@@ -12,6 +12,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 target_link_libraries(daemon_load_bench PRIVATE sadvise_daemon)
+target_link_libraries(selector_answer_bench PRIVATE sadvise_jobs)
 
 # placement_bench compiles this with SimGrid's wrapper. The target only tells clang-tidy where mpi.h is.
 add_library(placement_job OBJECT EXCLUDE_FROM_ALL placement_job.c)

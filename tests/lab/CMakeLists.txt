@@ -15,6 +15,10 @@ add_executable(lab_false_daemon programs/false_daemon.cpp)
 set_target_properties(lab_false_daemon PROPERTIES OUTPUT_NAME false_daemon RUNTIME_OUTPUT_DIRECTORY programs)
 target_link_libraries(lab_false_daemon PRIVATE sadvise_select_headers)
 
+add_executable(lab_start_jobs programs/start_jobs.cpp)
+set_target_properties(lab_start_jobs PROPERTIES OUTPUT_NAME start_jobs RUNTIME_OUTPUT_DIRECTORY programs)
+target_link_libraries(lab_start_jobs PRIVATE Slurm::Library)
+
 # Each suite gets a cluster of its own, with the options on its line "# lab: ...".
 # They run one at a time: the shaped links need the processors.
 file(GLOB suites CONFIGURE_DEPENDS *.bats)

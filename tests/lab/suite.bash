@@ -120,7 +120,7 @@ tell_slow_processor() {
     print "JobID|User|Partition|Submit|Start|ElapsedRaw|State|NCPUS|NodeList|JobName"
     for (job = 1; job <= 240; ++job) {
       node = sprintf("n%02d", job % 12 + 1); start = now - 210 * (241 - job)
-      print 900000 + job "|member|main|" start "|" start "|" (node == slow ? 200 : 100) + job % 5 "|COMPLETED|4|" node "|past"
+      print 900000 + job "|user" job % 5 "|main|" start "|" start "|" (node == slow ? 200 : 100) + job % 5 "|COMPLETED|4|" node "|past"
     }
   }' | sadvise import jobs - &>/dev/null
 }

@@ -44,9 +44,8 @@ std::string SelectorService::answer(std::string_view message, Clock::time_point 
     if (!owner) return wire::encode(wire::Answer{});
     const auto config = service_.settings.present();
     const Context context{*config, models_, service_, {static_cast<std::uint32_t>(*owner)}};
-    // The other half is for the selector's own work, and for the messages' way.
     return wire::encode(
-        decide_start(*question, prepared(), context, searcher_, arrived_at + config->select_deadline / 2));
+        decide_start(*question, prepared(), context, searcher_, search_deadline(*config, arrived_at)));
   }
   auto report = wire::decode_report(message);
   return report ? wire::encode(take_report(std::move(*report), arrived_at)) : "";

@@ -25,6 +25,12 @@ struct SearchResult {
   std::optional<Reason> insensitivity;
 };
 
+/// When to stop waiting for the search. The rest of the time is for the selector's own work, and for the
+/// messages' way.
+inline Clock::time_point search_deadline(const Config& config, Clock::time_point arrived_at) {
+  return arrived_at + Clock::duration(config.select_deadline) * 2 / 5;
+}
+
 /// Answers the selector by `deadline`, and never calls slurmctld, which is waiting with its locks held.
 /// `cluster` is null if there is no usable snapshot or topology. `context.caller` is the job's owner.
 wire::Answer decide_start(const wire::Question& question,
