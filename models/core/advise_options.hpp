@@ -21,6 +21,10 @@ struct AdviseOptions {
   Level level = Level::exact;
   std::optional<Pattern> pattern;
   std::string tag;
+
+  /// A program's imports do not show which ranks it sends to, so any new order might slow it. The user or the
+  /// site must accept that risk with one of these words.
+  bool permits_rank_order() const { return pattern || mpi || level == Level::fast; }
 };
 
 }  // namespace sadvise

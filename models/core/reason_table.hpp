@@ -87,6 +87,7 @@
   REASON(job_keeps_order, "an earlier step, or the script, counts on Slurm's order of nodes") \
   REASON(may_slow, "the best order would slow a collective that the program may use") \
   REASON(order_off, "the site has turned rank order off") \
+  REASON(order_not_asked, "rank order needs --advise=pattern=P, --advise=mpi or --advise=fast") \
   REASON(not_mpi, "the program links no MPI library, and neither mpi nor pattern= was given") \
   REASON(own_allocation, "only an srun inside an allocation can be reordered") \
   REASON(mpirun, "mpirun places its ranks itself") \

@@ -12,7 +12,6 @@
 #include "advisor/mpi/libraries.hpp"
 #include "advisor/protocol/plugin.hpp"
 #include "advisor/protocol/profile.hpp"
-#include "plugin/helper/job_order.hpp"
 #include "plugin/helper/order.hpp"
 #include "plugin/helper/preload.hpp"
 #include "plugin/helper/script.hpp"
@@ -98,13 +97,8 @@ Response launch_step(const HelperInput& input, const Config& config, const proto
       input, config,
       saved_state.size() < 2 ? std::nullopt
                              : std::optional(protocol::decode<protocol::Step>(saved_state[1])));
-  request.order = applied_order(input, config);
+  request.order = applied_order(input);
   return launch(request, input, config, daemon);
-}
-
-Response launch_script(const HelperInput& input, const Config& config, const protocol::Transport& daemon) {
-  if (addresses_nodes(script_text(input.text("argument"), input))) keep_slurms_order(input);
-  return launch(describe_batch_script(input, config), input, config, daemon);
 }
 
 bool has_our_variables(const HelperInput& input) {
@@ -120,11 +114,10 @@ Response respond(const HelperInput& input, const Config& config, const protocol:
   if (event == "submit") return submit(input, daemon);
   if (event == "order") return answer_order(input, config, daemon);
   if (event == "launch") return launch_step(input, config, daemon);
-  if (event == "batch") return launch_script(input, config, daemon);
+  if (event == "batch") return launch(describe_batch_script(input, config), input, config, daemon);
   if (event == "confirm") {
     protocol::call(daemon, protocol::ConfirmLaunch{count("job"), count("step"), true});
   } else if (event == "mpirun") {
-    keep_slurms_order(input);
     protocol::call(daemon, protocol::ConfirmLaunch{count("job"), std::nullopt, has_our_variables(input)});
   } else if (event == "profile") {
     protocol::call(daemon, protocol::StoreProfile{count("job"), input.text("step"), input.text("lines")});

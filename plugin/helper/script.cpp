@@ -1,7 +1,6 @@
 #include "plugin/helper/script.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "advisor/formats/config/words.hpp"
@@ -92,17 +91,6 @@ bool may_turn_advice_off(const std::string& script) {
 bool restricts_advice(const std::string& script) {
   return std::ranges::any_of(words_set_in(script), [](const std::string& words) {
     return may_say_off(words) || lower_case(words).find("exact") != std::string::npos;
-  });
-}
-
-bool addresses_nodes(const std::string& script) {
-  constexpr std::array anywhere{"show hostname", "SLURM_NODEID", "ssh ",   "pdsh ",
-                                "clush ",        "mpirun",       "mpiexec"};
-  constexpr std::array with_srun{" -r",     " --rel", " -w",        " --nodel", " -m",
-                                 " --dist", " -x",    " --exclude", " --multi"};
-  return std::ranges::any_of(commands_of(script), [&](const std::string& command) {
-    const auto has = [&](const char* sign) { return command.find(sign) != std::string::npos; };
-    return std::ranges::any_of(anywhere, has) || (has("srun") && std::ranges::any_of(with_srun, has));
   });
 }
 

@@ -25,8 +25,4 @@ bool may_turn_advice_off(const std::string& script);
 /// Whether it may set $SADVISE to `off` or to `exact`.
 bool restricts_advice(const std::string& script);
 
-/// Whether the script may count on Slurm's order of nodes: it starts work on one of them by name or number,
-/// or has a launcher of its own.
-bool addresses_nodes(const std::string& script);
-
 }  // namespace sadvise::helper

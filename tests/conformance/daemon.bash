@@ -48,10 +48,11 @@ plant_timings() {
     }' | sadvise import timings - --mpi "${release_of[$1]}" >/dev/null
 }
 
-# advice_given JOB: by the job's record, as {hints: [TEXT...], order: NODES or null}.
+# advice_given JOB: by the job's record, as {recorded: BOOLEAN, hints: [TEXT...], order: NODES or null}.
 advice_given() {
   wait_until 10 job_has "$1" '.steps != []' || true
   { sadvise job "$1" --json || echo '{}'; } | jq --compact-output '.steps[0] | {
+    recorded: (. != null),
     hints: ((if .hints.action == "offered" then .hint_summary else [] end)
       + if .profile.replaced_broadcasts > 0 then ["bcast: replaced by the preload"] else [] end),
     order: (if .order.action == "offered" then .ordered_nodes else null end)}'

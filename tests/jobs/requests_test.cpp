@@ -77,10 +77,13 @@ class JobRequests : public ::testing::Test {
   }
 
   protocol::Ordered order_for(const std::string& plugin, const std::string& tasks_per_node,
-                              std::vector<Pattern> patterns) {
-    return order(
-        {step(), {{"nodes", "8"}, {"ntasks-per-node", tasks_per_node}}, "4(x8)", plugin, std::move(patterns)},
-        context());
+                              std::vector<Pattern> patterns, std::vector<std::string> words = {"mpi"}) {
+    return order({step(std::move(words)),
+                  {{"nodes", "8"}, {"ntasks-per-node", tasks_per_node}},
+                  "4(x8)",
+                  plugin,
+                  std::move(patterns)},
+                 context());
   }
 
   std::vector<StepRecord> stored_steps() {
@@ -155,6 +158,20 @@ TEST_F(JobRequests, OrderGroupsNodesOnlyWhereNothingIsHarmed) {
   EXPECT_EQ(grouped.nodes, "n[1,3,5,7,2,4,6,8]");
   EXPECT_EQ(order_for("pmix", "1", {}).advice.reason.code, ReasonCode::may_slow);
   EXPECT_EQ(order_for("pmi2", "2", {Pattern::allreduce}).advice.reason.code, ReasonCode::mpi_plugin);
+}
+
+TEST_F(JobRequests, OrderNeedsAWordFromTheUserOrTheSite) {
+  start_job();
+  const auto code_for = [&](std::vector<std::string> words) {
+    return order_for("pmix", "1", {Pattern::allreduce}, std::move(words)).advice.reason.code;
+  };
+  EXPECT_EQ(code_for({}), ReasonCode::order_not_asked);
+  EXPECT_EQ(code_for({"exact,verbose,tag=a"}), ReasonCode::order_not_asked);
+  for (const char* word : {"pattern=ring", "mpi", "fast"})
+    EXPECT_EQ(code_for({word}), ReasonCode::reordered) << word;
+  config.policy.advise = "fast";
+  EXPECT_EQ(code_for({}), ReasonCode::reordered);
+  EXPECT_EQ(code_for({"exact"}), ReasonCode::order_not_asked);
 }
 
 TEST_F(JobRequests, OrderNeedsSlurmToConfirmTheAllocation) {

@@ -30,19 +30,22 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
 @test "a step is grouped by switch with rank 0 in place, and later steps are not affected" {
   run -0 in_allocation -N8 'ranks --advise=pattern=ring; ranks'
   [[ ${lines[0]} == n01* && $(crossings "${lines[0]}") == 2 && ${lines[1]} == "$slurms_order" ]]
+  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["reordered", "order_not_asked"]'
+}
+
+@test "an MPI program is reordered with mpi or fast, and its sums stay the same bit for bit" {
+  run -0 in_allocation "-N8 --ntasks-per-node=2" 'for words in off mpi; do srun --advise=$words node_mates; done'
+  [[ ${lines[0]} == "2 ranks on my node"* && ${lines[0]} == "${lines[1]}" ]]
+  expect_record "$(newest_job)" '.steps[1].order.action == "offered"'
+  clear_cluster
+  in_allocation "-N8 -J fast" 'export SADVISE=fast; srun node_mates; ranks'
   expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["reordered", "not_mpi"]'
 }
 
-@test "an MPI program is reordered unasked, and its sums stay the same bit for bit" {
-  run -0 in_allocation "-N8 --ntasks-per-node=2" 'srun --advise=off node_mates; srun node_mates'
-  [[ ${lines[0]} == "2 ranks on my node"* && ${lines[0]} == "${lines[1]}" ]]
-  expect_record "$(newest_job)" '.steps[1].order.action == "offered"'
-}
-
-@test "one that may call what the order would slow is reordered only when asked, with the same bits" {
-  run -0 in_allocation -N8 'srun hazards; srun --advise=pattern=allreduce hazards'
-  [[ ${lines[0]} == "${lines[1]}" ]]
-  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["may_slow", "reordered"]'
+@test "one that may call what the order would slow is reordered only for a pattern, with the same bits" {
+  run -0 in_allocation -N8 'for words in mpi pattern=allreduce off; do srun --advise=$words hazards; done'
+  [[ ${lines[0]} == "${lines[2]}" && ${lines[1]} == "${lines[2]}" ]]
+  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["may_slow", "reordered", "off"]'
 }
 
 @test "under PMI2, only a step with one rank a node is reordered" {
@@ -52,19 +55,21 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
   expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["mpi_plugin", "reordered"]'
 }
 
-@test "a job's steps share one order, so that a rank finds the files of its predecessor" {
-  in_allocation -N8 'ranks; srun node_mates'
-  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["not_mpi", "job_keeps_order"]'
+@test "a step without words keeps Slurm's order, and does not keep a later step from its own" {
+  run -0 in_allocation -N8 'srun node_mates; ranks; srun --advise=fast node_mates; srun node_mates; ranks'
+  [[ ${lines[1]} == "$slurms_order" && ${lines[4]} == "$slurms_order" ]]
+  expect_record "$(newest_job)" '[.steps[].order.reason.code]
+    == ["order_not_asked", "order_not_asked", "reordered", "order_not_asked", "order_not_asked"]
+    and (.steps[0].order.reason.text | test("pattern=.*mpi.*fast"))'
   clear_cluster
-  batch -N8 --wrap 'srun node_mates; srun -N1 -n1 -r3 true'
-  expect_record "$(newest_job)" '.steps[1].order.reason.code == "job_keeps_order"'
-  clear_cluster
+  batch -N8 --wrap 'srun node_mates; srun -N1 -n1 -r3 true; srun --advise=pattern=ring true'
+  expect_record "$(newest_job)" '[.steps[] | select(.id != "batch") | .order.reason.code]
+    == ["order_not_asked", "reordered"]'
+}
 
-  run -0 in_allocation -N8 "srun node_mates; ranks; kill $(daemon_pid); while kill -0 $(daemon_pid); do sleep 0.1; done 2>&-; ranks"
-  start_daemon
-  [[ $(crossings "${lines[1]}") == 2 && ${lines[2]} == "${lines[1]}" ]]
-  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["reordered", "same_order"]
-    and .steps[0].ordered_nodes == .steps[1].ordered_nodes'
+@test "like steps with the same words get the same order, so that a rank finds the files of its predecessor" {
+  run -0 in_allocation "-N8 --advise=pattern=ring" 'ranks; ranks'
+  [[ $(crossings "${lines[0]}") == 2 && ${lines[1]} == "${lines[0]}" ]]
 }
 
 @test "with several ranks a node, whole nodes trade places" {
@@ -83,6 +88,13 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
   run -0 in_allocation -N8 'export SADVISE=pattern=ring; ranks -m cyclic; ranks -N6 -n6; ranks -n9 --overcommit'
   [[ ${lines[0]} == "$slurms_order" && ${lines[1]} == "n01 n02 n03 n04 n05 n06" && ${lines[2]} == "n01 $slurms_order" ]]
   expect_record "$(newest_job)" '.steps | length == 3 and all(.order.action == "none")'
+}
+
+@test "the site's words permit an order, and the user's exact takes that back" {
+  start_with_slow_node "advise: fast"
+  tell_rates
+  in_allocation -N8 'srun node_mates; srun --advise=exact node_mates'
+  expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["reordered", "order_not_asked"]'
 }
 
 @test "shadow records the order and keeps Slurm's" {

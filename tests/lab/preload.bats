@@ -37,7 +37,7 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
   salloc --quiet -N8 -J hidden srun --advise=mpi neighbours 100000 2
   expect_record "$(newest_job)" '.state == "COMPLETED" and .steps[0].profile.sent_bytes == 1600000'
   reordered() {
-    salloc --quiet -N8 -J "$1" srun neighbours 1000 1
+    salloc --quiet -N8 -J "$1" srun --advise=fast neighbours 1000 1
     expect_record "$(newest_job)" '.steps != []'
     job_has "$(newest_job)" '.steps[0].order.reason.text | test("profile")'
   }
@@ -45,6 +45,8 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
   # Ranks 0, 3, 5 and 6 form one ring, and n01 to n04 share a switch.
   mapfile -t nodes < <(scontrol show hostnames "$(sadvise job "$(newest_job)" --json | jq -r '.steps[0].ordered_nodes')")
   [[ "${nodes[0]} ${nodes[3]} ${nodes[5]} ${nodes[6]}" == n0[1-4]\ n0[1-4]\ n0[1-4]\ n0[1-4] ]]
+  salloc --quiet -N8 -J hidden srun neighbours 1000 1
+  expect_record "$(newest_job)" '.steps[0].order.reason.code == "order_not_asked"'
 }
 
 @test "the user's own tuning keeps the library's broadcast, and a launch that may miss ranks gets no preload" {

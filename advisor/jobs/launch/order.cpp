@@ -19,6 +19,7 @@ namespace {
 std::optional<Reason> obstacle_to(const protocol::Step& step, const JobPolicy& policy) {
   if (policy.left_alone) return policy.left_alone;
   if (!policy.site.rank_order) return ReasonCode::order_off;
+  if (!policy.advise_options.permits_rank_order()) return ReasonCode::order_not_asked;
   if (!step.links_mpi && !policy.advise_options.mpi && !policy.advise_options.pattern) {
     return ReasonCode::not_mpi;
   }
