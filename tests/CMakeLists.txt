@@ -37,6 +37,9 @@ sadvise_tests(jobs sadvise_jobs SQLiteCpp)
 sadvise_tests(queries sadvise_queries)
 sadvise_tests(daemon sadvise_daemon)
 
+add_test(NAME queries.recipes COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/queries/recipes" "${PROJECT_BINARY_DIR}")
+set_tests_properties(queries.recipes PROPERTIES LABELS command)
+
 file(GLOB suites CONFIGURE_DEPENDS command/*.bats)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)

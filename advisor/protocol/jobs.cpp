@@ -37,7 +37,6 @@ SADVISE_MESSAGE(JobImport, rows, added, completed, known, skipped, problems, his
 
 void to_json(nlohmann::json&, const Learn&) {}
 void from_json(const nlohmann::json&, Learn&) {}
-template std::string encode<Learn>(const Learn&, bool);
-template Learn decode<Learn>(std::string_view);
+SADVISE_CODEC(Learn)
 
 }  // namespace sadvise::protocol

@@ -13,11 +13,23 @@
 /// Maps a struct to an object with the named fields. It must stand in the struct's namespace.
 #define SADVISE_FIELDS(Type, ...) NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Type, __VA_ARGS__)
 
+/// Defines encode and decode for a type that has its mapping, before the unit's first use of them. They have
+/// no general definition: in a unity unit it would also be instantiated for the messages of the neighbouring
+/// sources, whose mappings are not visible there.
+#define SADVISE_CODEC(Type)                                      \
+  template <>                                                    \
+  std::string encode<Type>(const Type& message, bool indented) { \
+    return dump(message, indented);                              \
+  }                                                              \
+  template <>                                                    \
+  Type decode<Type>(std::string_view json) {                     \
+    return parse_as<Type>(json);                                 \
+  }
+
 /// As SADVISE_FIELDS, for a struct that is sent whole.
-#define SADVISE_MESSAGE(Type, ...)                      \
-  SADVISE_FIELDS(Type, __VA_ARGS__)                     \
-  template std::string encode<Type>(const Type&, bool); \
-  template Type decode<Type>(std::string_view);
+#define SADVISE_MESSAGE(Type, ...)  \
+  SADVISE_FIELDS(Type, __VA_ARGS__) \
+  SADVISE_CODEC(Type)
 
 template <class Value>
 struct nlohmann::adl_serializer<std::optional<Value>> {
@@ -52,12 +64,7 @@ std::string dump(nlohmann::json object, bool indented);
 void parse(std::string_view json, const std::function<void(const nlohmann::json&)>& convert);
 
 template <class Message>
-std::string encode(const Message& message, bool indented) {
-  return dump(message, indented);
-}
-
-template <class Message>
-Message decode(std::string_view json) {
+Message parse_as(std::string_view json) {
   Message message;
   parse(json, [&](const nlohmann::json& object) { object.get_to(message); });
   return message;

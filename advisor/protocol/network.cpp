@@ -108,8 +108,7 @@ void from_json(const nlohmann::json& row, NodeDetail& node) {
   take(row, "is_steering", node.is_steering);
 }
 
-template std::string encode<NodeDetail>(const NodeDetail&, bool);
-template NodeDetail decode<NodeDetail>(std::string_view);
+SADVISE_CODEC(NodeDetail)
 
 void to_json(nlohmann::json& row, const LinkRow& link) {
   row["from"] = link.from;
