@@ -75,14 +75,17 @@ requests() { sadvise status --json | jq .requests_from_jobs; }
 # Opens a lease that stays open, by a job that is answered and that Slurm then rejects for its long comment.
 # Such a job keeps the next lease from opening for three seconds.
 open_lease() {
-  local attempt
-  for attempt in 1 2 3; do
-    srun -N4 --comment="$(printf '%2000s' x)" true 2>/dev/null || true
-    weights_are "0 1" && return
-    sleep 3
+  local before=0 now
+  # A lease may open once the daemon has had no request from a job for that long.
+  while now=$(requests) && ((now != before)); do
+    before=$now
+    sleep 3.1
   done
-  echo "no lease opened in $attempt attempts" >&2
-  return 1
+  srun -N4 --comment="$(printf '%2000s' x)" true 2>/dev/null || true
+  weights_are "0 1" || {
+    echo "no lease opened; the weights are $(weights)" >&2
+    return 1
+  }
 }
 
 # credential_for PATH BODY: signs a request with MUNGE's own command, as the daemon expects it.
