@@ -80,6 +80,15 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   done
 }
 
+@test "at the level exact, collectives names the level fast and the algorithms that it would permit" {
+  local question=(collectives --nodelist 'n[05-12]' --collective bcast --bytes 1M) fast
+  run -0 advise "${question[@]}"
+  [[ $output == *" default "*"see --level fast"*"With --level fast"*pipeline* ]]
+  fast=$(advise "${question[@]}" --level fast --json | jq -c '.choices[0].runners_up')
+  json_of ".choices[0] | .algorithm == \"default\" and .reason.code == \"no_safe_algorithm\"
+    and .runners_up != [] and $fast - .runners_up == []" "${question[@]}"
+}
+
 @test "the sample configuration is valid" {
   json_of '.mode == "shadow"' status --config "$source/etc/sadvise.yaml"
 }
@@ -90,7 +99,8 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   cmake -S prefix/share/sadvise/example/library -B example -G Ninja -DCMAKE_PREFIX_PATH="$PWD/prefix"
   ninja -C example
   run -0 example/advise test.db
-  [[ ${lines[0]} == "nodes: n05,n06,n07,n08" && ${lines[1]} == "algorithm: default" ]]
+  [[ ${lines[0]} == "nodes: n05,n06,n07,n08" && ${lines[1]} == "algorithm: $(advise collectives --level fast \
+    --nodelist 'n[05-08]' --collective allreduce --bytes 1M --json | jq -r '.choices[0].algorithm')" ]]
   run -1 example/advise mistyped.db
   [[ $output == advise:*mistyped.db* ]]
 }

@@ -30,8 +30,10 @@ void print_runners_up(const Session& session, const protocol::ChoiceRow& choice)
                     as_duration(other.predicted_seconds, other.uncertainty_seconds),
                     std::to_string(other.timings)});
   }
+  const bool needs_fast = choice.reason.code == ReasonCode::no_safe_algorithm;
   print_line("");
-  print_table(session, {"Runner-up", ">Segment", ">Predicted", ">Timings"}, rows);
+  print_table(session, {needs_fast ? "With --level fast" : "Runner-up", ">Segment", ">Predicted", ">Timings"},
+              rows);
 }
 
 void print_preload(const Session& session, const protocol::Choices& reply) {

@@ -147,6 +147,24 @@ Reason reason_for(AlgorithmComparison& comparison, const Forecast& chosen, const
           "a hint would also hold for sizes where it does not pay, although " + evidence};
 }
 
+void add_runners_up(AlgorithmChoice& choice, AlgorithmComparison& comparison,
+                    const std::vector<Forecast>& all, const AlgorithmQuery& query) {
+  for (const Forecast& each : all) {
+    if (!query.bytes && choice.runners_up.size() == runners_up_of_a_range) break;
+    const std::string name(each.option.name());
+    if (name == choice.algorithm || std::ranges::count(choice.runners_up, name, &RunnerUp::algorithm) > 0)
+      continue;
+    choice.runners_up.push_back({name, each.option.segment_bytes, comparison.estimate(each), each.timings});
+  }
+}
+
+/// A prediction does not depend on the level, so those of the level fast are true at exact too.
+void add_fast_alternatives(AlgorithmChoice& choice, AlgorithmComparison at_fast,
+                           const AlgorithmQuery& query) {
+  add_runners_up(choice, at_fast, at_fast.forecasts(choice.at_bytes), query);
+  if (!choice.runners_up.empty()) choice.reason.text = "the level exact keeps the default; see --level fast";
+}
+
 AlgorithmChoice explain(AlgorithmComparison& comparison, const Range& range, Collective collective,
                         const AlgorithmQuery& query) {
   const Forecast default_forecast = comparison.forecast({}, range.at_bytes);
@@ -163,14 +181,7 @@ AlgorithmChoice explain(AlgorithmComparison& comparison, const Range& range, Col
                          .reason = reason_for(comparison, chosen, default_forecast, all,
                                               comparison.library().may_vary_by_size(collective))};
   if (range.at_bytes >= max_hinted_bytes && range.option.is_default()) choice.reason = ReasonCode::too_large;
-
-  for (const Forecast& each : all) {
-    if (!query.bytes && choice.runners_up.size() == runners_up_of_a_range) break;
-    const std::string name(each.option.name());
-    if (name == choice.algorithm || std::ranges::count(choice.runners_up, name, &RunnerUp::algorithm) > 0)
-      continue;
-    choice.runners_up.push_back({name, each.option.segment_bytes, comparison.estimate(each), each.timings});
-  }
+  add_runners_up(choice, comparison, all, query);
   return choice;
 }
 
@@ -199,12 +210,19 @@ std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Pla
   std::vector<AlgorithmChoice> choices;
   for (const Collective collective : all_collectives) {
     if (query.collective.value_or(collective) != collective) continue;
-    AlgorithmComparison comparison(pricer, calibration, query.library, collective, query.level);
-    std::erase_if(comparison.options(), [&](const AlgorithmOption& option) {
-      return !query.only.empty() && std::ranges::count(query.only, option.name()) == 0;
-    });
-    for (const Range& range : ranges_of(comparison, pricer.ranks(), collective, query))
-      choices.push_back(explain(comparison, range, collective, query));
+    const auto comparison_at = [&](Level level) {
+      AlgorithmComparison result(pricer, calibration, query.library, collective, level);
+      std::erase_if(result.options(), [&](const AlgorithmOption& option) {
+        return !query.only.empty() && std::ranges::count(query.only, option.name()) == 0;
+      });
+      return result;
+    };
+    AlgorithmComparison comparison = comparison_at(query.level);
+    for (const Range& range : ranges_of(comparison, pricer.ranks(), collective, query)) {
+      AlgorithmChoice& choice = choices.emplace_back(explain(comparison, range, collective, query));
+      if (query.lists_fast_alternatives && choice.reason.code == ReasonCode::no_safe_algorithm)
+        add_fast_alternatives(choice, comparison_at(Level::fast), query);
+    }
     if (const auto reason = comparison.library().ignores_hints(collective, pricer.ranks(), pricer.nodes())) {
       choices.back().default_is = name_of(reason->code);  // which names the component that takes over
       choices.back().reason = *reason;

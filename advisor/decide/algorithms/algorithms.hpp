@@ -24,6 +24,8 @@ struct AlgorithmQuery {
   /// The algorithms that may compete with the default; all if empty. A name that none of the collectives in
   /// question has is an Error.
   std::vector<std::string> only;
+  /// Where `level` permits no algorithm, the runners-up are those that the level fast would permit.
+  bool lists_fast_alternatives = false;
 };
 
 struct RunnerUp {

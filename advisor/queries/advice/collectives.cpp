@@ -45,8 +45,12 @@ protocol::Choices choose_collectives(const protocol::ChooseCollectives& request,
 
   protocol::Choices reply{library_for(request.library, context.config),
                           request.level.value_or(read_words(context.config.policy.advise).level)};
-  const AlgorithmQuery query{reply.library, reply.level, request.collective, request.bytes,
-                             split_list(request.only)};
+  const AlgorithmQuery query{reply.library,
+                             reply.level,
+                             request.collective,
+                             request.bytes,
+                             split_list(request.only),
+                             /*lists_fast_alternatives=*/true};
   for (const AlgorithmChoice& choice : choose_algorithms(network, placement, model->calibration, query)) {
     reply.choices.push_back(row_of(choice));
   }

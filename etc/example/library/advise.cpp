@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
     const sadvise::PlacementAnswer placement = advisor.place(job);
 
     sadvise::AlgorithmQuestion allreduce;
+    allreduce.level = "fast";  // at "exact" the answer is always the library's default
     for (const std::string& node : placement.nodes)
       allreduce.nodelist += (allreduce.nodelist.empty() ? "" : ",") + node;
 
