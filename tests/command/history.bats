@@ -49,8 +49,19 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
 @test "a node's history is told in plain words" {
   run -0 advise node n05
   [[ $output == *" runs on it took 1."*" as long as on similar nodes"* ]]
-  [[ $output == *"it makes run times vary by an extra "*"Slow period: runs took 1."*" until now"* ]]
+  [[ $output == *"Slow period: runs took 1."*" until now"* ]]
   [[ $output == *"a range in brackets holds the true value with a probability of 90%"* ]]
+}
+
+@test "a node is said to make run times vary only if the range leaves out zero" {
+  [[ $(advise node n05) != *"vary by an extra"* ]]
+  # Each of n05's runs is now slowed by another amount.
+  write_dump | awk -F'|' -v OFS='|' '$10 ~ /n05/ {
+    split($7, time, ":")
+    seconds = (60 * time[2] + time[3]) * (0.75 + $1 * 7 % 11 / 16)
+    $7 = sprintf("%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60)
+  } 1' | "$BUILD/sadvise" --db erratic.db import jobs -
+  [[ $("$BUILD/sadvise" --db erratic.db node n05) == *"it makes run times vary by an extra "[1-9]* ]]
 }
 
 @test "a dump saved another way gives the same findings" {

@@ -120,6 +120,7 @@ next_reason() {
   cp "$LAB/etc/slurm.conf" slurm.conf  # with no plugstack.conf beside it
   sbatch --quiet -N2 --array=1-3 --output=/dev/null --wrap true
   wait_until 30 queue_is_empty
+  wait_until 10 finds requests "of the last 1 job on"
   for _ in 1 2 3; do SLURM_CONF=$PWD/slurm.conf salloc --quiet -N2 true; done
   SLURM_CONF=$PWD/slurm.conf salloc --quiet -N1 -n4 true
   wait_until 10 shows_job "$(newest_job)"

@@ -27,7 +27,7 @@ void print_history(const std::optional<Health>& health) {
   print_field("Jobs",
               fmt::format("{}: {} on it took {} as long as on similar nodes", name_of(health->verdict),
                           quantity(health->runs, "run"), as_factor_interval(health->slowdown)));
-  if (const auto& spread = health->spread) {
+  if (const auto& spread = health->spread; spread && spread->low > 0) {
     print_field("",
                 fmt::format("it makes run times vary by an extra {} ({} to {})", as_percent(spread->value),
                             as_percent(spread->low), as_percent(spread->high)));
