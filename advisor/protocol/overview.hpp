@@ -45,7 +45,7 @@ struct Suspect {
   std::string name;
   bool is_switch = false;
   /// It is one of several possible causes of slow runs: advice avoids it, but its verdict is not `suspect`.
-  bool is_doubtful = false;
+  bool is_unconfirmed = false;
   /// A node's switch, if there is a topology.
   std::string leaf;
   /// Absent unless it was measured.

@@ -37,8 +37,8 @@ Selection selection_of(const slurm_conf_t& configuration) {
 
 bool takes_rank_order(const slurm_conf_t& configuration) {
 #if SLURM_SINCE(26, 5)
-  // Otherwise Slurm lays blocks of ranks out by switch. We would keep rank 0 and the sums of an order that
-  // the step would not have had.
+  // Without this parameter, Slurm groups a step's ranks by switch. sadvise assumes that they follow the node
+  // names, so its order could move rank 0 and change the results of reductions.
   return text(configuration.version).starts_with("26.05.") &&
          (configuration.select_type_param & SELECT_NO_DIST_TOPO_BLOCK) != 0;
 #else

@@ -11,6 +11,13 @@
 namespace sadvise::queries {
 namespace {
 
+TEST(Overview, AnUnconfirmedSuspectKeepsItsJsonKey) {
+  const std::string json =
+      protocol::encode(protocol::Overview{.suspects = {{.name = "n1", .is_unconfirmed = true}}});
+  EXPECT_THAT(json, ::testing::HasSubstr(R"("is_doubtful":true)"));
+  EXPECT_TRUE(protocol::decode<protocol::Overview>(json).suspects.at(0).is_unconfirmed);
+}
+
 TEST(Overview, AUserGetsOnlyTheirOwnRuns) {
   constexpr std::uint32_t member = 61234;
   const Config config;

@@ -140,7 +140,7 @@ std::string describe_placement(const Footprint& footprint, const std::vector<std
 void print_comparison(const protocol::JobComparison& reply) {
   constexpr std::array causes{"the difference is within the usual noise", "slow nodes or switches",
                               "the network: hops, or links shared with other jobs", "the job itself",
-                              "unknown: a run did not complete, or has too few like it"};
+                              "unknown: a run did not complete, or has too few similar runs"};
   const Comparison& parts = reply.comparison;
   print_field("Job " + reply.id, fmt::format("{}, {}", as_duration(reply.elapsed_seconds),
                                              describe_placement(parts.footprint, parts.slow_nodes)));

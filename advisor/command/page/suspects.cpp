@@ -12,7 +12,7 @@ Html describe_part(const protocol::Suspect& suspect) {
   if (suspect.is_switch) return html("<bdi>{}</bdi><small>a switch</small>", suspect.name);
   return html("<bdi>{}</bdi>{}{}", suspect.name,
               suspect.leaf.empty() ? Html{} : html("<small>on <bdi>{}</bdi></small>", suspect.leaf),
-              suspect.is_doubtful ? html("<small>in doubt, and best avoided</small>") : Html{});
+              suspect.is_unconfirmed ? html("<small>in doubt, and best avoided</small>") : Html{});
 }
 
 /// Shows a figure in bold if it is evidence that the node or switch is slow.
@@ -52,8 +52,9 @@ Section suspects_section(const protocol::Overview& overview) {
         "<code>sadvise import jobs FILE</code>.</p>");
     return section;
   }
-  section.headline = as_count(std::ranges::count_if(
-      overview.suspects, [](const protocol::Suspect& each) { return !each.is_switch && !each.is_doubtful; }));
+  section.headline = as_count(std::ranges::count_if(overview.suspects, [](const protocol::Suspect& each) {
+    return !each.is_switch && !each.is_unconfirmed;
+  }));
   section.caption = fmt::format("of {} with a verdict", as_count(overview.judged_nodes));
   if (overview.suspects.empty()) {
     section.body = html("<p>None is suspect. There is a verdict on {} of {}.</p>",

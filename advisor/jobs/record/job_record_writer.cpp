@@ -178,7 +178,7 @@ void JobRecordWriter::see(const Snapshot& snapshot) {
   const std::scoped_lock lock(watching_);
   JobWatch::News news = watch_.compare(snapshot);
   for (auto& [run, user_id, resumption] : news.changed) {
-    // An older job has asked an earlier daemon.
+    // A job submitted before this daemon started sent its request to the previous one, so it is not counted.
     if (run.node_count > 1 && run.elapsed_seconds && run.name != probe_job_name &&
         run.submitted_at > opened_at_)
       metrics_.count_parallel_job();

@@ -60,7 +60,8 @@ void Spool::read_reserve() {
   const SpoolReserve::Content content = reserve_.read();
   read_lines(std::istringstream(content.lines));
   if (content.last_number <= last_number_) return;
-  // The last counts as a damaged line, which moves the database's position past the loss.
+  // The events up to the reserve's last number were lost. The last of them is queued as an empty line: the
+  // writer counts that line as damaged, and moves the database's position past all the lost events.
   missing_at_start_ += content.last_number - last_number_ - 1;
   last_number_ = content.last_number;
   backlog_.push_back({last_number_, ""});

@@ -12,7 +12,8 @@
 namespace sadvise::jobs {
 namespace {
 
-/// The file is the last number in a line of this length, the lines, and a zero byte.
+/// The reserve file starts with a header line of this length, which holds the number of the newest event. The
+/// events' lines follow, and a zero byte ends them.
 constexpr std::size_t header_bytes = 21;
 
 }  // namespace

@@ -71,7 +71,8 @@ std::vector<Submissions::Match> Submissions::match(const Snapshot& snapshot, Clo
 
 bool Submissions::claim_question(const SlurmJob& job, Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
-  // Newest first, so that the question of a job that was rejected or got one node grows old unclaimed.
+  // The job takes its session's newest submission. An older one may belong to a job that Slurm rejected or
+  // gave one node; no job should claim that one, and it expires.
   const auto entry = std::find_if(entries_.rbegin(), entries_.rend(), [&](const Entry& each) {
     return !each.claimed && each.submission.user_id == job.user_id &&
            each.submission.session == job.submit_session;

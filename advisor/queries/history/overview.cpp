@@ -75,7 +75,7 @@ std::vector<protocol::Suspect> suspects_among(const std::vector<protocol::NodeRo
     const bool is_certain = node.verdict == Verdict::suspect;
     if (!is_certain && (health == nullptr || health->expected.value <= 1)) continue;
     suspects.push_back(
-        {.name = node.name, .is_doubtful = !is_certain, .leaf = node.leaf, .jobs = evidence_of(health)});
+        {.name = node.name, .is_unconfirmed = !is_certain, .leaf = node.leaf, .jobs = evidence_of(health)});
     if (node.leaf.empty()) continue;
     if (const auto link = cell_of(node, model.measured->cluster); link.share_of_expected)
       suspects.back().link = link;
@@ -85,7 +85,7 @@ std::vector<protocol::Suspect> suspects_among(const std::vector<protocol::NodeRo
       suspects.push_back({.name = health.name, .is_switch = true, .jobs = evidence_of(&health)});
   }
   std::ranges::stable_sort(suspects, {}, [](const protocol::Suspect& each) {
-    return std::pair(each.is_doubtful, -slowdown_of(each));
+    return std::pair(each.is_unconfirmed, -slowdown_of(each));
   });
   return suspects;
 }

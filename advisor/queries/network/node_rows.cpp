@@ -35,10 +35,10 @@ void add_history(const Health& health, protocol::NodeRow& row) {
   if (!health.slowdown) return;
   const Estimate seen{health.slowdown->value,
                       (health.slowdown->high - health.slowdown->value) / default_standard_errors};
-  const bool is_blamed = health.expected.value > 1;
-  if (!row.slowdown || (is_blamed && seen.value > row.slowdown->value)) row.slowdown = seen;
+  const bool is_slow_in_history = health.expected.value > 1;
+  if (!row.slowdown || (is_slow_in_history && seen.value > row.slowdown->value)) row.slowdown = seen;
   if (row.verdict == Verdict::suspect) return;
-  if (is_blamed || row.verdict == Verdict::unknown) row.verdict = health.verdict;
+  if (is_slow_in_history || row.verdict == Verdict::unknown) row.verdict = health.verdict;
 }
 
 }  // namespace
