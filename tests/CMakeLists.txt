@@ -53,6 +53,7 @@ target_link_libraries(embedding PRIVATE sadvise_api)
 
 add_subdirectory(fabric)
 add_subdirectory(plugin/mpi)
+add_subdirectory(plugin/select)
 add_subdirectory(fuzz)
 add_subdirectory(lab)
 add_subdirectory(conformance)

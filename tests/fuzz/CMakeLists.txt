@@ -21,4 +21,5 @@ add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ../../advisor/jobs/record/spoo
 target_include_directories(fuzzer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated"
                                           $<TARGET_PROPERTY:sadvise_jobs,INTERFACE_INCLUDE_DIRECTORIES>
                                           $<TARGET_PROPERTY:sadvise_mpi,INCLUDE_DIRECTORIES>)
-target_link_libraries(fuzzer PRIVATE sadvise_formats sadvise_helper sadvise_protocol sadvise_weights fmt::fmt)
+target_link_libraries(fuzzer PRIVATE sadvise_formats sadvise_helper sadvise_protocol sadvise_select_headers
+                                     sadvise_weights fmt::fmt)

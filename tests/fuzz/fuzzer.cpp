@@ -35,6 +35,7 @@
 #include "messages.hpp"
 #include "plugin/helper/helper_input.hpp"
 #include "plugin/mpi/broadcast_rules.hpp"
+#include "plugin/select/equivalence.hpp"
 
 namespace sadvise {
 namespace {
@@ -158,6 +159,21 @@ void fuzz_facts(Input input) {
                       {4, parsed.variable("SLURM_JOB_CPUS_PER_NODE"), input.size() % 2 == 0});
 }
 
+/// All four messages between the selector and the daemon, with line ends for zero bytes.
+void fuzz_selector(Input input) {
+  namespace wire = protocol::selector;
+  std::string bytes = input;
+  std::ranges::replace(bytes, '\n', '\0');
+  if (const auto answer = wire::decode_answer(bytes, 4)) {
+    for (const std::string& proposal : answer->proposals)
+      selector::is_equivalent(proposal, {.states = "iusn", .baseline = "1100"}, answer->groups);
+  }
+  if (const auto settings = wire::decode_settings(bytes))
+    require(settings->deadline_ms <= wire::max_deadline_ms);
+  if (const auto question = wire::decode_question(bytes)) question->job.cpus();
+  wire::decode_report(bytes);
+}
+
 template <class Message>
 void fuzz_message(Input input) {
   accepted([&] { return protocol::encode(protocol::decode<Message>(input)); });
@@ -186,6 +202,7 @@ const std::map<std::string, std::function<void(Input)>> targets{
     {"probe_lines", fuzz_probe_lines},
     {"profile", [](Input input) { accepted([&] { return read_profile(input); }); }},
     {"sacct", fuzz_sacct},
+    {"selector", fuzz_selector},
     {"spool", fuzz_spool},
     {"time_option", [](Input input) { accepted([&] { return parse_time_option(input, 1'800'000'000); }); }},
     {"timings", [](Input input) { accepted([&] { return read_timings(file_of(input), "openmpi-4.1"); }); }},

@@ -143,6 +143,7 @@ impersonate() {
 }
 
 # Last, since it leaves the backup in charge.
+# bats test_tags=own_configuration
 @test "a backup controller steers once it has taken over" {
   stop_slurmctld
   echo "SlurmctldHost=n12" >>"$LAB/etc/slurm.conf"

@@ -1,0 +1,15 @@
+add_executable(selector_test selector_test.cpp)
+target_compile_options(selector_test PRIVATE -O0)
+target_link_libraries(selector_test PRIVATE sadvise_select_headers GTest::gtest_main rapidcheck)
+gtest_discover_tests(selector_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit ENVIRONMENT "RC_PARAMS=seed=1")
+
+# The selector with the address and undefined-behaviour sanitizers, for `lab --sanitized-selector`.
+get_target_property(sources sadvise_select SOURCES)
+add_library(sanitized_selector MODULE EXCLUDE_FROM_ALL ${sources})
+foreach(property LINK_LIBRARIES LINK_OPTIONS SKIP_BUILD_RPATH PREFIX OUTPUT_NAME)
+  get_target_property(value sadvise_select ${property})
+  set_property(TARGET sanitized_selector PROPERTY ${property} "${value}")
+endforeach()
+set_target_properties(sanitized_selector PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(sanitized_selector PRIVATE -g -O1 -w -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_link_options(sanitized_selector PRIVATE -fsanitize=address,undefined)
