@@ -125,8 +125,7 @@ for *sacct*(1).
 
 *collectives --nodelist* _LIST_ [*--tasks-per-node* _T_] [*--collective* _C_] [*--bytes* _B_] [*--only* _A_,_B_] [*--level* exact|fast] [*--mpi* _LIBRARY_] [*--preload*]
 	The algorithms that would be hinted, with the evidence. Give *--level fast*,
-	since the level *exact* has no hints. With _C_ and _B_, the runners-up are
-	shown too. *--only* lets only the named algorithms compete. Keys of *choices*[]: *collective*, *min_bytes*, *algorithm*,
+	since the level *exact* has no hints. With _C_ and _B_, the runners-up are shown too. At *exact* they are those that *fast* would permit. *--only* lets only the named algorithms compete. Keys of *choices*[]: *collective*, *min_bytes*, *algorithm*,
 	*segment_bytes*, *predicted_seconds*, *default_seconds*. With *--preload*, also
 	the sizes at which *--advise=mpi* brings its own broadcast, under *preload*[].
 

@@ -27,11 +27,12 @@ things for a job on several nodes:
 	that spans its allocation can have its ranks arranged to suit the switches.
 	Rank 0 stays on the first node.
 
+	You get this only with *pattern*, *mpi* or *fast*.
 	Unless you name a *pattern*, or an earlier run had the word *mpi*, the new
 	order must slow none of the MPI functions that your program imports.
 
-	A job's steps all get the same order, so a rank finds the files that it left
-	on its node. Steps with *off*, *fast*, *mpi* or *pattern* are the exception.
+	Each step is ordered by itself. If a rank leaves files on its node for the next
+	step, give both steps the same *pattern*, or no words.
 
 *Hints*
 	A hint tells the MPI library which algorithm to use for a collective, where
@@ -59,11 +60,10 @@ has its own. They do not pass to another job that your job submits.
 
 *exact*
 	The default level. Allow only changes that keep every legal MPI program
-	right, and the results of its collectives the same bit for bit. You get
-	better nodes and a safe rank order, but no hints.
+	right, and the results of its collectives the same bit for bit. You get better nodes, but no new rank order and no hints.
 
 *fast*
-	Also allow hints, and a change of which ranks share a node. Sums can then
+	Also allow hints and a new rank order, which may change which ranks share a node. Sums can then
 	change in their last bits. Your program must keep three conditions, or else
 	its results can be wrong, or it can hang or crash:
 

@@ -54,7 +54,7 @@ After changing one of these four keys, restart the daemon. For any other key,
 	has no effect while the selector is connected.
 
 *rank_order*: true|false (true)
-	Arrange a step's MPI ranks on its nodes to suit the switches.
+	Arrange a step's MPI ranks on its nodes to suit the switches. Only for steps with *pattern*, *mpi* or *fast*.
 
 *hints*: true|false (true)
 	Choose MPI algorithms for jobs with the word *fast*, and load sadvise's

@@ -134,9 +134,8 @@ release that it was built for.
   A step with *--advise=mpi* starts five seconds late. *sadvise doctor* finds such
   nodes. Have your node health check watch that mount.
 - With _routine_probing_, a job can wait for a probe, for two minutes at most.
-- With _rank_order_, a rank can run on another node than Slurm would give it. A
-  job's steps share one order, unless a step has words of its own that change it;
-  see *sadvise*(7).
+- With _rank_order_, a rank of a step with *pattern*, *mpi* or *fast* can run on
+  another node than Slurm would give it; see *sadvise*(7).
 
 # FILES
 
@@ -176,10 +175,6 @@ _hints_directory_/verdicts
 /dev/shm/sadvise-_UID_
 	Counts a user's steps that the daemon did not answer, on the host where they
 	were launched.
-
-/dev/shm/sadvise-_UID_.orders
-	The rank order that the steps of each of a user's jobs share, on the host where
-	*srun* runs.
 
 # EXIT STATUS
 

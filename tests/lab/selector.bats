@@ -75,7 +75,7 @@ stays() {
   backfilled=$(sbatch --parsable -N3 --exclusive --time=1 --output=/dev/null --wrap 'sleep 100')
   scancel "$blocker"
   wait_until 30 is_running "$backfilled"
-  grep -q "backfill.*Started JobId=$backfilled " "$LAB/log/slurmctld.log"
+  [[ $(scontrol show job "$backfilled") == *Scheduler=Backfill* ]]
   [[ "$(hosts_of "$queued") $(hosts_of "$backfilled")" != *n02* ]]
   expect_record "$backfilled" .steered
 
@@ -98,11 +98,14 @@ stays() {
   # Held until the daemon has seen all components, which it must to know what they need.
   job=$(sbatch --parsable --hold --output=/dev/null --wrap 'sleep 100' -N3 : -N2)
   expect_record "$job+1" '.state == "PENDING"'
+  sleep 0.5 # the daemon prepares a new snapshot for the selector four times a second
   scontrol release "$job"
+  wait_until 60 is_running "$job"
   expect_record "$job+0" '.steered and (.nodes | index("n02") | not)'
   clear_cluster
 
   job=$(sbatch --parsable --output=/dev/null --wrap 'sleep 100' -N4 : -w 'n[05-12]')
+  wait_until 60 is_running "$job"
   expect_record "$job+0" '.state == "RUNNING" and .reason_code == "heterogeneous"'
 }
 
@@ -182,4 +185,33 @@ stays() {
   # Small jobs fill one node after another, as they would have from n01 on.
   for _ in $(seq 8); do allocate -n1; done >taken
   [[ $(sort taken | uniq -c | xargs) == "4 n02 4 n03" ]]
+}
+
+# use_topology PLUGIN [LINE...]: the lines are those of topology.conf.
+use_topology() {
+  stop_slurmctld
+  sed -i '/^TopologyPlugin=/d' "$LAB/etc/slurm.conf"
+  [[ -z $1 ]] || echo "TopologyPlugin=$1" >>"$LAB/etc/slurm.conf"
+  printf '%s\n' "${@:2}" >"$LAB/etc/topology.conf"
+  start_slurmctld
+  start_with_selector
+}
+
+# These two come last, since they change the cluster.
+@test "with no topology plugin" {
+  use_topology ""
+  [[ $(allocate -N4 -x n01) != *n02* ]]
+  expect_record "$(newest_job)" .steered
+}
+
+@test "under topology/block a job moves within its blocks, and breaks no other" {
+  [[ $(sinfo --version) != *" 2"[23].* ]] || skip "topology/block needs a later Slurm"
+  use_topology topology/block BlockName=b{"1 Nodes=n[01-04]","2 Nodes=n[05-08]","3 Nodes=n[09-12]"} BlockSizes=4,8
+  [[ $(allocate -N2 -x n01,'n[05-12]') == "n03 n04" ]]
+  clear_cluster
+  [[ $(allocate -N4) == "n01 n02 n03 n04" ]]
+  clear_cluster
+  # The first block has no spare nodes left, and the second is whole.
+  allocate -w n01 --exclusive
+  [[ $(allocate -N3 --exclusive) == "n02 n03 n04" ]]
 }

@@ -154,7 +154,7 @@ impersonate() {
   is_moved
 
   primary=$(<"$LAB/state/slurmctld.pid")
-  scontrol takeover
+  scontrol takeover || true # its reply can take longer than MessageTimeout
   wait_until 30 is_gone "$primary"
   sed -i '/^SlurmctldHost=head/d' "$LAB/etc/slurm.conf" # or each command would first wait for the primary
   wait_until 30 all_nodes_idle

@@ -60,6 +60,7 @@ NodeCatalog::NodeCatalog(const Snapshot& snapshot, const Cluster& cluster, const
         .leaf = slurms_cluster.leaf_of(*slurms_id),
         .kind = number_of(kind),
         .kind_with_partitions = number_of(fmt::format("{}\n{}", kind, fmt::join(node.partitions, ","))),
+        .cpus = node.cpus,
         .free_cpus = node.cpus - std::min(node.cpus, node.allocated_cpus),
         .is_suspect = cluster.nodes()[*id].verdict == Verdict::suspect,
         .is_slow_at_computing = residuals[*id] >= min_computing_slowdown,
@@ -76,14 +77,17 @@ NodeCatalog::NodeCatalog(const Snapshot& snapshot, const Cluster& cluster, const
 }
 
 std::optional<OfferedNode> NodeCatalog::offer(const std::string& name, Occupancy occupancy,
-                                              bool is_in_baseline, const StartingJob& job) const {
+                                              bool is_in_baseline, const StartingJob& job,
+                                              bool is_substitute) const {
   const auto found = entries_.find(name);
   if (found == entries_.end()) return std::nullopt;
   const Entry& entry = found->second;
+  // Only small jobs can be packed. A substitute may be newer than the snapshot, so Slurm judges its room.
+  is_substitute = is_substitute && 2 * job.cpus_per_node <= entry.cpus;
   if (occupancy == Occupancy::shared) {
     if (entry.has_mixed_gres || job.is_heterogeneous || (job.may_share_cpus && !is_in_baseline)) {
       occupancy = Occupancy::unavailable;
-    } else if (!is_in_baseline && entry.free_cpus < job.cpus_per_node) {
+    } else if (!is_in_baseline && !is_substitute && entry.free_cpus < job.cpus_per_node) {
       occupancy = Occupancy::full;
     }
   }
@@ -93,7 +97,8 @@ std::optional<OfferedNode> NodeCatalog::offer(const std::string& name, Occupancy
                      .leaf = entry.leaf,
                      .occupancy = occupancy,
                      .is_in_baseline = is_in_baseline,
-                     .is_slow = job.is_one_node ? entry.is_slow_at_computing : entry.is_suspect};
+                     .is_slow = job.is_one_node ? entry.is_slow_at_computing : entry.is_suspect,
+                     .is_substitute = is_substitute};
 }
 
 }  // namespace sadvise

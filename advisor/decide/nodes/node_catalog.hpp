@@ -27,7 +27,7 @@ class NodeCatalog {
   /// `occupancy` is `idle`, `shared` or `unavailable`, as slurmctld has it at this instant. Nothing for a
   /// node that the snapshot or the topology lacks.
   std::optional<OfferedNode> offer(const std::string& name, Occupancy occupancy, bool is_in_baseline,
-                                   const StartingJob& job) const;
+                                   const StartingJob& job, bool is_substitute = false) const;
 
   /// The suspects that even a one-node job would feel.
   const std::vector<std::string>& slow_at_computing() const { return slow_at_computing_; }
@@ -40,6 +40,7 @@ class NodeCatalog {
     std::uint32_t kind = 0;
     /// The same, and in the same partitions.
     std::uint32_t kind_with_partitions = 0;
+    std::uint32_t cpus = 0;
     std::uint32_t free_cpus = 0;
     bool is_suspect = false;
     bool is_slow_at_computing = false;

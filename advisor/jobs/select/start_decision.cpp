@@ -147,10 +147,9 @@ class StartDecider {
       const bool is_required = std::ranges::binary_search(options.required_nodes, names[place]);
       const auto node = cluster_->catalog.offer(
           names[place], is_required ? Occupancy::unavailable : occupancy_of(question_.states[place]),
-          is_in_baseline, job);
+          is_in_baseline, job, question_.states[place] == wire::substitute);
       if (!node && is_in_baseline) throw Error(names[place] + " is not in the topology");
       offer.push_back(node.value_or(OfferedNode{}));
-      offer.back().is_substitute = question_.states[place] == wire::substitute;
     }
     return {std::move(offer), options.wants_switches};
   }
