@@ -198,8 +198,11 @@ These need neither a daemon nor a database.
 	links, suspect nodes with their evidence, variability by workload, predictions
 	against outcomes, and the measured benefit.
 
-*replay* [*--suspect-tier*] [*--load* _PERCENT_]
-	Simulate the recorded jobs under best fit and under advice.
+*replay* [*--selector* | *--suspect-tier*] [*--load* _PERCENT_]
+	Simulate the recorded jobs under best fit and under advice. The advice is
+	leases, which steer only a job that starts as it is submitted. *--suspect-tier*
+	adds the tier. *--selector* takes the place of both, and chooses nodes at every
+	start, for queued and backfilled jobs too.
 
 *sensitivity* [*--nodes* _K_] [*--nodelist* _LIST_] *--* _COMMAND_...
 	Measure how much a program slows down while an emulated job loads its uplinks.

@@ -14,7 +14,7 @@ namespace sadvise::protocol {
 SADVISE_FIELDS(ReplayRow, jobs, started_at_once, steered, communication_seconds, exposed_jobs,
                exposed_node_time, mean_wait_seconds, node_hours, utilisation, useful_utilisation)
 SADVISE_MESSAGE(Replayed, simulated, best_fit, advised, left_out)
-SADVISE_MESSAGE(RunReplay, suspect_tier, load)
+SADVISE_MESSAGE(RunReplay, suspect_tier, load, selector)
 SADVISE_MESSAGE(LoadPlan, program_nodes, load_nodes)
 SADVISE_MESSAGE(PlanLoad, nodes, nodelist, partition)
 SADVISE_FIELDS(LoadLevel, load, seconds, response)

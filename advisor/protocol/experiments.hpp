@@ -38,6 +38,8 @@ struct RunReplay {
   bool suspect_tier = false;
   /// The share of all node time that the jobs are to fill. Absent means as recorded.
   std::optional<double> load;
+  /// In the place of leases and the suspect tier.
+  bool selector = false;
 };
 
 /// Both lists go leaf by leaf, so that nodes half a list apart are on different leaves.

@@ -159,6 +159,12 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   run -2 advise replay --load none
 }
 
+@test "a replay with the selector keeps jobs off the slow node, and takes no suspect tier" {
+  json_of '.advised.jobs == 240 and .advised.exposed_jobs == 0 and .best_fit.exposed_jobs > 0' replay --load 60 --selector
+  run -2 advise replay --selector --suspect-tier
+  [[ $output == *"not both"* ]]
+}
+
 @test "a wrong call of the experiment is refused before Slurm is asked" {
   advise import topology "$source/etc/example/topology.conf"
   run -2 advise sensitivity

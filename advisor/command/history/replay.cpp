@@ -38,12 +38,16 @@ void print(const Session& session, const protocol::Replayed& replay) {
 
 class Replay final : public Command {
   std::vector<Option> options() override {
-    return {{"--suspect-tier", "", "With the suspect tier as well as leases", into(request_.suspect_tier)},
-            {"--load", "PERCENT", "Draw the submissions together or apart to this load (as recorded)",
-             [this](const std::string& text) { request_.load = parse_percent(text, 1000); }}};
+    return {
+        {"--selector", "", "With the selector at every start, instead of leases", into(request_.selector)},
+        {"--suspect-tier", "", "With the suspect tier as well as leases", into(request_.suspect_tier)},
+        {"--load", "PERCENT", "Draw the submissions together or apart to this load (as recorded)",
+         [this](const std::string& text) { request_.load = parse_percent(text, 1000); }}};
   }
 
   void run(Session& session) override {
+    if (request_.selector && request_.suspect_tier)
+      throw UsageError("give --selector or --suspect-tier, not both");
     session.show(session.ask(request_), [&](const protocol::Replayed& replay) { print(session, replay); });
   }
 

@@ -1,16 +1,11 @@
 #include "advisor/decide/replay/replay.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "advisor/decide/replay/replay_queue.hpp"
 
 namespace sadvise {
 namespace {
-
-/// A job with no time limit is planned with this many times its run time.
-constexpr double assumed_limit_factor = 3;
 
 /// Ascending. Nothing unless the network has them all, and joins them.
 std::optional<std::vector<NodeId>> ids_of(const RunLog& log, const LoggedRun& run, const Network& network) {
@@ -76,18 +71,6 @@ void add_jobs(const History& history, ReplayInput& input) {
          .sigma = sigma_of(history, run)});
   }
   std::ranges::stable_sort(input.jobs, {}, &ReplayJob::submitted);
-}
-
-void set_load(ReplayInput& input, double load) {
-  if (!(load > 0 && load <= 10)) {
-    throw Error(fmt::format("cannot replay at a load of {}: it must be above 0 and at most 10", load));
-  }
-  if (input.jobs.empty()) return;
-  const double first = input.jobs.front().submitted;
-  const double span = input.jobs.back().submitted - first;
-  if (span == 0) return;
-  const double stretch = input.recorded_node_seconds / (load * input.nodes_in_use() * span);
-  for (ReplayJob& job : input.jobs) job.submitted = (job.submitted - first) * stretch;
 }
 
 }  // namespace

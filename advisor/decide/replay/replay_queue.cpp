@@ -1,11 +1,14 @@
 #include "advisor/decide/replay/replay_queue.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <list>
 #include <map>
 
 #include "advisor/decide/nodes/background_load.hpp"
 #include "advisor/decide/nodes/steering.hpp"
+#include "advisor/decide/replay/replay_selector.hpp"
 #include "advisor/decide/slurm_model/best_fit.hpp"
 
 namespace sadvise {
@@ -32,7 +35,7 @@ class Scheduler {
   Scheduler(const ReplayInput& input, const ReplayPolicy& policy)
       : input_(input),
         cluster_(input.network.cluster),
-        policy_(policy),
+        policy_(policy.selector ? ReplayPolicy{.selector = true} : policy),
         snapshot_{.topology_plugin = "topology/tree"},
         free_(input.partitions) {
     for (std::uint32_t partition = 0; partition < input.partitions; ++partition) {
@@ -40,7 +43,8 @@ class Scheduler {
       steering_.changeable_partitions.insert(std::to_string(partition));
     }
     for (NodeId id = 0; id < cluster_.nodes().size(); ++id) {
-      SlurmNode node{.name = cluster_.nodes()[id].name, .weight = site_weight};
+      SlurmNode node{
+          .name = cluster_.nodes()[id].name, .weight = site_weight, .platform = cluster_.nodes()[id].type};
       for (const std::uint32_t partition : input.partitions_of_node[id]) {
         node.partitions.push_back(std::to_string(partition));
         ++free_[partition];
@@ -48,6 +52,7 @@ class Scheduler {
       if (is_demoted(id)) steering_.demoted_nodes.insert(node.name);
       snapshot_.nodes.push_back(std::move(node));
     }
+    if (policy.selector) selector_.emplace(input.network, snapshot_);
   }
 
   ReplayFigures run() {
@@ -62,6 +67,7 @@ class Scheduler {
     figures_.communication_seconds = share(figures_.communication_seconds, communicating_jobs_);
     figures_.exposed_jobs = share(figures_.exposed_jobs, figures_.jobs);
     figures_.exposed_node_time = share(figures_.exposed_node_time, figures_.node_hours);
+    figures_.exposed_multi_node_time = share(figures_.exposed_multi_node_time, multi_node_hours_);
     figures_.mean_wait_seconds = share(figures_.mean_wait_seconds, figures_.jobs);
     const double capacity =
         input_.nodes_in_use() * (input_.jobs.back().submitted - input_.jobs.front().submitted);
@@ -76,6 +82,14 @@ class Scheduler {
 
   bool is_in(NodeId id, std::uint32_t partition) const {
     return std::ranges::binary_search(input_.partitions_of_node[id], partition);
+  }
+
+  bool is_free_for(NodeId id, const ReplayJob& job) const {
+    return snapshot_.nodes[id].occupancy == Occupancy::idle && is_in(id, job.partition);
+  }
+
+  bool outlasts(const ReplayJob& job, const Reservation& reservation) const {
+    return now_ + job.limit > reservation.time;
   }
 
   std::size_t count_in(const std::vector<NodeId>& nodes, std::uint32_t partition) const {
@@ -108,12 +122,14 @@ class Scheduler {
     for (std::size_t tested = 0; waiting != queue_.end() && tested < max_jobs_tested; ++tested) {
       const ReplayJob& job = **waiting;
       std::vector<NodeId> nodes = may_start(job) ? slurm_choice(job) : std::vector<NodeId>{};
-      if (nodes.empty() || !claim(job, nodes)) {
+      if (nodes.empty() || !keeps_reservations(job, nodes)) {
         if (!reservations_.contains(job.partition)) reservations_[job.partition] = reserve(job);
         ++waiting;
         continue;
       }
       waiting = queue_.erase(waiting);
+      if (selector_) select(job, nodes);
+      claim(job, nodes);
       if (&job == just_submitted) {
         ++figures_.started_at_once;
         if (policy_.placement && job.nodes > 1) steer(job, nodes);
@@ -126,30 +142,30 @@ class Scheduler {
   bool may_start(const ReplayJob& job) const {
     if (job.nodes > free_[job.partition]) return false;
     const auto reserved = reservations_.find(job.partition);
-    return reserved == reservations_.end() || now_ + job.limit <= reserved->second.time ||
+    return reserved == reservations_.end() || !outlasts(job, reserved->second) ||
            job.nodes <= reserved->second.spare;
   }
 
   std::vector<NodeId> slurm_choice(const ReplayJob& job) const {
     std::vector<FreeNode> free;
     for (NodeId id = 0; id < snapshot_.nodes.size(); ++id) {
-      if (snapshot_.nodes[id].occupancy != Occupancy::idle || !is_in(id, job.partition)) continue;
-      free.push_back({id, site_weight + (is_demoted(id) ? 1 : 0)});
+      if (is_free_for(id, job)) free.push_back({id, site_weight + (is_demoted(id) ? 1 : 0)});
     }
     return best_fit(cluster_, free, job.nodes);
   }
 
   /// A job that would still run at a reservation's time may use only that reservation's spare nodes.
-  /// Subtracts them and returns true, or changes nothing if any reservation has too few.
-  bool claim(const ReplayJob& job, const std::vector<NodeId>& nodes) {
-    auto after = reservations_;
-    for (auto& [partition, reservation] : after) {
-      const std::size_t needed = now_ + job.limit > reservation.time ? count_in(nodes, partition) : 0;
-      if (needed > reservation.spare) return false;
-      reservation.spare -= needed;
+  bool keeps_reservations(const ReplayJob& job, const std::vector<NodeId>& nodes) const {
+    return std::ranges::all_of(reservations_, [&](const auto& entry) {
+      return !outlasts(job, entry.second) || count_in(nodes, entry.first) <= entry.second.spare;
+    });
+  }
+
+  /// Subtracts the nodes from the spare ones. They must keep the reservations.
+  void claim(const ReplayJob& job, const std::vector<NodeId>& nodes) {
+    for (auto& [partition, reservation] : reservations_) {
+      if (outlasts(job, reservation)) reservation.spare -= count_in(nodes, partition);
     }
-    reservations_ = std::move(after);
-    return true;
   }
 
   Reservation reserve(const ReplayJob& job) const {
@@ -182,6 +198,25 @@ class Scheduler {
     ++figures_.steered;
   }
 
+  /// Backfill offers a job none of the nodes that it keeps for others. Reservations are only counts here, so
+  /// the offer lacks the other nodes of every partition that could not spare the whole job.
+  void select(const ReplayJob& job, std::vector<NodeId>& nodes) {
+    const auto is_kept = [&](NodeId id) {
+      return std::ranges::any_of(reservations_, [&](const auto& entry) {
+        return outlasts(job, entry.second) && job.nodes > entry.second.spare && is_in(id, entry.first);
+      });
+    };
+    std::vector<NodeId> offer;
+    for (NodeId id = 0; id < snapshot_.nodes.size(); ++id) {
+      if (is_free_for(id, job) && (!is_kept(id) || std::ranges::binary_search(nodes, id)))
+        offer.push_back(id);
+    }
+    if (auto moved = selector_->move(offer, nodes, snapshot_.jobs)) {
+      nodes = std::move(*moved);
+      ++figures_.steered;
+    }
+  }
+
   void start(const ReplayJob& job, std::vector<NodeId> nodes) {
     double seconds =
         job.seconds *
@@ -200,6 +235,7 @@ class Scheduler {
     const double node_hours = job.nodes * seconds / 3600;
     ++figures_.jobs;
     figures_.node_hours += node_hours;
+    if (job.nodes > 1) multi_node_hours_ += node_hours;
     figures_.mean_wait_seconds += now_ - job.submitted;
     const double counted = job.nodes * std::clamp(input_.jobs.back().submitted - now_, 0.0, seconds);
     figures_.utilisation += counted;
@@ -207,6 +243,7 @@ class Scheduler {
     if (std::ranges::any_of(nodes, [&](NodeId id) { return is_suspect(id); })) {
       ++figures_.exposed_jobs;
       figures_.exposed_node_time += node_hours;
+      if (job.nodes > 1) figures_.exposed_multi_node_time += node_hours;
     }
     set_occupancy(nodes, Occupancy::full);
     running_.emplace(now_ + seconds, Running{now_ + job.limit, std::move(nodes)});
@@ -216,6 +253,7 @@ class Scheduler {
   const Cluster& cluster_;
   ReplayPolicy policy_;
   SteeringPolicy steering_;
+  std::optional<ReplaySelector> selector_;
   /// Its nodes are in the order of their ids. Its jobs are those that run on several nodes, numbered by their
   /// first.
   Snapshot snapshot_;
@@ -229,6 +267,7 @@ class Scheduler {
   /// It holds sums during the replay, which `run` turns into means and shares at the end.
   ReplayFigures figures_;
   std::size_t communicating_jobs_ = 0;
+  double multi_node_hours_ = 0;
 };
 
 }  // namespace
@@ -236,6 +275,18 @@ class Scheduler {
 double communication_cost(const Network& network, const std::vector<NodeId>& nodes,
                           BackgroundLoad background) {
   return predict_seconds(network, Placement::blocks(nodes, 1), PatternTraffic{}, background).value;
+}
+
+void set_load(ReplayInput& input, double load) {
+  if (!(load > 0 && load <= 10)) {
+    throw Error(fmt::format("cannot replay at a load of {}: it must be above 0 and at most 10", load));
+  }
+  if (input.jobs.empty()) return;
+  const double first = input.jobs.front().submitted;
+  const double span = input.jobs.back().submitted - first;
+  if (span == 0) return;
+  const double stretch = input.recorded_node_seconds / (load * input.nodes_in_use() * span);
+  for (ReplayJob& job : input.jobs) job.submitted = (job.submitted - first) * stretch;
 }
 
 ReplayFigures run_queue(const ReplayInput& input, const ReplayPolicy& policy) {

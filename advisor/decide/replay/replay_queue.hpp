@@ -9,6 +9,9 @@
 
 namespace sadvise {
 
+/// A job with no time limit is planned with this many times its run time.
+inline constexpr double assumed_limit_factor = 3;
+
 struct ReplayJob {
   double submitted = 0;
   /// Its run time on healthy nodes whose communication costs `recorded_cost_seconds`.
@@ -40,6 +43,9 @@ struct ReplayInput {
 /// The predicted seconds of the default traffic pattern, with one task on each node.
 double communication_cost(const Network& network, const std::vector<NodeId>& nodes,
                           BackgroundLoad background = {});
+
+/// As ReplayOptions::load. It is an Error unless `load` is above 0 and at most 10.
+void set_load(ReplayInput& input, double load);
 
 ReplayFigures run_queue(const ReplayInput& input, const ReplayPolicy& policy);
 

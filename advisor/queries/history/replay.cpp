@@ -26,9 +26,9 @@ protocol::Replayed run_replay(const protocol::RunReplay& request, const Context&
   if (model->history().log().runs().empty()) {
     throw Error("there is no job to replay; give some with `sadvise import jobs FILE`", Fault::not_found);
   }
-  const Replay replay =
-      replay_history(model->history(), model->measured.get(),
-                     {{.placement = true, .suspect_tier = request.suspect_tier}, request.load});
+  const ReplayPolicy policy{
+      .placement = true, .suspect_tier = request.suspect_tier, .selector = request.selector};
+  const Replay replay = replay_history(model->history(), model->measured.get(), {policy, request.load});
   return {
       .best_fit = row_of(replay.best_fit), .advised = row_of(replay.advised), .left_out = replay.left_out};
 }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "advisor/decide/replay/replay_queue.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/histories.hpp"
 
@@ -63,6 +64,73 @@ TEST(Replay, AdviceAvoidsSuspectsAndKeepsUtilisationAtFullLoad) {
   const Replay calm = replay_history(history, network.get(), {.load = 0.5});
   EXPECT_EQ(calm.best_fit.steered, 0);
   EXPECT_LT(calm.advised.exposed_node_time, calm.best_fit.exposed_node_time / 2);
+
+  const Replay selected = replay_history(history, network.get(), {{.selector = true}, 0.95});
+  EXPECT_GT(selected.advised.useful_utilisation / busy.best_fit.useful_utilisation, 0.99);
+  EXPECT_LT(selected.advised.exposed_node_time, busy.advised.exposed_node_time);
+}
+
+/// One switch, with the partitions of each node. The first node is 50% slow.
+ReplayInput with_first_node_slow(std::vector<std::vector<std::uint32_t>> partitions_of_node,
+                                 std::vector<ReplayJob> jobs) {
+  ReplayInput input{.network = Network::from_topology(testing::two_level_tree({partitions_of_node.size()})),
+                    .slowdowns = std::vector(partitions_of_node.size(), 1.0),
+                    .partitions_of_node = std::move(partitions_of_node),
+                    .partitions = 2,
+                    .jobs = std::move(jobs)};
+  for (ReplayJob& job : input.jobs) job.recorded_cost_seconds = 1;
+  input.slowdowns[0] = 1.5;
+  input.network.cluster.node(0).verdict = Verdict::suspect;
+  input.network.cluster.node(0).slowdown = Estimate{1.5};
+  return input;
+}
+
+TEST(Replay, TheSelectorMovesAQueuedJobWhichNoLeaseCan) {
+  const ReplayInput input =
+      with_first_node_slow({{0}, {0}, {0}}, {{.seconds = 100, .limit = 200, .nodes = 3},
+                                             {.submitted = 1, .seconds = 100, .limit = 200, .nodes = 2}});
+  const ReplayFigures leased = run_queue(input, {.placement = true});
+  const ReplayFigures selected = run_queue(input, {.selector = true});
+  EXPECT_EQ(leased.exposed_jobs, 1);
+  EXPECT_EQ(selected.exposed_jobs, 0.5);
+  EXPECT_EQ(selected.steered, 1);
+  EXPECT_EQ(selected.mean_wait_seconds, leased.mean_wait_seconds);
+}
+
+TEST(Replay, TheSelectorMovesAOneNodeJobOnlyOffANodeThatComputesSlowly) {
+  ReplayInput input = with_first_node_slow({{0}, {0}, {0}}, {{.seconds = 100, .limit = 200}});
+  EXPECT_EQ(run_queue(input, {.selector = true}).steered, 1);
+  EXPECT_EQ(run_queue(input, {.suspect_tier = true, .selector = true}).steered, 1);
+  testing::set_uplink_rate(input.network, "n1", 100);
+  EXPECT_EQ(run_queue(input, {.selector = true}).steered, 0);
+}
+
+TEST(Replay, TheSelectorMovesABackfilledJobOnlyWhereItDelaysNobody) {
+  // The second job waits for the second and third nodes, until 100. The last job could have the third.
+  const auto steered = [](double limit_of_last) {
+    const ReplayFigures figures = run_queue(
+        with_first_node_slow({{0}, {1}, {0, 1}},
+                             {{.seconds = 100, .limit = 100, .partition = 1},
+                              {.submitted = 1, .seconds = 10, .limit = 10, .nodes = 2, .partition = 1},
+                              {.submitted = 2, .seconds = limit_of_last, .limit = limit_of_last}}),
+        {.selector = true});
+    EXPECT_DOUBLE_EQ(3 * figures.mean_wait_seconds, 99);
+    return figures.steered;
+  };
+  EXPECT_EQ(steered(98), 1);
+  EXPECT_EQ(steered(99), 0);
+}
+
+TEST(Replay, TheSelectorRefusesAResultWithOtherKindsOfNodes) {
+  ReplayInput input =
+      with_first_node_slow({{0}, {0}, {0}, {0}, {0}}, {{.seconds = 100, .limit = 200, .nodes = 2}});
+  Cluster& cluster = input.network.cluster;
+  cluster.node(1).verdict = Verdict::suspect;
+  cluster.node(1).type = cluster.node(3).type = "large";
+  EXPECT_EQ(run_queue(input, {.selector = true}).steered, 1);
+  // Within the proposal, best fit now takes two small nodes.
+  std::swap(cluster.node(3).type, cluster.node(4).type);
+  EXPECT_EQ(run_queue(input, {.selector = true}).steered, 0);
 }
 
 }  // namespace
