@@ -21,7 +21,7 @@ inline constexpr const char* socket_path = "/run/sadvise/select.sock";
 
 inline constexpr std::size_t max_message_bytes = std::size_t{1} << 20U;
 inline constexpr std::size_t max_record_bytes = std::size_t{64} << 10U;
-inline constexpr std::size_t max_proposals = 4;
+inline constexpr std::size_t max_proposals = 5;
 inline constexpr std::uint64_t max_deadline_ms = 100;
 
 /// A whole number, or nothing for any other text.

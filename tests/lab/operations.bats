@@ -150,7 +150,7 @@ finding() {
   srun -N2 true
   wait_until 20 all_nodes_idle
   sadvise doctor --json >found.json
-  holds '[.checks[] | select(.result != "ok" and .subject != "slurm")] == [] and (.checks | length) == 14' <found.json
+  holds '[.checks[] | select(.result != "ok" and .subject != "slurm")] == [] and (.checks | length) == 15' <found.json
 
   scontrol update NodeName=n05 Weight=2
   [[ $(finding weights --no-job) == "warning: "*"1 and 2 are too close"* ]]

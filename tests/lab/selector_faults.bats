@@ -32,10 +32,10 @@ impersonate() {
   kill -KILL "$(daemon_pid)"
   gets_slurms_nodes
   wait_until 10 last_log_line_has "does not answer"
-  lines=$(log_lines)
+  logged=$(log_lines)
   gets_slurms_nodes
   missed=$(newest_job)
-  [[ $(log_lines) == "$lines" ]]
+  [[ $(log_lines) == "$logged" ]]
   start_daemon
   selector_has '.connected and .missed == 2'
   sleep 1 # the pause after a question that got no answer

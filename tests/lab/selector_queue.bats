@@ -13,11 +13,11 @@ BATS_TEST_TIMEOUT=500
   cd "$LAB/work"
   start_with_selector "control_percent: 20"
   run_standing_queue
-  wait_until 20 sh -c "sadvise jobs --json | jq -e '[.jobs[] | select(.state == \"COMPLETED\")] | length >= $queue_jobs'"
+  wait_until 20 sh -c "sadvise jobs --json | jq -e '[.jobs[] | select(.state == \"COMPLETED\")] | length >= 200'"
   (($(jobs_with_a_choice | wc -l) >= 5))
   choices_that_got_slow_node >got
   run -1 grep -vE 'control|start_not_decided' got
-  selector_has ".starts >= $queue_jobs and .moved >= 5"
+  selector_has ".starts >= 200 and .moved >= 5"
   run -1 grep -q _update_node_weight "$LAB/log/slurmctld.log"
   stop_daemon
 }

@@ -68,7 +68,11 @@ NodeCatalog::NodeCatalog(const Snapshot& snapshot, const Cluster& cluster, const
     entries_.emplace(node.name, entry);
     if (entry.is_slow_at_computing) slow_at_computing_.push_back(node.name);
   }
-  for (const SlurmJob& job : snapshot.jobs) {
+  mark_claimed_nodes(snapshot.jobs);
+}
+
+void NodeCatalog::mark_claimed_nodes(const std::vector<SlurmJob>& jobs) {
+  for (const SlurmJob& job : jobs) {
     if (!job.pending() && job.state != "SUSPENDED") continue;
     for (const std::string& name : job.pending() ? job.required_nodes : job.nodes) {
       if (const auto found = entries_.find(name); found != entries_.end()) found->second.is_claimed = true;

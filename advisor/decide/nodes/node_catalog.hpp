@@ -50,6 +50,8 @@ class NodeCatalog {
     bool has_mixed_gres = false;
   };
 
+  void mark_claimed_nodes(const std::vector<SlurmJob>& jobs);
+
   std::unordered_map<std::string, Entry> entries_;
   std::vector<std::string> slow_at_computing_;
 };

@@ -38,7 +38,8 @@ std::vector<std::uint8_t> StartPlanner::groups() const {
 
 std::optional<NodeQuery> StartPlanner::query() const {
   if (groups_.size() != 1) return std::nullopt;
-  NodeQuery query;
+  // On a fabric that is no tree, the full search takes longer than slurmctld waits.
+  NodeQuery query{.search_effort = 0.1};
   for (const OfferedNode& node : offer_) {
     // How much room a node in use has is known only to Slurm, so an exact set changes only idle nodes.
     const bool is_open = group_of(node) != 0 && node.occupancy == Occupancy::idle;
@@ -90,51 +91,81 @@ std::optional<OfferSubset> StartPlanner::without_slow_nodes(Spares spares) const
   return std::ranges::min(spare_by_group) >= 0 ? std::optional(subset) : std::nullopt;
 }
 
+OfferSubset StartPlanner::with_fewest_spares(OfferSubset subset) const {
+  std::vector<std::size_t> needed(groups_.size() + 1);
+  std::set<SwitchId> leaves;
+  std::vector<std::size_t> spares;
+  for (std::size_t place = 0; place < offer_.size(); ++place) {
+    const OfferedNode& node = offer_[place];
+    if (node.is_in_baseline) leaves.insert(node.leaf);
+    if (node.is_in_baseline && !subset[place]) ++needed[group_of(node)];
+    if (!node.is_in_baseline && subset[place]) spares.push_back(place);
+  }
+  std::stable_partition(spares.begin(), spares.end(),
+                        [&](std::size_t place) { return leaves.contains(offer_[place].leaf); });
+  for (const std::size_t place : spares) {
+    std::size_t& count = needed[group_of(offer_[place])];
+    subset[place] = count > 0;
+    if (count > 0) --count;
+  }
+  return subset;
+}
+
+OfferSubset StartPlanner::subset_of(const Placement& placement) const {
+  std::vector<NodeId> nodes = placement.nodes();
+  std::ranges::sort(nodes);
+  OfferSubset subset;
+  for (const OfferedNode& node : offer_)
+    subset.push_back(group_of(node) == 0 ? node.is_in_baseline : std::ranges::binary_search(nodes, node.id));
+  return subset;
+}
+
+bool StartPlanner::is_baseline_shared() const {
+  return std::ranges::any_of(offer_, [](const OfferedNode& node) {
+    return node.is_in_baseline && node.occupancy == Occupancy::shared;
+  });
+}
+
+void StartPlanner::add_proposals_without_slow_nodes(std::vector<OfferSubset>& proposals) const {
+  const auto propose = [&](const std::optional<OfferSubset>& subset, bool is_first = false) {
+    if (subset && std::ranges::count(proposals, *subset) == 0)
+      proposals.insert(is_first ? proposals.begin() : proposals.end(), *subset);
+  };
+  if (has_substitute()) propose(without_slow_nodes(Spares::substitutes), /*is_first=*/true);
+  // These also serve if Slurm refuses the exact set, for an option that we do not know.
+  if (is_baseline_shared()) propose(without_slow_nodes(Spares::idle_or_in_use));
+  const std::optional<OfferSubset> idle = without_slow_nodes(Spares::idle);
+  propose(idle);
+  // Left to choose, Slurm may take more nodes of one kind and fewer of another, which the selector refuses.
+  const auto is_kept = [&](const OfferedNode& node) { return node.is_in_baseline && group_of(node) == 0; };
+  if (idle && (groups_.size() > 1 || std::ranges::any_of(offer_, is_kept)))
+    propose(with_fewest_spares(*idle));
+}
+
 StartChoice StartPlanner::conclude(const Cluster& cluster, std::optional<NodeChoice> choice) const {
   if (choice && !choice->clear_gain) return {ReasonCode::no_clear_gain, std::move(choice)};
   StartChoice result{ReasonCode::no_choice};
-  OfferSubset advised(offer_.size());
   if (choice) {
-    std::vector<NodeId> nodes = choice->advised.placement.nodes();
-    std::ranges::sort(nodes);
-    for (std::size_t place = 0; place < offer_.size(); ++place) {
-      const OfferedNode& node = offer_[place];
-      advised[place] = group_of(node) == 0 ? node.is_in_baseline : std::ranges::binary_search(nodes, node.id);
-    }
-    if (keeps_leaf_count_ && leaves_of(advised) > leaves_of(baseline_)) {
-      result.reason = ReasonCode::switches;
-      advised.assign(offer_.size(), false);
-    } else {
-      result = {ReasonCode::faster_nodes, std::move(choice), {advised}};
-    }
+    const OfferSubset advised = subset_of(choice->advised.placement);
+    result = keeps_leaf_count_ && leaves_of(advised) > leaves_of(baseline_)
+                 ? StartChoice{ReasonCode::switches}
+                 : StartChoice{ReasonCode::faster_nodes, std::move(choice), {advised}};
   }
-
-  const OfferedNode* avoided = nullptr;
-  bool is_shared = false;
   for (std::size_t place = 0; place < offer_.size(); ++place) {
     const OfferedNode& node = offer_[place];
-    if (node.is_in_baseline && node.is_slow && !advised[place] && avoided == nullptr) avoided = &node;
-    if (node.is_in_baseline && node.occupancy == Occupancy::shared) is_shared = true;
-  }
-  if (avoided == nullptr) {
-    // Slurm would pack such jobs together, and each must not get faster idle nodes of its own.
-    if (has_substitute()) result.proposals.clear();
-    if (result.proposals.empty() && (is_shared || has_substitute())) result.reason = ReasonCode::shared_nodes;
+    if (!node.is_in_baseline || !node.is_slow ||
+        (!result.proposals.empty() && result.proposals.front()[place]))
+      continue;
+    add_proposals_without_slow_nodes(result.proposals);
+    if (result.proposals.empty()) return result;
+    result.reason = {ReasonCode::avoids_suspect, fmt::format("Slurm would have taken {}, which is suspect",
+                                                             cluster.nodes()[node.id].name)};
     return result;
   }
-  const auto propose = [&](Spares spares, bool is_first) {
-    const auto subset = without_slow_nodes(spares);
-    if (subset && std::ranges::count(result.proposals, *subset) == 0)
-      result.proposals.insert(is_first ? result.proposals.begin() : result.proposals.end(), *subset);
-  };
-  if (has_substitute()) propose(Spares::substitutes, /*is_first=*/true);
-  // These also serve if Slurm refuses the exact set, for an option that we do not know.
-  if (is_shared) propose(Spares::idle_or_in_use, /*is_first=*/false);
-  propose(Spares::idle, /*is_first=*/false);
-  if (!result.proposals.empty()) {
-    result.reason = {ReasonCode::avoids_suspect, fmt::format("Slurm would have taken {}, which is suspect",
-                                                             cluster.nodes()[avoided->id].name)};
-  }
+  // Slurm would pack such jobs together, and each must not get faster idle nodes of its own.
+  if (has_substitute()) result.proposals.clear();
+  if (result.proposals.empty() && (is_baseline_shared() || has_substitute()))
+    result.reason = ReasonCode::shared_nodes;
   return result;
 }
 

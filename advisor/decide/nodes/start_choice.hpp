@@ -61,6 +61,10 @@ class StartPlanner {
   /// Which nodes may take the place of slow ones.
   enum class Spares { substitutes, idle_or_in_use, idle };
   std::optional<OfferSubset> without_slow_nodes(Spares spares) const;
+  OfferSubset with_fewest_spares(OfferSubset subset) const;
+  void add_proposals_without_slow_nodes(std::vector<OfferSubset>& proposals) const;
+  OfferSubset subset_of(const Placement& placement) const;
+  bool is_baseline_shared() const;
   bool has_substitute() const;
   std::size_t leaves_of(const OfferSubset& nodes) const;
 

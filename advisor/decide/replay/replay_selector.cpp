@@ -9,9 +9,6 @@
 namespace sadvise {
 namespace {
 
-/// As the daemon's.
-constexpr double search_effort_at_start = 0.1;
-
 /// The selector keeps a result only if it has as many nodes of each group as the baseline.
 std::map<std::uint8_t, std::size_t> count_by_group(const std::vector<NodeId>& nodes,
                                                    const std::vector<NodeId>& offer,
@@ -44,7 +41,6 @@ std::optional<std::vector<NodeId>> ReplaySelector::move(const std::vector<NodeId
   if (std::optional<NodeQuery> query = planner.query()) {
     const std::vector<double> background = background_load(network_, running);
     query->background = background;
-    query->search_effort = search_effort_at_start;
     choice = choose_nodes(network_, *query);
   }
   for (const OfferSubset& proposal : planner.conclude(cluster, std::move(choice)).proposals) {

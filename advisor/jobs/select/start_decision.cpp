@@ -16,9 +16,6 @@
 namespace sadvise::jobs {
 namespace {
 
-/// On a fabric that is no tree, the full search takes longer than slurmctld waits.
-constexpr double search_effort_at_start = 0.1;
-
 JobPolicy policy_of(const wire::JobVariables& job, const Context& context) {
   std::vector<std::string> words = split_list(job.text("SPANK_SADVISE_WORDS"), ';');
   if (!job.text("SPANK_SADVISE_SCRIPT_OFF").empty()) words.emplace_back("off");
@@ -156,7 +153,6 @@ class StartDecider {
 
   std::function<SearchResult()> search_for(NodeQuery query) const {
     query.background = cluster_->background;
-    query.search_effort = search_effort_at_start;
     const AskingJob job{cluster_->model, context_.caller.user_id, policy_.advise_options.tag,
                         [name = question_.job.text("SLURM_JOB_NAME")] { return name; }};
     return [query = std::move(query), job, cluster = cluster_, pattern = policy_.advise_options.pattern,

@@ -73,8 +73,9 @@ TEST(Replay, AdviceAvoidsSuspectsAndKeepsUtilisationAtFullLoad) {
 /// One switch, with the partitions of each node. The first node is 50% slow.
 ReplayInput with_first_node_slow(std::vector<std::vector<std::uint32_t>> partitions_of_node,
                                  std::vector<ReplayJob> jobs) {
-  ReplayInput input{.network = Network::from_topology(testing::two_level_tree({partitions_of_node.size()})),
-                    .slowdowns = std::vector(partitions_of_node.size(), 1.0),
+  const std::size_t nodes = partitions_of_node.size();
+  ReplayInput input{.network = Network::from_topology(testing::two_level_tree({nodes})),
+                    .slowdowns = std::vector(nodes, 1.0),
                     .partitions_of_node = std::move(partitions_of_node),
                     .partitions = 2,
                     .jobs = std::move(jobs)};
@@ -121,15 +122,17 @@ TEST(Replay, TheSelectorMovesABackfilledJobOnlyWhereItDelaysNobody) {
   EXPECT_EQ(steered(99), 0);
 }
 
-TEST(Replay, TheSelectorRefusesAResultWithOtherKindsOfNodes) {
+TEST(Replay, TheSelectorKeepsTheNumberOfNodesOfEachKind) {
   ReplayInput input =
       with_first_node_slow({{0}, {0}, {0}, {0}, {0}}, {{.seconds = 100, .limit = 200, .nodes = 2}});
   Cluster& cluster = input.network.cluster;
   cluster.node(1).verdict = Verdict::suspect;
   cluster.node(1).type = cluster.node(3).type = "large";
   EXPECT_EQ(run_queue(input, {.selector = true}).steered, 1);
-  // Within the proposal, best fit now takes two small nodes.
+  // Left to choose, best fit would now take two small nodes.
   std::swap(cluster.node(3).type, cluster.node(4).type);
+  EXPECT_EQ(run_queue(input, {.selector = true}).steered, 1);
+  cluster.node(4).type = cluster.node(3).type;
   EXPECT_EQ(run_queue(input, {.selector = true}).steered, 0);
 }
 

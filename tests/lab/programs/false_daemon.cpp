@@ -20,7 +20,8 @@ namespace wire = sadvise::protocol::selector;
 
 std::string random_letters(std::size_t count, std::string_view letters, std::mt19937& random) {
   std::string text;
-  while (text.size() < count) text += letters.empty() ? static_cast<char>(random()) : letters[random() % letters.size()];
+  while (text.size() < count)
+    text += letters.empty() ? static_cast<char>(random()) : letters[random() % letters.size()];
   return text;
 }
 
@@ -31,7 +32,8 @@ std::string reply_to(const std::string& message, bool sends_bytes, std::mt19937&
   if (sends_bytes) return random_letters(10'000, "", random);
   const std::size_t nodes = question->states.size();
   wire::Answer answer{.groups = std::string(nodes, 'a')};
-  for (const std::string_view letters : {"01", "011", "0001x"}) answer.proposals.push_back(random_letters(nodes, letters, random));
+  for (const std::string_view letters : {"01", "011", "0001x"})
+    answer.proposals.push_back(random_letters(nodes, letters, random));
   return wire::encode(answer);
 }
 
@@ -44,12 +46,14 @@ int main(int argc, char** argv) {
   unlink(wire::socket_path);
   umask(0);
   const int listener = socket(AF_UNIX, SOCK_STREAM, 0);
-  if (bind(listener, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 || listen(listener, 8) != 0) return 1;
+  if (bind(listener, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 || listen(listener, 8) != 0)
+    return 1;
   std::mt19937 random(1);
   for (int connection = 0; (connection = accept(listener, nullptr, nullptr)) >= 0; close(connection)) {
     std::string message;
     std::array<char, 4096> block{};
-    for (ssize_t count = 0; (count = read(connection, block.data(), block.size())) > 0;) message.append(block.data(), count);
+    for (ssize_t count = 0; (count = read(connection, block.data(), block.size())) > 0;)
+      message.append(block.data(), count);
     const std::string reply = reply_to(message, sends_bytes, random);
     send(connection, reply.data(), reply.size(), MSG_NOSIGNAL);
   }
