@@ -24,7 +24,7 @@ class StartDecisions : public ::testing::Test {
     config.control_percent = 0;
     const Topology topology = testing::two_level_tree({4, 4});
     model.network = std::make_shared<const Network>(
-        Network::from_topology(topology, {.latency_us = 1, .node_mb_s = 25, .uplink_mb_s = 25}));
+        Network::from_topology(topology, {.latency_us = 1, .node_mb_s = 25, .uplink_mb_s = 2}));
     for (const std::string& name : topology.nodes) slurm.nodes.push_back({.name = name, .cpus = 4});
   }
 
