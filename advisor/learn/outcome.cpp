@@ -92,6 +92,10 @@ std::optional<Advice> tier_outcome(const JobRecord& job) {
   return job.tier;
 }
 
+bool has_same_nodes(const std::string& hostlist, const std::string& other) {
+  return sorted_names(hostlist) == sorted_names(other);
+}
+
 bool had_selector(const JobRecord& job) {
   if (job.tier && job.tier->reason.code == ReasonCode::chosen_at_start) return true;
   return job.decision &&
@@ -102,7 +106,7 @@ bool was_steered(const JobRecord& job) {
   // The selector reports only what has happened.
   if (job.decision && job.decision->is_at_start) return job.decision->advice.action == Action::offered;
   return node_advice_of(job) != nullptr && job.decision->advice.action == Action::offered &&
-         job.decision->advised && sorted_names(job.decision->advised->nodes) == sorted_names(job.nodes);
+         job.decision->advised && has_same_nodes(job.decision->advised->nodes, job.nodes);
 }
 
 Reason placement_reason(const JobRecord& job) {

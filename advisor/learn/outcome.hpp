@@ -14,6 +14,9 @@ std::optional<Advice> tier_outcome(const JobRecord& job);
 /// Its nodes were leased, and Slurm really gave it those.
 bool was_steered(const JobRecord& job);
 
+/// In any order.
+bool has_same_nodes(const std::string& hostlist, const std::string& other);
+
 /// The selector was connected when the job was submitted or started.
 bool had_selector(const JobRecord& job);
 

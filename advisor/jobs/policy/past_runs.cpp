@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "advisor/decide/margin.hpp"
 #include "advisor/decide/order/profile_cost.hpp"
@@ -13,6 +14,18 @@
 #include "advisor/system/accounts.hpp"
 
 namespace sadvise::jobs {
+namespace {
+
+/// Newest first. They belong to the job's model.
+std::span<const Profiles::Entry> profiles_of_owner(const AskingJob& job) {
+  const auto& profiles = job.model->history_model->profiles;
+  if (!profiles || profiles->newest.empty()) return {};
+  const auto own = profiles->newest.find(user_name(job.user_id));
+  if (own == profiles->newest.end()) return {};
+  return own->second;
+}
+
+}  // namespace
 
 std::optional<SlurmJob> running_job(std::uint32_t id, const Context& context) {
   auto view = context.service.monitor.latest();
@@ -30,12 +43,8 @@ AskingJob asking_job(std::uint32_t id, const std::string& tag, const Context& co
 }
 
 std::optional<Profile> last_profile(const AskingJob& job, const std::string& program, std::size_t ranks) {
-  const auto profiles = job.model->history_model->profiles;
-  if (!profiles || profiles->newest.empty()) return std::nullopt;
-  const auto own = profiles->newest.find(user_name(job.user_id));
-  if (own == profiles->newest.end()) return std::nullopt;
   std::optional<std::string> name;
-  for (const auto& [tag, past] : own->second) {
+  for (const auto& [tag, past] : profiles_of_owner(job)) {
     if (past.ranks != ranks || tag != job.tag || past.program != program) continue;
     if (tag.empty() && !name) name = job.name();
     if (tag.empty() && !name) return std::nullopt;
@@ -45,17 +54,14 @@ std::optional<Profile> last_profile(const AskingJob& job, const std::string& pro
 }
 
 void use_last_profile(const AskingJob& job, const CollectiveModel* library, NodeQuery& query) {
-  const auto profiles = job.model->history_model->profiles;
-  if (!profiles || profiles->newest.empty()) return;
-  const auto own = profiles->newest.find(user_name(job.user_id));
-  if (own == profiles->newest.end()) return;
+  const auto own = profiles_of_owner(job);
   const auto name = job.name();
-  const auto found = std::ranges::find_if(own->second, [&](const Profiles::Entry& past) {
+  const auto found = std::ranges::find_if(own, [&](const Profiles::Entry& past) {
     return past.tag == job.tag && (!job.tag.empty() || past.step.job_name == name) &&
            past.step.nodes == query.nodes && past.step.ranks >= query.nodes &&
            past.step.ranks % query.nodes == 0;
   });
-  if (found == own->second.end()) return;
+  if (found == own.end()) return;
   const Profile profile = read_profile(found->step.lines);
   const std::vector<Traffic> traffic = main_traffic(profile);
   if (traffic.empty()) return;

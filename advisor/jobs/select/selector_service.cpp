@@ -2,21 +2,13 @@
 
 #include <spdlog/spdlog.h>
 
-#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/jobs/job_service.hpp"
+#include "advisor/learn/outcome.hpp"
 
 namespace sadvise::jobs {
 namespace {
 
 constexpr std::size_t max_unrecorded_starts = 100'000;
-
-bool has_same_nodes(const std::string& left, const std::string& right) {
-  std::vector<std::string> first = expand_hostlist(left);
-  std::vector<std::string> second = expand_hostlist(right);
-  std::ranges::sort(first);
-  std::ranges::sort(second);
-  return first == second;
-}
 
 }  // namespace
 
