@@ -36,6 +36,8 @@ struct Finding {
   std::string evidence;
   /// For a cable between switches: its upward link in the present topology.
   std::optional<LinkId> link;
+  /// When it was last seen sound before `since`, if ever. It went bad in between.
+  std::optional<UnixTime> last_good_at;
 };
 
 }  // namespace sadvise

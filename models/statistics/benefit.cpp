@@ -100,9 +100,9 @@ Benefit measure_benefit(const History& history, const Selection& selection) {
   benefit.added_wait_seconds =
       difference(strata, Weights::equal, freedom, [](const LoggedRun& run) { return run.wait_seconds; });
   if (run_time.low > 0 || turnaround.low > 0) {
-    benefit.finding = Finding::loss;
+    benefit.finding = BenefitFinding::loss;
   } else {
-    benefit.finding = run_time.high < 0 ? Finding::gain : Finding::no_clear_difference;
+    benefit.finding = run_time.high < 0 ? BenefitFinding::gain : BenefitFinding::no_clear_difference;
   }
   return benefit;
 }

@@ -6,8 +6,8 @@
 
 namespace sadvise {
 
-enum class Finding { not_enough_data, no_clear_difference, gain, loss };
-constexpr auto names_of(Finding) {
+enum class BenefitFinding { not_enough_data, no_clear_difference, gain, loss };
+constexpr auto names_of(BenefitFinding) {
   return std::array{"not_enough_data", "no_clear_difference", "gain", "loss"};
 }
 
@@ -22,7 +22,7 @@ struct ArmCounts {
 /// Treated runs against the control group. The intervals are of 95%, and absent with too little data.
 struct Benefit {
   /// A gain is a shorter run time that waiting does not clearly undo.
-  Finding finding = Finding::not_enough_data;
+  BenefitFinding finding = BenefitFinding::not_enough_data;
   ArmCounts treated;
   ArmCounts control;
   /// Treated over control: 0.95 is a gain of 5%. Steadier workloads weigh more.

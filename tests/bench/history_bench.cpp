@@ -141,7 +141,7 @@ void evaluate_benefit(double gain) {
     testing::generate_history({.seed = seed, .jobs = 1000, .workloads = 40, .slow_nodes = 5, .gain = gain},
                               log);
     const Benefit benefit = measure_benefit(fit_history(std::move(log)));
-    claims += benefit.finding == Finding::gain;
+    claims += benefit.finding == BenefitFinding::gain;
     covered += benefit.run_time_ratio && benefit.run_time_ratio->contains(1 - gain);
   }
   fmt::print(

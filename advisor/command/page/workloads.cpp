@@ -113,7 +113,7 @@ Section benefit_section(const protocol::BenefitReport& report,
                         const protocol::RegressionReport& regressions) {
   const Benefit& benefit = report.measured;
   Section section{"benefit", "Measured benefit", "–", queries::describe(benefit.finding)};
-  if (benefit.finding == Finding::gain || benefit.finding == Finding::loss) {
+  if (benefit.finding == BenefitFinding::gain || benefit.finding == BenefitFinding::loss) {
     section.headline = as_change(benefit.run_time_ratio.value().value);
     section.caption = "in run time; overall, " + section.caption;
   }

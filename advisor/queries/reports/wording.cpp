@@ -25,7 +25,7 @@ std::string note_on(const protocol::WorkloadRow& row) {
   return fmt::format("{} since {}", as_factor(row.shifts.back().ratio), as_time(row.shifts.back().at));
 }
 
-std::string describe(Finding finding) {
+std::string describe(BenefitFinding finding) {
   constexpr std::array findings{"not enough data", "no clear difference", "a gain", "a loss"};
   return findings.at(static_cast<std::size_t>(finding));
 }

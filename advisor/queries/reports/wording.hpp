@@ -24,7 +24,7 @@ inline constexpr const char* control_group_definition =
 inline constexpr const char* suspect_tier_definition =
     "  suspect tier   giving nodes that were found slow a higher weight, so that Slurm picks them last";
 
-std::string describe(Finding finding);
+std::string describe(BenefitFinding finding);
 std::string describe(const ArmCounts& arm);
 
 }  // namespace sadvise::queries

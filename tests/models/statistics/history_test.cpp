@@ -235,12 +235,12 @@ TEST_F(SmallCluster, LinkSharingIsTheTimeAverageOfOtherJobsOnTheUplinks) {
 TEST_F(SmallCluster, AGainThatWaitingUndoesIsALoss) {
   for (int run = 0; run < 60; ++run)
     run_anywhere(run % 3 == 0 ? 100 : 90).arm = run % 3 == 0 ? Arm::control : Arm::treated;
-  EXPECT_EQ(measure_benefit(fit()).finding, Finding::gain);
-  EXPECT_EQ(measure_benefit(fit(), {.until = 600}).finding, Finding::not_enough_data);
+  EXPECT_EQ(measure_benefit(fit()).finding, BenefitFinding::gain);
+  EXPECT_EQ(measure_benefit(fit(), {.until = 600}).finding, BenefitFinding::not_enough_data);
 
   for (RunRecord& record : records_) record.wait_seconds = record.arm == Arm::treated ? 40 : 0;
   const Benefit benefit = measure_benefit(fit());
-  EXPECT_EQ(benefit.finding, Finding::loss);
+  EXPECT_EQ(benefit.finding, BenefitFinding::loss);
   EXPECT_EQ(benefit.control.compared, 20);
   EXPECT_NEAR(benefit.added_wait_seconds->value, 40, 1e-6);
 }
@@ -272,7 +272,7 @@ TEST(History, AnEmptyLogKnowsNothingAndABadRunIsRefused) {
   const History history = fit_history({}, with_network(testing::two_level_tree({2, 2})));
   EXPECT_EQ(history.find_node("n1"), nullptr);
   EXPECT_FALSE(history.predict_seconds(solver));
-  EXPECT_EQ(measure_benefit(history).finding, Finding::not_enough_data);
+  EXPECT_EQ(measure_benefit(history).finding, BenefitFinding::not_enough_data);
   EXPECT_THROW(RunLog().add({.elapsed_seconds = 1}), Error);
   EXPECT_THROW(RunLog().add({.nodes = {"n1"}, .elapsed_seconds = -1}), Error);
 }
@@ -311,7 +311,7 @@ TEST(GeneratedHistory, ATrueGainIsFoundAndNoneIsInvented) {
     for (std::uint64_t seed = 1; seed <= 40; ++seed) {
       RunLog log;
       testing::generate_history({.seed = seed, .jobs = 1000, .workloads = 40, .gain = gain}, log);
-      count += measure_benefit(fit_history(std::move(log))).finding == Finding::gain;
+      count += measure_benefit(fit_history(std::move(log))).finding == BenefitFinding::gain;
     }
     return count;
   };
