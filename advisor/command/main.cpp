@@ -47,6 +47,8 @@ int run(int argc, char** argv) {
            {"--json", "", "Print JSON", into(session.json)},
            {"-n,--noheader", "", "Print tables without their headings", into(session.no_header)},
            {"--csv", "", "Print tables as CSV, safe to open in a spreadsheet", into(session.csv)},
+           {"--raw,--no-units,--noconvert", "", "Print plain numbers, with their units in the headings",
+            into(session.raw)},
            {"-P,--parsable2", "", "Separate columns with |", into(session.parsable)},
            {"-p,--parsable", "", "The same, and end each row with |", into(session.parsable_with_end)}}) {
     declare(app, option);
@@ -81,7 +83,10 @@ int run(int argc, char** argv) {
   const auto chosen = std::find_if(entries.rbegin(), entries.rend(),
                                    [&](const CommandEntry& each) { return apps.at(each.name)->parsed(); });
   if (dashes != end) parse_trailing_arguments({dashes + 1, end}, *chosen);
-  chosen->command->run(session);
+  {
+    const CommandOutput output(session.json ? TableStyle{} : TableStyle(session));
+    chosen->command->run(session);
+  }
   return std::fflush(stdout) == 0 ? 0 : exit_failure;
 }
 

@@ -18,7 +18,8 @@ void print_choices(const Session& session, const protocol::Choices& reply) {
                     as_duration(choice.default_seconds), choice.reason.text});
   }
   print_table(session,
-              {"Collective", ">From", "Algorithm", ">Segment", ">At", ">Predicted", ">Default", "Evidence"},
+              {"Collective", ">From{B}", "Algorithm", ">Segment{B}", ">At{B}", ">Predicted{s, error}",
+               ">Default{s}", "Evidence"},
               rows);
 }
 
@@ -32,8 +33,10 @@ void print_runners_up(const Session& session, const protocol::ChoiceRow& choice)
   }
   const bool needs_fast = choice.reason.code == ReasonCode::no_safe_algorithm;
   print_line("");
-  print_table(session, {needs_fast ? "With --level fast" : "Runner-up", ">Segment", ">Predicted", ">Timings"},
-              rows);
+  print_table(
+      session,
+      {needs_fast ? "With --level fast" : "Runner-up", ">Segment{B}", ">Predicted{s, error}", ">Timings"},
+      rows);
 }
 
 void print_preload(const Session& session, const protocol::Choices& reply) {
@@ -44,7 +47,7 @@ void print_preload(const Session& session, const protocol::Choices& reply) {
   }
   print_line("");
   if (rows.empty()) return print_line("The preload leaves every broadcast to the library.");
-  print_table(session, {"Preloaded bcast", ">From", ">Segment", ">Predicted", ">Library"}, rows);
+  print_table(session, {"Preloaded bcast", ">From{B}", ">Segment{B}", ">Predicted{s}", ">Library{s}"}, rows);
 }
 
 class Collectives final : public Command {

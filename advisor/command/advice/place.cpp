@@ -39,7 +39,7 @@ class Place final : public Command {
     request_.pattern = pattern_.value_or(request_.pattern);
     if (!traffic_path_.empty()) request_.traffic = read_text_file(traffic_path_);
     session.show(session.ask(request_), [&](const protocol::Placed& placed) {
-      print_table(session, {"Choice", ">Predicted", ">Leaves", "Suspect", "Nodes in rank order"},
+      print_table(session, {"Choice", ">Predicted{s, error}", ">Leaves", "Suspect", "Nodes in rank order"},
                   {row_of("advised", placed), row_of("best fit", placed.baseline)});
       if (session.wants_only_rows()) return;
       const std::string traffic =

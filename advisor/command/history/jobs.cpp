@@ -54,7 +54,7 @@ class Jobs final : public Command {
       std::vector<Row> rows;
       for (const protocol::JobRow& job : list.jobs) rows.push_back(row_of(job, session));
       print_table(session,
-                  {"JobID", "JobName", "User", "State", "NodeList", ">Elapsed", ">Predicted", "Steered",
+                  {"JobID", "JobName", "User", "State", "NodeList", ">Elapsed{s}", ">Predicted{s}", "Steered",
                    ">Hints", "Reason"},
                   rows);
     });

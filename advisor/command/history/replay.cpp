@@ -13,20 +13,21 @@ void print(const Session& session, const protocol::Replayed& replay) {
   using protocol::ReplayRow;
   std::vector<Row> rows;
   const auto add = [&](const std::string& label, auto figure, auto as_text) {
-    rows.push_back({label, as_text(replay.best_fit.*figure), as_text(replay.advised.*figure)});
+    rows.push_back(
+        labelled_row(session, label, {as_text(replay.best_fit.*figure), as_text(replay.advised.*figure)}));
   };
   const auto as_count = [](std::size_t count) { return std::to_string(count); };
   const auto as_seconds = [](double seconds) { return as_duration(seconds); };
   add("Jobs", &ReplayRow::jobs, as_count);
   add("Started at once", &ReplayRow::started_at_once, as_count);
   add("Steered", &ReplayRow::steered, as_count);
-  add("Allreduce of 1 MiB, mean", &ReplayRow::communication_seconds, as_seconds);
-  add("Jobs on a suspect", &ReplayRow::exposed_jobs, as_percent);
-  add("Node time on a suspect", &ReplayRow::exposed_node_time, as_percent);
-  add("Mean wait", &ReplayRow::mean_wait_seconds, as_seconds);
+  add("Allreduce of 1 MiB, mean{s}", &ReplayRow::communication_seconds, as_seconds);
+  add("Jobs on a suspect{%}", &ReplayRow::exposed_jobs, as_percent);
+  add("Node time on a suspect{%}", &ReplayRow::exposed_node_time, as_percent);
+  add("Mean wait{s}", &ReplayRow::mean_wait_seconds, as_seconds);
   add("Node-hours", &ReplayRow::node_hours, as_number);
-  add("Utilisation", &ReplayRow::utilisation, as_percent);
-  add("Useful utilisation", &ReplayRow::useful_utilisation, as_percent);
+  add("Utilisation{%}", &ReplayRow::utilisation, as_percent);
+  add("Useful utilisation{%}", &ReplayRow::useful_utilisation, as_percent);
   print_table(session, {"Simulated", ">BestFit", ">Advised"}, rows);
   if (session.wants_only_rows()) return;
   print_line("Nothing here is measured. Useful utilisation counts each job at its time on healthy nodes.");

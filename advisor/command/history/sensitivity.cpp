@@ -37,7 +37,10 @@ void print(const Session& session, const protocol::SensitivityResult& result) {
                     as_percent(response.coefficient_of_variation),
                     as_factor_interval(response.relative_variation)});
   }
-  print_table(session, {">Load", ">Network", "Mean (90%)", ">Variation", "OverQuiet (90%)"}, rows);
+  print_table(
+      session,
+      {">Load{%}", ">Network{x}", "Mean (90%){x, interval}", ">Variation{%}", "OverQuiet (90%){x, interval}"},
+      rows);
   print_field("Sigma", as_number_interval(result.sigma));
   print_field("Goal", describe_goal(result));
 }

@@ -20,8 +20,8 @@ void print_report(const protocol::HypercubeReport& report) {
   if (report.saturated) {
     print_line("The network is saturated: its queues grow without end, so there is no latency to give.");
   } else {
-    print_field("Unicast", fmt::format("{:.1f} cycles", *report.unicast_cycles));
-    print_field("Broadcast", fmt::format("{:.1f} cycles", *report.broadcast_cycles));
+    print_field("Unicast{cycles}", fmt::format("{:.1f} cycles", *report.unicast_cycles));
+    print_field("Broadcast{cycles}", fmt::format("{:.1f} cycles", *report.broadcast_cycles));
   }
   print_field("Saturation", fmt::format("at {:.3g} messages a node and cycle", report.saturation_rate));
 }

@@ -36,7 +36,7 @@ void print_section(const Session& session, const std::string& title, const Row& 
   print_table(session, headings, rows);
 }
 
-const Row routing_headings{"Routing", "Root", ">Hops", ">Bound", ">Gain", "Deadlock"};
+const Row routing_headings{"Routing", "Root", ">Hops", ">Bound{%}", ">Gain{x}", "Deadlock"};
 
 Row row_of(const protocol::AlternativeRouting& other) {
   return {std::string(name_of(other.routing)),
@@ -77,7 +77,7 @@ void print_report(const Session& session, const protocol::RouteReport& report) {
     rows.push_back(
         {link.from, link.port ? std::to_string(*link.port) : no_value, link.to, as_factor(link.load)});
   print_section(session, "The busiest links, with every node sending at its full rate:",
-                {"From", ">Port", "To", ">Load"}, rows);
+                {"From", ">Port", "To", ">Load{x}"}, rows);
   print_section(session, "What another routing or root would gain:", routing_headings,
                 rows_of(report.alternatives));
   if (report.paths) print_section(session, "The paths between switches:", {"Path"}, rows_of(*report.paths));

@@ -5,13 +5,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <ctime>
 
+#include "advisor/formats/text/csv_document.hpp"
+#include "advisor/formats/text/headings.hpp"
 #include "advisor/formats/text/text.hpp"
 
 namespace sadvise {
 namespace {
+
+/// What the living CommandOutput has set.
+TableStyle output_style;
+std::optional<CsvDocument> csv_output;
 
 /// In characters, for UTF-8.
 std::size_t width_of(const std::string& text) {
@@ -31,69 +36,99 @@ void print_with_bars(const std::vector<Row>& rows, bool with_end) {
   }
 }
 
-/// A spreadsheet runs a cell that starts with one of = + - @, unless an apostrophe comes first. Where it is
-/// set to split at semicolons, each of those starts a cell too.
-std::string without_formulas(std::string_view cell) {
-  if (cell == no_value || parse_number(cell.substr(0, cell.size() - (cell.ends_with('%') ? 1 : 0))))
-    return std::string(cell);
-  std::string text;
-  for (std::size_t at = 0; at < cell.size(); ++at) {
-    if (at == 0 || cell[at - 1] == ';') {
-      const std::size_t start = cell.find_first_not_of(" \"", at);
-      if (start != std::string_view::npos && std::strchr("=+-@", cell[start]) != nullptr) text += '\'';
-    }
-    text += cell[at];
-  }
-  return text;
-}
-
-/// As in RFC 4180, but for its line ends.
-void print_csv(const std::vector<Row>& rows) {
-  for (Row row : rows) {
-    for (std::string& cell : row) {
-      cell = without_formulas(printable(cell));
-      if (cell.find_first_of(",;\"") != std::string::npos) cell = '"' + replaced(cell, '"', "\"\"") + '"';
-    }
-    print_line(fmt::format("{}", fmt::join(row, ",")));
-  }
-}
-
-}  // namespace
-
-void print_table(const TableStyle& style, Row headings, const std::vector<Row>& rows) {
-  std::vector<bool> to_right;
-  for (std::string& heading : headings) {
-    to_right.push_back(heading.starts_with('>'));
-    if (to_right.back()) heading.erase(0, 1);
-  }
-  std::vector<Row> all = rows;
-  if (!style.no_header) all.insert(all.begin(), headings);
-  if (style.csv) return print_csv(all);
-  if (style.parsable || style.parsable_with_end) return print_with_bars(all, style.parsable_with_end);
-
+void print_aligned(const std::vector<Heading>& columns, const std::vector<Row>& rows) {
   // One very long cell, such as a scattered node list, must not push its whole column apart.
   constexpr std::size_t max_aligned_width = 48;
-  std::vector<std::size_t> widths(headings.size());
-  for (const Row& row : all) {
+  std::vector<std::size_t> widths(columns.size());
+  for (const Row& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       if (width_of(row[column]) <= max_aligned_width)
         widths[column] = std::max(widths[column], width_of(row[column]));
     }
   }
-  for (const Row& row : all) {
+  for (const Row& row : rows) {
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
       const std::string padding(widths[column] - std::min(widths[column], width_of(row[column])), ' ');
-      line.append(to_right[column] ? padding + row[column] : row[column] + padding).append("  ");
+      line.append(columns[column].is_to_right() ? padding + row[column] : row[column] + padding).append("  ");
     }
     print_line(line.erase(line.find_last_not_of(' ') + 1));
   }
 }
 
-void print_line(const std::string& text) { fmt::print("{}\n", printable(text)); }
+/// A spreadsheet takes an empty cell for a missing number, but in columns of blanks it would be lost.
+std::string missing_number(const TableStyle& style) { return style.is_aligned() ? no_value : ""; }
+
+void move_units_to_headings(const TableStyle& style, std::vector<Heading>& columns, std::vector<Row>& rows) {
+  for (Row& row : rows) {
+    Row raw;
+    for (std::size_t column = 0; column < row.size(); ++column)
+      std::ranges::move(columns[column].raw_cells(row[column], missing_number(style)),
+                        std::back_inserter(raw));
+    row = std::move(raw);
+  }
+  std::vector<Heading> raw;
+  for (const Heading& column : columns) {
+    for (const std::string& name : column.raw_names())
+      raw.emplace_back(column.holds_numbers() ? '>' + name : name);
+  }
+  columns = std::move(raw);
+}
+
+}  // namespace
+
+CommandOutput::CommandOutput(const TableStyle& style) {
+  output_style = style;
+  if (style.csv) csv_output.emplace(!style.no_header);
+}
+
+CommandOutput::~CommandOutput() {
+  if (csv_output) csv_output->print();
+  csv_output.reset();
+  output_style = {};
+}
+
+void print_table(const TableStyle& style, Row headings, std::vector<Row> rows) {
+  std::vector<Heading> columns(headings.begin(), headings.end());
+  if (style.raw) move_units_to_headings(style, columns, rows);
+  headings.clear();
+  for (const Heading& column : columns) headings.push_back(column.name());
+  if (csv_output) return csv_output->add_table(headings, std::move(rows));
+  if (style.csv) {
+    CsvDocument alone(!style.no_header);
+    alone.add_table(headings, std::move(rows));
+    return alone.print();
+  }
+  if (!style.no_header) rows.insert(rows.begin(), headings);
+  style.is_aligned() ? print_aligned(columns, rows) : print_with_bars(rows, style.parsable_with_end);
+}
+
+Row labelled_row(const TableStyle& style, const std::string& label, Row figures) {
+  const Heading heading(label);
+  for (std::string& figure : figures) {
+    if (style.raw) figure = heading.raw_cells(figure, missing_number(style)).front();
+  }
+  figures.insert(figures.begin(), style.raw ? heading.raw_names().front() : heading.name());
+  return figures;
+}
+
+void print_line(const std::string& text) {
+  csv_output ? csv_output->add_line(text) : fmt::print("{}\n", printable(text));
+}
 
 void print_field(const std::string& label, const std::string& text) {
-  print_line(fmt::format("{:<12} {}", label.empty() ? "" : label + ':', text));
+  const Heading heading(label);
+  const Row labels = output_style.raw ? heading.raw_names() : Row{heading.name()};
+  const Row texts = output_style.raw ? heading.raw_cells(text, missing_number(output_style)) : Row{text};
+  for (std::size_t part = 0; part < labels.size(); ++part) {
+    if (csv_output) {
+      csv_output->add_field(labels[part], texts[part]);
+    } else if (output_style.is_aligned()) {
+      print_line(fmt::format("{:<12} {}", label.empty() ? "" : labels[part] + ':', texts[part]));
+    } else {
+      print_with_bars({{std::string(trimmed(labels[part])), texts[part]}}, output_style.parsable_with_end);
+    }
+  }
 }
 
 std::string quoted_for_shell(const std::string& text) { return '\'' + replaced(text, '\'', "'\\''") + '\''; }
@@ -101,11 +136,13 @@ std::string quoted_for_shell(const std::string& text) { return '\'' + replaced(t
 std::string as_number(std::optional<double> value) {
   if (!value) return no_value;
   const double size = std::abs(*value);
+  if (output_style.raw && size < 1e5) return fmt::format("{:.6g}", *value);
   return fmt::format("{:.{}f}", *value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
 }
 
 std::string as_duration(std::optional<double> seconds) {
   if (!seconds) return no_value;
+  if (output_style.raw) return as_number(seconds) + " s";
   if (*seconds >= 600) {
     const auto whole = std::llround(*seconds);
     return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
@@ -123,7 +160,7 @@ std::string as_duration(double seconds, double uncertainty_seconds) {
 std::string as_size(std::uint64_t bytes) {
   const char* unit = "B";
   for (const char* larger : {"KiB", "MiB", "GiB"}) {
-    if (bytes == 0 || bytes % 1024 != 0) break;
+    if (output_style.raw || bytes == 0 || bytes % 1024 != 0) break;
     bytes /= 1024;
     unit = larger;
   }
@@ -139,7 +176,7 @@ std::string as_time(std::optional<UnixTime> time) {
 std::string as_age(std::optional<UnixTime> time) {
   if (!time) return no_value;
   const UnixTime seconds = std::max<UnixTime>(std::time(nullptr) - *time, 0);
-  if (seconds < 120) return fmt::format("{} s", seconds);
+  if (output_style.raw || seconds < 120) return fmt::format("{} s", seconds);
   if (seconds < 7200) return fmt::format("{} min", seconds / 60);
   return seconds < 172800 ? fmt::format("{} h", seconds / 3600) : fmt::format("{} d", seconds / 86400);
 }

@@ -129,7 +129,7 @@ void print_coverage(const TableStyle& style, const protocol::CoverageReport& rep
     for (const auto& [code, share] : mechanism.reasons)
       add(mechanism.name, "not: " + code, share, sentence_of(parse_named<ReasonCode>(code)));
   }
-  Row headings{"Mechanism", "Outcome", ">Jobs", ">OfJobs", ">NodeHours", ">OfNodeHours"};
+  Row headings{"Mechanism", "Outcome", ">Jobs", ">OfJobs{%}", ">NodeHours", ">OfNodeHours{%}"};
   if (!style.wants_only_rows()) headings.emplace_back("Why not");
   print_table(style, headings, rows);
   print_remark(style, fmt::format("The shares are of {} that the daemon saw, with {} node-hours.",

@@ -27,10 +27,10 @@ void print_regressions(const TableStyle& style, const protocol::RegressionReport
     rows.push_back(workload_row(key, {trial.change, std::to_string(trial.runs_with),
                                       std::to_string(trial.runs_without), as_factor_interval(trial.ratio)}));
   }
-  print_table(
-      style,
-      {"User", "Workload", ">Nodes", ">CPUs", "Withdrawn", ">RunsWith", ">RunsWithout", "RunTime (95%)"},
-      rows);
+  print_table(style,
+              {"User", "Workload", ">Nodes", ">CPUs", "Withdrawn", ">RunsWith", ">RunsWithout",
+               "RunTime (95%){x, interval}"},
+              rows);
   if (rows.empty()) print_remark(style, "No hint and no rank order has been seen to make a workload slower.");
 }
 

@@ -41,8 +41,8 @@ void print_variability(const TableStyle& style, const protocol::VariabilityRepor
          sigma ? as_number(sigma->value) : no_value, as_number(row.excess_node_hours), note_on(row)}));
   }
   print_table(style,
-              {"User", "Workload", ">Nodes", ">CPUs", ">Runs", ">Median", ">Variation", ">P95", ">Hardware",
-               ">Network", ">Sigma", ">ExcessNodeHours", "Note"},
+              {"User", "Workload", ">Nodes", ">CPUs", ">Runs", ">Median{s}", ">Variation{%}", ">P95{x}",
+               ">Hardware{%}", ">Network{%}", ">Sigma", ">ExcessNodeHours", "Note"},
               rows);
   print_remark(style, rows.empty()
                           ? "No workload has five completed runs yet."
