@@ -10,7 +10,10 @@ SADVISE_FIELDS(Topology, nodes, switches, cables, switch_guids)
 SADVISE_FIELDS(Experiment, kind, nodes)
 SADVISE_FIELDS(Observation, experiment, bytes, seconds)
 SADVISE_FIELDS(Figure, value, uncertainty, source, measured_at)
-SADVISE_FIELDS(SlowPeriod, first_slow_at, last_good_at, cleared_at, slowdown, probability, alternatives)
+SADVISE_FIELDS(SlowPeriod, first_slow_at, last_good_at, cleared_at, slowdown, probability, alternatives, runs,
+               timeouts, is_confirmed)
+SADVISE_FIELDS(FailingPeriod, first_failed_at, last_good_at, cleared_at, runs, failures, expected_failures,
+               probability, alternatives, is_confirmed)
 
 // Written out because the public key of `slow_periods` is "spells".
 void to_json(nlohmann::json& out, const Health& health) {
@@ -20,6 +23,8 @@ void to_json(nlohmann::json& out, const Health& health) {
   out["slowdown"] = health.slowdown;
   out["spread"] = health.spread;
   out["spells"] = health.slow_periods;
+  out["failing_periods"] = health.failing_periods;
+  out["is_in_doubt"] = health.is_in_doubt;
 }
 
 void from_json(const nlohmann::json& in, Health& health) {
@@ -30,6 +35,8 @@ void from_json(const nlohmann::json& in, Health& health) {
   health.slowdown = in.value("slowdown", defaults.slowdown);
   health.spread = in.value("spread", defaults.spread);
   health.slow_periods = in.value("spells", defaults.slow_periods);
+  health.failing_periods = in.value("failing_periods", defaults.failing_periods);
+  health.is_in_doubt = in.value("is_in_doubt", defaults.is_in_doubt);
 }
 
 }  // namespace sadvise

@@ -68,7 +68,7 @@ CohortGrouping group_runs(const RunLog& log, const RunLocations& locations) {
 
   IndexRows workload_of_run;
   for (const LoggedRun& run : log.runs()) {
-    if (run.ending != Ending::failed) workload_of_run.push(run.workload);
+    if (run.is_timed()) workload_of_run.push(run.workload);
     workload_of_run.end_row();
   }
   const IndexRows runs_of_workload = workload_of_run.transposed(log.workloads().size());

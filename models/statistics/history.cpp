@@ -38,7 +38,7 @@ std::map<std::uint32_t, std::vector<TrialRun>> runs_on_trial(const RunLog& log,
   for (RunIndex index = 0; index < log.runs().size(); ++index) {
     const LoggedRun& run = log.runs()[index];
     const auto entry = by_workload.find(run.workload);
-    if (entry == by_workload.end() || run.ending == Ending::failed) continue;
+    if (entry == by_workload.end() || !run.is_timed()) continue;
     entry->second.push_back({run.log_seconds() - breakdowns[index].hardware_effect, &log.changes_of(run)});
   }
   return by_workload;
@@ -80,9 +80,10 @@ void mark_slow_nodes(const History& history, Cluster& cluster) {
       continue;
     Node& node = cluster.node(*id);
     node.verdict = Verdict::suspect;
+    node.harms_one_node_jobs = node.harms_one_node_jobs || health.harms_one_node_jobs;
     if (node.slowdown && node.slowdown->value >= health.cost()) continue;
-    node.slowdown = {health.cost(),
-                     (health.slowdown->high - health.slowdown->value) / default_standard_errors};
+    const Interval seen = health.slowdown.value_or(Interval{});
+    node.slowdown = {health.cost(), (seen.high - seen.value) / default_standard_errors};
   }
 }
 

@@ -22,14 +22,31 @@ std::size_t WorkloadKey::Hash::operator()(const WorkloadKey& key) const {
 
 Ending ending_of(std::string_view state) {
   if (state == "COMPLETED") return Ending::completed;
-  return state == "TIMEOUT" ? Ending::timed_out : Ending::failed;
+  if (state == "TIMEOUT") return Ending::timed_out;
+  if (state == "FAILED") return Ending::failed;
+  return state == "NODE_FAIL" || state == "BOOT_FAIL" ? Ending::node_failed : Ending::stopped;
+}
+
+std::string pattern_of(std::string_view name) {
+  std::string pattern;
+  for (const char each : name) {
+    if (each < '0' || each > '9') {
+      pattern += each;
+    } else if (!pattern.ends_with('#')) {
+      pattern += '#';
+    }
+  }
+  return pattern;
+}
+
+bool WorkloadKey::covers(const std::string& job_name) const {
+  return name == job_name || name == pattern_of(job_name);
 }
 
 void RunLog::add(RunRecord record) {
   const auto refuse = [&](std::string_view cause) {
     return Error(fmt::format("cannot learn from run {}: {}", record.id, cause));
   };
-  if (record.nodes.empty()) throw refuse("it has no node");
   for (const double seconds : {record.elapsed_seconds, record.wait_seconds}) {
     if (!std::isfinite(seconds) || seconds < 0) throw refuse(fmt::format("{} is not a duration", seconds));
   }
@@ -38,15 +55,18 @@ void RunLog::add(RunRecord record) {
   for (const std::string& name : record.nodes) nodes_.push_back(node_names_.add(name));
   std::sort(nodes_.begin() + first_node, nodes_.end());
   nodes_.erase(std::unique(nodes_.begin() + first_node, nodes_.end()), nodes_.end());
-  record.workload.nodes = nodes_.size() - first_node;
+  const auto node_count = static_cast<std::uint32_t>(nodes_.size() - first_node);
+  if (node_count > 0) record.workload.nodes = node_count;
+  const std::uint32_t workload = workloads_.add(record.workload);
 
   runs_.push_back({.id = record.id,
                    .started_at = record.started_at,
                    .elapsed_seconds = record.elapsed_seconds,
                    .predicted_seconds = record.predicted_seconds,
                    .first_node = first_node,
-                   .node_count = record.workload.nodes,
-                   .workload = workloads_.add(record.workload),
+                   .node_count = node_count,
+                   .workload = workload,
+                   .named_workload = workload,
                    .partition = partitions_.add(record.partition),
                    .changes = changes_.add(record.changes),
                    .wait_seconds = static_cast<float>(record.wait_seconds),
@@ -80,7 +100,7 @@ void RunLog::sort_and_merge_workloads() {
   std::vector<std::uint32_t> joined(workloads_.size());
   for (std::uint32_t index = 0; index < joined.size(); ++index)
     joined[index] = find_workload(workloads_[index]).value_or(index);
-  for (LoggedRun& run : runs_) run.workload = joined[run.workload];
+  for (LoggedRun& run : runs_) run.workload = run.named_workload = joined[run.workload];
 }
 
 std::optional<std::uint32_t> RunLog::find_workload(const WorkloadKey& key) const {
@@ -92,7 +112,7 @@ std::optional<std::uint32_t> RunLog::find_workload(const WorkloadKey& key) const
 
 RunRecord RunLog::record_of(const LoggedRun& run) const {
   RunRecord record{.id = run.id,
-                   .workload = workloads_[run.workload],
+                   .workload = workloads_[run.named_workload],
                    .partition = partitions_[run.partition],
                    .started_at = run.started_at,
                    .elapsed_seconds = run.elapsed_seconds,

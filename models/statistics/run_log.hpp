@@ -25,15 +25,29 @@ struct WorkloadKey {
   std::uint32_t tasks = 0;
 
   bool operator==(const WorkloadKey& other) const;
+  /// Whether `name` is that job name, or its pattern.
+  bool covers(const std::string& job_name) const;
 
   struct Hash {
     std::size_t operator()(const WorkloadKey& key) const;
   };
 };
 
-enum class Ending : std::uint8_t { completed, timed_out, failed };
+/// "md_run_#" for "md_run_017". It names a workload that pools numbered names.
+std::string pattern_of(std::string_view name);
 
-/// From a state in sacct's words. Cancelled, preempted and requeued runs count as failed.
+enum class Ending : std::uint8_t {
+  completed,
+  timed_out,
+  /// The program or the script gave up, for its own reasons or because of a node.
+  failed,
+  /// Slurm lost one of its nodes.
+  node_failed,
+  /// Cancelled, preempted, requeued or out of memory, which says nothing about its nodes.
+  stopped
+};
+
+/// From a state in sacct's words.
 Ending ending_of(std::string_view state);
 
 /// Among the jobs that advice would have changed, chance picks the control group.
@@ -43,7 +57,7 @@ enum class Arm : std::uint8_t { not_eligible, control, treated };
 struct RunRecord {
   /// The caller's own number for it.
   std::int64_t id = 0;
-  /// Its node count is taken from `nodes`.
+  /// Its node count is taken from `nodes`, unless the log has no node lists.
   WorkloadKey workload;
   std::string partition;
   std::vector<std::string> nodes;
@@ -69,8 +83,11 @@ struct LoggedRun {
   double elapsed_seconds = 0;
   std::optional<Interval> predicted_seconds;
   std::size_t first_node = 0;
+  /// 0 if its nodes are not known.
   std::uint32_t node_count = 0;
   std::uint32_t workload = 0;
+  /// The workload of its very name, which differs where numbered names are pooled.
+  std::uint32_t named_workload = 0;
   std::uint32_t partition = 0;
   std::uint32_t changes = 0;
   float wait_seconds = 0;
@@ -82,6 +99,9 @@ struct LoggedRun {
 
   /// A run of "0 seconds" took some part of one.
   double log_seconds() const { return std::log(elapsed_seconds > 0 ? elapsed_seconds : 0.5); }
+  double ended_at() const { return static_cast<double>(started_at) + elapsed_seconds; }
+  /// It ran until its work was done or its time was up.
+  bool is_timed() const { return ending == Ending::completed || ending == Ending::timed_out; }
 };
 
 using RunIndex = std::uint32_t;
@@ -118,12 +138,13 @@ class RunLog {
  public:
   using Workloads = Numbering<WorkloadKey, std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash>>;
 
-  /// In any order. A run with no node, or with a time that is negative or not finite, is an Error.
+  /// In any order. A time that is negative or not finite is an Error. A run may lack its nodes.
   void add(RunRecord record);
 
   /// Sorts the runs by start, and merges workloads that differ only in missing data, since not every source
   /// tells a run's CPUs and its program. A run without CPUs joins the latest workload that is otherwise the
-  /// same. A run without a program joins such a workload only if there is exactly one.
+  /// same. A run without a program joins such a workload only if there is exactly one. Names that differ only
+  /// in their numbers are pooled if their run times agree.
   void sort_and_merge_workloads();
   /// Completes a key that lacks its CPUs or its program by the same rule, and returns its workload.
   std::optional<std::uint32_t> find_workload(const WorkloadKey& key) const;
@@ -141,12 +162,16 @@ class RunLog {
   RunRecord record_of(const LoggedRun& run) const;
 
  private:
+  void pool_numbered_names();
+
   std::vector<LoggedRun> runs_;
   std::vector<std::uint32_t> nodes_;
   Workloads workloads_;
   /// What a key that lacks its CPUs, or its program, is taken to have.
   std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash> latest_cpus_;
   std::unordered_map<WorkloadKey, std::optional<std::uint32_t>, WorkloadKey::Hash> only_program_;
+  /// The workloads whose name is a pattern, and which have taken over the runs of the names that fit it.
+  std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash> pools_;
   Numbering<std::string> node_names_;
   Numbering<std::string> partitions_;
   Numbering<std::vector<std::string>, std::map<std::vector<std::string>, std::uint32_t>> changes_;

@@ -63,7 +63,8 @@ NodeCatalog::NodeCatalog(const Snapshot& snapshot, const Cluster& cluster, const
         .cpus = node.cpus,
         .free_cpus = node.cpus - std::min(node.cpus, node.allocated_cpus),
         .is_suspect = cluster.nodes()[*id].verdict == Verdict::suspect,
-        .is_slow_at_computing = residuals[*id] >= min_computing_slowdown,
+        .is_slow_at_computing =
+            cluster.nodes()[*id].harms_one_node_jobs || residuals[*id] >= min_computing_slowdown,
         .has_mixed_gres = names_a_gres_twice(node.gres)};
     entries_.emplace(node.name, entry);
     if (entry.is_slow_at_computing) slow_at_computing_.push_back(node.name);

@@ -36,6 +36,8 @@ struct Node {
   /// How much longer a large transfer takes than for a typical peer; 1 is none.
   std::optional<Estimate> slowdown;
   Verdict verdict = Verdict::unknown;
+  /// It is known to compute slowly or to fail jobs, whatever its network does.
+  bool harms_one_node_jobs = false;
 };
 
 struct Switch {

@@ -32,6 +32,7 @@ TEST(Attribution, TakesASecondUserToCondemnANode) {
   const Health accused = health_of_n3({"first", "second"}, {"first"});
   EXPECT_FALSE(accused.slow_periods.empty());
   EXPECT_EQ(accused.verdict, Verdict::unknown);
+  EXPECT_TRUE(accused.is_in_doubt);
   EXPECT_EQ(accused.cost(), 1);
 
   EXPECT_EQ(health_of_n3({"first", "second"}, {"first", "second"}).verdict, Verdict::suspect);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "models/statistics/history_findings.hpp"
 #include "models/statistics/reports.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/histories.hpp"
@@ -131,6 +132,11 @@ TEST_F(SmallCluster, AResetForgetsTheNodesPastAndBlamesNoOther) {
   const History history = fit({.resets = {{"n5", now()}}});
   EXPECT_THAT(suspects_in(history.nodes()), IsEmpty());
   EXPECT_EQ(history.find_node("n5")->runs, 0);
+  const std::vector<Finding> findings = history_findings(history);
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].name, "n5");
+  EXPECT_EQ(findings[0].symptom, Symptom::slow_runs);
+  EXPECT_EQ(findings[0].cleared_at, now());
   EXPECT_NEAR(history.predict_seconds(solver, {"n2", "n3", "n4", "n5"})->value, 100, 3);
 }
 
@@ -273,7 +279,6 @@ TEST(History, AnEmptyLogKnowsNothingAndABadRunIsRefused) {
   EXPECT_EQ(history.find_node("n1"), nullptr);
   EXPECT_FALSE(history.predict_seconds(solver));
   EXPECT_EQ(measure_benefit(history).finding, BenefitFinding::not_enough_data);
-  EXPECT_THROW(RunLog().add({.elapsed_seconds = 1}), Error);
   EXPECT_THROW(RunLog().add({.nodes = {"n1"}, .elapsed_seconds = -1}), Error);
 }
 
@@ -303,6 +308,16 @@ TEST(GeneratedHistory, ASlowSwitchIsBlamedAndNotItsNodes) {
   const History history = fit_history(std::move(log), with_network(truth.topology));
   EXPECT_THAT(suspects_in(history.nodes()), IsEmpty());
   EXPECT_THAT(suspects_in(history.switches()), ElementsAre("leaf7"));
+  ASSERT_EQ(history_findings(history).size(), 1);
+  EXPECT_EQ(history_findings(history)[0].kind, PartKind::network_switch);
+
+  RunLog same_log;
+  testing::generate_history({.slow_leaf = 7}, same_log);
+  HistoryOptions options = with_network(truth.topology);
+  options.resets["leaf7"] = history.log().runs().back().started_at + 1;
+  const History repaired = fit_history(std::move(same_log), options);
+  EXPECT_THAT(suspects_in(repaired.switches()), IsEmpty());
+  EXPECT_EQ(history_findings(repaired).at(0).cleared_at, options.resets["leaf7"]);
 }
 
 TEST(GeneratedHistory, ATrueGainIsFoundAndNoneIsInvented) {
