@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "advisor/mpi/call_table_file.hpp"
 #include "models/core/reason.hpp"
 #include "models/schedules/broadcast_rule.hpp"
 #include "models/schedules/hint.hpp"
@@ -18,8 +19,10 @@ struct Hints {
   /// For the preloaded MPI_Bcast, with one line for people.
   std::vector<BroadcastRule> broadcast_table;
   std::string broadcast_summary;
+  /// For the preload: one for each possible library that has a rule.
+  std::vector<CallTable> call_tables;
 
-  bool empty() const { return algorithms.empty() && broadcast_table.empty(); }
+  bool empty() const { return algorithms.empty() && broadcast_table.empty() && call_tables.empty(); }
 };
 
 }  // namespace sadvise
