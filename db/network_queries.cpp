@@ -141,12 +141,27 @@ std::vector<Survey> load_surveys(Database& database) {
 
 void add_timings(Database& database, const std::vector<Timing>& timings, UnixTime taken_at) {
   database.write([&](SQLite::Database& connection) {
-    Query add(connection, "REPLACE INTO timings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    // A job's timing never takes the place of a probed or imported one.
+    Query add(
+        connection,
+        "INSERT INTO timings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (library, collective, "
+        "algorithm, segment_bytes, nodes, tasks_per_node, bytes, node_names) DO UPDATE SET "
+        "(seconds, taken_at, uncertainty_seconds, is_from_job) = (excluded.seconds, excluded.taken_at, "
+        "excluded.uncertainty_seconds, excluded.is_from_job) WHERE is_from_job OR NOT excluded.is_from_job");
     for (const Timing& timing : timings) {
       add.with(timing.library, timing.collective, timing.algorithm, timing.segment_bytes, timing.nodes,
-               timing.tasks_per_node, timing.bytes, joined(timing.node_names), timing.seconds, taken_at)
+               timing.tasks_per_node, timing.bytes, joined(timing.node_names), timing.seconds, taken_at,
+               timing.uncertainty_seconds, timing.is_from_job)
           .run();
     }
+    // Every fit prices them all, so only the jobs' newest are kept.
+    constexpr int max_timings_from_jobs = 2000;
+    Query(connection,
+          "DELETE FROM timings WHERE is_from_job AND taken_at < (SELECT taken_at FROM timings WHERE "
+          "is_from_job "
+          "ORDER BY taken_at DESC LIMIT 1 OFFSET ?)")
+        .with(max_timings_from_jobs - 1)
+        .run();
   });
 }
 
@@ -156,12 +171,13 @@ std::vector<Timing> load_timings(Database& database) {
     Query rows(connection,
                "SELECT library, collective, algorithm, segment_bytes, nodes, tasks_per_node, bytes, "
                "node_names, seconds, "
-               "taken_at FROM timings ORDER BY taken_at");
+               "taken_at, uncertainty_seconds, is_from_job FROM timings ORDER BY taken_at");
     const ResetMarks resets = read_resets(connection, "reset_at");
     std::string names;
     UnixTime taken_at = 0;
     for (Timing row; rows.next(row.library, row.collective, row.algorithm, row.segment_bytes, row.nodes,
-                               row.tasks_per_node, row.bytes, names, row.seconds, taken_at);) {
+                               row.tasks_per_node, row.bytes, names, row.seconds, taken_at,
+                               row.uncertainty_seconds, row.is_from_job);) {
       row.node_names = split(names);
       if (!predates_reset(row.node_names, taken_at, resets)) timings.push_back(row);
     }

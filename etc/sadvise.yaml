@@ -44,8 +44,8 @@ select_deadline_ms: 20
 exclude_users: []
 exclude_accounts: []
 
-# One or a list of openmpi-4.1, openmpi-5.0, mpich-4.0 and mpich-5.0. List any other library that the site has too:
-# it gets no hints, and neither does a step that may be using it.
+# One or a list of openmpi-4.1, openmpi-5.0, mpich-4.0 to mpich-4.3, mpich-5.0, mvapich-4 and intelmpi-2021. List any
+# other library that the site has too: it gets no hints, and neither does a step that may be using it.
 mpi: openmpi-4.1
 
 # Which library an environment module loads, for programs behind a wrapper.

@@ -105,7 +105,8 @@ After changing one of these four keys, restart the daemon. For any other key,
 # MPI AND THE NETWORK
 
 *mpi*: _LIBRARY_ or [_LIBRARY_, ...] (openmpi-4.1)
-	The site's libraries. openmpi-4.1, openmpi-5.0, mpich-4.0 and mpich-5.0 get
+	The site's libraries. openmpi-4.1, openmpi-5.0, mpich-4.0, mpich-4.1,
+	mpich-4.2, mpich-4.3, mpich-5.0, mvapich-4 and intelmpi-2021 get
 	hints. List any others too, under any name. sadvise cannot see the library of
 	a program behind a wrapper. Such a step gets only hints that are safe under
 	every library listed, and under their older releases.

@@ -5,7 +5,9 @@
 // Each family's file defines the function that is named here.
 #define SADVISE_MPI_FAMILIES(FAMILY) \
   FAMILY(openmpi_releases)           \
-  FAMILY(mpich_releases)
+  FAMILY(mpich_releases)             \
+  FAMILY(mvapich_releases)           \
+  FAMILY(intel_mpi_releases)
 
 namespace sadvise {
 

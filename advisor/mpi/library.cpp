@@ -11,11 +11,6 @@ std::string MpiInstallation::variable(const std::string& name) const {
   return found == variables.end() ? "" : found->second;
 }
 
-bool MpiLibrary::is_file(std::string_view file_name) const {
-  return std::ranges::any_of(file_prefixes_,
-                             [&](const std::string& prefix) { return file_name.starts_with(prefix); });
-}
-
 const Algorithm* MpiLibrary::find_algorithm(Collective collective, std::string_view name) const {
   for (const Algorithm& algorithm : algorithms()) {
     if (algorithm.collective == collective && algorithm.name == name) return &algorithm;
@@ -33,14 +28,24 @@ const Algorithm& MpiLibrary::parse_algorithm(Collective collective, std::string_
 }
 
 Run MpiLibrary::run_of(Collective collective, const Algorithm* hinted, const Call& call, Rank nodes) const {
-  const auto flat_run = [&](const Call& flat) {
-    return hinted != nullptr ? Run{hinted, hinted->schedule(flat)} : default_run(collective, flat);
-  };
-  if (nodes <= 1 || call.ranks <= nodes || !works_in_layers(collective, call, hinted != nullptr))
-    return flat_run(call);
+  if (nodes > 1 && call.ranks > nodes && works_in_layers(collective, call, nodes, hinted != nullptr))
+    return layered_run(collective, hinted, call, nodes);
+  return flat_run(collective, hinted, call);
+}
+
+bool MpiLibrary::has_layered_default(Collective collective, const Call& call, Rank nodes) const {
+  return nodes > 1 && call.ranks > nodes && works_in_layers(collective, call, nodes, /*is_hinted=*/false);
+}
+
+Run MpiLibrary::flat_run(Collective collective, const Algorithm* hinted, const Call& call) const {
+  return hinted != nullptr ? Run{hinted, hinted->schedule(call)} : default_run(collective, call);
+}
+
+Run MpiLibrary::layered_run(Collective collective, const Algorithm* hinted, const Call& call,
+                            Rank nodes) const {
   Call among_leaders = call;
   among_leaders.ranks = nodes;
-  const Run run = flat_run(among_leaders);
+  const Run run = flat_run(collective, hinted, among_leaders);
   return {run.algorithm, in_layers(collective, run.schedule, call, nodes)};
 }
 
@@ -67,6 +72,8 @@ std::optional<Reason> MpiLibrary::vendor_obstacle(const MpiInstallation&,
                                                   const std::vector<TextFile>&) const {
   return std::nullopt;
 }
+
+bool MpiLibrary::is_default_known() const { return true; }
 
 bool MpiLibrary::is_known_to_every_release(const Algorithm&) const { return false; }
 

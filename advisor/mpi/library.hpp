@@ -42,20 +42,26 @@ struct InstallationProblem {
   std::string text;
 };
 
+/// What tells a release's shared library from those of others.
+struct LibraryFile {
+  /// One of these begins its name, with links followed.
+  std::vector<std::string> name_prefixes;
+  /// All of these stand among its constants. Needed where libraries of several makers share a name.
+  std::vector<std::string> texts;
+};
+
 /// One release of an MPI library: all that sadvise knows about it. Each family of libraries has one subclass,
 /// and lists its releases in libraries.cpp.
 class MpiLibrary : public CollectiveModel {
  public:
-  /// `file_prefixes` begin the names of its shared library, with links followed.
-  MpiLibrary(LibraryName name, std::vector<std::string> file_prefixes)
-      : name_(std::move(name)), file_prefixes_(std::move(file_prefixes)) {}
+  MpiLibrary(LibraryName name, LibraryFile file) : name_(std::move(name)), file_(std::move(file)) {}
 
   // How it is recognised.
 
   const LibraryName& name() const { return name_; }
   /// For people, such as "Open MPI". The releases of a family read each other's hints.
   virtual std::string_view family() const = 0;
-  bool is_file(std::string_view file_name) const;
+  const LibraryFile& file() const { return file_; }
   /// A command that describes the installation, and the start of its line with the version.
   virtual std::pair<std::string, std::string> version_command() const = 0;
   virtual std::optional<InstallationProblem> problem_in(const std::vector<std::string>& command_output) const;
@@ -75,12 +81,16 @@ class MpiLibrary : public CollectiveModel {
 
   // What it runs by default.
 
+  /// If not, `run_of` gives a stand-in for the default, which is good enough to compare sets of nodes by.
+  virtual bool is_default_known() const;
   virtual std::span<const Algorithm> algorithms() const = 0;
   /// Null if it has none of that name.
   const Algorithm* find_algorithm(Collective collective, std::string_view name) const;
   /// As find_algorithm, but an unknown name is an Error that lists the known ones.
   const Algorithm& parse_algorithm(Collective collective, std::string_view name) const;
   Run run_of(Collective collective, const Algorithm* hinted, const Call& call, Rank nodes) const final;
+  /// Whether the default combines the ranks of each node before anything crosses the network.
+  bool has_layered_default(Collective collective, const Call& call, Rank nodes) const;
 
   // What is safe.
 
@@ -105,16 +115,21 @@ class MpiLibrary : public CollectiveModel {
   /// the variables of different collectives do not mix.
   virtual MpiVariables forcing_variables(const Algorithm& algorithm, std::uint32_t segment_bytes) const;
 
+ protected:
+  /// A call that works in layers. Unless overridden, binomial trees lead to and from each node's leader.
+  virtual Run layered_run(Collective collective, const Algorithm* hinted, const Call& call, Rank nodes) const;
+
  private:
+  Run flat_run(Collective collective, const Algorithm* hinted, const Call& call) const;
   /// What it picks by itself for a predefined operation, with all ranks in one layer.
   virtual Run default_run(Collective collective, const Call& call) const = 0;
   /// Whether, with several ranks a node, the algorithm runs among one leader for each node.
-  virtual bool works_in_layers(Collective collective, const Call& call, bool is_hinted) const = 0;
+  virtual bool works_in_layers(Collective collective, const Call& call, Rank nodes, bool is_hinted) const = 0;
   /// Whether a hint for `algorithm` keeps every promise of the level.
   virtual bool is_safe(const Algorithm& algorithm, Level level) const = 0;
 
   LibraryName name_;
-  std::vector<std::string> file_prefixes_;
+  LibraryFile file_;
 };
 
 /// A family's releases, oldest first.

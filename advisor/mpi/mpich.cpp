@@ -7,15 +7,15 @@
 #include <cctype>
 
 #include "advisor/formats/text/text.hpp"
-#include "advisor/mpi/library.hpp"
+#include "advisor/mpi/mpich_derivative.hpp"
 #include "models/schedules/algorithms.hpp"
 
 namespace sadvise {
 namespace {
 
 // The values of MPIR_CVAR_<COLLECTIVE>_INTRA_ALGORITHM. Any other value aborts MPI_Init.
-std::vector<Algorithm> common_and(std::initializer_list<Algorithm> further) {
-  std::vector<Algorithm> all{
+std::vector<Algorithm> algorithms_of_4_0() {
+  return {
       {Collective::bcast, "binomial", bcast::serial_binomial},
       {Collective::bcast, "scatter_recursive_doubling_allgather", bcast::scatter_bytes_allgather},
       {Collective::bcast, "scatter_ring_allgather", bcast::scatter_bytes_ring},
@@ -40,12 +40,33 @@ std::vector<Algorithm> common_and(std::initializer_list<Algorithm> further) {
       {Collective::gather, "binomial", gather::binomial},
       {Collective::scatter, "binomial", scatter::binomial},
       {Collective::barrier, "smp"},
+      {Collective::barrier, "dissemination", barrier::bruck},
   };
-  all.insert(all.end(), further);
+}
+
+/// `release` counts as in 41 for 4.1.
+std::vector<Algorithm> algorithms_of(int release) {
+  std::vector<Algorithm> all = algorithms_of_4_0();
+  if (release >= 41) {
+    all.back().name = "k_dissemination";
+    all.insert(all.end(), {{Collective::bcast, "tree"},
+                           {Collective::bcast, "pipelined_tree"},
+                           {Collective::allreduce, "ring", allreduce::ring},
+                           {Collective::allreduce, "tree"},
+                           {Collective::allreduce, "recexch"},
+                           {Collective::allreduce, "k_reduce_scatter_allgather"},
+                           {Collective::allgather, "k_brucks"},
+                           {Collective::alltoall, "k_brucks"},
+                           {Collective::barrier, "recexch"}});
+  }
+  if (release >= 42)
+    all.insert(all.end(),
+               {{Collective::allgather, "recexch_doubling"}, {Collective::allgather, "recexch_halving"}});
+  if (release >= 43) all.push_back({Collective::allreduce, "recursive_multiplying"});
   return all;
 }
 
-// The thresholds of maint/tuning/coll/mpir/generic.json and ch4/generic.json, on which 4.0 and 5.0 agree.
+// The thresholds of maint/tuning/coll/mpir/generic.json and ch4/generic.json, on which 4.0 to 5.0 agree.
 
 std::string_view bcast_choice(const Call& call) {
   if (call.ranks < 8 || call.bytes <= 12288) return "binomial";
@@ -63,7 +84,7 @@ std::string_view alltoall_choice(const Call& call) {
   return call.block_bytes() <= 32768 ? "scattered" : "pairwise";
 }
 
-std::string_view name_of_choice(int major_version, Collective collective, const Call& call) {
+std::string_view name_of_choice(int release, Collective collective, const Call& call) {
   const bool few_elements = call.elements() < std::bit_floor(call.ranks);
   switch (collective) {
     case Collective::bcast:
@@ -79,7 +100,7 @@ std::string_view name_of_choice(int major_version, Collective collective, const 
     case Collective::reduce_scatter:
       return call.bytes < 524288 ? "recursive_halving" : "pairwise";
     case Collective::barrier:
-      return major_version == 4 ? "dissemination" : "k_dissemination";
+      return release == 40 ? "dissemination" : "k_dissemination";
     default:
       return "binomial";
   }
@@ -94,11 +115,12 @@ std::string mpich_variable(Collective collective) {
 class Mpich final : public MpiLibrary {
  public:
   /// MPICH and all that derive from it have one soname, so a release shows only in the file's minor number.
-  Mpich(int major_version, int file_minor, std::vector<Algorithm> algorithms)
-      : MpiLibrary(fmt::format("mpich-{}.0", major_version), {fmt::format("libmpi.so.12.{}.", file_minor),
-                                                              fmt::format("libmpich.so.12.{}.", file_minor)}),
-        major_version_(major_version),
-        algorithms_(std::move(algorithms)) {}
+  Mpich(int release, int file_minor)
+      : MpiLibrary(
+            fmt::format("mpich-{}.{}", release / 10, release % 10),
+            {{fmt::format("libmpi.so.12.{}.", file_minor), fmt::format("libmpich.so.12.{}.", file_minor)}}),
+        release_(release),
+        algorithms_(algorithms_of(release)) {}
 
   std::string_view family() const override { return "MPICH"; }
 
@@ -106,14 +128,11 @@ class Mpich final : public MpiLibrary {
     return {"mpichversion", "MPICH Version:"};
   }
 
-  bool is_tuning_variable(std::string_view name, std::string_view /*value*/) const override {
-    // It reads each of its variables under all three prefixes.
-    if (!name.starts_with("MPIR_CVAR_") && !name.starts_with("MPIR_PARAM_") && !name.starts_with("MPICH_"))
-      return false;
-    const std::string lower = lower_case(name);
-    return contains(lower, "_coll") || std::ranges::any_of(all_collectives, [&](Collective collective) {
-             return contains(lower, name_of(collective));
-           });
+  // It reads each of its variables under all three prefixes.
+  bool is_tuning_variable(std::string_view name, std::string_view value) const override {
+    return (name.starts_with("MPIR_CVAR_") || name.starts_with("MPIR_PARAM_") ||
+            name.starts_with("MPICH_")) &&
+           is_mpich_tuning(name, value);
   }
 
   std::vector<std::filesystem::path> settings_files(const MpiInstallation& installation) const override {
@@ -130,12 +149,12 @@ class Mpich final : public MpiLibrary {
 
  private:
   Run default_run(Collective collective, const Call& call) const override {
-    const Algorithm& algorithm =
-        parse_algorithm(collective, name_of_choice(major_version_, collective, call));
+    const Algorithm& algorithm = parse_algorithm(collective, name_of_choice(release_, collective, call));
     return {&algorithm, algorithm.schedule(call)};
   }
 
-  bool works_in_layers(Collective collective, const Call& call, bool /*is_hinted*/) const override {
+  bool works_in_layers(Collective collective, const Call& call, Rank /*nodes*/,
+                       bool /*is_hinted*/) const override {
     if (collective != Collective::bcast) return !has_blocks(collective);
     return call.ranks < 8 || call.bytes < (std::has_single_bit(call.ranks) ? 524288 : 12288);
   }
@@ -145,33 +164,32 @@ class Mpich final : public MpiLibrary {
     // A variable holds for every size and communicator, and so slows some programs' calls.
     if (level == Level::exact) return false;
     // 4.0 keeps the scatter's sizes in an int, and aborts a broadcast of a few GiB. 4.1 mends that.
-    return major_version_ > 4 || !algorithm.name.starts_with("scatter_");
+    return release_ > 40 || !algorithm.name.starts_with("scatter_");
   }
 
-  int major_version_;
+  int release_;
   std::vector<Algorithm> algorithms_;
 };
 
 }  // namespace
 
+bool is_mpich_tuning(std::string_view name, std::string_view value) {
+  const std::string lower = lower_case(name);
+  // Sites often switch a vendor's collectives off, which leaves the library's own in charge.
+  if (contains(lower, "_enable_hcoll") || contains(lower, "_enable_sharp") || contains(lower, "_mcast"))
+    return !is_switched_off(value);
+  return contains(lower, "_coll") || std::ranges::any_of(all_collectives, [&](Collective collective) {
+           return contains(lower, name_of(collective));
+         });
+}
+
+bool is_switched_off(std::string_view value) {
+  return is_one_of(lower_case(value), {"", "0", "no", "off", "false", "disable", "none"});
+}
+
 MpiReleases mpich_releases() {
-  const auto version_4_0 = common_and({{Collective::barrier, "dissemination", barrier::bruck}});
-  const auto version_5_0 = common_and({
-      {Collective::bcast, "tree"},
-      {Collective::bcast, "pipelined_tree"},
-      {Collective::allreduce, "ring", allreduce::ring},
-      {Collective::allreduce, "tree"},
-      {Collective::allreduce, "recexch"},
-      {Collective::allreduce, "k_reduce_scatter_allgather"},
-      {Collective::allreduce, "recursive_multiplying"},
-      {Collective::allgather, "k_brucks"},
-      {Collective::allgather, "recexch_doubling"},
-      {Collective::allgather, "recexch_halving"},
-      {Collective::alltoall, "k_brucks"},
-      {Collective::barrier, "k_dissemination", barrier::bruck},
-      {Collective::barrier, "recexch"},
-  });
-  return {std::make_shared<Mpich>(4, 2, version_4_0), std::make_shared<Mpich>(5, 6, version_5_0)};
+  return {std::make_shared<Mpich>(40, 2), std::make_shared<Mpich>(41, 3), std::make_shared<Mpich>(42, 4),
+          std::make_shared<Mpich>(43, 5), std::make_shared<Mpich>(50, 6)};
 }
 
 }  // namespace sadvise

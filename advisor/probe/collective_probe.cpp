@@ -5,23 +5,38 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <sstream>
+#include <tuple>
 #include <vector>
 
 #include "advisor/formats/text/text.hpp"
 #include "models/schedules/collective.hpp"
+#include "models/statistics/sample.hpp"
 
 namespace sadvise::probe {
 namespace {
 
-/// As the configuration spells it, of the headers that this program was built with.
+/// As the configuration spells it, of the library that this program runs on. MVAPICH's and Intel's headers
+/// pass for MPICH's, so the library itself is asked.
 std::string own_library() {
-#if defined(OMPI_MAJOR_VERSION)
-  return fmt::format("openmpi-{}.{}", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
-#elif defined(MPICH_NUMVERSION)
-  return fmt::format("mpich-{}.{}", MPICH_NUMVERSION / 10'000'000, MPICH_NUMVERSION / 100'000 % 100);
-#else
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string_view version = text.data();
+  // The start of the text, the family's name, and how many parts of the version that name takes.
+  for (const auto& [start, family, parts] :
+       {std::tuple("Open MPI v", "openmpi", 2), std::tuple("MPICH Version:", "mpich", 2),
+        std::tuple("MVAPICH Version:", "mvapich", 1), std::tuple("Intel(R) MPI Library", "intelmpi", 1)}) {
+    if (!version.starts_with(start)) continue;
+    std::istringstream numbers(std::string(version.substr(std::strlen(start))));
+    int major_version = 0;
+    int minor_version = 0;
+    char dot = 0;
+    numbers >> major_version >> dot >> minor_version;
+    return fmt::format("{}-{}{}", family, major_version, parts == 2 ? fmt::format(".{}", minor_version) : "");
+  }
   return "an unknown library";
-#endif
 }
 
 /// Both buffers have the size of the largest that a rank holds.
@@ -61,23 +76,31 @@ void call(Collective collective, const std::vector<double>& in, std::vector<doub
   }
 }
 
-/// The slowest rank's time in the fastest of a few calls. The first opens connections, and noise only adds.
-double time_calls(Collective collective, std::uint64_t bytes) {
+/// The median of the slowest rank's time. The fastest call is no good measure: it is the one that the ranks
+/// happened to enter in a lucky order. The first is left out, since it opens connections. Quick calls are the
+/// noisiest, and are repeated more often.
+Estimate time_calls(Collective collective, std::uint64_t bytes) {
+  constexpr std::size_t min_calls = 3;
+  constexpr std::size_t max_calls = 31;
+  constexpr double seconds_to_spend = 0.01;
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const std::vector<double> in(bytes / sizeof(double));
   std::vector<double> out(in.size());
   const std::vector<int> blocks(ranks, static_cast<int>(in.size() / ranks));
-  std::array<double, 4> seconds{};
-  for (double& each : seconds) {
+  call(collective, in, out, blocks);
+
+  std::vector<double> seconds;
+  for (double spent = 0; seconds.size() < (spent < seconds_to_spend ? max_calls : min_calls);) {
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = MPI_Wtime();
     call(collective, in, out, blocks);
-    each = MPI_Wtime() - start;
+    double slowest = MPI_Wtime() - start;
+    MPI_Allreduce(MPI_IN_PLACE, &slowest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    seconds.push_back(slowest);
+    spent += slowest;
   }
-  MPI_Allreduce(MPI_IN_PLACE, seconds.data(), static_cast<int>(seconds.size()), MPI_DOUBLE, MPI_MAX,
-                MPI_COMM_WORLD);
-  return std::ranges::min(seconds);
+  return robust_center(seconds);
 }
 
 }  // namespace
@@ -85,14 +108,15 @@ double time_calls(Collective collective, std::uint64_t bytes) {
 void probe_collective(const World& world, std::span<char*> arguments) {
   if (arguments.size() < 2) throw Error("usage: sadvise-probe collective LIBRARY COLLECTIVE CASE:BYTES...");
   if (arguments[0] != own_library()) {
-    throw Error(fmt::format("cannot time {}: this program is built with {}; see --mpi and --program",
-                            arguments[0], own_library()));
+    throw Error(fmt::format("cannot time {}: this program runs on {}; see --mpi and --program", arguments[0],
+                            own_library()));
   }
   const auto collective = parse_named<Collective>(arguments[1]);
   for (const std::string_view argument : arguments.subspan(2)) {
     const std::size_t colon = argument.find(':');
-    const double seconds = time_calls(collective, parse_count(argument.substr(colon + 1)).value());
-    if (world.rank() == 0) fmt::print("timed {} {}\n", argument.substr(0, colon), seconds);
+    const Estimate seconds = time_calls(collective, parse_count(argument.substr(colon + 1)).value());
+    if (world.rank() == 0)
+      fmt::print("timed {} {} {}\n", argument.substr(0, colon), seconds.value, seconds.uncertainty);
   }
 }
 

@@ -4,7 +4,8 @@
 
 namespace sadvise {
 
-SADVISE_FIELDS(Timing, library, collective, algorithm, nodes, tasks_per_node, bytes, seconds, segment_bytes)
+SADVISE_FIELDS(Timing, library, collective, algorithm, nodes, tasks_per_node, bytes, seconds, segment_bytes,
+               uncertainty_seconds)
 
 }  // namespace sadvise
 

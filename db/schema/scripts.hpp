@@ -11,5 +11,6 @@ extern const char* const schema_3_profiles;
 extern const char* const schema_4_operations;
 extern const char* const schema_5_confirmations;
 extern const char* const schema_6_selector;
+extern const char* const schema_7_timings;
 
 }  // namespace sadvise::db

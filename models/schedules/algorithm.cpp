@@ -3,14 +3,18 @@
 #include "models/schedules/algorithms.hpp"
 
 namespace sadvise {
-namespace {
+
+std::array<Algorithm, all_collectives.size()> named_for_each_collective(std::string_view name) {
+  std::array<Algorithm, all_collectives.size()> algorithms{};
+  for (const Collective collective : all_collectives)
+    algorithms.at(static_cast<std::size_t>(collective)) = {collective, name};
+  return algorithms;
+}
 
 Schedule within(Scope scope, Schedule schedule) {
   for (Phase& phase : schedule) phase.scope = scope;
   return schedule;
 }
-
-}  // namespace
 
 Schedule in_layers(Collective collective, const Schedule& among_leaders, const Call& call, Rank nodes) {
   const Call whole{(call.ranks + nodes - 1) / nodes, call.bytes};

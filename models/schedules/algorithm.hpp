@@ -20,6 +20,10 @@ struct Algorithm {
   bool segments = false;
 };
 
+/// For a default that is not one of the algorithms that a library can be told to use. In the order of
+/// `Collective`.
+std::array<Algorithm, all_collectives.size()> named_for_each_collective(std::string_view name);
+
 /// What a library runs for one call.
 struct Run {
   const Algorithm* algorithm = nullptr;
@@ -34,6 +38,9 @@ class CollectiveModel {
   /// For ranks that fill `nodes` nodes. With `hinted` null, the library picks the algorithm itself.
   virtual Run run_of(Collective collective, const Algorithm* hinted, const Call& call, Rank nodes) const = 0;
 };
+
+/// The schedule with its rank numbers taken in `scope`.
+Schedule within(Scope scope, Schedule schedule);
 
 /// A collective in two layers: data goes up to each node's leader, crosses the network by `among_leaders`,
 /// and is handed down again.

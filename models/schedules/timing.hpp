@@ -26,6 +26,10 @@ struct Timing {
   std::uint32_t segment_bytes = 0;
   /// The nodes that it ran on, in rank order. Empty if they are not known.
   std::vector<std::string> node_names;
+  /// The standard error of `seconds`, from the scatter of the calls that were timed. 0 if it is not known.
+  double uncertainty_seconds = 0;
+  /// Taken by the preload in a user's job, where a call's time includes the wait for ranks that come late.
+  bool is_from_job = false;
 
   bool operator==(const Timing&) const = default;
 };

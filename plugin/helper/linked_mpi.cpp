@@ -60,10 +60,8 @@ std::optional<fs::path> linked_mpi(const std::vector<fs::path>& libraries) {
 }
 
 LibraryName release_of(const fs::path& mpi_file) {
-  for (const auto& library : mpi_libraries()) {
-    if (library->is_file(mpi_file.filename().string())) return library->name();
-  }
-  return mpi_file.filename();
+  const MpiLibrary* const library = mpi_library_of_file(mpi_file);
+  return library != nullptr ? library->name() : mpi_file.filename().string();
 }
 
 MpiInstallation presumed_installation(const HelperInput& input) {

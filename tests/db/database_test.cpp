@@ -55,6 +55,24 @@ TEST(Database, UndoesAllOfAWriteThatFails) {
   EXPECT_EQ(load_topology(database, TopologyOrigin::slurm), std::nullopt);
 }
 
+TEST(Timings, OfJobsAreBoundedAndNeverDisplaceAProbed) {
+  Database database(":memory:");
+  const Timing probed{"openmpi-4.1", Collective::bcast, "default", 2, 1, 8, 1e-5, 0, {"n1", "n2"}, 1e-6};
+  add_timings(database, {probed}, 1);
+  for (std::uint64_t job = 0; job < 3; ++job) {
+    std::vector<Timing> timings(1000, probed);
+    for (std::uint64_t index = 0; index < timings.size(); ++index) {
+      timings[index].bytes = 1000 * job + index;
+      timings[index].is_from_job = true;
+    }
+    add_timings(database, timings, 2 + static_cast<UnixTime>(job));
+  }
+  const std::vector<Timing> kept = load_timings(database);
+  ASSERT_EQ(kept.size(), 2001);
+  EXPECT_EQ(kept.front(), probed);
+  EXPECT_TRUE(kept.back().is_from_job);
+}
+
 TEST(Jobs, AreKeptOnceForEachRunAndFoundByTheirArray) {
   Database database(":memory:");
   JobRecord job{.cluster = "c",

@@ -6,6 +6,8 @@
 #include "advisor/mpi/libraries.hpp"
 #include "advisor/mpi/timings_file.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "tests/support/shell.hpp"
 
 namespace sadvise {
 namespace {
@@ -62,10 +64,20 @@ TEST(MpiVariables, TellTuningFromOtherSettings) {
                             {"OMPI_MCA_coll_ucc_enable", "1"},
                             {"MPIR_CVAR_BCAST_MIN_PROCS", "2"},
                             {"MPICH_ALLREDUCE_INTRA_ALGORITHM", "smp"},
-                            {"MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE", "/x"}};
+                            {"MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE", "/x"},
+                            {"MPIR_CVAR_ENABLE_HCOLL", "1"},
+                            {"MVP_ALLREDUCE_COMPOSITION", "2"},
+                            {"MVP_ENABLE_SHARP", "1"},
+                            {"I_MPI_ADJUST_BCAST", "0"},
+                            {"I_MPI_CBWR", "2"},
+                            {"I_MPI_TUNING_BIN", "/x"},
+                            {"I_MPI_TUNING_MODE", "auto"},
+                            {"I_MPI_COLL_EXTERNAL", "hcoll"}};
   const MpiVariables harmless{
-      {"OMPI_MCA_btl", "tcp,self"},        {"OMPI_MCA_coll", "^hcoll"}, {"OMPI_MCA_coll_hcoll_enable", "0"},
-      {"OMPI_MCA_coll_base_verbose", "9"}, {"MPICH_CC", "gcc"},         {"SLURM_BCAST", "1"}};
+      {"OMPI_MCA_btl", "tcp,self"},        {"OMPI_MCA_coll", "^hcoll"},  {"OMPI_MCA_coll_hcoll_enable", "0"},
+      {"OMPI_MCA_coll_base_verbose", "9"}, {"MPICH_CC", "gcc"},          {"SLURM_BCAST", "1"},
+      {"MVP_ENABLE_SHARP", "0"},           {"MVP_ENABLE_AFFINITY", "0"}, {"I_MPI_CBWR", "0"},
+      {"I_MPI_COLL_EXTERNAL", "off"},      {"I_MPI_PMI_LIBRARY", "/x"},  {"I_MPI_FABRICS", "shm:ofi"}};
   for (const auto& [name, value] : tuning) EXPECT_TRUE(tunes_collectives(name, value)) << name;
   for (const auto& [name, value] : harmless) EXPECT_FALSE(tunes_collectives(name, value)) << name;
 }
@@ -78,6 +90,25 @@ TEST(MpiVariables, FindTuningInParameterFiles) {
   EXPECT_EQ(found("btl=tcp\r\n\tcoll_tuned_bcast_algorithm=3 # ours\r\n"), "coll_tuned_bcast_algorithm");
   EXPECT_EQ(found("coll = ^hcoll, han\n"), "coll");
   EXPECT_EQ(found("-x A=1 --mca coll_han_priority \"100\"\n"), "coll_han_priority");
+  EXPECT_EQ(found("-genv I_MPI_DEBUG 2 -genv I_MPI_ADJUST_REDUCE 4\n"), "I_MPI_ADJUST_REDUCE");
+}
+
+TEST(LibraryFiles, ATextOutranksAName) {
+  const testing::ScratchFolder folder;
+  const auto release_of = [&](const std::string& name, const std::string& text) -> LibraryName {
+    const auto source = folder.write("library.c", "const char version[] = \"" + text + "\";");
+    const std::filesystem::path file = folder / name;
+    EXPECT_TRUE(testing::run_shell("cc -shared -o " + file.string() + " " + source.string()).succeeded);
+    const MpiLibrary* const library = mpi_library_of_file(file);
+    return library == nullptr ? "none" : library->name();
+  };
+  EXPECT_EQ(release_of("libmpi.so.12.5.0", "MPICH Version:"), "mpich-4.3");
+  EXPECT_EQ(release_of("libmpi.so.12.5.0", "MVAPICH Version:"), "mvapich-4");
+  EXPECT_EQ(release_of("libmpi.so.0.0.0", "MPICH Version:"), "none");
+  EXPECT_EQ(release_of("libmpi.so.12.0.0", "Intel(R) MPI Library 2021.17"), "intelmpi-2021");
+  EXPECT_EQ(release_of("libmpi.so.12.0.0", "Intel(R) MPI Library 2019 Update 9"), "none");
+  EXPECT_EQ(mpi_library_of_file(folder.write("libmpi.so.12.0.1", "\177ELF Intel(R) MPI Library 2021.")),
+            nullptr);
 }
 
 TEST(MpiVariables, ForceThePlannedAlgorithm) {

@@ -4,6 +4,7 @@
 
 #include "advisor/command/doctor/checks.hpp"
 #include "advisor/mpi/libraries.hpp"
+#include "advisor/mpi/tuning.hpp"
 
 namespace sadvise::command {
 namespace {
@@ -17,6 +18,16 @@ std::vector<std::string> ask_library(const std::string& name, const std::string&
   return output_lines({"bash", "-lc", R"(module load "$1" && )" + program, "bash", mapped->first});
 }
 
+/// The first variable with which the library's module, or this shell, tunes its collectives.
+std::optional<std::string> tuning_variable_of(const MpiLibrary& library, const Config& config) {
+  for (const std::string& line : ask_library(library.name(), "env", config)) {
+    const std::size_t equals = line.find('=');
+    if (equals != std::string::npos && tunes_collectives(line.substr(0, equals), line.substr(equals + 1)))
+      return line.substr(0, equals);
+  }
+  return std::nullopt;
+}
+
 Check check_library(const std::string& name, const Config& config) {
   const MpiLibrary* const library = find_mpi_library(name);
   if (library == nullptr)
@@ -27,15 +38,20 @@ Check check_library(const std::string& name, const Config& config) {
   const std::vector<std::string> versions = text_after(version_line, output);
   const std::string advice = "; load its module, or name that under mpi_modules, and ask again";
   if (versions.empty()) return {name, Result::warning, "it was not found here" + advice};
-  if (!versions[0].starts_with(name.substr(name.find('-') + 1)))
-    return {name, Result::warning, fmt::format("release {} was found in its place{}", versions[0], advice)};
+  const std::string version = versions[0].substr(0, versions[0].find(' '));
+  if (!(version + '.').starts_with(name.substr(name.find('-') + 1) + '.'))
+    return {name, Result::warning, fmt::format("release {} was found in its place{}", version, advice)};
 
   if (const auto problem = library->problem_in(output))
-    return {name, problem->is_permanent ? Result::failed : Result::warning,
-            versions[0] + " " + problem->text};
-  if (library->takes_rules_file() && !config.hints_directory)
-    return {name, Result::warning, versions[0] + " gets no hints without a hints_directory"};
-  return {name, Result::ok, versions[0] + " takes hints"};
+    return {name, problem->is_permanent ? Result::failed : Result::warning, version + " " + problem->text};
+  if (const auto variable = tuning_variable_of(*library, config))
+    return {name, Result::warning,
+            fmt::format("{} is tuned by {}, which wins over hints", version, *variable)};
+  if (!config.hints_directory && (library->takes_rules_file() || !library->is_default_known()))
+    return {name, Result::warning, version + " gets no hints without a hints_directory"};
+  if (!library->is_default_known())
+    return {name, Result::ok, version + " takes hints from the preload, where timings show a gain"};
+  return {name, Result::ok, version + " takes hints"};
 }
 
 }  // namespace

@@ -66,9 +66,11 @@ protocol::TimingSet time_collectives(const protocol::TimingSet& plan, std::uint6
   protocol::TimingSet measured{plan.library, plan.nodes};
   job.run_script(plan.timings.front().tasks_per_node, [&](const std::string& line) {
     const std::vector<std::string> words = split_list(line, ' ');
-    if (words.size() != 3 || words[0] != "timed") return;
+    if (words.size() < 3 || words[0] != "timed") return;
     measured.timings.push_back(plan.timings.at(parse_count(words[1]).value()));
     measured.timings.back().seconds = parse_number(words[2]).value();
+    // A probe that was built from an older release gives none.
+    if (words.size() > 3) measured.timings.back().uncertainty_seconds = parse_number(words[3]).value();
     progress.show(static_cast<double>(measured.timings.size()), static_cast<double>(plan.timings.size()));
   });
   return measured;

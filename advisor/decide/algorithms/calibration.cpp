@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <tuple>
 
+#include "advisor/decide/algorithms/correction.hpp"
 #include "advisor/mpi/libraries.hpp"
 
 namespace sadvise {
 namespace {
-
-/// A Correction's work grows with the cube of its observations. The limit was chosen by judgement.
-constexpr std::size_t max_observations = 192;
 
 // The weight, in timings, that a fit gives to the scales that it starts from. Chosen by judgement: the
 // uncalibrated model should give way to the first timing, while an algorithm's own scales should stay nearer
@@ -168,17 +167,37 @@ auto grouped(const std::vector<Sample>& samples, Key key_of) {
 
 }  // namespace
 
+struct Calibration::Fit {
+  struct Residual {
+    CallFeatures features;
+    double logarithm = 0;
+  };
+
+  /// Of one collective of one library.
+  struct Evidence {
+    Scales scales;
+    std::map<const Algorithm*, Scales> scales_of;
+    std::vector<Residual> residuals;
+    double default_spread = 0;
+  };
+
+  std::map<LibraryName, Scales> scales_of_library;
+  std::map<std::pair<LibraryName, Collective>, Evidence> evidence;
+};
+
 Calibration::Calibration(const Network& network, std::span<const Timing> timings) {
   const std::vector<Sample> samples = samples_of(network, timings);
   size_ = samples.size();
+  const auto fit = std::make_shared<Fit>();
+  fit_ = fit;
   for (const auto& [library, repeated] :
        grouped(samples, [](const Sample& each) { return each.timing->library; })) {
     const std::vector<Sample> of_library = without_repeats(repeated);
-    scales_of_library_[library] = fit_scales(of_library, {}, model_prior_weight);
+    fit->scales_of_library[library] = fit_scales(of_library, {}, model_prior_weight);
     for (const auto& [collective, group] :
          grouped(of_library, [](const Sample& each) { return each.timing->collective; })) {
-      Evidence& evidence = evidence_[{library, collective}];
-      evidence.scales = fit_scales(group, scales_of_library_[library], model_prior_weight);
+      Fit::Evidence& evidence = fit->evidence[{library, collective}];
+      evidence.scales = fit_scales(group, fit->scales_of_library[library], model_prior_weight);
       evidence.default_spread = default_spread_of(group);
       for (const auto& [algorithm, own] : grouped(group, [](const Sample& each) { return each.algorithm; }))
         evidence.scales_of[algorithm] = fit_scales(own, evidence.scales, collective_prior_weight);
@@ -194,30 +213,33 @@ Calibration::Calibration(const Network& network, std::span<const Timing> timings
 }
 
 Scales Calibration::scales(const LibraryName& library, const Algorithm& algorithm) const {
-  if (const auto evidence = evidence_.find({library, algorithm.collective}); evidence != evidence_.end()) {
+  if (!fit_) return {};
+  if (const auto evidence = fit_->evidence.find({library, algorithm.collective});
+      evidence != fit_->evidence.end()) {
     const auto own = evidence->second.scales_of.find(&algorithm);
     return own == evidence->second.scales_of.end() ? evidence->second.scales : own->second;
   }
-  const auto general = scales_of_library_.find(library);
-  return general == scales_of_library_.end() ? Scales{} : general->second;
+  const auto general = fit_->scales_of_library.find(library);
+  return general == fit_->scales_of_library.end() ? Scales{} : general->second;
 }
 
 Correction Calibration::correction(const LibraryName& library, Collective collective, Rank nodes,
-                                   Rank tasks_per_node) const {
-  const auto evidence = evidence_.find({library, collective});
-  if (evidence == evidence_.end()) return Correction(min_default_spread);
+                                   Rank tasks_per_node, std::size_t max_timings) const {
+  if (!fit_) return Correction(min_default_spread);
+  const auto evidence = fit_->evidence.find({library, collective});
+  if (evidence == fit_->evidence.end()) return Correction(min_default_spread);
 
   CallFeatures step;
   step.locate(1, nodes, tasks_per_node);
-  std::vector<Residual> nearest = evidence->second.residuals;
-  std::ranges::stable_sort(nearest, {}, [&](const Residual& residual) {
+  std::vector<Fit::Residual> nearest = evidence->second.residuals;
+  std::ranges::stable_sort(nearest, {}, [&](const Fit::Residual& residual) {
     return std::abs(std::log(residual.features.nodes / step.nodes)) +
            std::abs(std::log(residual.features.tasks / step.tasks));
   });
-  nearest.resize(std::min(nearest.size(), max_observations));
+  nearest.resize(std::min(nearest.size(), max_timings));
 
   Correction correction(evidence->second.default_spread);
-  for (const Residual& residual : nearest) correction.observe(residual.features, residual.logarithm);
+  for (const Fit::Residual& residual : nearest) correction.observe(residual.features, residual.logarithm);
   correction.solve();
   return correction;
 }

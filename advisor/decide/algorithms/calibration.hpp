@@ -1,16 +1,16 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <span>
-#include <utility>
-#include <vector>
 
-#include "advisor/decide/algorithms/correction.hpp"
 #include "models/network/graph/network.hpp"
+#include "models/schedules/algorithm.hpp"
 #include "models/schedules/pricer.hpp"
 #include "models/schedules/timing.hpp"
 
 namespace sadvise {
+
+class Correction;
 
 /// By how much the model's startup and transfer times must be multiplied.
 struct Scales {
@@ -43,27 +43,16 @@ class Calibration {
 
   Scales scales(const LibraryName& library, const Algorithm& algorithm) const;
 
-  /// From the timings nearest to a step of this shape.
-  Correction correction(const LibraryName& library, Collective collective, Rank nodes,
-                        Rank tasks_per_node) const;
+  /// From the timings nearest to a step of this shape. Its work grows with the cube of `max_timings`.
+  Correction correction(const LibraryName& library, Collective collective, Rank nodes, Rank tasks_per_node,
+                        std::size_t max_timings) const;
 
  private:
-  struct Residual {
-    CallFeatures features;
-    double logarithm = 0;
-  };
-
-  /// Of one collective of one library.
-  struct Evidence {
-    Scales scales;
-    std::map<const Algorithm*, Scales> scales_of;
-    std::vector<Residual> residuals;
-    double default_spread = 0;
-  };
+  struct Fit;
 
   std::size_t size_ = 0;
-  std::map<LibraryName, Scales> scales_of_library_;
-  std::map<std::pair<LibraryName, Collective>, Evidence> evidence_;
+  /// Null without timings.
+  std::shared_ptr<const Fit> fit_;
 };
 
 }  // namespace sadvise

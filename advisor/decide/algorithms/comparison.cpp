@@ -12,6 +12,8 @@ namespace {
 /// 8 and 32 KiB stay below the usual eager limits of InfiniBand and TCP.
 constexpr std::array<std::uint32_t, 5> segment_sizes{0, 8U << 10U, 32U << 10U, 128U << 10U, 1U << 20U};
 
+constexpr std::size_t max_timings = 192;
+
 /// A char and a double complex.
 constexpr std::array<double, 2> element_sizes{1, 16};
 
@@ -40,7 +42,8 @@ AlgorithmComparison::AlgorithmComparison(Pricer& pricer, const Calibration& cali
       calibration_(calibration),
       library_(mpi_library(library)),
       collective_(collective),
-      correction_(calibration.correction(library, collective, pricer.nodes(), pricer.tasks_per_node())) {
+      correction_(
+          calibration.correction(library, collective, pricer.nodes(), pricer.tasks_per_node(), max_timings)) {
   if (library_.ignores_hints(collective, pricer.ranks(), pricer.nodes())) return;
   for (const Algorithm& algorithm : library_.algorithms()) {
     for (const std::uint32_t segment_bytes : segment_sizes) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "advisor/decide/algorithms/calibration.hpp"
+#include "advisor/decide/algorithms/correction.hpp"
 #include "advisor/mpi/libraries.hpp"
 
 namespace sadvise {

@@ -30,7 +30,7 @@ class OpenMpi final : public MpiLibrary {
   /// 4.1 and 5.0 have one soname, so a release shows only in the file's minor number.
   OpenMpi(int major_version, int minor_version, int file_minor)
       : MpiLibrary(fmt::format("openmpi-{}.{}", major_version, minor_version),
-                   {fmt::format("libmpi.so.40.{}.", file_minor)}),
+                   {{fmt::format("libmpi.so.40.{}.", file_minor)}}),
         major_version_(major_version) {}
 
   std::string_view family() const override { return "Open MPI"; }
@@ -142,9 +142,15 @@ class OpenMpi final : public MpiLibrary {
     return {&openmpi::own_choice(collective, call), openmpi::default_schedule(collective, call)};
   }
 
-  // `han` picks among its leaders by tables of its own. The choice of `tuned` stands in for them.
-  bool works_in_layers(Collective collective, const Call& /*call*/, bool is_hinted) const override {
-    return !is_hinted && han_takes(collective);
+  bool works_in_layers(Collective collective, const Call& call, Rank nodes, bool is_hinted) const override {
+    // With unequal ranks a node, `han` hands the others back to `tuned`.
+    const bool takes_any_layout = collective == Collective::allreduce || collective == Collective::barrier;
+    return !is_hinted && han_takes(collective) && (takes_any_layout || call.ranks % nodes == 0);
+  }
+
+  Run layered_run(Collective collective, const Algorithm* /*hinted*/, const Call& call,
+                  Rank nodes) const override {
+    return openmpi::han_run(collective, call, nodes);
   }
 
   // A rule bypasses the checks that the library's own choice makes.

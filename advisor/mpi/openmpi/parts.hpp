@@ -13,6 +13,9 @@ std::span<const Algorithm> algorithms(int major_version);
 const Algorithm& own_choice(Collective collective, const Call& call);
 Schedule default_schedule(Collective collective, const Call& call);
 
+/// What the component `han` of 5.0 runs with its default settings, for several ranks a node.
+Run han_run(Collective collective, const Call& call, Rank nodes);
+
 /// In the classic format that every version reads.
 std::string rules_file(const MpiLibrary& library, std::span<const Hint> hints, Rank ranks);
 
