@@ -12,5 +12,6 @@ extern const char* const schema_4_operations;
 extern const char* const schema_5_confirmations;
 extern const char* const schema_6_selector;
 extern const char* const schema_7_timings;
+extern const char* const schema_8_node_times;
 
 }  // namespace sadvise::db

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "models/core/node_time.hpp"
 #include "models/core/traffic.hpp"
 #include "models/schedules/collective.hpp"
 
@@ -39,6 +40,8 @@ struct Profile {
   bool plain_datatypes = true;
   /// The calls that took the round-optimal broadcast, as a mean over ranks.
   double replaced_broadcasts = 0;
+  /// Empty for a short run, and for one on a single node.
+  std::vector<NodeTime> nodes;
 
   /// The uses of one collective that hints can reach.
   std::vector<CollectiveUse> uses_on_all_ranks(Collective collective) const {

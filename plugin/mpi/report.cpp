@@ -6,13 +6,14 @@
 
 #include "plugin/mpi/clock.hpp"
 #include "plugin/mpi/helper_call.hpp"
+#include "plugin/mpi/node_times.hpp"
 
 namespace sadvise::preload {
 namespace {
 
 /// The limit on `peer` lines, divided equally among the ranks. Each has at most 34 bytes, and the daemon
 /// accepts 1 MiB.
-constexpr std::size_t max_reported_peers = 24576;
+constexpr std::size_t max_reported_peers = 20480;
 
 /// Only rank 0 fills it in.
 struct Gathered {
@@ -52,7 +53,7 @@ void print_input_record(std::FILE* out, const char* key, const char* variable) {
   std::fprintf(out, "%s=%s%c", key, value != nullptr ? value : "", '\0');
 }
 
-void send_profile(const Gathered& all, int ranks, std::size_t peers_per_rank) {
+void send_profile(const Gathered& all, const NodeTimes& nodes, int ranks, std::size_t peers_per_rank) {
   const char* const helper = std::getenv("SADVISE_MPI_HELPER");
   char* input = nullptr;
   std::size_t size = 0;
@@ -63,6 +64,7 @@ void send_profile(const Gathered& all, int ranks, std::size_t peers_per_rank) {
   print_input_record(out, "step", "SADVISE_MPI_STEP");
   std::fprintf(out, "event=profile%cquestion=0%clines=", '\0', '\0');
   print_profile(out, all, ranks, peers_per_rank);
+  nodes.print(out);
   std::fprintf(out, "%ccounted_from_ns=%" PRId64 "%c", '\0', now_nanoseconds(), '\0');
   if (std::fclose(out) == 0) call_helper(helper, {input, size});
   std::free(input);
@@ -90,7 +92,9 @@ void report(const Mpi& mpi, Handle world, ProfileCounters& counters, const Map<s
   mpi.reduce(&counters, &all.sums, sizeof counters / sizeof(std::int64_t), mpi.int64, mpi.sum, 0, world);
   mpi.reduce(extremes.data(), all.extremes.data(), extremes.size(), mpi.int64, mpi.maximum, 0, world);
   mpi.gather(own_peers.data(), peer_bytes, mpi.byte, all.peers.data(), peer_bytes, mpi.byte, 0, world);
-  if (rank == 0) send_profile(all, ranks, peers_per_rank);
+  NodeTimes nodes;
+  nodes.measure(mpi, world, run_nanoseconds, run_nanoseconds - counters.mpi_nanoseconds);
+  if (rank == 0) send_profile(all, nodes, ranks, peers_per_rank);
 }
 
 }  // namespace sadvise::preload

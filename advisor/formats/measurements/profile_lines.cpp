@@ -11,6 +11,7 @@ namespace {
 constexpr std::uint64_t max_ranks = 1U << 24U;
 constexpr std::size_t max_uses = 1024;
 constexpr std::size_t max_transfers = 1U << 15U;
+constexpr std::size_t max_profiled_nodes = 2048;
 constexpr double max_call_bytes = 0x1p50;
 constexpr double seconds_per_nanosecond = 1e-9;
 
@@ -55,6 +56,17 @@ void read_peer(const Words& words, Profile& profile) {
   profile.unlisted_bytes = std::max(0.0, profile.unlisted_bytes - bytes);
 }
 
+void read_node(const Words& words, Profile& profile) {
+  constexpr std::size_t max_name_length = 64;
+  if (profile.nodes.size() == max_profiled_nodes) throw Error("there are too many nodes");
+  const double bytes = count_at(words, 3);
+  const double seconds = count_at(words, 4) * seconds_per_nanosecond;
+  profile.nodes.push_back({words.size() > 5 ? words[5].substr(0, max_name_length) : "",
+                           static_cast<std::uint32_t>(std::min<double>(count_at(words, 1), max_ranks)),
+                           std::min(profile.run_seconds, count_at(words, 2) * seconds_per_nanosecond),
+                           bytes > 0 && seconds > 0 ? std::optional(seconds / bytes) : std::nullopt});
+}
+
 void read_line(const Words& words, Profile& profile) {
   if (words.empty()) return;
   if (profile.traffic.ranks == 0) {
@@ -66,6 +78,8 @@ void read_line(const Words& words, Profile& profile) {
     read_use(words, profile);
   } else if (words.front() == "peer") {
     read_peer(words, profile);
+  } else if (words.front() == "node") {
+    read_node(words, profile);
   }
 }
 

@@ -13,6 +13,7 @@ namespace sadvise {
 ///     all COLLECTIVE CALLS BYTES TIME      on communicators of all ranks
 ///     part COLLECTIVE CALLS BYTES TIME     on smaller ones
 ///     peer FROM TO BYTES
+///     node RANKS MEAN_TIME_OUTSIDE_MPI INCOMING_BYTES INCOMING_TIME NAME      see NodeTime
 ///
 /// `run` comes first. Lines of other kinds are a later release's, and are skipped. Anything else is an Error.
 Profile read_profile(const std::string& lines);

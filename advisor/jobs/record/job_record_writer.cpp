@@ -7,6 +7,7 @@
 #include "advisor/formats/text/text.hpp"
 #include "advisor/jobs/metrics.hpp"
 #include "db/maintenance_queries.hpp"
+#include "db/node_time_queries.hpp"
 #include "db/profile_queries.hpp"
 
 namespace sadvise::jobs {
@@ -101,7 +102,9 @@ class JobRecordWriter::Batch {
       db::finish_step(database_, run->row, event.step_end->id, event.step_end->elapsed_seconds);
     if (event.profile) {
       const auto report = protocol::decode<protocol::StoreProfile>(*event.profile);
-      db::save_profile(database_, run->row, report.step, read_profile(report.lines), report.lines);
+      const Profile profile = read_profile(report.lines);
+      db::save_profile(database_, run->row, report.step, profile, report.lines);
+      db::save_node_times(database_, run->row, report.step, profile);
       db::confirm_step(database_, run->row, report.step, /*has_hints=*/true);
     }
     // srun may report its step's time after Slurm has ended the job, and a profile serves the job's next
