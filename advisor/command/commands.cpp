@@ -6,6 +6,7 @@
 // clang-format off
 #define SADVISE_COMMANDS(COMMAND, GROUP) \
   COMMAND("status", "Show the mode, and how much is known", status_command) \
+  COMMAND("faults", "List the nodes, cables and switches that are at fault", faults_command) \
   COMMAND("probe", "Measure the network through Slurm", probe_command) \
   GROUP("import", "Read a file into the database") \
   COMMAND("import topology", "topology.conf, topology.yaml, `scontrol show topology` or `ibnetdiscover`", import_topology_command) \
@@ -27,9 +28,9 @@
   COMMAND("collectives", "Choose MPI algorithms for a set of nodes", collectives_command) \
   COMMAND("env", "Print hints as variables for a shell", env_command) \
   COMMAND("jobs", "List jobs and their outcomes", jobs_command) \
-  COMMAND("job", "Explain what was decided for one job", job_command) \
+  COMMAND("job", "Explain one job: why it was slow, and what was decided", job_command) \
   GROUP("report", "Sum up what past jobs show") \
-  COMMAND("report html", "One page with the links, suspects, predictions and benefit", report_html_command) \
+  COMMAND("report html", "One page with the faults, links, predictions and benefit", report_html_command) \
   COMMAND("replay", "Simulate the past jobs under best fit and under advice", replay_command) \
   COMMAND("sensitivity", "Measure how much a program feels a loaded network", sensitivity_command) \
   COMMAND("doctor", "Check the installation", doctor_command) \

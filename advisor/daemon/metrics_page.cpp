@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include "advisor/formats/text/text.hpp"
+#include "advisor/queries/faults/fault_rows.hpp"
 #include "advisor/queries/network/node_rows.hpp"
 
 namespace sadvise::daemon {
@@ -117,6 +119,30 @@ void add_selector(Page& page, const jobs::SelectorState& selector) {
   page.counter("selector_missed_total", "Those that needed a decision and got none.", missed);
 }
 
+/// A name comes from a file or from Slurm, and may hold anything.
+std::string as_label(const std::string& text) {
+  std::string label;
+  for (const char letter : printable(text))
+    label.append(letter == '"' || letter == '\\' ? "\\" : "").push_back(letter);
+  return label;
+}
+
+void add_faults(Page& page, const Model& model) {
+  // A failed switch can make all its nodes suspect at once, and each series is an alert.
+  constexpr std::size_t max_series = 100;
+  const std::vector<protocol::FaultBrief> faults = queries::lasting_faults(model);
+  page.family("faults", "gauge", "Faults that last, by kind of part.");
+  for (const PartKind kind : {PartKind::node, PartKind::link, PartKind::network_switch})
+    page.sample(fmt::format(R"({{kind="{}"}})", name_of(kind)),
+                std::ranges::count(faults, kind, &protocol::FaultBrief::kind));
+  page.family("fault_since_time_seconds", "gauge", "When each of the worst faults first showed.");
+  for (const protocol::FaultBrief& fault : std::span(faults).first(std::min(faults.size(), max_series))) {
+    page.sample(fmt::format(R"({{kind="{}",name="{}",symptom="{}"}})", name_of(fault.kind),
+                            as_label(fault.name), name_of(fault.symptom)),
+                fault.since);
+  }
+}
+
 void add_model(Page& page, const Model& model) {
   const std::vector<protocol::NodeRow> nodes = queries::node_rows(model, queries::known_nodes(model));
   page.family("nodes", "gauge", "Nodes, by verdict.");
@@ -147,6 +173,7 @@ std::string MetricsPage::model_part(const std::shared_ptr<const Model>& model) {
   if (model_.lock() != model) {
     Page page;
     add_model(page, *model);
+    add_faults(page, *model);
     model_part_ = page.text();
     model_ = model;
   }

@@ -3,6 +3,8 @@
 #include "advisor/learn/outcome.hpp"
 #include "advisor/learn/profiles.hpp"
 #include "db/job_queries.hpp"
+#include "models/statistics/history_findings.hpp"
+#include "models/statistics/stragglers.hpp"
 
 namespace sadvise {
 
@@ -58,6 +60,9 @@ void ModelStore::learn() {
   history_model->profiles = load_profiles(database_);
   history_model->options = {present()->measured, db::load_resets(database_),
                             history_model->profiles->mpi_shares};
+  const HistoryOptions& options = history_model->options;
+  history_model->straggler_findings = load_straggler_findings(
+      database_, options.network ? &options.network->cluster : nullptr, options.resets);
   RunLog log;
   const std::string cluster = db::own_cluster(database_);
   db::for_each_job(database_, std::nullopt, [&](JobRecord&& job) {
@@ -76,8 +81,14 @@ void ModelStore::learn() {
 }
 
 void ModelStore::publish(Model model) {
+  const std::vector<Finding>& stragglers = model.history_model->straggler_findings;
+  std::vector<Finding> findings = history_findings(model.history());
+  findings.insert(findings.end(), model.network_findings.begin(), model.network_findings.end());
+  findings.insert(findings.end(), stragglers.begin(), stragglers.end());
+  model.faults = merge_findings(std::move(findings));
   if (model.measured) {
     Network marked = *model.measured;
+    mark_stragglers(stragglers, marked.cluster);
     mark_slow_nodes(model.history(), marked.cluster);
     model.network = std::make_shared<const Network>(std::move(marked));
   }

@@ -8,6 +8,7 @@
 #include "advisor/decide/algorithms/calibration.hpp"
 #include "advisor/formats/config/config.hpp"
 #include "db/network_queries.hpp"
+#include "models/statistics/hardware_fault.hpp"
 #include "models/statistics/reports.hpp"
 
 namespace sadvise {
@@ -22,6 +23,8 @@ struct HistoryModel {
   std::vector<Regression> withdrawn;
   /// Null until the first fit.
   std::shared_ptr<const Profiles> profiles;
+  /// From the differences between the nodes of single runs.
+  std::vector<Finding> straggler_findings;
 };
 
 /// Everything that advice rests on, as derived from the database at one moment. It never changes.
@@ -34,8 +37,12 @@ struct Model {
   /// What Slurm chooses nodes by, where an imported topology stands in its place.
   std::shared_ptr<const Cluster> slurms_cluster;
   db::TopologyOrigin origin = db::TopologyOrigin::slurm;
+  /// From measurements of the network.
+  std::vector<Finding> network_findings;
   Calibration calibration;
   std::shared_ptr<const HistoryModel> history_model = std::make_shared<const HistoryModel>();
+  /// From every kind of evidence. Those that last come first.
+  std::vector<HardwareFault> faults;
 
   /// Without a topology it is an Error that says how to get one.
   const Network& require_network() const;

@@ -3,11 +3,16 @@
 #include <algorithm>
 
 #include "advisor/formats/config/words.hpp"
+#include "advisor/formats/text/hostlist.hpp"
+#include "db/node_time_queries.hpp"
+#include "models/statistics/stragglers.hpp"
 
 namespace sadvise {
 namespace {
 
 constexpr std::size_t max_loaded_bytes = std::size_t{32} << 20U;
+/// About 40 runs of each node of a large cluster.
+constexpr std::size_t max_loaded_node_times = 200'000;
 
 /// The mean counts waiting for slower ranks, which the least does not. What the job did outside its profiled
 /// steps may have been communication too.
@@ -15,6 +20,16 @@ Interval share_of(const db::ProfiledTimes& times) {
   const double whole = std::max(times.job_seconds, times.run_seconds);
   return {times.mpi_seconds / whole, times.least_mpi_seconds / whole,
           (times.mpi_seconds + whole - times.run_seconds) / whole};
+}
+
+/// A profile comes from the user's own process, and may name any node.
+bool names_only_own_nodes(const db::JobNodeTimes& job) {
+  std::vector<std::string> own = expand_hostlist(job.job_nodes);
+  std::vector<std::string> named;
+  for (const NodeTime& each : job.nodes) named.push_back(each.node);
+  std::ranges::sort(own);
+  std::ranges::sort(named);
+  return std::ranges::includes(own, named);
 }
 
 }  // namespace
@@ -28,6 +43,19 @@ std::shared_ptr<const Profiles> load_profiles(db::Database& database) {
   for (const db::ProfiledTimes& times : db::load_profiled_times(database))
     profiles->mpi_shares[times.job] = share_of(times);
   return profiles;
+}
+
+std::vector<Finding> load_straggler_findings(db::Database& database, const Cluster* cluster,
+                                             const Resets& resets) {
+  std::vector<ProfiledRun> runs;
+  for (db::JobNodeTimes& job : db::load_node_times(database, max_loaded_node_times)) {
+    if (!names_only_own_nodes(job)) continue;
+    runs.push_back({job.started_at, std::move(job.user), job.program + ' ' + read_words(job.words).tag,
+                    job.run_seconds, std::move(job.nodes)});
+  }
+  std::ranges::reverse(runs);
+  std::ranges::stable_sort(runs, {}, &ProfiledRun::started_at);
+  return straggler_findings(runs, cluster, resets);
 }
 
 }  // namespace sadvise

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "db/profile_queries.hpp"
+#include "models/core/finding.hpp"
+#include "models/statistics/attribution.hpp"
 #include "models/statistics/interval.hpp"
 
 namespace sadvise {
@@ -25,5 +27,9 @@ class Profiles {
 };
 
 std::shared_ptr<const Profiles> load_profiles(db::Database& database);
+
+/// The faults that show between the nodes of single runs. `cluster` may be null.
+std::vector<Finding> load_straggler_findings(db::Database& database, const Cluster* cluster,
+                                             const Resets& resets);
 
 }  // namespace sadvise

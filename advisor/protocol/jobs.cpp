@@ -1,6 +1,6 @@
 #include "advisor/protocol/jobs.hpp"
 
-#include "advisor/protocol/json.hpp"
+#include "advisor/protocol/json_faults.hpp"
 
 namespace sadvise {
 
@@ -15,7 +15,7 @@ namespace sadvise::protocol {
 SADVISE_FIELDS(SelectorStatus, connected, starts, decided, moved, missed)
 SADVISE_MESSAGE(Status, version, mode, partitions, nodes, measured_nodes, suspect_nodes, jobs, topology,
                 slurm_reachable, can_set_weights, requests_from_jobs, paused, database_problem, lost,
-                hints_problem, selector)
+                hints_problem, selector, faults)
 SADVISE_MESSAGE(GetStatus, version)
 SADVISE_FIELDS(CandidateRow, nodes, predicted_seconds, uncertainty_seconds)
 SADVISE_FIELDS(DecisionRow, mode, words, request, action, baseline, advised)
@@ -23,9 +23,11 @@ SADVISE_FIELDS(ProfileRow, ranks, run_seconds, mpi_seconds, least_mpi_seconds, c
                busiest_pairs, replaced_broadcasts, plain_operations, plain_datatypes, fast_looks_safe)
 SADVISE_FIELDS(StepRow, id, program, nodes, tasks, elapsed_seconds, libraries, hints, hint_summary, variables,
                order, ordered_nodes, profile)
+SADVISE_FIELDS(JobCause, usual_seconds, like_runs, slowdown, is_unusual, faults, certainty, waited_for,
+               waited_for_factor)
 SADVISE_MESSAGE(JobRow, id, name, user, partition, state, submitted_at, started_at, nodes, elapsed_seconds,
                 predicted_seconds, predicted_low_seconds, predicted_high_seconds, steered, hints, reason,
-                reason_code, decision, steps, suspect_tier)
+                reason_code, decision, steps, suspect_tier, cause)
 SADVISE_MESSAGE(JobList, jobs)
 SADVISE_MESSAGE(JobPage, jobs, next)
 SADVISE_MESSAGE(ListJobs, ids, users, partitions, states, nodelist, since, until, page)

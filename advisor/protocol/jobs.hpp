@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "advisor/protocol/codec.hpp"
+#include "advisor/protocol/faults.hpp"
 #include "models/core/decision.hpp"
 #include "models/core/operations.hpp"
 #include "models/schedules/profile.hpp"
@@ -45,6 +46,8 @@ struct Status {
   std::optional<std::string> hints_problem;
   /// Unknown without a daemon.
   std::optional<SelectorStatus> selector;
+  /// Those that last, the worst first.
+  std::vector<FaultBrief> faults;
 };
 
 struct GetStatus {
@@ -130,6 +133,8 @@ struct JobRow {
   std::vector<StepRow> steps;
   /// Whether the suspect tier affected the choice of its nodes. Absent unless the daemon saw the job start.
   std::optional<Advice> suspect_tier;
+  /// Only where one job is asked for, and it has started.
+  std::optional<JobCause> cause;
 };
 
 struct JobList {

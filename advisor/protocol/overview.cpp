@@ -26,6 +26,6 @@ void from_json(const nlohmann::json& object, Suspect& suspect) {
 
 SADVISE_MESSAGE(Overview, cluster, user, runs, first_run_at, last_run_at, nodes, judged_nodes, switches,
                 suspects)
-SADVISE_MESSAGE(ReportOverview, user)
+SADVISE_MESSAGE(ReportOverview, user, from, until)
 
 }  // namespace sadvise::protocol

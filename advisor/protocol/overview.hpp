@@ -76,6 +76,9 @@ struct ReportOverview {
 
   /// Absent means all that the caller may see.
   std::optional<std::string> user;
+  /// Only runs that started in [from, until) are counted.
+  std::optional<UnixTime> from;
+  std::optional<UnixTime> until;
 };
 
 }  // namespace sadvise::protocol

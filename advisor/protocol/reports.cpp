@@ -1,5 +1,6 @@
 #include "advisor/protocol/reports.hpp"
 
+#include "advisor/protocol/json_faults.hpp"
 #include "advisor/protocol/json_interval.hpp"
 #include "advisor/protocol/json_selection.hpp"
 
@@ -52,7 +53,8 @@ SADVISE_FIELDS(ReasonShare, code, share)
 SADVISE_FIELDS(MechanismCoverage, name, reached, would_reach, reasons)
 SADVISE_MESSAGE(CoverageReport, jobs, node_hours, imported_jobs, mechanisms)
 SADVISE_MESSAGE(ReportCoverage, selection)
-SADVISE_MESSAGE(JobComparison, id, other_id, elapsed_seconds, other_elapsed_seconds, comparison)
+SADVISE_MESSAGE(JobComparison, id, other_id, elapsed_seconds, other_elapsed_seconds, comparison, faults,
+                other_faults)
 SADVISE_MESSAGE(CompareJobs, id, other_id)
 
 }  // namespace sadvise::protocol

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "advisor/protocol/codec.hpp"
+#include "advisor/protocol/faults.hpp"
 #include "models/statistics/reports.hpp"
 
 // Reports on past jobs. A caller who is neither an admin nor a reader gets them for their own jobs alone.
@@ -131,6 +132,9 @@ struct JobComparison {
   double elapsed_seconds = 0;
   double other_elapsed_seconds = 0;
   Comparison comparison;
+  /// As in JobCause.
+  std::vector<FaultBrief> faults;
+  std::vector<FaultBrief> other_faults;
 };
 
 struct CompareJobs {

@@ -15,6 +15,7 @@
   ROUTES(collectives_routes) \
   ROUTES(environment_routes) \
   ROUTES(place_routes) \
+  ROUTES(faults_routes) \
   ROUTES(jobs_routes) \
   ROUTES(overview_routes) \
   ROUTES(replay_routes) \

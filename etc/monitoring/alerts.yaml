@@ -102,7 +102,13 @@ groups:
         labels: {severity: info}
         annotations: {summary: "Advice has been paused for a day"}
 
+      - alert: SadviseFault
+        expr: sadvise_fault_since_time_seconds
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The {{ $labels.kind }} {{ $labels.name }} has a fault: {{ $labels.symptom }}. See sadvise faults"}
+
       - alert: SadviseNewSuspects
         expr: delta(sadvise_nodes{verdict="suspect"}[1h]) > 0
         labels: {severity: info}
-        annotations: {summary: "More nodes are suspect than an hour ago. See sadvise nodes"}
+        annotations: {summary: "More nodes are suspect than an hour ago. See sadvise faults"}

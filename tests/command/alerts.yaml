@@ -103,3 +103,16 @@ tests:
           - exp_labels: {instance: weights, severity: warning}
             exp_annotations:
               summary: sadvise-weights has ended, so no nodes are chosen. Restart sadvised
+
+  # One fault lasts, and one is cleared at once.
+  - interval: 1m
+    input_series:
+      - {series: 'sadvise_fault_since_time_seconds{kind="node", name="n02", symptom="latency"}', values: 1000+0x30}
+      - {series: 'sadvise_fault_since_time_seconds{kind="node", name="n03", symptom="latency"}', values: 1000+0x5 stale}
+    alert_rule_test:
+      - eval_time: 12m
+        alertname: SadviseFault
+        exp_alerts:
+          - exp_labels: {kind: node, name: n02, symptom: latency, severity: warning}
+            exp_annotations:
+              summary: "The node n02 has a fault: latency. See sadvise faults"

@@ -41,7 +41,7 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   json_of '[.nodes[] | select(.verdict != "healthy") | [.name, .switch, .bandwidth_mb_s, (.slowdown * 10 | round)]]
     == [["n05", null, null, 14]]' nodes
   json_of '.verdict == "suspect" and .history.spells[0].cleared_at == null and .history.slowdown.low > 1.3' node n05
-  [[ $(advise node n05) == *"sadvise node reset n05"* ]]
+  [[ $(advise node n05) == *"sadvise verify n05"* ]]
   run -1 advise node n99
   run -2 advise node
 }

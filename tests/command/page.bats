@@ -41,12 +41,19 @@ setup_file() {
   for name in large shadow applied empty torus; do advise "$name" report html "$name.html"; done
   advise hostile report html --title "$hostile" --user "$hostile" --output hostile.html
   advise applied report html --user ann >ann.html
+  advise shadow report html -S 2026-01-02 -E 2026-01-04 window.html
   for name in *.html; do pages+="&file://$PWD/$name"; done
   headless_chromium --allow-file-access-from-files --dump-dom \
     "file://$BATS_TEST_DIRNAME/inspect_pages.html?${pages#&}" | sed -n 's/.*<title>\(.*\)<\/title>.*/\1/p' >found.json
 }
 
 setup() { cd "$BATS_FILE_TMPDIR" || return; }
+
+@test "the faults head the page, and a window narrows them and the runs" {
+  page_holds shadow '(.headlines | keys_unsorted[0]) == "faults"
+    and (.text.faults | test("n0040\\s+node\\s+slow runs, 1\\.[23].x[^$]+sadvise verify n0040"))'
+  page_holds window '(.header | test("48 runs")) and (.text.faults | test("n0003") and (test("n0040") | not))'
+}
 
 @test "the map shows the planted faults by switch, and marks what is not measured" {
   page_holds shadow '[.rows[] | .name + " " + .grades] == ["leaf1 ..d.....u", "leaf2 ........u", "leaf3 ....cb..u",
@@ -75,7 +82,7 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 @test "a benefit is shown only where a control group measured it" {
   page_holds shadow '.headlines.benefit == "–" and (.text.benefit | test("not enough data") and (test("%") | not))'
   page_holds applied '(.headlines.benefit | test("^-[4-7]\\..%$")) and (.text.benefit | test("Finding: a gain"))'
-  page_holds empty '[.headlines[]] == ["–", "–", "–", "–", "–"] and (.text.links | test("import topology"))'
+  page_holds empty '[.headlines[]] == ["–", "–", "–", "–", "–", "–"] and (.text.links | test("import topology"))'
 }
 
 @test "one user's page has no other's jobs" {
@@ -88,7 +95,7 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 }
 
 @test "no page is wider than its window, runs a script or loads anything" {
-  holds 'length == 7 and all(.overflowing_widths == [] and (.links | all(startswith("#")))
+  holds 'length == 8 and all(.overflowing_widths == [] and (.links | all(startswith("#")))
     and .tags - ["script", "link", "img", "iframe", "object"] == .tags
     and (.attributes | any(test("^(on|src)")) | not))' <found.json
   run -1 grep -E 'url\(|@import|://' large.html applied.html empty.html

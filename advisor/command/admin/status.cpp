@@ -3,6 +3,7 @@
 #include "advisor/command/command.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/jobs.hpp"
+#include "advisor/queries/faults/fault_wording.hpp"
 #include "models/core/plural.hpp"
 
 namespace sadvise::command {
@@ -19,6 +20,9 @@ void print_status(const protocol::Status& status) {
   print_field("Topology", status.topology.value_or("none yet"));
   print_field("Nodes", fmt::format("{}, of which {} judged by probes or jobs, and {} suspect", status.nodes,
                                    status.measured_nodes, status.suspect_nodes));
+  print_field("Faults", status.faults.empty()
+                            ? "none known"
+                            : queries::list_faults_briefly(status.faults) + "; see `sadvise faults`");
   print_field("Jobs", std::to_string(status.jobs));
   if (status.lost > 0)
     print_field("Lost", fmt::format("{}; see `sadvise doctor`", quantity(status.lost, "record")));

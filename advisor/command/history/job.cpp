@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "advisor/command/command.hpp"
+#include "advisor/command/history/job_cause.hpp"
 #include "advisor/formats/config/slurm_options.hpp"
 #include "advisor/formats/text/figures.hpp"
 #include "advisor/formats/text/hostlist.hpp"
@@ -115,6 +116,7 @@ void print_job(const protocol::JobRow& job) {
   } else if (job.started_at) {
     print_field("Run time", predicted);
   }
+  print_cause(job);
   if (job.decision)
     print_field("Request", fmt::format("{} ({}, mode {})", relevant_options(job.decision->request),
                                        job.decision->words, name_of(job.decision->mode)));
@@ -127,34 +129,6 @@ void print_job(const protocol::JobRow& job) {
                            job.suspect_tier->reason.code == ReasonCode::ran_on_suspect))
     print_field("Tier", job.suspect_tier->reason.text);
   for (const protocol::StepRow& step : job.steps) print_step(step);
-}
-
-std::string describe_placement(const Footprint& footprint, const std::vector<std::string>& slow_nodes) {
-  std::string slow =
-      slow_nodes.empty() ? "no slow node" : "slow at the time: " + compress_hostlist(slow_nodes);
-  if (footprint.leaf_switches == 0) return slow;
-  return fmt::format("{}; leaf switches {}, mean hops {:.1f}, other jobs on its uplink {:.1f}", slow,
-                     footprint.leaf_switches, footprint.hops, footprint.sharing);
-}
-
-void print_comparison(const protocol::JobComparison& reply) {
-  constexpr std::array causes{"the difference is within the usual noise", "slow nodes or switches",
-                              "the network: hops, or links shared with other jobs", "the job itself",
-                              "unknown: a run did not complete, or has too few similar runs"};
-  const Comparison& parts = reply.comparison;
-  print_field("Job " + reply.id, fmt::format("{}, {}", as_duration(reply.elapsed_seconds),
-                                             describe_placement(parts.footprint, parts.slow_nodes)));
-  print_field("Job " + reply.other_id,
-              fmt::format("{}, {}", as_duration(reply.other_elapsed_seconds),
-                          describe_placement(parts.other_footprint, parts.other_slow_nodes)));
-  print_field("Ratio",
-              as_factor(parts.ratio) + (parts.same_workload ? "" : ", but they are different workloads"));
-  if (parts.cause != Cause::unknown) {
-    print_field("  Hardware", as_factor(parts.hardware_factor));
-    print_field("  Network", as_factor(parts.network_factor));
-    print_field("  The job", as_factor_interval(parts.own_factor));
-  }
-  print_field("Cause", causes.at(static_cast<std::size_t>(parts.cause)));
 }
 
 class Job final : public Command {

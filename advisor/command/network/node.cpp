@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "advisor/command/command.hpp"
 #include "advisor/formats/text/figures.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/network.hpp"
+#include "advisor/queries/faults/fault_wording.hpp"
 #include "models/core/plural.hpp"
 
 namespace sadvise::command {
@@ -14,11 +17,20 @@ void print_slow_period(const SlowPeriod& period) {
               fmt::format("runs took {} as long, from {} {}", as_factor_interval(period.slowdown),
                           as_time(period.first_slow_at),
                           period.cleared_at ? "until " + as_time(period.cleared_at) : "until now"));
+  if (period.timeouts > 0)
+    print_field("", fmt::format("{} of its {} timed out", period.timeouts, quantity(period.runs, "run")));
   if (period.last_good_at)
     print_field("", "its last run at normal speed began at " + as_time(period.last_good_at));
   if (period.alternatives.empty()) return;
   print_field("", fmt::format("this node is the cause with a probability of {}; otherwise it is {}",
                               as_percent(period.probability), fmt::join(period.alternatives, " or ")));
+}
+
+void print_failing_period(const FailingPeriod& period) {
+  print_field("Failures", fmt::format("{} of {} failed, where {:.1f} would have elsewhere, from {} until {}",
+                                      period.failures, quantity(period.runs, "run"), period.expected_failures,
+                                      as_time(period.first_failed_at),
+                                      period.cleared_at ? as_time(period.cleared_at) : "now"));
 }
 
 void print_history(const std::optional<Health>& health) {
@@ -36,7 +48,7 @@ void print_history(const std::optional<Health>& health) {
   print_field("", "a range in brackets holds the true value with a probability of 90%");
 }
 
-void print_node(const protocol::NodeDetail& node) {
+void print_node(const protocol::NodeDetail& node, const protocol::FaultList& faults) {
   const protocol::NodeRow& row = node.row;
   print_field("Node", row.name + (row.leaf.empty() ? "" : " on " + row.leaf));
   const char* const effect =
@@ -49,13 +61,14 @@ void print_node(const protocol::NodeDetail& node) {
                                            as_factor(node.probe_slowdown), name_of(row.bandwidth.source),
                                            as_age(row.bandwidth.measured_at)));
   print_history(node.history);
+  if (node.history) std::ranges::for_each(node.history->failing_periods, print_failing_period);
   if (node.reset_at) print_field("Reset", as_time(node.reset_at));
-  if (row.verdict != Verdict::suspect) return;
-  const bool by_jobs = node.history && node.history->verdict == Verdict::suspect;
-  print_field("To clear it",
-              by_jobs
-                  ? fmt::format("after a repair, `sadvise node reset {}`; good runs clear it too", row.name)
-                  : "probe it again with some healthy nodes: `sadvise probe --nodelist LIST`");
+  for (const protocol::FaultRow& fault : faults.faults) {
+    if (fault.kind != PartKind::node || fault.name != row.name) continue;
+    print_field("Fault", fmt::format("{}, since {}", queries::describe_symptom(fault), as_time(fault.since)));
+    for (const std::string& sentence : fault.evidence) print_field("", sentence);
+    print_field("To clear it", fault.action);
+  }
 }
 
 class ShowNode final : public Command {
@@ -63,7 +76,10 @@ class ShowNode final : public Command {
 
   void run(Session& session) override {
     if (request_.name.empty()) throw UsageError("a node's name is required; see sadvise node --help");
-    session.show(session.ask(request_), print_node);
+    session.show(session.ask(request_), [&](const protocol::NodeDetail& node) {
+      print_node(node, node.row.verdict == Verdict::suspect ? session.ask(protocol::ListFaults{})
+                                                            : protocol::FaultList{});
+    });
   }
 
   protocol::GetNode request_;

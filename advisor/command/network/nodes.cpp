@@ -1,28 +1,32 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "advisor/command/command.hpp"
-#include "advisor/formats/text/figures.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/table.hpp"
+#include "advisor/formats/text/text.hpp"
 #include "advisor/protocol/network.hpp"
 
 namespace sadvise::command {
 namespace {
 
-std::string as_error(const protocol::Rate& rate) {
-  return fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s);
+/// A configured or borrowed rate is an assumption, and is not shown.
+bool has_measured_rate(const protocol::NodeRow& node) {
+  return Figure{.source = node.bandwidth.source}.measured();
 }
 
-Row row_of(const protocol::NodeRow& node) {
+Row cells_of_node(const protocol::NodeRow& node) {
   const protocol::Rate& rate = node.bandwidth;
   const bool is_mapped = !node.leaf.empty();
+  const bool is_measured = has_measured_rate(node);
   const Figure& delay = node.fixed_delay_seconds;
   return {node.name,
           is_mapped ? node.leaf : no_value,
-          is_mapped ? as_number(rate.mb_s) : no_value,
-          is_mapped ? as_error(rate) : no_value,
-          delay.source == Source::configured ? no_value : as_number(delay.value * 1e6),
+          is_measured ? as_number(rate.mb_s) : no_value,
+          is_measured ? fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s) : no_value,
+          delay.measured() ? as_number(delay.value * 1e6) : no_value,
           is_mapped ? std::string(name_of(rate.source)) : no_value,
           as_age(rate.measured_at),
           std::to_string(node.runs),
@@ -30,89 +34,88 @@ Row row_of(const protocol::NodeRow& node) {
           std::string(name_of(node.verdict))};
 }
 
-Row row_of(const protocol::LinkRow& link) {
-  const protocol::Rate& rate = link.bandwidth;
-  return {link.from,
-          link.to,
-          as_number(rate.mb_s),
-          as_error(rate),
-          as_number(link.latency_seconds.value * 1e6),
-          std::string(name_of(rate.source)),
-          as_age(rate.measured_at),
-          as_factor(link.slowdown)};
+enum class NodeOrder { node, leaf, bandwidth, age, runs, slowdown, verdict };
+constexpr auto names_of(NodeOrder) {
+  return std::array{"node", "switch", "bandwidth", "age", "runs", "slowdown", "verdict"};
 }
 
-std::string as_port(std::optional<std::uint32_t> port) { return port ? std::to_string(*port) : no_value; }
-
-/// Parallel cables differ only in their ports. Those columns come last, so that the others keep their
-/// positions for scripts.
-void print_links(const Session& session, const std::vector<protocol::LinkRow>& links, bool with_ports) {
-  Row headings{"From", "To", ">MB/s", ">Error", ">Latency/us", "Source", ">Age", ">Slowdown"};
-  if (with_ports) headings.insert(headings.end(), {">FromPort", ">ToPort", ">NominalMB/s", "Slow"});
-  std::vector<Row> rows;
-  for (const protocol::LinkRow& link : links) {
-    Row& row = rows.emplace_back(row_of(link));
-    if (!with_ports) continue;
-    row.insert(row.end(), {as_port(link.from_port), as_port(link.to_port), as_number(link.nominal_mb_s),
-                           link.below_peers ? "yes" : "no"});
+/// Lower for what an admin would look at first. Nothing for a node without that figure.
+std::optional<double> sort_key(const protocol::NodeRow& node, NodeOrder order) {
+  switch (order) {
+    case NodeOrder::bandwidth:
+      return has_measured_rate(node) ? std::optional(node.bandwidth.mb_s) : std::nullopt;
+    case NodeOrder::age:
+      return node.bandwidth.measured_at;
+    case NodeOrder::runs:
+      return -static_cast<double>(node.runs);
+    case NodeOrder::slowdown:
+      return node.slowdown ? std::optional(-node.slowdown->value) : std::nullopt;
+    default:
+      return node.verdict == Verdict::suspect ? 0 : 1 + static_cast<int>(node.verdict);
   }
-  print_table(session, headings, rows);
-}
-
-void print_switches(const Session& session, const std::vector<Health>& switches) {
-  if (switches.empty()) return;
-  std::vector<Row> rows;
-  for (const Health& each : switches) {
-    const bool is_slow = !each.slow_periods.empty() && !each.slow_periods.back().cleared_at;
-    rows.push_back({each.name, std::to_string(each.runs), as_factor_interval(each.slowdown),
-                    is_slow ? as_time(each.slow_periods.back().first_slow_at) : no_value,
-                    std::string(name_of(each.verdict))});
-  }
-  print_line("");
-  print_line("From the run times of jobs, with 90% intervals:");
-  print_table(session, {"Switch", ">Runs", "Slowdown", "SlowSince", "Verdict"}, rows);
 }
 
 class Nodes final : public Command {
   std::vector<Option> options() override {
-    return {{"-N,--nodelist", "LIST", "Only these nodes", into(request_.nodelist)}};
+    const auto into_verdicts = [this](const std::string& list) {
+      for (const std::string& name : split_list(list)) into(verdicts_.emplace_back())(name);
+    };
+    return {{"-N,--nodelist", "LIST", "Only these nodes", into(request_.nodelist)},
+            {"--verdict", "LIST", "Only those that are suspect, unknown or healthy", into_verdicts},
+            {"--switch", "LIST", "Only those on these switches", into(switches_)},
+            {"--sort", "KEY", "By node, switch, bandwidth, age, runs, slowdown or verdict; the worst first",
+             into(order_)},
+            {"-r,--reverse", "", "In the opposite order", into(is_reversed_)}};
   }
 
   void run(Session& session) override {
-    session.show(session.ask(request_), [&](const protocol::NodeList& list) {
+    protocol::NodeList list = session.ask(request_);
+    filter(list.nodes);
+    sort(list.nodes);
+    session.show(list, [&](const protocol::NodeList&) {
       std::vector<Row> rows;
-      for (const protocol::NodeRow& node : list.nodes) rows.push_back(row_of(node));
+      for (const protocol::NodeRow& node : list.nodes) rows.push_back(cells_of_node(node));
       print_table(session,
-                  {"Node", "Switch", ">MB/s", ">Error", ">Delay/us", "Source", ">Age", ">Runs", ">Slowdown",
-                   "Verdict"},
+                  {"Node", "Switch", ">MB/s", ">Error{%}", ">Delay/us", "Source", ">Age{s}", ">Runs",
+                   ">Slowdown{x}", "Verdict"},
                   rows);
     });
   }
 
-  protocol::ListNodes request_;
-};
-
-class Links final : public Command {
-  std::vector<Option> options() override {
-    return {{"-a,--all", "", "The nodes' own links too", into(request_.all)},
-            {"--slow", "", "Only those that run below their peers", into(request_.slow)}};
-  }
-
-  void run(Session& session) override {
-    session.show(session.ask(request_), [&](const protocol::LinkList& list) {
-      const bool has_ports = std::ranges::any_of(
-          list.links, [](const protocol::LinkRow& link) { return link.from_port.has_value(); });
-      print_links(session, list.links, has_ports || request_.slow);
-      if (!session.wants_only_rows()) print_switches(session, list.switches);
+  void filter(std::vector<protocol::NodeRow>& nodes) const {
+    const std::vector<std::string> switches = expand_hostlist(switches_);
+    std::erase_if(nodes, [&](const protocol::NodeRow& node) {
+      return (!verdicts_.empty() && std::ranges::count(verdicts_, node.verdict) == 0) ||
+             (!switches.empty() && std::ranges::count(switches, node.leaf) == 0);
     });
   }
 
-  protocol::ListLinks request_;
+  /// Nodes without the figure come last in either direction.
+  void sort(std::vector<protocol::NodeRow>& nodes) const {
+    if (order_ == NodeOrder::node || order_ == NodeOrder::leaf) {
+      std::ranges::stable_sort(
+          nodes, natural_less,
+          order_ == NodeOrder::node ? &protocol::NodeRow::name : &protocol::NodeRow::leaf);
+    } else if (order_) {
+      std::ranges::stable_sort(
+          nodes, {}, [order = *order_, sign = is_reversed_ ? -1 : 1](const protocol::NodeRow& node) {
+            const std::optional<double> key = sort_key(node, order);
+            return key ? sign * *key : std::numeric_limits<double>::infinity();
+          });
+      return;
+    }
+    if (is_reversed_) std::ranges::reverse(nodes);
+  }
+
+  protocol::ListNodes request_;
+  std::vector<Verdict> verdicts_;
+  std::string switches_;
+  std::optional<NodeOrder> order_;
+  bool is_reversed_ = false;
 };
 
 }  // namespace
 
 std::shared_ptr<Command> nodes_command() { return std::make_shared<Nodes>(); }
-std::shared_ptr<Command> links_command() { return std::make_shared<Links>(); }
 
 }  // namespace sadvise::command

@@ -92,7 +92,7 @@ svg line.axis { stroke: var(--faint); stroke-width: 1 }
 @media print {
   body { max-width: none; padding: 0; font-size: 12px }
   th + th, td + td { padding-left: 12px }
-  nav { grid-template-columns: repeat(5, 1fr) }
+  nav { grid-template-columns: repeat(6, 1fr) }
   h2 + p { break-after: avoid }
 }
 )css";

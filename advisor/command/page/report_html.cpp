@@ -9,13 +9,21 @@
 namespace sadvise::command {
 namespace {
 
-Html subtitle_of(const protocol::Overview& overview) {
-  return html("As of {}: {}, and {}{}{}.", as_date(std::time(nullptr)), counted(overview.nodes, "node"),
+Html describe_window(const Selection& selection) {
+  if (!selection.from && !selection.until) return {};
+  return html(" Faults, predictions and benefit are for the time{}{}; the rest is for all that is stored.",
+              selection.from ? " from " + as_date(selection.from) : "",
+              selection.until ? " until " + as_date(selection.until) : "");
+}
+
+Html subtitle_of(const protocol::Overview& overview, const Selection& selection) {
+  return html("As of {}: {}, and {}{}{}.{}", as_date(std::time(nullptr)), counted(overview.nodes, "node"),
               counted(overview.runs, "run"),
               overview.user ? html(" of <bdi>{}</bdi> alone", *overview.user) : Html{},
               overview.runs == 0
                   ? Html{}
-                  : html(" from {} to {}", as_date(overview.first_run_at), as_date(overview.last_run_at)));
+                  : html(" from {} to {}", as_date(overview.first_run_at), as_date(overview.last_run_at)),
+              describe_window(selection));
 }
 
 void save(const Html& page, const std::string& path) {
@@ -33,7 +41,9 @@ class ReportHtml final : public Command {
     };
     return {{"file", "FILE", "Where to write the page (standard output)", into_path},
             {"-o,--output", "FILE", "The same", into_path},
-            {"-u,--user", "USER", "Only this user's jobs", into(user_)},
+            {"-u,--user", "USER", "Only this user's jobs", into(selection_.user)},
+            {"-S,--starttime", "TIME", "Only jobs that started then or later", into_time(selection_.from)},
+            {"-E,--endtime", "TIME", "Only jobs that started before then", into_time(selection_.until)},
             {"--title", "TEXT", "The page's heading", into(title_)}};
   }
 
@@ -49,21 +59,23 @@ class ReportHtml final : public Command {
   }
 
   Html page(Session& session) const {
-    const protocol::Overview overview = session.ask(protocol::ReportOverview{user_});
-    const Selection selection{.user = user_};
-    const std::string user = user_.value_or("");
+    const protocol::Overview overview =
+        session.ask(protocol::ReportOverview{selection_.user, selection_.from, selection_.until});
+    const std::string user = selection_.user.value_or("");
     return page_of(
         title_.value_or(overview.cluster.empty() ? "Cluster report" : "Report on " + overview.cluster),
-        subtitle_of(overview),
-        {links_section(overview.switches), suspects_section(overview),
+        subtitle_of(overview, selection_),
+        {faults_section(session.ask(protocol::ListFaults{selection_.from, selection_.until}),
+                        overview.judged_nodes),
+         links_section(overview.switches), suspects_section(overview),
          variability_section(session.ask(protocol::ReportVariability{user})),
-         predictions_section(session.ask(protocol::ReportAccuracy{selection, /*with_sample=*/true})),
-         benefit_section(session.ask(protocol::ReportBenefit{selection}),
+         predictions_section(session.ask(protocol::ReportAccuracy{selection_, /*with_sample=*/true})),
+         benefit_section(session.ask(protocol::ReportBenefit{selection_}),
                          session.ask(protocol::ReportRegressions{user}))});
   }
 
   std::optional<std::string> path_;
-  std::optional<std::string> user_;
+  Selection selection_;
   std::optional<std::string> title_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "advisor/command/page/html.hpp"
+#include "advisor/protocol/faults.hpp"
 #include "advisor/protocol/overview.hpp"
 #include "advisor/protocol/reports.hpp"
 
@@ -18,6 +19,7 @@ struct Section {
   Html body;
 };
 
+Section faults_section(const protocol::FaultList& list, std::size_t judged_nodes);
 Section links_section(const std::vector<protocol::SwitchLinks>& switches);
 Section suspects_section(const protocol::Overview& overview);
 Section variability_section(const protocol::VariabilityReport& report);

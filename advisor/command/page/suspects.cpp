@@ -71,9 +71,8 @@ Section suspects_section(const protocol::Overview& overview) {
     }
   }
   section.body = html(
-      "<p>A node is suspect if its link is slow, or if jobs take longer on it than on its peers. After a "
-      "repair, "
-      "<code>sadvise node reset NAME</code> clears it.</p>\n{}",
+      "<p>What measurements and run times say of each node that has a fault, or that may be the cause of "
+      "slow runs.</p>\n{}",
       html_table({"Node", "Its link", "Run time against its peers (90% interval)"}, rows));
   std::ranges::sort(others, natural_less);
   if (!others.empty())

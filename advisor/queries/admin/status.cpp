@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "advisor/protocol/jobs.hpp"
+#include "advisor/queries/faults/fault_rows.hpp"
 #include "advisor/queries/handlers.hpp"
 #include "advisor/queries/network/node_rows.hpp"
 #include "db/job_queries.hpp"
@@ -19,6 +20,7 @@ protocol::Status get_status(const protocol::GetStatus&, const Context& context) 
   status.measured_nodes =
       std::ranges::count_if(nodes, [](const auto& node) { return node.slowdown.has_value(); });
   status.suspect_nodes = std::ranges::count(nodes, Verdict::suspect, &protocol::NodeRow::verdict);
+  status.faults = lasting_faults(*model);
   if (model->network) status.topology = name_of(model->origin);
   for (const auto& [kind, count] : db::load_losses(context.database)) status.lost += count;
   return status;

@@ -11,6 +11,7 @@
 #include "advisor/learn/outcome.hpp"
 #include "advisor/protocol/reports.hpp"
 #include "advisor/queries/context.hpp"
+#include "advisor/queries/faults/job_cause.hpp"
 #include "advisor/queries/history/profile_rows.hpp"
 #include "advisor/queries/visibility.hpp"
 #include "db/job_queries.hpp"
@@ -185,6 +186,8 @@ protocol::JobRow get_job(const protocol::GetJob& request, const Context& context
   for (protocol::StepRow& step : row.steps) {
     if (profiles.contains(step.id)) step.profile = profiles.at(step.id);
   }
+  if (job.started_at && job.name != probe_job_name)
+    row.cause = find_cause(job, *context.models.learned_model(), context.database);
   return row;
 }
 
@@ -194,8 +197,12 @@ protocol::JobComparison compare_jobs(const protocol::CompareJobs& request, const
   const auto model = context.models.learned_model();
   check_learned(job, model->history());
   check_learned(other, model->history());
-  return {job.id, other.id, *run_seconds(job), *run_seconds(other),
-          compare_runs(model->history(), job.row, other.row)};
+  const protocol::JobCause cause = find_cause(job, *model, context.database);
+  const protocol::JobCause other_cause = find_cause(other, *model, context.database);
+  Comparison comparison = compare_runs(model->history(), job.row, other.row);
+  add_faults(cause, other_cause, comparison);
+  return {job.id,     other.id,     *run_seconds(job), *run_seconds(other),
+          comparison, cause.faults, other_cause.faults};
 }
 
 protocol::StoredJobs import_jobs(const protocol::ImportJobs& request, const Context& context) {

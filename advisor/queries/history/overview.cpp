@@ -93,7 +93,7 @@ std::vector<protocol::Suspect> suspects_among(const std::vector<protocol::NodeRo
 }  // namespace
 
 protocol::Overview report_overview(const protocol::ReportOverview& request, const Context& context) {
-  const Selection visible = visible_to(context.caller, {.user = request.user});
+  const Selection visible = visible_to(context.caller, {request.from, request.until, request.user});
   const auto model = context.models.learned_model();
   protocol::Overview overview{.cluster = db::own_cluster(context.database), .user = visible.user};
   const RunLog& log = model->history().log();

@@ -32,13 +32,20 @@ protocol::NodeRow measured_row(const Cluster& cluster, NodeId id, double peers_c
 /// A probe sees only the network, and jobs may not feel it, so neither overrules the other's bad news.
 void add_history(const Health& health, protocol::NodeRow& row) {
   row.runs = health.runs;
-  if (!health.slowdown) return;
-  const Estimate seen{health.slowdown->value,
-                      (health.slowdown->high - health.slowdown->value) / default_standard_errors};
-  const bool is_slow_in_history = health.expected.value > 1;
-  if (!row.slowdown || (is_slow_in_history && seen.value > row.slowdown->value)) row.slowdown = seen;
-  if (row.verdict == Verdict::suspect) return;
-  if (is_slow_in_history || row.verdict == Verdict::unknown) row.verdict = health.verdict;
+  const bool is_bad_news =
+      health.verdict == Verdict::suspect || health.is_in_doubt || health.expected.value > 1;
+  if (const auto& slowdown = health.slowdown) {
+    if (!row.slowdown || (is_bad_news && slowdown->value > row.slowdown->value))
+      row.slowdown = {slowdown->value, (slowdown->high - slowdown->value) / default_standard_errors};
+  }
+  if (row.verdict == Verdict::unknown || (row.verdict == Verdict::healthy && is_bad_news))
+    row.verdict = health.verdict;
+}
+
+void add_fault(const HardwareFault& fault, protocol::NodeRow& row) {
+  row.verdict = Verdict::suspect;
+  if (fault.slowdown && (!row.slowdown || *fault.slowdown > row.slowdown->value))
+    row.slowdown = {*fault.slowdown, 0};
 }
 
 }  // namespace
@@ -68,6 +75,8 @@ std::vector<protocol::NodeRow> node_rows(const Model& model, const std::vector<s
     }
     rows.push_back(id ? measured_row(*cluster, *id, peers_cost) : protocol::NodeRow{name});
     if (health != nullptr) add_history(*health, rows.back());
+    if (const HardwareFault* const fault = find_lasting_fault(model.faults, name))
+      add_fault(*fault, rows.back());
   }
   return rows;
 }

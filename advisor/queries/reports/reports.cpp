@@ -3,6 +3,7 @@
 // Each report's file defines the function that is named here.
 // clang-format off
 #define SADVISE_REPORTS(REPORT) \
+  REPORT(summary_report) \
   REPORT(variability_report) \
   REPORT(accuracy_report) \
   REPORT(regressions_report) \

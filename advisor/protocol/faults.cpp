@@ -1,0 +1,8 @@
+#include "advisor/protocol/json_faults.hpp"
+
+namespace sadvise::protocol {
+
+SADVISE_MESSAGE(FaultList, faults)
+SADVISE_MESSAGE(ListFaults, cleared_since, until)
+
+}  // namespace sadvise::protocol

@@ -1,0 +1,65 @@
+#include "advisor/queries/faults/fault_rows.hpp"
+
+#include <fmt/core.h>
+
+#include "advisor/formats/text/table.hpp"
+#include "advisor/queries/context.hpp"
+#include "models/statistics/fault_impact.hpp"
+
+namespace sadvise::queries {
+namespace {
+
+const char* what_to_check(const HardwareFault& fault) {
+  if (fault.kind == PartKind::link) return "Reseat or replace the cable, and check the ports at both ends";
+  if (fault.kind == PartKind::network_switch) return "Check the switch's uplinks and error counters";
+  switch (fault.symptom) {
+    case Symptom::bandwidth:
+      return "Check the node's adapter, its cable and its switch port";
+    case Symptom::latency:
+      return "Check the node's adapter, its firmware and its power settings";
+    case Symptom::failures:
+      return "Read the node's slurmd and kernel logs, and test its memory and disks";
+    default:
+      return "Check the node's cooling, clock rates and memory, and look for stray processes";
+  }
+}
+
+std::string action_for(const HardwareFault& fault) {
+  if (!fault.lasts()) return "None: it is cleared.";
+  return fmt::format("{}. Then run: sadvise verify {}", what_to_check(fault), quoted_for_shell(fault.name));
+}
+
+protocol::FaultList list_faults(const protocol::ListFaults& request, const Context& context) {
+  return {fault_rows(*context.models.learned_model(), request)};
+}
+
+}  // namespace
+
+protocol::FaultBrief brief_of(const HardwareFault& fault) {
+  return {fault.kind,  fault.name,       fault.symptom,    fault.slowdown,
+          fault.since, fault.cleared_at, fault.probability};
+}
+
+std::vector<protocol::FaultBrief> lasting_faults(const Model& model) {
+  std::vector<protocol::FaultBrief> briefs;
+  for (const HardwareFault& fault : model.faults) {
+    if (fault.lasts()) briefs.push_back(brief_of(fault));
+  }
+  return briefs;
+}
+
+std::vector<protocol::FaultRow> fault_rows(const Model& model, const protocol::ListFaults& request) {
+  std::vector<protocol::FaultRow> rows;
+  for (const HardwareFault& fault : model.faults) {
+    if (fault.cleared_at && (!request.cleared_since || *fault.cleared_at < *request.cleared_since)) continue;
+    if (request.until && fault.since >= *request.until) continue;
+    const FaultImpact impact = measure_impact(fault, model.history().log(), model.measured.get());
+    rows.push_back(
+        {brief_of(fault), impact.jobs, impact.node_hours_lost, fault.all_evidence, action_for(fault)});
+  }
+  return rows;
+}
+
+Routes faults_routes() { return {route(Access::anyone, list_faults)}; }
+
+}  // namespace sadvise::queries

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "advisor/learn/model_store.hpp"
+#include "advisor/protocol/faults.hpp"
+
+namespace sadvise::queries {
+
+protocol::FaultBrief brief_of(const HardwareFault& fault);
+
+/// The worst first.
+std::vector<protocol::FaultBrief> lasting_faults(const Model& model);
+
+/// With the jobs that each has hurt, which takes a pass over the history.
+std::vector<protocol::FaultRow> fault_rows(const Model& model, const protocol::ListFaults& request);
+
+}  // namespace sadvise::queries

@@ -1,0 +1,70 @@
+#include "models/statistics/hardware_fault.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <span>
+#include <tuple>
+
+namespace sadvise {
+namespace {
+
+constexpr UnixTime never = std::numeric_limits<UnixTime>::max();
+
+/// A symptom that names a cause tells more than slow runs, which any cause would bring.
+auto telling_order(const Finding& finding) {
+  return std::tuple(finding.cleared_at.has_value(), finding.symptom == Symptom::slow_runs, finding.symptom,
+                    -finding.probability);
+}
+
+HardwareFault fault_of(std::span<Finding> findings, UnixTime end) {
+  const UnixTime since = findings.front().since;
+  const std::optional<UnixTime> last_good_at = findings.front().last_good_at;
+  std::ranges::stable_sort(findings, {}, telling_order);
+  HardwareFault fault{findings.front()};
+  fault.since = since;
+  fault.last_good_at = last_good_at;
+  fault.cleared_at = end == never ? std::nullopt : std::optional(end);
+  double doubt = 1;
+  for (const Finding& finding : findings) {
+    if (fault.lasts() && finding.cleared_at) continue;
+    fault.all_evidence.push_back(finding.evidence);
+    doubt *= 1 - finding.probability;
+    if (!fault.slowdown && fault.symptom == Symptom::timeouts) fault.slowdown = finding.slowdown;
+  }
+  fault.probability = 1 - doubt;
+  return fault;
+}
+
+}  // namespace
+
+std::vector<HardwareFault> merge_findings(std::vector<Finding> findings) {
+  std::ranges::stable_sort(findings, {},
+                           [](const Finding& each) { return std::tie(each.kind, each.name, each.since); });
+  std::vector<HardwareFault> faults;
+  for (auto first = findings.begin(); first != findings.end();) {
+    UnixTime end = first->cleared_at.value_or(never);
+    auto next = first + 1;
+    for (; next != findings.end() && next->kind == first->kind && next->name == first->name &&
+           next->since < end;
+         ++next)
+      end = std::max(end, next->cleared_at.value_or(never));
+    faults.push_back(fault_of({first, next}, end));
+    first = next;
+  }
+  // Without a slowdown, a part fails jobs or carries nothing, which is worse than any.
+  std::ranges::stable_sort(faults, {}, [](const HardwareFault& fault) {
+    return std::pair(-fault.cleared_at.value_or(never),
+                     -fault.slowdown.value_or(std::numeric_limits<double>::max()));
+  });
+  return faults;
+}
+
+const HardwareFault* find_lasting_fault(const std::vector<HardwareFault>& faults, const std::string& node) {
+  for (const HardwareFault& fault : faults) {
+    if (!fault.lasts()) break;
+    if (fault.kind == PartKind::node && fault.name == node) return &fault;
+  }
+  return nullptr;
+}
+
+}  // namespace sadvise
