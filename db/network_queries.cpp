@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "db/connection.hpp"
 
@@ -14,25 +13,15 @@ std::string joined(const std::vector<std::string>& names) { return fmt::format("
 
 std::vector<std::string> split(const std::string& names) {
   std::vector<std::string> pieces;
-  std::istringstream stream(names);
-  for (std::string name; std::getline(stream, name, ',');) pieces.push_back(name);
+  for (std::size_t start = 0; start < names.size(); start += pieces.back().size() + 1)
+    pieces.push_back(names.substr(start, names.find(',', start) - start));
   return pieces;
 }
 
-/// By node, one column of node_resets.
-using ResetMarks = std::map<std::string, std::int64_t>;
-
-ResetMarks read_resets(SQLite::Database& connection, const std::string& column) {
-  ResetMarks marks;
-  Query rows(connection, "SELECT node, " + column + " FROM node_resets");
-  std::string node;
-  for (std::int64_t mark = 0; rows.next(node, mark);) marks.emplace(node, mark);
-  return marks;
-}
-
-bool predates_reset(const std::vector<std::string>& nodes, std::int64_t mark, const ResetMarks& resets) {
+bool predates_reset(const std::vector<std::string>& nodes, UnixTime time,
+                    const std::map<std::string, UnixTime>& resets) {
   return std::ranges::any_of(
-      nodes, [&](const std::string& node) { return resets.contains(node) && mark <= resets.at(node); });
+      nodes, [&](const std::string& node) { return resets.contains(node) && time <= resets.at(node); });
 }
 
 }  // namespace
@@ -105,8 +94,8 @@ std::vector<ForwardingTable> load_forwarding_tables(Database& database) {
 
 void add_survey(Database& database, const Survey& survey) {
   database.write([&](SQLite::Database& connection) {
-    Query(connection, "INSERT INTO surveys (source, taken_at) VALUES (?, ?)")
-        .with(survey.source, survey.taken_at)
+    Query(connection, "INSERT INTO surveys (source, taken_at, needs_confirmation) VALUES (?, ?, ?)")
+        .with(survey.source, survey.taken_at, survey.needs_confirmation)
         .run();
     const std::int64_t id = connection.getLastInsertRowid();
     Query add(connection, "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?)");
@@ -117,26 +106,40 @@ void add_survey(Database& database, const Survey& survey) {
   });
 }
 
-std::vector<Survey> load_surveys(Database& database) {
-  std::vector<Survey> surveys;
+Survey load_survey(Database& database, std::int64_t id) {
+  Survey survey;
   database.read([&](SQLite::Database& connection) {
-    Query all(connection, "SELECT survey, source, taken_at FROM surveys ORDER BY survey");
+    Query(connection, "SELECT source, taken_at, needs_confirmation FROM surveys WHERE survey = ?")
+        .with(id)
+        .next(survey.source, survey.taken_at, survey.needs_confirmation);
     Query rows(connection,
                "SELECT kind, nodes, bytes, seconds, uncertainty FROM observations WHERE survey = ?");
-    const ResetMarks resets = read_resets(connection, "last_survey");
-    std::int64_t id = 0;
-    for (Survey survey; all.next(id, survey.source, survey.taken_at); survey = {}) {
-      rows.with(id);
-      std::string nodes;
-      for (Observation row;
-           rows.next(row.experiment.kind, nodes, row.bytes, row.seconds.value, row.seconds.uncertainty);) {
-        row.experiment.nodes = split(nodes);
-        if (!predates_reset(row.experiment.nodes, id, resets)) survey.observations.push_back(row);
-      }
-      surveys.push_back(std::move(survey));
+    rows.with(id);
+    std::string nodes;
+    for (Observation row;
+         rows.next(row.experiment.kind, nodes, row.bytes, row.seconds.value, row.seconds.uncertainty);) {
+      row.experiment.nodes = split(nodes);
+      survey.observations.push_back(row);
     }
   });
-  return surveys;
+  return survey;
+}
+
+std::vector<NetworkEvent> load_network_events(Database& database, EventPosition after) {
+  std::vector<NetworkEvent> events;
+  database.read([&](SQLite::Database& connection) {
+    Query rows(connection, R"sql(
+      SELECT survey, 0, NULL, taken_at FROM surveys WHERE survey > ?
+      UNION ALL SELECT last_survey, reset, node, reset_at FROM node_resets WHERE reset > ?
+      ORDER BY 1, 2)sql");
+    rows.with(after.survey, after.reset);
+    EventPosition own;
+    for (NetworkEvent event; rows.next(own.survey, own.reset, event.reset_name, event.time);) {
+      event.position = after = {std::max(after.survey, own.survey), std::max(after.reset, own.reset)};
+      events.push_back(event);
+    }
+  });
+  return events;
 }
 
 void add_timings(Database& database, const std::vector<Timing>& timings, UnixTime taken_at) {
@@ -172,7 +175,7 @@ std::vector<Timing> load_timings(Database& database) {
                "SELECT library, collective, algorithm, segment_bytes, nodes, tasks_per_node, bytes, "
                "node_names, seconds, "
                "taken_at, uncertainty_seconds, is_from_job FROM timings ORDER BY taken_at");
-    const ResetMarks resets = read_resets(connection, "reset_at");
+    const std::map<std::string, UnixTime> resets = load_resets(database);
     std::string names;
     UnixTime taken_at = 0;
     for (Timing row; rows.next(row.library, row.collective, row.algorithm, row.segment_bytes, row.nodes,
@@ -185,16 +188,21 @@ std::vector<Timing> load_timings(Database& database) {
   return timings;
 }
 
-void reset_nodes(Database& database, const std::vector<std::string>& nodes, UnixTime now) {
+void reset_parts(Database& database, const std::vector<std::string>& names, UnixTime now) {
   database.write([&](SQLite::Database& connection) {
-    Query reset(connection, "REPLACE INTO node_resets SELECT ?, ?, coalesce(max(survey), 0) FROM surveys");
-    for (const std::string& node : nodes) reset.with(node, now).run();
+    Query reset(connection,
+                "INSERT INTO node_resets (node, reset_at, last_survey) "
+                "SELECT ?, ?, coalesce(max(survey), 0) FROM surveys");
+    for (const std::string& name : names) reset.with(name, now).run();
   });
 }
 
 std::map<std::string, UnixTime> load_resets(Database& database) {
-  ResetMarks resets;
-  database.read([&](SQLite::Database& connection) { resets = read_resets(connection, "reset_at"); });
+  std::map<std::string, UnixTime> resets;
+  database.read([&](SQLite::Database& connection) {
+    Query rows(connection, "SELECT node, reset_at FROM node_resets ORDER BY reset");
+    for (std::string name; rows.next(name);) rows.read(resets[name]);
+  });
   return resets;
 }
 

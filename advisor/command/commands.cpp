@@ -16,7 +16,7 @@
   COMMAND("import jobs", "The output of `sacct -P`, with its header", import_jobs_command) \
   COMMAND("nodes", "List nodes with their rates and verdicts", nodes_command) \
   COMMAND("node", "Show what probes and past jobs say about one node", node_command) \
-  COMMAND("node reset", "Forget a node's past, after its repair", node_reset_command) \
+  COMMAND("node reset", "Forget the past of a node, a link or a switch, after its repair", node_reset_command) \
   COMMAND("node check", "Give a node's verdict to a health checker, with no network call", node_check_command) \
   COMMAND("links", "List the links between switches", links_command) \
   COMMAND("routes", "Judge a routing of the fabric, beside the others", routes_command) \

@@ -37,8 +37,10 @@ struct Model {
   /// What Slurm chooses nodes by, where an imported topology stands in its place.
   std::shared_ptr<const Cluster> slurms_cluster;
   db::TopologyOrigin origin = db::TopologyOrigin::slurm;
-  /// From measurements of the network.
+  /// The faults that measurements show or have shown, the past ones first.
   std::vector<Finding> network_findings;
+  /// Parts that have read slow, and are no faults unless another measurement agrees.
+  std::vector<Finding> unconfirmed_findings;
   Calibration calibration;
   std::shared_ptr<const HistoryModel> history_model = std::make_shared<const HistoryModel>();
   /// From every kind of evidence. Those that last come first.

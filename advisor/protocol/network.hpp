@@ -42,11 +42,25 @@ struct PlanProbe {
   std::string partition;
 };
 
+struct ProbeResult {
+  std::string summary;
+  /// The parts that read slow in it, and are not suspect unless another probe agrees.
+  std::vector<std::string> unconfirmed;
+  /// The probe that would tell. It has no rounds if none is needed, or the nodes allow none.
+  ProbePlan confirmation;
+};
+
+inline std::string summary_of(const ProbeResult& result) { return result.summary; }
+
 struct StoreProbe {
   static constexpr const char* path = "/v1/probe/store";
-  using Reply = Done;
+  using Reply = ProbeResult;
 
   std::vector<Observation> observations;
+  /// What it is the first to find slow becomes no fault.
+  bool needs_confirmation = false;
+  /// For a confirmation: the nodes of the probe that it follows, which the summary then covers.
+  std::vector<std::string> first_nodes;
 };
 
 /// A rate with its evidence. MB = 10^6 bytes.
@@ -99,7 +113,7 @@ struct ResetNodes {
   static constexpr const char* path = "/v1/node/reset";
   using Reply = Done;
 
-  /// A hostlist.
+  /// A hostlist of nodes, links and switches.
   std::string nodelist;
 };
 

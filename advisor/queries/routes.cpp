@@ -21,6 +21,8 @@
   ROUTES(replay_routes) \
   ROUTES(fabric_routes) \
   ROUTES(imports_routes) \
+  ROUTES(links_routes) \
+  ROUTES(resets_routes) \
   ROUTES(nodes_routes) \
   ROUTES(probe_routes)
 // clang-format on

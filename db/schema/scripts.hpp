@@ -1,6 +1,6 @@
 #pragma once
 
-// Only raw facts are stored, and nodes by name: every figure of the model is derived from them on loading.
+// Raw facts are stored, and nodes by name: every figure of the model can be derived from them again.
 // Times are seconds since 1970, and enumerations their public names.
 
 namespace sadvise::db {
@@ -13,5 +13,6 @@ extern const char* const schema_5_confirmations;
 extern const char* const schema_6_selector;
 extern const char* const schema_7_timings;
 extern const char* const schema_8_node_times;
+extern const char* const schema_9_network_faults;
 
 }  // namespace sadvise::db

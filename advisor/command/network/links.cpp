@@ -10,17 +10,16 @@
 namespace sadvise::command {
 namespace {
 
-std::string as_error(const protocol::Rate& rate) {
-  return fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s);
-}
-
+/// A figure from the configuration is not shown, lest it be read as a measurement.
 Row row_of(const protocol::LinkRow& link) {
   const protocol::Rate& rate = link.bandwidth;
+  const bool has_rate = rate.source != Source::configured;
+  const bool has_latency = link.latency_seconds.source != Source::configured;
   return {link.from,
           link.to,
-          as_number(rate.mb_s),
-          as_error(rate),
-          as_number(link.latency_seconds.value * 1e6),
+          has_rate ? as_number(rate.mb_s) : no_value,
+          has_rate ? fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s) : no_value,
+          has_latency ? as_number(link.latency_seconds.value * 1e6) : no_value,
           std::string(name_of(rate.source)),
           as_age(rate.measured_at),
           as_factor(link.slowdown)};

@@ -54,7 +54,7 @@ class Probe final : public Command {
     } else {
       const protocol::ProbePlan plan =
           session.ask(protocol::PlanProbe{request_.nodelist, request_.partition});
-      session.show(session.ask(protocol::StoreProbe{observe(plan, job_)}));
+      session.show(protocol::Done{session.ask(protocol::StoreProbe{observe(plan, job_)}).summary});
     }
   }
 

@@ -8,9 +8,8 @@
 
 namespace sadvise {
 
-/// Reads a table of source, destination, latency_us and bandwidth_mb_s. Each row becomes the two round trips
-/// that would have measured it, so that it feeds the same fit as the probe. A pair that is listed twice gets
-/// its mean.
+/// Reads a table of source, destination, latency_us and bandwidth_mb_s, as `observations_of` takes them. A
+/// row without a bandwidth is a dead pair, unless three rows in four have only a latency.
 std::vector<Observation> read_links(const TextFile& file, const Network& network);
 
 }  // namespace sadvise

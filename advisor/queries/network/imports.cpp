@@ -8,6 +8,7 @@
 #include "advisor/protocol/advice.hpp"
 #include "advisor/protocol/network.hpp"
 #include "advisor/queries/context.hpp"
+#include "advisor/queries/network/measurements.hpp"
 #include "models/core/plural.hpp"
 
 namespace sadvise::queries {
@@ -30,11 +31,7 @@ protocol::Done import_topology(const protocol::ImportTopology& request, const Co
 }
 
 protocol::Done import_links(const protocol::ImportLinks& request, const Context& context) {
-  const Survey survey{Source::imported, std::time(nullptr),
-                      read_links(request.file, context.models.model()->require_network())};
-  db::add_survey(context.database, survey);
-  context.models.refit();
-  return {fmt::format("Imported {}.", quantity(survey.observations.size() / 2, "pair"))};
+  return store_imported_pairs(read_links(request.file, context.models.model()->require_network()), context);
 }
 
 protocol::Done import_timings(const protocol::ImportTimings& request, const Context& context) {

@@ -12,6 +12,7 @@
 #include "advisor/protocol/network.hpp"
 #include "advisor/protocol/timings.hpp"
 #include "advisor/queries/handlers.hpp"
+#include "advisor/queries/network/measurements.hpp"
 #include "models/core/plural.hpp"
 
 namespace sadvise::queries {
@@ -25,18 +26,6 @@ std::vector<NodeId> nodes_to_probe(const Cluster& cluster, const std::string& no
   const std::vector<NodeId> asked = cluster.ids_of(nodelist.empty() ? idle : expand_hostlist(nodelist));
   const std::set distinct(asked.begin(), asked.end());
   return {distinct.begin(), distinct.end()};
-}
-
-void check(const Observation& observation) {
-  const std::vector<std::string>& nodes = observation.experiment.nodes;
-  const ExperimentKind kind = observation.experiment.kind;
-  const bool fits = kind == ExperimentKind::crossing
-                        ? !nodes.empty() && nodes.size() % 2 == 0
-                        : nodes.size() == (kind == ExperimentKind::round_trip ? 2 : 3);
-  if (!fits || std::set(nodes.begin(), nodes.end()).size() != nodes.size() || observation.seconds.value < 0) {
-    throw Error(fmt::format("cannot store the probe: a {} on {} makes no sense", name_of(kind),
-                            compress_hostlist(nodes)));
-  }
 }
 
 /// Without the daemon, no node is known to be idle.
@@ -55,24 +44,18 @@ protocol::ProbePlan plan_probe_on(const IdleNodes& idle, const protocol::PlanPro
   return {network.cluster.names_of(nodes), plan_probe(network, nodes)};
 }
 
-protocol::Done store_probe(const protocol::StoreProbe& request, const Context& context) {
-  const auto before = context.models.model();
-  const Cluster& cluster = before->require_network().cluster;
-  std::set<NodeId> probed;
-  for (const Observation& observation : request.observations) {
-    check(observation);
-    for (const NodeId node : cluster.ids_of(observation.experiment.nodes)) probed.insert(node);
-  }
-  db::add_survey(context.database, {Source::probed, std::time(nullptr), request.observations});
+protocol::ProbeResult store_probe(const protocol::StoreProbe& request, const Context& context) {
+  check_probed(request.observations, context.models.model()->require_network().cluster);
+  std::set<std::string> probed;
+  for (const Observation& observation : request.observations)
+    probed.insert(observation.experiment.nodes.begin(), observation.experiment.nodes.end());
+  db::add_survey(context.database,
+                 {Source::probed, std::time(nullptr), request.observations, request.needs_confirmation});
   context.models.refit();
 
-  const auto after = context.models.model();
-  std::vector<std::string> suspects;
-  for (const Node& node : after->measured->cluster.nodes()) {
-    if (node.verdict == Verdict::suspect) suspects.push_back(node.name);
-  }
-  return {fmt::format("Probed {}. Suspect: {}.", quantity(probed.size(), "node"),
-                      suspects.empty() ? "none" : compress_hostlist(suspects))};
+  const std::string suspects = describe_suspects(*context.models.model());
+  return {fmt::format("Probed {}. {}", quantity(probed.size(), "node"),
+                      suspects.empty() ? "Suspect: none." : suspects)};
 }
 
 protocol::TimingSet plan_timings_on(const IdleNodes& idle, const protocol::PlanTimings& request,

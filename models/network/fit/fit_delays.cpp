@@ -35,15 +35,21 @@ std::vector<Triple> triples_of(const SurveyIndex& survey) {
     const auto& slower =
         first->second.seconds_per_byte() > second->second.seconds_per_byte() ? *first : *second;
     const TwoSizes& noise = slower.second.uncertainty;
-    triples.push_back(
-        {nodes[0],
-         slower.first[1],
-         slower.second.seconds_per_byte(),
-         fastest_per_byte.at(slower.first[1]),
-         std::min(first->second.seconds.empty_seconds, second->second.seconds.empty_seconds),
-         initiator_delay(both.seconds, first->second.seconds, second->second.seconds, both.bytes),
-         {std::hypot(both.uncertainty.empty_seconds, noise.empty_seconds) / 2,
-          std::hypot(both.uncertainty.loaded_seconds, 2 * noise.loaded_seconds) / both.bytes}});
+    Delay excess = initiator_delay(both.seconds, first->second.seconds, second->second.seconds, both.bytes);
+    // One-to-two is timed only once. What its empty run took beyond a small share was a disturbance, and is
+    // not subtracted from the loaded run. The share was chosen by judgement.
+    const double plausible_seconds = 0.05 * slower.second.seconds.loaded_seconds;
+    excess.seconds_per_byte +=
+        (2 * excess.fixed_seconds - std::clamp(2 * excess.fixed_seconds, 0.0, plausible_seconds)) /
+        both.bytes;
+    triples.push_back({nodes[0],
+                       slower.first[1],
+                       slower.second.seconds_per_byte(),
+                       fastest_per_byte.at(slower.first[1]),
+                       std::min(first->second.seconds.empty_seconds, second->second.seconds.empty_seconds),
+                       excess,
+                       {std::hypot(both.uncertainty.empty_seconds, noise.empty_seconds) / 2,
+                        std::hypot(both.uncertainty.loaded_seconds, 2 * noise.loaded_seconds) / both.bytes}});
   }
   return triples;
 }
@@ -63,7 +69,6 @@ Estimate pooled(const std::vector<Estimate>& estimates) {
 
 /// One empty round trip, as an equation on the latencies of its cables.
 struct Equation {
-  Route route;
   double residual_seconds = 0;
   double uncertainty_seconds = 0;
 };
@@ -76,6 +81,10 @@ struct Term {
 }  // namespace
 
 void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
+  // An older survey's t must not outlive a repair, or be subtracted from transfers that did not have it.
+  for (const auto& [nodes, timed] : survey.round_trips) {
+    for (const NodeId node : nodes) cluster.node(node).seconds_per_byte = {};
+  }
   const std::vector<Triple> triples = triples_of(survey);
   if (triples.empty()) return;
   std::vector<double> excesses(triples.size());
@@ -106,14 +115,21 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
         {triple.fastest_round_trip_per_byte - triple.excess.seconds_per_byte,
          triple.uncertainty.seconds_per_byte});
   }
-  for (const auto& [node, estimates] : fixed) {
+  for (const auto& [node, estimates] : fixed)
     cluster.node(node).fixed_delay_seconds = survey.figure(pooled(estimates));
-    cluster.node(node).seconds_per_byte = {};  // an older survey's t must not outlive a repair
-  }
+
+  // A t that all hosts have cannot be told from a delay in all round trips, as busy processors cause. It goes
+  // to the links, which so never read faster than a transfer that was timed.
+  std::vector<double> host_costs(triples.size());
+  std::ranges::transform(triples, host_costs.begin(), [&](const Triple& each) {
+    return std::max(0.0, each.fastest_round_trip_per_byte - median_excess);
+  });
+  const double common_cost = lower_quantile(std::move(host_costs), 0.5);
   for (const auto& [node, estimates] : per_byte) {
     // t is a small difference of large times. If it is under three standard errors, it is set to 0 and the
     // cost goes to the link, where noise does no harm. The least error of 10% was chosen by judgement.
     Estimate cost = pooled(estimates);
+    cost.value -= common_cost;
     cost.uncertainty = std::max(cost.uncertainty, 0.1 * median_excess);
     if (cost.value < 3 * cost.uncertainty) cost.value = 0;
     cluster.node(node).seconds_per_byte = survey.figure(cost);
@@ -124,25 +140,30 @@ void fit_link_latencies(Network& network, const SurveyIndex& survey) {
   Cluster& cluster = network.cluster;
   std::vector<Equation> equations;
   std::map<std::uint32_t, std::vector<Term>> terms_of_cable;
-  for (const auto& [nodes, timed] : survey.round_trips) {
+  double total_seconds = 0;
+  for (const auto& [from, to, seconds] : survey.empty_round_trips) {
     const auto host = [&cluster](NodeId node) {
       return Delay{cluster.nodes()[node].fixed_delay_seconds.value};
     };
-    Equation equation{network.route(nodes[0], nodes[1]),
-                      pair_delay(timed.seconds, host(nodes[0]), host(nodes[1]), timed.bytes).fixed_seconds,
-                      timed.uncertainty.empty_seconds / 2};
-    for (const auto& [link, share] : equation.route) {
+    total_seconds += seconds.value;
+    Equation equation{pair_delay({seconds.value, seconds.value}, host(from), host(to), 1).fixed_seconds,
+                      seconds.uncertainty / 2};
+    for (const auto& [link, share] : network.route(from, to)) {
       equation.residual_seconds -= share * cluster.links()[link].latency_seconds.value;
       terms_of_cable[cable_of(link)].push_back({equations.size(), share});
     }
-    equations.push_back(std::move(equation));
+    equations.push_back(equation);
   }
 
   // Non-negative least squares by coordinate descent, from the present figures. With short steps, links that
-  // the equations cannot tell apart end with similar latencies. Both constants were chosen by judgement.
-  constexpr int sweeps = 300;
+  // the equations cannot tell apart end with similar latencies. The constants were chosen by judgement.
+  constexpr int max_sweeps = 300;
   constexpr double step_share = 0.25;
-  for (int sweep = 0; sweep < sweeps; ++sweep) {
+  if (equations.empty()) return;
+  const double negligible_seconds = 1e-5 * total_seconds / static_cast<double>(equations.size());
+  double longest_step = total_seconds;
+  for (int sweep = 0; sweep < max_sweeps && longest_step > negligible_seconds; ++sweep) {
+    longest_step = 0;
     for (const auto& [cable, terms] : terms_of_cable) {
       double gradient = 0;
       double weight = 0;
@@ -153,6 +174,7 @@ void fit_link_latencies(Network& network, const SurveyIndex& survey) {
       double& latency = cluster.link(upward_link(cable)).latency_seconds.value;
       const double step = std::max(step_share * gradient / weight, -latency);
       latency += step;
+      longest_step = std::max(longest_step, std::abs(step));
       for (const Term& term : terms) equations[term.equation].residual_seconds -= term.share * step;
     }
   }

@@ -14,8 +14,6 @@
 namespace sadvise {
 namespace {
 
-using CableId = std::uint32_t;
-
 /// Framing, bursts and the protocol's own messages bias a rate by about this share, however often it is
 /// timed. Chosen by judgement.
 constexpr double min_rate_uncertainty = 0.02;
@@ -28,8 +26,9 @@ struct TimedTransfer {
   bool explained = false;
 };
 
+/// Two slow hosts may work at the same time. Subtracting both would then leave too little for the network.
 double host_cost(const Cluster& cluster, NodeId from, NodeId to) {
-  return cluster.nodes()[from].seconds_per_byte.value + cluster.nodes()[to].seconds_per_byte.value;
+  return std::max(cluster.nodes()[from].seconds_per_byte.value, cluster.nodes()[to].seconds_per_byte.value);
 }
 
 /// Whether this direction's cost is the one to use for a pair. The slower direction is used if it is clearly
@@ -43,7 +42,7 @@ class RateFit {
   RateFit(Network& network, const SurveyIndex& survey)
       : network_(network), cluster_(network.cluster), survey_(survey) {}
 
-  CostCeilings run() {
+  RateEvidence run() {
     add_round_trips();
     if (transfers_.empty()) return {};
     find_possible_bottlenecks();
@@ -60,7 +59,7 @@ class RateFit {
       if (older.measured() && older.value > ceiling * same_cost_factor)
         set(cable, {ceiling, ceiling, Source::borrowed});
     }
-    return ceilings_;
+    return {std::move(ceilings_), std::move(bottlenecks_)};
   }
 
  private:
@@ -159,8 +158,13 @@ class RateFit {
 
   using TransfersByCable = std::map<CableId, std::vector<TimedTransfer*>>;
 
+  struct Bottleneck {
+    Figure cost;
+    std::vector<CableId> rivals;
+  };
+
   /// The cable's seconds per byte, unless another cable is a likelier bottleneck of the same transfers.
-  std::optional<Figure> rate_if_bottleneck(CableId cable, const TransfersByCable& by_cable) const {
+  std::optional<Bottleneck> rate_if_bottleneck(CableId cable, const TransfersByCable& by_cable) const {
     const std::vector<TimedTransfer*>& own = by_cable.at(cable);
     std::set<CableId> alternatives = own.front()->possible_bottlenecks;
     alternatives.erase(cable);
@@ -188,19 +192,21 @@ class RateFit {
       }
     }
     cost.uncertainty = std::max({cost.uncertainty, noise, min_rate_uncertainty * cost.value});
-    if (is_access(cable) && cost.value <= median_access_cost_ * same_cost_factor) return survey_.figure(cost);
+    if (is_access(cable) && cost.value <= median_access_cost_ * same_cost_factor)
+      return Bottleneck{survey_.figure(cost)};
 
     const auto evidence_for = [&](CableId each) {
       return std::pair(by_cable.at(each).size(), earlier_evidence(each));
     };
+    std::vector<CableId> rivals;
     for (const CableId alternative : alternatives) {
       if (evidence_for(alternative) > evidence_for(cable)) return std::nullopt;
-      // Either could be the slow one. Both get the slow figure, which is right for their routes, with an
-      // uncertainty that reaches to the median.
-      if (evidence_for(alternative) == evidence_for(cable) && is_access(cable))
-        cost.uncertainty = cost.value - median_access_cost_;
+      if (evidence_for(alternative) == evidence_for(cable)) rivals.push_back(alternative);
     }
-    return survey_.figure(cost);
+    // Any of them could be the slow one. All get the slow figure, which is right for their routes, with an
+    // uncertainty that reaches to the median.
+    if (!rivals.empty() && is_access(cable)) cost.uncertainty = cost.value - median_access_cost_;
+    return Bottleneck{survey_.figure(cost), std::move(rivals)};
   }
 
   void assign_bottleneck_rates(bool access) {
@@ -209,13 +215,14 @@ class RateFit {
       if (!access && transfer.explained) continue;
       for (const CableId cable : transfer.possible_bottlenecks) by_cable[cable].push_back(&transfer);
     }
-    std::map<CableId, Figure> bottlenecks;
+    std::map<CableId, Bottleneck> found;
     for (const auto& [cable, transfers] : by_cable) {
       if (is_access(cable) != access) continue;
-      if (const auto figure = rate_if_bottleneck(cable, by_cable)) bottlenecks.emplace(cable, *figure);
+      if (auto bottleneck = rate_if_bottleneck(cable, by_cable)) found.emplace(cable, std::move(*bottleneck));
     }
-    for (const auto& [cable, figure] : bottlenecks) {
-      set(cable, figure);
+    for (auto& [cable, bottleneck] : found) {
+      set(cable, bottleneck.cost);
+      bottlenecks_[cable] = std::move(bottleneck.rivals);
       for (TimedTransfer* transfer : by_cable.at(cable)) transfer->explained = true;
     }
   }
@@ -225,13 +232,24 @@ class RateFit {
   const SurveyIndex& survey_;
   std::vector<TimedTransfer> transfers_;
   CostCeilings ceilings_;
+  std::map<CableId, std::vector<CableId>> bottlenecks_;
   double median_access_cost_ = 0;
 };
 
 }  // namespace
 
-CostCeilings fit_link_rates(Network& network, const SurveyIndex& survey) {
+RateEvidence fit_link_rates(Network& network, const SurveyIndex& survey) {
   return RateFit(network, survey).run();
+}
+
+Figure access_cost(const Cluster& cluster, NodeId node) {
+  const std::vector<LinkId>& uplinks = cluster.nodes()[node].uplinks;
+  double bytes_per_second = 0;
+  for (const LinkId link : uplinks) bytes_per_second += 1 / cluster.links()[link].seconds_per_byte.value;
+  Figure cost = cluster.links()[uplinks.front()].seconds_per_byte;
+  cost.uncertainty /= cost.value * bytes_per_second;
+  cost.value = 1 / bytes_per_second;
+  return cost;
 }
 
 }  // namespace sadvise

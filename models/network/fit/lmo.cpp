@@ -1,144 +1,193 @@
 #include "models/network/fit/lmo.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
 
+#include "models/network/fit/borrowed_figures.hpp"
 #include "models/network/fit/fit_delays.hpp"
-#include "models/network/fit/fit_rates.hpp"
-#include "models/statistics/sample.hpp"
 
 namespace sadvise {
 namespace {
 
-/// The same figure of comparable parts, grouped by the name of their kind.
-using Peers = std::map<std::string, std::vector<Figure*>>;
-
-void fill_from_peers(const Peers& peers) {
-  // Chosen by judgement: a figure that was not measured is never taken to be known to better than 10%.
-  constexpr double min_relative_uncertainty = 0.1;
-  for (const auto& [kind, figures] : peers) {
-    std::vector<double> values;
-    std::optional<UnixTime> newest;
-    for (const Figure* figure : figures) {
-      if (!figure->measured()) continue;
-      values.push_back(figure->value);
-      newest = std::max(newest, figure->measured_at);
-    }
-    if (values.empty()) continue;
-    const Estimate center = robust_center(values);
-    const double spread = center.uncertainty * std::sqrt(static_cast<double>(values.size()));
-    for (Figure* figure : figures) {
-      if (figure->measured()) continue;
-      *figure = {center.value, std::max(spread, min_relative_uncertainty * center.value), Source::borrowed,
-                 newest};
-    }
+void update(Standing& standing, const Reading& reading, const Survey& survey) {
+  const bool is_fresh = !reading.measured_earlier_at;
+  const UnixTime time = reading.measured_earlier_at.value_or(survey.taken_at);
+  if (is_fresh) standing.is_tentative = survey.needs_confirmation;
+  if (reading.grade == Grade::sound) {
+    standing = {.last_good_at = std::max<std::optional<UnixTime>>(standing.last_good_at, time),
+                .is_tentative = standing.is_tentative};
+    return;
   }
-}
-
-void borrow_host_figures(Cluster& cluster) {
-  Peers fixed;
-  Peers per_byte;
-  for (NodeId id = 0; id < cluster.nodes().size(); ++id) {
-    Node& node = cluster.node(id);
-    fixed[node.type].push_back(&node.fixed_delay_seconds);
-    per_byte[node.type].push_back(&node.seconds_per_byte);
+  if (reading.grade == Grade::faulty) {
+    const bool is_seen_again = standing.since && is_fresh && reading.has_control;
+    standing.is_confirmed = standing.is_confirmed || !standing.is_tentative || is_seen_again;
   }
-  fill_from_peers(fixed);
-  fill_from_peers(per_byte);
-}
-
-void borrow_link_figures(Cluster& cluster, const Cluster& configured, const CostCeilings& ceilings) {
-  Peers latencies;
-  Peers costs;
-  Peers adapters;
-  for (LinkId id = 0; id < cluster.links().size(); ++id) {
-    Link& link = cluster.link(id);
-    const Endpoint lower = cluster.links()[upward_link(cable_of(id))].from;
-    // A link that came up at a lower speed is not like the others, measured or not.
-    const std::string speed = std::to_string(std::lround(link.nominal_mb_s));
-    const std::string kind = speed + (lower.is_node ? " type " + cluster.nodes()[lower.index].type
-                                                    : " tier " + std::to_string(cluster.tier_of(id)));
-    if (!link.seconds_per_byte.measured()) link.seconds_per_byte = configured.links()[id].seconds_per_byte;
-    latencies[kind].push_back(&link.latency_seconds);
-    costs[kind].push_back(&link.seconds_per_byte);
-    if (lower.is_node) adapters[speed].push_back(&link.seconds_per_byte);
+  if (!standing.since) {
+    standing.since = time;
+    // The same measurement passed for sound while it had no better peers.
+    if (!is_fresh && standing.last_good_at == time) standing.last_good_at.reset();
+    standing.shortfall = reading.shortfall;
   }
-  fill_from_peers(latencies);
-  fill_from_peers(adapters);  // for the types of which no node is measured
-  fill_from_peers(costs);
-
-  // A link may have been seen to carry more than the rate that it borrowed from its peers. Its cost is then
-  // lowered to at most that of its fastest transfer.
-  for (LinkId id = 0; id < cluster.links().size(); ++id) {
-    Figure& cost = cluster.link(id).seconds_per_byte;
-    const auto ceiling = ceilings.find(cable_of(id));
-    if (cost.measured() || ceiling == ceilings.end() || cost.value <= ceiling->second * same_cost_factor)
-      continue;
-    const Figure& assumed = configured.links()[id].seconds_per_byte;
-    const bool keeps_assumed = assumed.value <= ceiling->second && !cluster.links()[id].is_access();
-    cost = keeps_assumed ? assumed
-                         : Figure{ceiling->second, ceiling->second / 4, Source::borrowed, cost.measured_at};
-  }
-}
-
-/// A slow host and a slow adapter hurt a job alike, so the verdict takes them together.
-void set_node_verdicts(Cluster& cluster) {
-  const auto cost_of = [&](NodeId id) {
-    return access_cost(cluster, id).value + cluster.nodes()[id].seconds_per_byte.value;
-  };
-  std::map<std::string, std::vector<NodeId>> measured_of_type;
-  std::vector<double> all_costs;
-  for (NodeId id = 0; id < cluster.nodes().size(); ++id) {
-    if (!access_cost(cluster, id).measured()) continue;
-    measured_of_type[cluster.nodes()[id].type].push_back(id);
-    all_costs.push_back(cost_of(id));
-  }
-  // The lower median, so that a fault in half of the nodes still shows.
-  const auto lower_median = [](std::vector<double> costs) {
-    costs.push_back(0);
-    std::ranges::sort(costs);
-    return costs[costs.size() / 2];
-  };
-  const double cluster_median = lower_median(all_costs);
-  for (const auto& [type, ids] : measured_of_type) {
-    std::vector<double> costs(ids.size());
-    std::ranges::transform(ids, costs.begin(), cost_of);
-    const double peer_median = ids.size() > 1 ? lower_median(costs) : cluster_median;
-    for (const NodeId id : ids) {
-      const Estimate slowdown{cost_of(id) / peer_median, access_cost(cluster, id).uncertainty / peer_median};
-      Node& node = cluster.node(id);
-      node.slowdown = slowdown;
-      if (slowdown.value < suspect_slowdown) node.verdict = Verdict::healthy;
-      if (slowdown.value - 2 * slowdown.uncertainty >= suspect_slowdown) node.verdict = Verdict::suspect;
-    }
-  }
+  if (is_fresh && (reading.grade == Grade::faulty || !standing.is_confirmed))
+    standing.shortfall = reading.shortfall;
 }
 
 }  // namespace
 
-void fit_lmo(Network& network, std::span<const Survey> surveys) {
-  const Cluster configured = network.cluster;
-  CostCeilings ceilings;
-  for (const Survey& survey : surveys) {
-    const SurveyIndex index(network, survey);
-    fit_host_delays(network.cluster, index);
-    borrow_host_figures(network.cluster);
-    fit_link_latencies(network, index);
-    for (const auto& [cable, ceiling] : fit_link_rates(network, index)) ceilings[cable] = ceiling;
-  }
-  borrow_link_figures(network.cluster, configured, ceilings);
-  set_node_verdicts(network.cluster);
+NetworkFit::NetworkFit(Network network) : network_(std::move(network)), configured_(network_.cluster) {
+  state_.hosts.resize(configured_.nodes().size());
+  state_.cables.resize(configured_.links().size() / 2);
 }
 
-Figure access_cost(const Cluster& cluster, NodeId node) {
-  const std::vector<LinkId>& uplinks = cluster.nodes()[node].uplinks;
-  double bytes_per_second = 0;
-  for (const LinkId link : uplinks) bytes_per_second += 1 / cluster.links()[link].seconds_per_byte.value;
-  Figure cost = cluster.links()[uplinks.front()].seconds_per_byte;
-  cost.uncertainty /= cost.value * bytes_per_second;
-  cost.value = 1 / bytes_per_second;
-  return cost;
+void NetworkFit::restore(FitState state) {
+  Cluster& cluster = network_.cluster;
+  state_ = std::move(state);
+  for (NodeId id = 0; id < cluster.nodes().size(); ++id) {
+    cluster.node(id).fixed_delay_seconds = state_.hosts.at(id).fixed_delay_seconds;
+    cluster.node(id).seconds_per_byte = state_.hosts.at(id).seconds_per_byte;
+  }
+  for (LinkId id = 0; id < cluster.links().size(); ++id) {
+    cluster.link(id).latency_seconds = state_.cables.at(cable_of(id)).latency_seconds;
+    cluster.link(id).seconds_per_byte = state_.cables.at(cable_of(id)).seconds_per_byte;
+  }
+  open_ = open_findings(cluster, state_);
+}
+
+const FitState& NetworkFit::state() {
+  const Cluster& cluster = network_.cluster;
+  for (NodeId id = 0; id < state_.hosts.size(); ++id)
+    state_.hosts[id] = {cluster.nodes()[id].fixed_delay_seconds, cluster.nodes()[id].seconds_per_byte};
+  for (CableId id = 0; id < state_.cables.size(); ++id) {
+    state_.cables[id].latency_seconds = cluster.links()[upward_link(id)].latency_seconds;
+    state_.cables[id].seconds_per_byte = cluster.links()[upward_link(id)].seconds_per_byte;
+  }
+  return state_;
+}
+
+void NetworkFit::add(const Survey& survey) {
+  const SurveyIndex index(network_, survey);
+  fit_host_delays(network_.cluster, index);
+  borrow_host_figures(network_.cluster);
+  fit_link_latencies(network_, index);
+  const RateEvidence evidence = fit_link_rates(network_, index);
+  note_ceilings(evidence);
+  note(Aspect::rate, read_rates(network_.cluster, state_, evidence), survey);
+  note(Aspect::latency, read_latencies(network_, index), survey);
+  note_reach(index, survey);
+  review_findings(survey.taken_at);
+}
+
+void NetworkFit::note(Aspect aspect, const Readings& readings, const Survey& survey) {
+  for (const auto& [cable, reading] : readings) update(state_.cables[cable].in(aspect), reading, survey);
+}
+
+void NetworkFit::note_ceilings(const RateEvidence& evidence) {
+  for (const auto& [cable, ceiling] : evidence.ceilings) {
+    std::optional<double>& kept = state_.cables[cable].ceiling;
+    // A small probe cannot fill a cable between switches, and so says nothing against what it carried before.
+    const bool replaces =
+        !kept || evidence.bottlenecks.contains(cable) || configured_.links()[upward_link(cable)].is_access();
+    kept = replaces ? ceiling : std::min(*kept, ceiling);
+  }
+}
+
+void NetworkFit::note_reach(const SurveyIndex& index, const Survey& survey) {
+  const ReachReadings reach = read_reach(network_, index);
+  note(Aspect::reach, reach.cables, survey);
+  std::erase_if(state_.dead_pairs, [&](const auto& entry) {
+    return std::ranges::binary_search(reach.tried_pairs, entry.first) &&
+           !index.dead_pairs.contains(entry.first);
+  });
+  for (const NodePair& pair : reach.dead_pairs) state_.dead_pairs.try_emplace(pair, survey.taken_at);
+}
+
+void NetworkFit::reset(const std::string& name, UnixTime time) {
+  const std::optional<Part> part = find_part(configured_, name);
+  if (!part) return;
+  if (part->kind == PartKind::node) forget_node(part->nodes.front());
+  if (part->nodes.size() == 2) state_.dead_pairs.erase(pair_of(part->nodes[0], part->nodes[1]));
+  if (part->cable) forget(*part->cable);
+  for (const OpenFinding& open : open_) {
+    if (!part->network_switch || open.finding.kind != part->kind || open.finding.name != name) continue;
+    for (const CableId cable : open.cables) {
+      const Endpoint lower = configured_.links()[upward_link(cable)].from;
+      lower.is_node ? forget_node(lower.index) : forget(cable);
+    }
+  }
+  review_findings(time);
+}
+
+void NetworkFit::forget(CableId cable) {
+  const auto restore_configured = [&](CableId each) {
+    for (const LinkId link : {upward_link(each), reverse_of(upward_link(each))})
+      network_.cluster.link(link) = configured_.links()[link];
+    state_.cables[each] = {};
+  };
+  restore_configured(cable);
+  // One that was doubted only together with it may have read slow because of it.
+  for (CableId other = 0; other < state_.cables.size(); ++other) {
+    const Standing& standing = state_.cables[other].in(Aspect::rate);
+    if (!standing.is_confirmed && standing.shortfall.rivals == 1 && standing.shortfall.rival == cable)
+      restore_configured(other);
+  }
+}
+
+void NetworkFit::forget_node(NodeId node) {
+  network_.cluster.node(node) = configured_.nodes()[node];
+  for (const LinkId up : configured_.nodes()[node].uplinks) forget(cable_of(up));
+  std::erase_if(state_.dead_pairs,
+                [&](const auto& entry) { return entry.first.first == node || entry.first.second == node; });
+}
+
+void NetworkFit::review_findings(UnixTime time) {
+  // A finding that has only passed from a switch to its cables, or back, has not ended.
+  for (OpenFinding& open : open_) {
+    const bool lasts = (open.dead_pair && state_.dead_pairs.contains(*open.dead_pair)) ||
+                       std::ranges::any_of(open.cables, [&](CableId cable) {
+                         return state_.cables[cable].in(open.aspect).is_confirmed;
+                       });
+    if (!lasts) state_.past_findings.emplace_back(std::move(open.finding)).cleared_at = time;
+  }
+  open_ = open_findings(network_.cluster, state_);
+}
+
+void NetworkFit::set_node_verdicts() {
+  Cluster& cluster = network_.cluster;
+  for (const auto& [id, slowdown] : node_slowdowns(cluster)) {
+    const double scale = std::min(1.0, max_slowdown / slowdown.value);
+    cluster.node(id).slowdown = Estimate{scale * slowdown.value, scale * slowdown.uncertainty};
+  }
+  for (NodeId id = 0; id < cluster.nodes().size(); ++id) {
+    Node& node = cluster.node(id);
+    const CableState& cable = state_.cables[cable_of_node(cluster, id)];
+    if (cable.in(Aspect::reach).is_confirmed) node.slowdown.reset();
+    const bool is_sound = node.slowdown ? node.slowdown->value < suspect_slowdown
+                                        : !cable.ceiling && cable.in(Aspect::latency).last_good_at;
+    if (is_sound && std::ranges::none_of(cable.standings, &Standing::is_confirmed))
+      node.verdict = Verdict::healthy;
+  }
+  for (const OpenFinding& open : open_) {
+    if (open.finding.kind == PartKind::node)
+      cluster.node(cluster.find_node(open.finding.name).value()).verdict = Verdict::suspect;
+  }
+}
+
+FittedNetwork NetworkFit::finish() && {
+  Cluster& cluster = network_.cluster;
+  borrow_host_figures(cluster);
+  borrow_link_figures(cluster, configured_, state_);
+  set_node_verdicts();
+  std::vector<Finding> unconfirmed = unconfirmed_findings(cluster, state_);
+  std::vector<Finding> findings = std::move(state_.past_findings);
+  for (OpenFinding& open : open_) findings.push_back(std::move(open.finding));
+  return {std::move(network_), std::move(findings), std::move(unconfirmed)};
+}
+
+std::vector<Finding> fit_lmo(Network& network, std::span<const Survey> surveys) {
+  NetworkFit fit(std::move(network));
+  for (const Survey& survey : surveys) fit.add(survey);
+  FittedNetwork fitted = std::move(fit).finish();
+  network = std::move(fitted.network);
+  return std::move(fitted.findings);
 }
 
 }  // namespace sadvise

@@ -2,21 +2,58 @@
 
 #include <span>
 
-#include "models/network/fit/observation.hpp"
-#include "models/network/graph/network.hpp"
+#include "models/network/fit/findings.hpp"
+#include "models/network/fit/readings.hpp"
 
 namespace sadvise {
 
-/// A node is suspect when large transfers take at least this many times as long as for its peers, by two
-/// standard errors. Chosen by judgement: well above the variation between probes, and well below the factor
-/// of 2 of a link that came up at half its speed.
-inline constexpr double suspect_slowdown = 1.25;
+struct FittedNetwork {
+  /// Unmeasured parts have borrowed from their peers. A node is suspect if it has a lasting finding.
+  Network network;
+  /// The past ones first.
+  std::vector<Finding> findings;
+  /// What has read slow, and needs another measurement.
+  std::vector<Finding> unconfirmed;
+};
 
-/// Derives the figures of the LMO model from raw observations, oldest survey first; a later one replaces what
-/// it measures again. Unmeasured parts then borrow from their peers, and each measured node gets its verdict.
-void fit_lmo(Network& network, std::span<const Survey> surveys);
+/// Derives the figures of the LMO model, and the faults, from surveys and resets in the order of their times.
+class NetworkFit {
+ public:
+  /// `network` has its configured figures.
+  explicit NetworkFit(Network network);
 
-/// The seconds per byte of a node's access links taken together, with the source and age of the first.
-Figure access_cost(const Cluster& cluster, NodeId node);
+  /// Goes on from the state of an earlier fit of the same network.
+  void restore(FitState state);
+
+  /// It replaces what it measures again.
+  void add(const Survey& survey);
+
+  /// Forgets what was measured of a node or a link, or what speaks against a switch, and ends the part's
+  /// faults. An unknown name is ignored.
+  void reset(const std::string& name, UnixTime time);
+
+  const FitState& state();
+
+  FittedNetwork finish() &&;
+
+ private:
+  void note(Aspect aspect, const Readings& readings, const Survey& survey);
+  void note_ceilings(const RateEvidence& evidence);
+  void note_reach(const SurveyIndex& index, const Survey& survey);
+  void forget(CableId cable);
+  void forget_node(NodeId node);
+  /// Moves those of `open_` that have ended to the past findings, and brings `open_` up to date.
+  void review_findings(UnixTime time);
+  void set_node_verdicts();
+
+  Network network_;
+  Cluster configured_;
+  /// Its figures are those of the last call of `state`. The present ones are in `network_`.
+  FitState state_;
+  std::vector<OpenFinding> open_;
+};
+
+/// Fits the surveys, oldest first, in place. Returns the findings.
+std::vector<Finding> fit_lmo(Network& network, std::span<const Survey> surveys);
 
 }  // namespace sadvise

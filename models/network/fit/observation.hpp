@@ -14,17 +14,23 @@ enum class ExperimentKind {
   /// Nodes i, j, k: i sends `bytes` to both j and k, and waits for both replies.
   one_to_two,
   /// Nodes i1, j1, i2, j2...: every i streams to its j at once, to fill a link that one pair cannot.
-  crossing
+  crossing,
+  /// Nodes i, j: a transfer from i to j was tried, and failed. It has no size and no time.
+  dead_pair
 };
-constexpr auto names_of(ExperimentKind) { return std::array{"round_trip", "one_to_two", "crossing"}; }
+constexpr auto names_of(ExperimentKind) {
+  return std::array{"round_trip", "one_to_two", "crossing", "dead_pair"};
+}
 
 struct Experiment {
   ExperimentKind kind = ExperimentKind::round_trip;
   std::vector<std::string> nodes;
+
+  bool operator==(const Experiment&) const = default;
 };
 
 /// A raw timing, taken at the first node. For a crossing it is the time in which all pairs together move
-/// `bytes`.
+/// `bytes`. A round trip that was timed only empty tells a latency, and one timed only loaded tells a rate.
 struct Observation {
   Experiment experiment;
   std::uint64_t bytes = 0;
@@ -36,6 +42,8 @@ struct Survey {
   Source source = Source::probed;
   UnixTime taken_at = 0;
   std::vector<Observation> observations;
+  /// What it is the first to find slow is no fault until another survey agrees.
+  bool needs_confirmation = false;
 };
 
 }  // namespace sadvise

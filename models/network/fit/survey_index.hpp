@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "models/network/fit/observation.hpp"
@@ -11,6 +13,7 @@ namespace sadvise {
 
 /// What a survey found for one experiment.
 struct ExperimentTimes {
+  /// 0 for a size that was not timed.
   TwoSizes seconds;
   /// The size of the loaded run.
   double bytes = 0;
@@ -24,6 +27,16 @@ struct ExperimentTimes {
   }
 };
 
+struct EmptyRoundTrip {
+  NodeId from = 0;
+  NodeId to = 0;
+  Estimate seconds;
+};
+
+/// The lower id first.
+using NodePair = std::pair<NodeId, NodeId>;
+inline NodePair pair_of(NodeId first, NodeId second) { return std::minmax(first, second); }
+
 /// A survey with its node names replaced by the ids of one network. Experiments on nodes that the network no
 /// longer has or joins are left out.
 struct SurveyIndex {
@@ -34,11 +47,18 @@ struct SurveyIndex {
   /// The estimate as a Figure, with this survey's source and time.
   Figure figure(Estimate estimate) const { return {estimate.value, estimate.uncertainty, source, taken_at}; }
 
+  /// These three hold only what was timed with data.
   ByNodes round_trips;
   ByNodes one_to_twos;
   ByNodes crossings;
+  std::vector<EmptyRoundTrip> empty_round_trips;
+  /// In either direction.
+  std::set<NodePair> dead_pairs;
   Source source;
   UnixTime taken_at;
 };
+
+/// The value that `share` of the others lie below. Between two, it takes the lower.
+double lower_quantile(std::vector<double> values, double share);
 
 }  // namespace sadvise
