@@ -19,12 +19,13 @@ five_runs() {
   done
 }
 
-has_learned_five_runs() { sadvise report accuracy --json | holds '.runs == 5'; }
+# Only runs that have been learned from can be compared.
+has_learned() { sadvise job "$1" --compare "$1"; }
 faults_are() { sadvise faults --json | holds "[.faults[] | .name + \" \" + .symptom] | sort == $1"; }
 
 @test "a rank that always has more work accuses nobody" {
   five_runs 4 none 1
-  wait_until 20 has_learned_five_runs
+  wait_until 20 has_learned "$(newest_job)"
   job_has "$(newest_job)" '.cause.waited_for == "n02" and .cause.faults == []'
   faults_are '[]'
 }
@@ -43,7 +44,7 @@ faults_are() { sadvise faults --json | holds "[.faults[] | .name + \" \" + .symp
   sadvise faults
   sadvise nodes --verdict suspect --json | holds '[.nodes[].name] == ["n02", "n03"]'
   [[ $(sadvise status) == *"node n03 (low bandwidth"* ]]
-  [[ $(sadvise job "$(newest_job)") == *"very likely the fault of node n02"* ]]
+  [[ $(sadvise job "$(newest_job)") == *"node n02 (slow runs"*"Waited for:"*"n02"*"very likely the fault of node"* ]]
   metrics | grep -qF 'sadvise_fault_since_time_seconds{kind="node",name="n03",symptom="bandwidth"}'
   clear_cluster
   [[ $(nodes_of -N3) != *n0[23]* ]]

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "advisor/formats/text/table.hpp"
 #include "advisor/queries/context.hpp"
 #include "models/statistics/fault_impact.hpp"
@@ -26,7 +29,12 @@ const char* what_to_check(const HardwareFault& fault) {
 
 std::string action_for(const HardwareFault& fault) {
   if (!fault.lasts()) return "None: it is cleared.";
-  return fmt::format("{}. Then run: sadvise verify {}", what_to_check(fault), quoted_for_shell(fault.name));
+  const bool is_plain = std::ranges::all_of(fault.name, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_.:/").find(static_cast<char>(letter)) != std::string_view::npos;
+  });
+  return fmt::format("{}. Then run: sadvise verify {}", what_to_check(fault),
+                     is_plain ? fault.name : quoted_for_shell(fault.name));
 }
 
 protocol::FaultList list_faults(const protocol::ListFaults& request, const Context& context) {

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int ascending(const void* left, const void* right) {
   const double difference = *(const double*)left - *(const double*)right;
@@ -38,6 +39,9 @@ static int run_once(const char* name, int count, int rank, int ranks, int* input
 int main(int argc, char** argv) {
   int rank = 0;
   int ranks = 0;
+  /* While slurmstepd starts a plain user's tasks, its PMIx thread runs under that user's id too. A message
+   * from a quicker node that arrives just then fails MUNGE's check, and the job prints errors or hangs. */
+  if (getuid() != 0) usleep(500000);
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
