@@ -46,7 +46,8 @@ struct AlgorithmQuestion {
 };
 
 struct AlgorithmAnswer {
-  /// The MPI library's name for it, or "default".
+  /// What a directly linked program gets, with reductions taken to be sums of doubles: "default", the MPI
+  /// library's name for the algorithm, or sadvise's own where the library has no such algorithm.
   std::string algorithm;
   std::uint32_t segment_bytes = 0;
   double predicted_seconds = 0;

@@ -8,6 +8,7 @@
 
 #include "advisor/formats/text/csv.hpp"
 #include "advisor/mpi/libraries.hpp"
+#include "advisor/mpi/preload_algorithms.hpp"
 
 namespace sadvise {
 namespace {
@@ -35,8 +36,11 @@ Timing timing_of(const TextFile& file, const CsvRow& row, const LibraryName& lib
   bool segments = false;
   try {
     timing.collective = parse_named<Collective>(lower_case(row.cells[collective]));
-    if (timing.algorithm != default_algorithm)
-      segments = mpi_library(library).parse_algorithm(timing.collective, timing.algorithm).segments;
+    if (timing.algorithm != default_algorithm) {
+      const Algorithm& named = parse_any_algorithm(mpi_library(library), timing.collective, timing.algorithm);
+      timing.algorithm = named.name;
+      segments = named.segments;
+    }
   } catch (const Error& error) {
     throw error_at(file, row.line, error.what());
   }

@@ -68,6 +68,8 @@ struct ChoiceRow {
   std::string default_algorithm;
   Reason reason;
   std::vector<RunnerUpRow> runners_up;
+  /// The algorithms that a job times beside it, if it makes the call often enough.
+  std::vector<std::string> on_trial;
 };
 
 /// What the preloaded MPI_Bcast does from `min_bytes` on, with the times at that size.
@@ -76,7 +78,7 @@ struct PreloadRow {
   std::string algorithm;
   std::uint32_t segment_bytes = 0;
   double predicted_seconds = 0;
-  /// The time of the MPI library's own broadcast, with its hints.
+  /// The time of the MPI library's own broadcast.
   double library_seconds = 0;
 };
 

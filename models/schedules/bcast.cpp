@@ -61,7 +61,7 @@ Schedule split_binary_tree(const Call& call) {
   return shapes::pipelined(shapes::binary_tree, half, call.segment_bytes) + Schedule{{swap_halves, half}};
 }
 
-Schedule serial_binomial(const Call& call) { return {{shapes::binomial_tree, call.bytes}}; }
+Schedule serial_binomial(const Call& call) { return spread_down(shapes::binomial_tree, call); }
 
 Schedule round_optimal(const Call& call) {
   if (call.ranks < 2) return {};

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "advisor/decide/algorithms/algorithms.hpp"
+#include "advisor/decide/algorithms/call_rules.hpp"
 #include "advisor/decide/algorithms/hints.hpp"
 #include "advisor/decide/algorithms/timing_plan.hpp"
 #include "models/schedules/evaluator.hpp"
@@ -60,6 +61,23 @@ void hints_for_2048_nodes(benchmark::State& state, Level level) {
     benchmark::DoNotOptimize(choose_hints(job.network, job.placement, {}, {level, {"openmpi-4.1"}}));
 }
 
+void call_table_for_2048_nodes(benchmark::State& state, const char* library) {
+  const Job job(5000, 2048, state.range(0));
+  std::vector<Timing> timings;
+  if (state.range(1) != 0) {
+    const Job probe(5000, 32, state.range(0));
+    timings = plan_timings(probe.network, probe.placement, {}, library, {.seconds = 600});
+  }
+  const Calibration calibration(job.network, timings);
+  state.counters["timings"] = timings.size();
+  for ([[maybe_unused]] auto iteration : state) {
+    CallPricer pricer(job.network, job.placement);
+    state.counters["rules"] =
+        choose_call_table(job.network, job.placement, pricer, calibration, mpi_library(library), Level::fast)
+            .rules.size();
+  }
+}
+
 void predict(benchmark::State& state, Pattern pattern) {
   const Job job(5000 * state.range(0) / 256, state.range(0));
   for ([[maybe_unused]] auto iteration : state)
@@ -69,6 +87,9 @@ void predict(benchmark::State& state, Pattern pattern) {
 BENCHMARK(route_one_exchange_message_by_message);
 BENCHMARK(all_choices_for_2048_nodes)->ArgName("calibrated")->Arg(0)->Arg(1);
 BENCHMARK_CAPTURE(hints_for_2048_nodes, fast, Level::fast)->ArgName("tasks_per_node")->Arg(1)->Arg(8);
+BENCHMARK_CAPTURE(call_table_for_2048_nodes, openmpi5, "openmpi-5.0")
+    ->ArgNames({"tasks_per_node", "calibrated"})
+    ->ArgsProduct({{1, 8, 128}, {0, 1}});
 BENCHMARK_CAPTURE(predict, allreduce, Pattern::allreduce)->ArgName("nodes")->Arg(256)->Arg(2560);
 BENCHMARK_CAPTURE(predict, alltoall, Pattern::alltoall)->ArgName("nodes")->Arg(256)->Arg(2560);
 BENCHMARK_CAPTURE(predict, halo3d, Pattern::halo3d)->ArgName("nodes")->Arg(256)->Arg(2560);

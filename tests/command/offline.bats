@@ -81,7 +81,7 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
 }
 
 @test "at the level exact, collectives names the level fast and the algorithms that it would permit" {
-  local question=(collectives --nodelist 'n[05-12]' --collective bcast --bytes 1M) fast
+  local question=(collectives --nodelist 'n[05-12]' --collective reduce --bytes 1M) fast
   run -0 advise "${question[@]}"
   [[ $output == *" default "*"see --level fast"*"With --level fast"*pipeline* ]]
   fast=$(advise "${question[@]}" --level fast --json | jq -c '.choices[0].runners_up')

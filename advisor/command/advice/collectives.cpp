@@ -31,6 +31,7 @@ void print_runners_up(const Session& session, const protocol::ChoiceRow& choice)
                     as_duration(other.predicted_seconds, other.uncertainty_seconds),
                     std::to_string(other.timings)});
   }
+  if (rows.empty()) return;
   const bool needs_fast = choice.reason.code == ReasonCode::no_safe_algorithm;
   print_line("");
   print_table(
@@ -52,15 +53,16 @@ void print_preload(const Session& session, const protocol::Choices& reply) {
 
 class Collectives final : public Command {
   std::vector<Option> options() override {
-    return {{"-N,--nodelist", "LIST", "The nodes, in rank order", into(request_.nodelist), true},
-            {"--tasks-per-node", "T", "Ranks on each (1)", into(request_.tasks_per_node)},
-            {"--collective", "C", "Only this collective", into(request_.collective)},
-            {"--bytes", "B", "Only this size; with --collective, the runners-up are shown too",
-             [this](const std::string& text) { request_.bytes = parse_bytes(text); }},
-            {"--only", "A,B", "Only these algorithms compete with the default", into(request_.only)},
-            {"--level", "LEVEL", "exact or fast (the site's)", into(request_.level)},
-            {"--mpi", "LIBRARY", "The library (the site's first)", into_library(request_.library)},
-            {"--preload", "", "Also the broadcast that --advise=mpi brings", into(request_.preload)}};
+    return {
+        {"-N,--nodelist", "LIST", "The nodes, in rank order", into(request_.nodelist), true},
+        {"--tasks-per-node", "T", "Ranks on each (1)", into(request_.tasks_per_node)},
+        {"--collective", "C", "Only this collective", into(request_.collective)},
+        {"--bytes", "B", "Only this size; with --collective, the runners-up are shown too",
+         [this](const std::string& text) { request_.bytes = parse_bytes(text); }},
+        {"--only", "A,B", "Only these algorithms compete with the default", into(request_.only)},
+        {"--level", "LEVEL", "exact or fast (the site's)", into(request_.level)},
+        {"--mpi", "LIBRARY", "The library (the site's first)", into_library(request_.library)},
+        {"--preload", "", "Also the broadcast at every size, in a table of its own", into(request_.preload)}};
   }
 
   void run(Session& session) override {

@@ -1,200 +1,156 @@
 #include "advisor/decide/algorithms/algorithms.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "advisor/decide/algorithms/comparison.hpp"
+#include "advisor/decide/algorithms/call_rules.hpp"
 #include "models/core/plural.hpp"
-#include "models/core/traffic.hpp"
 
 namespace sadvise {
 namespace {
 
-/// From this size on the default stays: byte counts overflow an int, and only the library's default
-/// algorithms are well tested there.
-constexpr std::uint64_t max_hinted_bytes = std::uint64_t{1} << 31U;
-
-// Where one algorithm must serve all sizes, it has to be clearly faster at a typical size: the first of
-// these, or else the second. At any other size it may lose a tenth of the default's time there, or a tenth of
-// what it gains at the typical size. Chosen by judgement, since the program's sizes are unknown.
-constexpr std::array<std::uint64_t, 2> typical_bytes{PatternTraffic{}.bytes, 4096};
-constexpr double tolerated_loss = 0.1;
-
-/// The share of time that a hint must save over all the calls in a profile. Chosen by judgement, to match the
-/// least gain of any other hint.
-constexpr double min_profiled_gain = 0.05;
-
 constexpr std::size_t runners_up_of_a_range = 3;
 
-struct Range {
-  std::uint64_t min_bytes = 0;
-  AlgorithmOption option;
-  std::uint64_t at_bytes = 0;
+/// Explains one collective's choices.
+class Explainer {
+ public:
+  Explainer(AlgorithmComparison& comparison, const AlgorithmQuery& query)
+      : comparison_(comparison), query_(query) {}
+
+  AlgorithmChoice explain(const CallChoice& choice, std::uint64_t min_bytes, std::uint64_t at_bytes) {
+    const Forecast default_forecast = comparison_.forecast({}, at_bytes);
+    const Forecast chosen = comparison_.forecast(choice.first_used(), at_bytes);
+    AlgorithmChoice result{.collective = comparison_.collective(),
+                           .min_bytes = min_bytes,
+                           .algorithm = shown_name(chosen.option),
+                           .segment_bytes = chosen.option.segment_bytes,
+                           .at_bytes = at_bytes,
+                           .predicted_seconds = comparison_.estimate(chosen),
+                           .default_seconds = comparison_.estimate(default_forecast),
+                           .default_is = std::string(default_forecast.features.algorithm->name)};
+    for (const AlgorithmOption& option : choice.candidates) {
+      if (option != chosen.option) result.on_trial.push_back(shown_name(option));
+    }
+
+    const std::vector<Forecast> at_fast = comparison_.forecasts(at_bytes);
+    std::vector<Forecast> admitted = at_fast;
+    std::erase_if(admitted, [&](const Forecast& each) {
+      return !level_admits(comparison_, usual_operands(result.collective), query_.level, each.option,
+                           choice.bytes);
+    });
+    if (!chosen.option.is_default()) {
+      result.reason = {ReasonCode::clear_gain, evidence_for(chosen, default_forecast)};
+    } else if (admitted.empty()) {
+      result.reason = why_none_competes(at_bytes, !at_fast.empty());
+    } else {
+      result.reason = why_default(admitted, default_forecast);
+    }
+    if (chosen.option.is_default() && !result.on_trial.empty())
+      result.reason.text += fmt::format("; a job tries {}", fmt::join(result.on_trial, ", "));
+    // A prediction does not depend on the level, so those of the level fast are true at exact too.
+    add_runners_up(result, admitted.empty() ? at_fast : admitted);
+    return result;
+  }
+
+ private:
+  std::string shown_name(const AlgorithmOption& option) const {
+    return std::string(option.name_beside(comparison_.library()));
+  }
+
+  std::string evidence_for(const Forecast& alternative, const Forecast& default_forecast) const {
+    const Prospect prospect = comparison_.prospects({&alternative, 1}, default_forecast).front();
+    const std::size_t timings = alternative.timed.count;
+    return fmt::format(
+        "{} is predicted {:.2f} times as fast as the default, give or take {:.0f}%, {}",
+        shown_name(alternative.option), std::exp(prospect.gain), 100 * prospect.standard_error,
+        timings == 0 ? "with no timing of it" : fmt::format("from {} of its timings", timings));
+  }
+
+  Reason why_none_competes(std::uint64_t bytes, bool has_options_at_fast) const {
+    if (has_options_at_fast)
+      return {ReasonCode::no_safe_algorithm, "no other algorithm is sure to round alike; see --level fast"};
+    if (comparison_.pricer().nodes() < 2)
+      return {ReasonCode::one_node, "calls inside one node are left to the library"};
+    if (bytes >= max_advised_bytes) return ReasonCode::too_large;
+    return {ReasonCode::no_safe_algorithm, "the preload has no other algorithm for such a call"};
+  }
+
+  Reason why_default(const std::vector<Forecast>& admitted, const Forecast& default_forecast) const {
+    if (comparison_.is_guess(default_forecast))
+      return {ReasonCode::within_margin, "the default's time is only a guess"};
+    if (admitted.front().seconds >= 0.995 * default_forecast.seconds) return ReasonCode::default_is_best;
+    const std::string evidence = evidence_for(admitted.front(), default_forecast);
+    if (!comparison_.clear_winner(admitted, default_forecast))
+      return {ReasonCode::within_margin, "the gain is too small or unsure: " + evidence};
+    return {ReasonCode::loses_at_other_sizes,
+            "it does not pay at the sizes around this one, although " + evidence};
+  }
+
+  void add_runners_up(AlgorithmChoice& choice, const std::vector<Forecast>& forecasts) const {
+    for (const Forecast& each : forecasts) {
+      if (!query_.bytes && choice.runners_up.size() == runners_up_of_a_range) break;
+      const std::string name = shown_name(each.option);
+      if (name == choice.algorithm || std::ranges::count(choice.runners_up, name, &RunnerUp::algorithm) > 0)
+        continue;
+      choice.runners_up.push_back(
+          {name, each.option.segment_bytes, comparison_.estimate(each), each.timed.count});
+    }
+  }
+
+  AlgorithmComparison& comparison_;
+  const AlgorithmQuery& query_;
 };
 
-/// Doubling sizes that meet every threshold of Open MPI's own choice, which counts blocks where it can.
-std::vector<std::uint64_t> doubling_sizes(Collective collective, Rank ranks) {
-  if (collective == Collective::barrier) return {0};
-  const bool by_block = has_blocks(collective) && collective != Collective::reduce_scatter;
-  std::vector<std::uint64_t> sizes;
-  for (std::uint64_t bytes = by_block ? ranks : 1; bytes < max_hinted_bytes; bytes *= 2)
-    sizes.push_back(bytes);
-  return sizes;
-}
+void append_choices(std::vector<AlgorithmChoice>& all, AlgorithmComparison& comparison,
+                    const AlgorithmQuery& query) {
+  Explainer explainer(comparison, query);
+  if (comparison.collective() == Collective::barrier)
+    return all.push_back(explainer.explain({}, query.bytes.value_or(0), 0));
 
-AlgorithmOption winner_at(AlgorithmComparison& comparison, std::uint64_t bytes) {
-  if (bytes == 0 || bytes >= max_hinted_bytes) return {};
-  return comparison.expected(bytes).option;
-}
-
-// An in-place call may show Open MPI a size of 0, so that size always keeps the default.
-std::vector<Range> ranges_by_size(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& sizes) {
-  std::vector<Range> ranges{{0, {}, sizes.front()}};
-  for (const std::uint64_t bytes : sizes) {
-    AlgorithmOption winner = winner_at(comparison, bytes);
-    const std::uint64_t last_bytes = 2 * bytes - 1;
-    if (!winner.is_default() &&
-        comparison.forecast(winner, last_bytes).seconds > comparison.forecast({}, last_bytes).seconds)
-      winner = {};
-    if (winner != ranges.back().option) ranges.push_back({bytes, winner, bytes});
-  }
-  if (!ranges.back().option.is_default()) ranges.push_back({max_hinted_bytes, {}, max_hinted_bytes});
-  return ranges;
-}
-
-Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& sizes,
-                std::uint64_t target_bytes) {
-  const std::uint64_t at_bytes = std::clamp(target_bytes, sizes.front(), sizes.back());
-  const Forecast default_forecast = comparison.forecast({}, at_bytes);
-  std::vector<Forecast> harmless = comparison.forecasts(at_bytes);
-  std::erase_if(harmless, [&](const Forecast& typical) {
-    const double gain_seconds = default_forecast.seconds - typical.seconds;
-    return gain_seconds <= 0 || std::ranges::any_of(sizes, [&](std::uint64_t bytes) {
-             const double default_seconds = comparison.forecast({}, bytes).seconds;
-             return comparison.forecast(typical.option, bytes).seconds - default_seconds >
-                    tolerated_loss * std::max(default_seconds, gain_seconds);
-           });
-  });
-  const auto winner = comparison.clear_winner(harmless, default_forecast);
-  return {0, winner ? winner->option : AlgorithmOption{}, at_bytes};
-}
-
-Range one_range(AlgorithmComparison& comparison, const std::vector<std::uint64_t>& sizes) {
-  const Range large = one_range(comparison, sizes, typical_bytes[0]);
-  if (!large.option.is_default()) return large;
-  const Range small = one_range(comparison, sizes, typical_bytes[1]);
-  return small.option.is_default() ? large : small;
-}
-
-/// The algorithm that is clearly faster at the size which takes most time, and also over all the calls
-/// together. The default if there is none.
-AlgorithmOption winner_for(AlgorithmComparison& comparison, const std::vector<CollectiveUse>& uses) {
-  const auto seconds = [&](const AlgorithmOption& option, const CollectiveUse& use) {
-    return use.calls * comparison.forecast(option, use.bytes).seconds;
-  };
-  const auto total = [&](const AlgorithmOption& option) {
-    double sum = 0;
-    for (const CollectiveUse& use : uses) sum += seconds(option, use);
-    return sum;
-  };
-  if (std::ranges::max(uses, {}, &CollectiveUse::bytes).bytes >= max_hinted_bytes) return {};
-  const std::uint64_t bytes =
-      std::ranges::max(uses, {}, [&](const CollectiveUse& use) { return seconds({}, use); }).bytes;
-  const double to_beat = (1 - min_profiled_gain) * total({});
-  std::vector<Forecast> faster = comparison.forecasts(bytes);
-  std::erase_if(faster, [&](const Forecast& each) { return total(each.option) > to_beat; });
-  const auto winner = comparison.clear_winner(faster, comparison.forecast({}, bytes));
-  return winner ? winner->option : AlgorithmOption{};
-}
-
-std::vector<Range> ranges_of(AlgorithmComparison& comparison, Rank ranks, Collective collective,
-                             const AlgorithmQuery& query) {
-  const std::vector<std::uint64_t> sizes = doubling_sizes(collective, ranks);
-  const bool by_size = comparison.library().may_vary_by_size(collective);
+  const std::vector<CallChoice> bands =
+      choose_calls(comparison, usual_operands(comparison.collective()), query.level);
   if (query.bytes) {
-    const AlgorithmOption winner =
-        by_size ? winner_at(comparison, *query.bytes) : one_range(comparison, sizes).option;
-    return {{*query.bytes, winner, collective == Collective::barrier ? 0 : *query.bytes}};
+    const auto band = std::ranges::find_if(
+        bands, [&](const CallChoice& each) { return each.bytes.contains(*query.bytes); });
+    return all.push_back(
+        explainer.explain(band != bands.end() ? *band : CallChoice{}, *query.bytes, *query.bytes));
   }
-  if (!by_size || comparison.options().empty()) return {one_range(comparison, sizes)};
-  return ranges_by_size(comparison, sizes);
-}
-
-std::string evidence_for(AlgorithmComparison& comparison, const Forecast& alternative,
-                         const Forecast& default_forecast) {
-  return fmt::format("{} is predicted {:.2f} times as fast as the default, give or take {:.0f}%, {}",
-                     alternative.option.name(), default_forecast.seconds / alternative.seconds,
-                     100 * comparison.standard_error_of_difference(alternative, default_forecast),
-                     alternative.timings == 0 ? "with no timing of it"
-                                              : fmt::format("from {} of its timings", alternative.timings));
-}
-
-Reason reason_for(AlgorithmComparison& comparison, const Forecast& chosen, const Forecast& default_forecast,
-                  const std::vector<Forecast>& all, bool by_size) {
-  if (!chosen.option.is_default()) {
-    const std::string evidence = evidence_for(comparison, chosen, default_forecast);
-    if (by_size) return {ReasonCode::clear_gain, evidence};
-    return {ReasonCode::one_for_all_sizes, "one algorithm must serve all sizes; at this one, " + evidence};
-  }
-  if (all.empty()) return ReasonCode::no_safe_algorithm;
-  if (all.front().seconds >= 0.995 * default_forecast.seconds) return ReasonCode::default_is_best;
-  const std::string evidence = evidence_for(comparison, all.front(), default_forecast);
-  if (!comparison.clear_winner(all, default_forecast))
-    return {ReasonCode::within_margin, "the gain is too small or unsure: " + evidence};
-  return {ReasonCode::loses_at_other_sizes,
-          "a hint would also hold for sizes where it does not pay, although " + evidence};
-}
-
-void add_runners_up(AlgorithmChoice& choice, AlgorithmComparison& comparison,
-                    const std::vector<Forecast>& all, const AlgorithmQuery& query) {
-  for (const Forecast& each : all) {
-    if (!query.bytes && choice.runners_up.size() == runners_up_of_a_range) break;
-    const std::string name(each.option.name());
-    if (name == choice.algorithm || std::ranges::count(choice.runners_up, name, &RunnerUp::algorithm) > 0)
-      continue;
-    choice.runners_up.push_back({name, each.option.segment_bytes, comparison.estimate(each), each.timings});
+  // The sizes below the first band are left to the library.
+  if (!bands.front().first_used().is_default()) all.push_back(explainer.explain({}, 0, 0));
+  for (std::size_t index = 0; index < bands.size(); ++index) {
+    const CallChoice& band = bands[index];
+    if (index > 0 && band.first_used() == bands[index - 1].first_used()) continue;
+    all.push_back(explainer.explain(band, index == 0 && band.first_used().is_default() ? 0 : band.bytes.min,
+                                    band.bytes.min));
   }
 }
 
-/// A prediction does not depend on the level, so those of the level fast are true at exact too.
-void add_fast_alternatives(AlgorithmChoice& choice, AlgorithmComparison at_fast,
-                           const AlgorithmQuery& query) {
-  add_runners_up(choice, at_fast, at_fast.forecasts(choice.at_bytes), query);
-  if (!choice.runners_up.empty()) choice.reason.text = "the level exact keeps the default; see --level fast";
-}
-
-AlgorithmChoice explain(AlgorithmComparison& comparison, const Range& range, Collective collective,
-                        const AlgorithmQuery& query) {
-  const Forecast default_forecast = comparison.forecast({}, range.at_bytes);
-  const Forecast chosen = comparison.forecast(range.option, range.at_bytes);
-  const std::vector<Forecast> all = comparison.forecasts(range.at_bytes);
-  AlgorithmChoice choice{.collective = collective,
-                         .min_bytes = range.min_bytes,
-                         .algorithm = std::string(range.option.name()),
-                         .segment_bytes = range.option.segment_bytes,
-                         .at_bytes = range.at_bytes,
-                         .predicted_seconds = comparison.estimate(chosen),
-                         .default_seconds = comparison.estimate(default_forecast),
-                         .default_is = std::string(default_forecast.features.algorithm->name),
-                         .reason = reason_for(comparison, chosen, default_forecast, all,
-                                              comparison.library().may_vary_by_size(collective))};
-  if (range.at_bytes >= max_hinted_bytes && range.option.is_default()) choice.reason = ReasonCode::too_large;
-  add_runners_up(choice, comparison, all, query);
-  return choice;
-}
-
-void check_names(const AlgorithmQuery& query) {
-  const MpiLibrary& library = mpi_library(query.library);
+void check_names(const AlgorithmQuery& query, const MpiLibrary& library) {
   for (const std::string& name : query.only) {
     if (name == default_algorithm) continue;
+    const auto has_it = [&](Collective collective) {
+      return library.find_algorithm(collective, name) != nullptr ||
+             find_preload_algorithm(collective, name) != nullptr;
+    };
     if (query.collective) {
-      library.parse_algorithm(*query.collective, name);
-    } else if (std::ranges::count(library.algorithms(), name, &Algorithm::name) == 0) {
+      parse_any_algorithm(library, *query.collective, name);
+    } else if (std::ranges::none_of(all_collectives, has_it)) {
       throw Error(fmt::format("{} has no algorithm '{}'", query.library, name));
     }
   }
+}
+
+/// A name of the library's stands for the preload's mirror of that algorithm.
+bool is_named_in(const std::vector<std::string>& names, const AlgorithmOption& option,
+                 const MpiLibrary& library) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    const Collective collective = option.algorithm->collective;
+    return library.find_algorithm(collective, name) != nullptr
+               ? name == option.name_beside(library)
+               : find_preload_algorithm(collective, name) == option.preloaded;
+  });
 }
 
 }  // namespace
@@ -205,51 +161,20 @@ std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Pla
     throw Error(fmt::format("cannot choose algorithms for {}: there must be 2 to {}",
                             quantity(placement.ranks(), "rank"), max_collective_ranks));
   }
-  check_names(query);
-  Pricer pricer(network, placement);
+  const MpiLibrary& library = mpi_library(query.library);
+  check_names(query, library);
+  CallPricer pricer(network, placement);
   std::vector<AlgorithmChoice> choices;
   for (const Collective collective : all_collectives) {
     if (query.collective.value_or(collective) != collective) continue;
-    const auto comparison_at = [&](Level level) {
-      AlgorithmComparison result(pricer, calibration, query.library, collective, level);
-      std::erase_if(result.options(), [&](const AlgorithmOption& option) {
-        return !query.only.empty() && std::ranges::count(query.only, option.name()) == 0;
-      });
-      return result;
-    };
-    AlgorithmComparison comparison = comparison_at(query.level);
-    for (const Range& range : ranges_of(comparison, pricer.ranks(), collective, query)) {
-      AlgorithmChoice& choice = choices.emplace_back(explain(comparison, range, collective, query));
-      if (query.lists_fast_alternatives && choice.reason.code == ReasonCode::no_safe_algorithm)
-        add_fast_alternatives(choice, comparison_at(Level::fast), query);
-    }
-    if (const auto reason = comparison.library().ignores_hints(collective, pricer.ranks(), pricer.nodes())) {
-      choices.back().default_is = name_of(reason->code);  // which names the component that takes over
-      choices.back().reason = *reason;
-    }
+    std::vector<AlgorithmOption> options = preload_options(collective, pricer);
+    std::erase_if(options, [&](const AlgorithmOption& option) {
+      return !query.only.empty() && !is_named_in(query.only, option, library);
+    });
+    AlgorithmComparison comparison(pricer, calibration, library, collective, std::move(options));
+    append_choices(choices, comparison, query);
   }
   return choices;
-}
-
-std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, const LibraryName& library,
-                               Collective collective, Level level, const Profile* profile,
-                               bool is_library_guessed) {
-  const auto uses =
-      profile != nullptr ? profile->uses_on_all_ranks(collective) : std::vector<CollectiveUse>{};
-  if (profile != nullptr && uses.empty()) return {{0, std::string(default_algorithm)}};
-  AlgorithmComparison comparison(pricer, calibration, library, collective, level);
-  std::erase_if(comparison.options(), [&](const AlgorithmOption& option) {
-    return is_library_guessed && !comparison.library().is_known_to_every_release(*option.algorithm);
-  });
-  if (comparison.options().empty()) return {{0, std::string(default_algorithm)}};
-  if (profile != nullptr && !comparison.library().may_vary_by_size(collective)) {
-    const AlgorithmOption winner = winner_for(comparison, uses);
-    return {{0, std::string(winner.name()), winner.segment_bytes}};
-  }
-  std::vector<Rule> rules;
-  for (const Range& range : ranges_of(comparison, pricer.ranks(), collective, {library, level}))
-    rules.push_back({range.min_bytes, std::string(range.option.name()), range.option.segment_bytes});
-  return rules;
 }
 
 }  // namespace sadvise

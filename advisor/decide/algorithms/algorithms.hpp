@@ -9,8 +9,6 @@
 #include "advisor/mpi/libraries.hpp"
 #include "models/core/advise_options.hpp"
 #include "models/core/reason.hpp"
-#include "models/schedules/hint.hpp"
-#include "models/schedules/profile.hpp"
 
 namespace sadvise {
 
@@ -24,8 +22,6 @@ struct AlgorithmQuery {
   /// The algorithms that may compete with the default; all if empty. A name that none of the collectives in
   /// question has is an Error.
   std::vector<std::string> only;
-  /// Where `level` permits no algorithm, the runners-up are those that the level fast would permit.
-  bool lists_fast_alternatives = false;
 };
 
 struct RunnerUp {
@@ -40,7 +36,7 @@ struct RunnerUp {
 struct AlgorithmChoice {
   Collective collective = Collective::bcast;
   std::uint64_t min_bytes = 0;
-  /// "default" where no hint is given.
+  /// "default" where the call is left to the library.
   std::string algorithm;
   std::uint32_t segment_bytes = 0;
 
@@ -53,19 +49,16 @@ struct AlgorithmChoice {
   /// The evidence for the hint, or why there is none.
   Reason reason;
   /// The other algorithms, fastest first, each with its best segment size: all for a query with `bytes`, else
-  /// three.
+  /// three. Where the level permits none, those that the level fast would.
   std::vector<RunnerUp> runners_up;
+  /// The algorithms that a job times beside it, if it makes the call often enough.
+  std::vector<std::string> on_trial;
 };
 
-/// The choices by collective, then by size. A query with `bytes` gets one for each collective. A placement of
+/// What the preload does on a communicator of all the ranks, by collective and then by size. Reductions are
+/// taken to be sums of doubles. A query with `bytes` gets one choice for each collective. A placement of
 /// fewer than two ranks, or more than `max_collective_ranks`, is an Error.
 std::vector<AlgorithmChoice> choose_algorithms(const Network& network, const Placement& placement,
                                                const Calibration& calibration, const AlgorithmQuery& query);
-
-/// The same choices for one collective, without their explanations. A workload's profile takes the place of
-/// the typical sizes, and a collective that it did not call keeps the default.
-std::vector<Rule> choose_rules(Pricer& pricer, const Calibration& calibration, const LibraryName& library,
-                               Collective collective, Level level, const Profile* profile = nullptr,
-                               bool is_library_guessed = false);
 
 }  // namespace sadvise

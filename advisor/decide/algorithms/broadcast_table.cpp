@@ -5,6 +5,7 @@
 #include <map>
 
 #include "advisor/decide/algorithms/comparison.hpp"
+#include "advisor/mpi/libraries.hpp"
 #include "models/schedules/algorithms.hpp"
 #include "models/schedules/round_optimal.hpp"
 
@@ -60,11 +61,13 @@ class BroadcastChooser {
       : preload_pricer_(network, Placement::blocks(in_schedule_order(network.cluster, placement.nodes()),
                                                    library_pricer.tasks_per_node())),
         scales_(calibration.scales(libraries.front(), method)),
-        ranks_(library_pricer.ranks()) {
-    for (const LibraryName& library : libraries) {
-      library_comparisons_.emplace_back(library_pricer, calibration, library, Collective::bcast,
-                                        level.value_or(Level::exact));
-      if (!level) library_comparisons_.back().options().clear();
+        ranks_(library_pricer.ranks()),
+        call_pricer_(network, placement) {
+    for (const LibraryName& name : libraries) {
+      const MpiLibrary& library = mpi_library(name);
+      library_comparisons_.emplace_back(
+          call_pricer_, calibration, library, Collective::bcast,
+          hint_options(library, Collective::bcast, level.value_or(Level::exact), call_pricer_));
     }
   }
 
@@ -109,13 +112,17 @@ class BroadcastChooser {
   double fastest_library_seconds(std::uint64_t bytes) {
     double least = std::numeric_limits<double>::infinity();
     for (AlgorithmComparison& alternative : library_comparisons_)
-      least = std::min(least, alternative.expected(bytes).seconds);
+      least = std::min(least,
+                       alternative.clear_winner(alternative.forecasts(bytes), alternative.forecast({}, bytes))
+                           .value_or(alternative.forecast({}, bytes))
+                           .seconds);
     return least;
   }
 
   Pricer preload_pricer_;
   Scales scales_;
   Rank ranks_;
+  CallPricer call_pricer_;
   std::vector<AlgorithmComparison> library_comparisons_;
 };
 

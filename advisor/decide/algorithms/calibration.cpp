@@ -1,12 +1,13 @@
 #include "advisor/decide/algorithms/calibration.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <optional>
 #include <tuple>
 
-#include "advisor/decide/algorithms/correction.hpp"
+#include "advisor/decide/algorithms/call_pricer.hpp"
 #include "advisor/mpi/libraries.hpp"
 
 namespace sadvise {
@@ -18,19 +19,38 @@ namespace {
 constexpr double model_prior_weight = 0.02;
 constexpr double collective_prior_weight = 0.25;
 
+// The least standard error of a timing's logarithm, for what differs from one run to the next and does not
+// show in the scatter of one run's calls. Chosen by judgement.
+constexpr double min_timing_noise = 0.03;
+constexpr double min_job_timing_noise = 0.08;
+
 /// The least standard deviation between the log times of the default and of the same algorithm when it is
 /// forced. They are timed in different runs, so it is set to the assumed noise of a timing.
-constexpr double min_default_spread = 0.03;
+constexpr double min_default_spread = min_timing_noise;
+/// The same where the default is unknown, and another library's stands in for it.
+constexpr double unknown_default_spread = 0.5;
 
 struct Sample {
   const Timing* timing = nullptr;
-  const Algorithm* algorithm = nullptr;
+  CallFeatures features;
   Price price;
 
-  bool is_default() const { return timing->algorithm == default_algorithm; }
   double residual(const Scales& scales) const { return std::log(timing->seconds / scales.seconds(price)); }
+  double noise() const {
+    // A standard error from a handful of calls is often too low, and its calls shared one disturbance.
+    return std::hypot(timing->is_from_job ? min_job_timing_noise : min_timing_noise,
+                      2 * timing->uncertainty_seconds / timing->seconds);
+  }
+  /// In a fit of scales, where a precise timing counts 1 and the scales themselves are good to about 20%.
+  double weight() const {
+    constexpr double misfit = 0.2;
+    return (timing->is_from_job ? 0.1 : 1) * misfit * misfit / (misfit * misfit + noise() * noise());
+  }
+  /// A job's sizes are arbitrary, so those within a factor of two count as one.
   auto case_key() const {
-    return std::tuple(algorithm, timing->segment_bytes, timing->nodes, timing->tasks_per_node, timing->bytes);
+    return std::tuple(features.algorithm, features.is_layered, timing->segment_bytes, timing->nodes,
+                      timing->tasks_per_node, timing->is_from_job,
+                      timing->is_from_job ? std::bit_floor(timing->bytes) : timing->bytes);
   }
 };
 
@@ -52,20 +72,21 @@ std::vector<NodeId> nodes_of(const Cluster& cluster, const Timing& timing) {
   return nodes;
 }
 
-std::optional<Sample> sample_of(Pricer& pricer, const Timing& timing) {
+std::optional<Sample> sample_of(CallPricer& pricer, const Timing& timing) {
   const MpiLibrary* const library = find_mpi_library(timing.library);
   if (library == nullptr) return std::nullopt;
-  const Algorithm* named = library->find_algorithm(timing.collective, timing.algorithm);
-  if (named == nullptr ? timing.algorithm != default_algorithm : named->schedule == nullptr)
+  AlgorithmOption option{library->find_algorithm(timing.collective, timing.algorithm), timing.segment_bytes};
+  if (option.is_default())
+    option.algorithm = option.preloaded = find_preload_algorithm(timing.collective, timing.algorithm);
+  if (option.is_default() ? timing.algorithm != default_algorithm : option.algorithm->schedule == nullptr)
     return std::nullopt;
 
   // A timing does not tell its datatype. Where that decides a fallback, the time itself does.
   std::optional<Sample> nearest;
   for (const double element_bytes : {8, 4, 1}) {
-    const Call call{pricer.ranks(), static_cast<double>(timing.bytes),
-                    static_cast<double>(timing.segment_bytes), element_bytes};
-    const Run run = library->run_of(timing.collective, named, call, pricer.nodes());
-    const Sample sample{&timing, run.algorithm, pricer.price(run.schedule)};
+    const auto [features, price] =
+        pricer.model(*library, timing.collective, option, timing.bytes, element_bytes);
+    const Sample sample{&timing, features, price};
     if (!nearest || std::abs(sample.residual({})) < std::abs(nearest->residual({}))) nearest = sample;
   }
   return std::isfinite(nearest->residual({})) ? nearest : std::nullopt;
@@ -85,16 +106,26 @@ std::vector<Sample> samples_of(const Network& network, std::span<const Timing> t
       return network.append_route(placement.node_of_rank.front(), node, route);
     };
     if (placement.ranks() < 2 || !std::ranges::all_of(where.first, is_joined)) continue;
-    Pricer pricer(network, placement);
+    // Jobs send timings from hundreds of placements, and a fit must not route all the ranks of each large
+    // one.
+    const bool is_from_jobs = std::ranges::all_of(group, &Timing::is_from_job);
+    CallPricer pricer(network, placement, is_from_jobs ? CallPricer::max_launch_ranks : max_collective_ranks);
+    std::map<std::pair<Collective, std::uint64_t>, std::uint32_t> job_calls;
     for (const Timing* timing : group) {
-      if (const auto sample = sample_of(pricer, *timing)) samples.push_back(*sample);
+      auto sample = sample_of(pricer, *timing);
+      if (!sample) continue;
+      if (timing->is_from_job) {
+        sample->features.job_call =
+            job_calls.try_emplace({timing->collective, timing->bytes}, samples.size() + 1).first->second;
+      }
+      samples.push_back(*sample);
     }
   }
   std::ranges::sort(samples, {}, &Sample::timing);
   return samples;
 }
 
-/// Least squares on the logarithms, by Gauss-Newton steps.
+/// Weighted least squares on the logarithms, by Gauss-Newton steps.
 Scales fit_scales(const std::vector<Sample>& samples, const Scales& prior, double prior_weight) {
   Scales scales = prior;
   for (int step = 0; step < 20; ++step) {
@@ -106,11 +137,12 @@ Scales fit_scales(const std::vector<Sample>& samples, const Scales& prior, doubl
     for (const Sample& sample : samples) {
       const double share = scales.startup_share(sample.price);
       const double residual = sample.residual(scales);
-      startup_weight += share * share;
-      transfer_weight += (1 - share) * (1 - share);
-      cross_weight += share * (1 - share);
-      startup_gradient += share * residual;
-      transfer_gradient += (1 - share) * residual;
+      const double weight = sample.weight();
+      startup_weight += weight * share * share;
+      transfer_weight += weight * (1 - share) * (1 - share);
+      cross_weight += weight * share * (1 - share);
+      startup_gradient += weight * share * residual;
+      transfer_gradient += weight * (1 - share) * residual;
     }
     const double determinant = startup_weight * transfer_weight - cross_weight * cross_weight;
     const auto factor = [&](double numerator) {
@@ -127,29 +159,35 @@ Scales fit_scales(const std::vector<Sample>& samples, const Scales& prior, doubl
 double default_spread_of(const std::vector<Sample>& samples) {
   std::map<decltype(samples.front().case_key()), double> named;
   for (const Sample& sample : samples) {
-    if (!sample.is_default()) named[sample.case_key()] = sample.residual({});
+    if (!sample.features.is_default) named[sample.case_key()] = sample.residual({});
   }
   double squares = min_default_spread * min_default_spread;
   double count = 1;
   for (const Sample& sample : samples) {
     const auto same_case = named.find(sample.case_key());
-    if (!sample.is_default() || same_case == named.end()) continue;
+    if (!sample.features.is_default || same_case == named.end()) continue;
     squares += std::pow(sample.residual({}) - same_case->second, 2);
     ++count;
   }
   return std::max(min_default_spread, std::sqrt(squares / count));
 }
 
-/// Each case once, newest first, by the median of its three newest timings.
+/// Each case by its three newest timings, newest first. A probed or imported case counts once, by their
+/// median. A job's timings stay apart, since each says most beside the others of its job.
 std::vector<Sample> without_repeats(const std::vector<Sample>& samples) {
-  std::map<std::pair<decltype(samples.front().case_key()), bool>, std::vector<Sample>> repeats;
+  std::map<std::tuple<decltype(samples.front().case_key()), bool, bool>, std::vector<Sample>> repeats;
   for (const Sample& sample : samples) {
-    std::vector<Sample>& newest = repeats[{sample.case_key(), sample.is_default()}];
+    std::vector<Sample>& newest =
+        repeats[{sample.case_key(), sample.features.is_default, sample.features.is_preloaded}];
     if (newest.size() == 3) newest.erase(newest.begin());
     newest.push_back(sample);
   }
   std::vector<Sample> distinct;
   for (auto& [key, newest] : repeats) {
+    if (newest.front().timing->is_from_job) {
+      distinct.insert(distinct.end(), newest.begin(), newest.end());
+      continue;
+    }
     // Of two, the faster: disturbances only ever add time.
     std::ranges::sort(newest, {}, [](const Sample& sample) { return sample.residual({}); });
     distinct.push_back(newest[(newest.size() - 1) / 2]);
@@ -171,6 +209,7 @@ struct Calibration::Fit {
   struct Residual {
     CallFeatures features;
     double logarithm = 0;
+    double noise = 0;
   };
 
   /// Of one collective of one library.
@@ -199,14 +238,18 @@ Calibration::Calibration(const Network& network, std::span<const Timing> timings
       Fit::Evidence& evidence = fit->evidence[{library, collective}];
       evidence.scales = fit_scales(group, fit->scales_of_library[library], model_prior_weight);
       evidence.default_spread = default_spread_of(group);
-      for (const auto& [algorithm, own] : grouped(group, [](const Sample& each) { return each.algorithm; }))
+      // A job's timings hold its waits for late ranks, which only the Correction can tell from an algorithm's
+      // time.
+      std::vector<Sample> undisturbed = group;
+      std::erase_if(undisturbed, [](const Sample& each) { return each.timing->is_from_job; });
+      for (const auto& [algorithm, own] :
+           grouped(undisturbed, [](const Sample& each) { return each.features.algorithm; }))
         evidence.scales_of[algorithm] = fit_scales(own, evidence.scales, collective_prior_weight);
       for (const Sample& sample : group) {
-        const Scales& own = evidence.scales_of[sample.algorithm];
-        CallFeatures features{sample.algorithm, sample.timing->segment_bytes, sample.is_default(),
-                              own.startup_share(sample.price)};
-        features.locate(sample.timing->bytes, sample.timing->nodes, sample.timing->tasks_per_node);
-        evidence.residuals.push_back({features, sample.residual(own)});
+        const Scales own = scales(library, *sample.features.algorithm);
+        evidence.residuals.push_back({sample.features, sample.residual(own), sample.noise()});
+        evidence.residuals.back().features.startup_share = own.startup_share(sample.price);
+        evidence.residuals.back().features.log_seconds = std::log(sample.timing->seconds);
       }
     }
   }
@@ -225,9 +268,11 @@ Scales Calibration::scales(const LibraryName& library, const Algorithm& algorith
 
 Correction Calibration::correction(const LibraryName& library, Collective collective, Rank nodes,
                                    Rank tasks_per_node, std::size_t max_timings) const {
-  if (!fit_) return Correction(min_default_spread);
+  const double least_spread =
+      mpi_library(library).is_default_known() ? min_default_spread : unknown_default_spread;
+  if (!fit_) return Correction(least_spread);
   const auto evidence = fit_->evidence.find({library, collective});
-  if (evidence == fit_->evidence.end()) return Correction(min_default_spread);
+  if (evidence == fit_->evidence.end()) return Correction(least_spread);
 
   CallFeatures step;
   step.locate(1, nodes, tasks_per_node);
@@ -238,8 +283,9 @@ Correction Calibration::correction(const LibraryName& library, Collective collec
   });
   nearest.resize(std::min(nearest.size(), max_timings));
 
-  Correction correction(evidence->second.default_spread);
-  for (const Fit::Residual& residual : nearest) correction.observe(residual.features, residual.logarithm);
+  Correction correction(std::max(least_spread, evidence->second.default_spread));
+  for (const Fit::Residual& residual : nearest)
+    correction.observe(residual.features, residual.logarithm, residual.noise);
   correction.solve();
   return correction;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "models/schedules/algorithms.hpp"
 #include "models/schedules/regimes.hpp"
@@ -12,16 +13,21 @@ namespace {
 /// 8 and 32 KiB stay below the usual eager limits of InfiniBand and TCP.
 constexpr std::array<std::uint32_t, 5> segment_sizes{0, 8U << 10U, 32U << 10U, 128U << 10U, 1U << 20U};
 
-constexpr std::size_t max_timings = 192;
-
 /// A char and a double complex.
 constexpr std::array<double, 2> element_sizes{1, 16};
 
-// The four constants below were chosen by judgement. `./run bench leonardo_timings` and `./run bench
+// The constants below were chosen by judgement. `./run bench leonardo_timings` and `./run bench
 // collective_choice` check the choices that follow from them.
 
 /// A gain under about 5%, however certain, is not worth leaving the library's best-tested algorithm for.
 constexpr double min_log_gain = 0.05;
+
+/// Beside timings, a choice may risk this loss at one standard error, if it is expected to gain. Without them
+/// the error is itself a guess, and no loss is risked.
+constexpr double tolerated_log_loss = 0.095;
+
+/// The default and its mirror send the same messages, so a small difference between them is likely noise.
+constexpr double min_mirror_error = 0.09;
 
 /// Two algorithms use mostly the same links, so half of the error from the network's figures is taken to
 /// cancel.
@@ -31,97 +37,192 @@ constexpr double unshared_network_error_share = 0.5;
 /// largest predicted gains are the least reliable.
 constexpr double untimed_gain_error_share = 0.3;
 
-/// For a flat gather in LMO's congested regime, where no formula predicts the time.
+/// For the cases of `is_unpredictable`.
 constexpr double congestion_relative_error = 0.5;
+
+/// Whether no formula predicts the time. A flat gather may overflow the buffers before its root, in LMO's
+/// congested regime. Neighbours that exchange large messages may take turns, if one's go-ahead queues behind
+/// its own data.
+bool is_unpredictable(const Algorithm& algorithm, double block_bytes) {
+  return (algorithm.schedule == gather::linear && regimes::is_congested(block_bytes)) ||
+         (algorithm.schedule == allgather::neighbor && 2 * block_bytes > regimes::serial_above_bytes);
+}
+
+bool send_alike(const CallFeatures& one, const CallFeatures& other) {
+  const bool share_schedule =
+      one.algorithm->schedule != nullptr && one.algorithm->schedule == other.algorithm->schedule;
+  return (share_schedule || one.algorithm == other.algorithm) && one.is_layered == other.is_layered &&
+         one.segment_bytes == other.segment_bytes;
+}
 
 }  // namespace
 
-AlgorithmComparison::AlgorithmComparison(Pricer& pricer, const Calibration& calibration,
-                                         const LibraryName& library, Collective collective, Level level)
-    : pricer_(pricer),
-      calibration_(calibration),
-      library_(mpi_library(library)),
-      collective_(collective),
-      correction_(
-          calibration.correction(library, collective, pricer.nodes(), pricer.tasks_per_node(), max_timings)) {
-  if (library_.ignores_hints(collective, pricer.ranks(), pricer.nodes())) return;
-  for (const Algorithm& algorithm : library_.algorithms()) {
-    for (const std::uint32_t segment_bytes : segment_sizes) {
-      if (algorithm.collective == collective && library_.may_hint(algorithm, segment_bytes, level))
-        options_.push_back({&algorithm, segment_bytes});
-    }
-  }
+bool Prospect::is_clear() const {
+  return !is_default_guessed && gain > min_log_gain &&
+         (is_measured ? gain - standard_error > -tolerated_log_loss : gain > standard_error);
 }
 
-Forecast AlgorithmComparison::forecast(const AlgorithmOption& option, std::uint64_t bytes) {
-  Call call{pricer_.ranks(), static_cast<double>(bytes), static_cast<double>(option.segment_bytes)};
-  const Run run = library_.run_of(collective_, option.algorithm, call, pricer_.nodes());
-  Price price = pricer_.price(run.schedule);
-  // With fewer elements than ranks an algorithm may fall back to another. A hint cannot see the datatype, so
-  // it is priced for the one that suits it least.
-  if (!option.is_default() && !has_blocks(collective_) && call.bytes < element_sizes.back() * call.ranks) {
+double Prospect::cautious_gain() const { return gain - standard_error / 2; }
+
+std::vector<AlgorithmOption> hint_options(const MpiLibrary& library, Collective collective, Level level,
+                                          const CallPricer& pricer) {
+  std::vector<AlgorithmOption> options;
+  if (library.ignores_hints(collective, pricer.ranks(), pricer.nodes())) return options;
+  for (const Algorithm& algorithm : library.algorithms()) {
+    for (const std::uint32_t segment_bytes : segment_sizes) {
+      if (algorithm.collective == collective && library.may_hint(algorithm, segment_bytes, level))
+        options.push_back({&algorithm, segment_bytes});
+    }
+  }
+  return options;
+}
+
+std::vector<AlgorithmOption> preload_options(Collective collective, const CallPricer& pricer) {
+  std::vector<AlgorithmOption> options;
+  // Inside one node, the library's shared memory beats any schedule of messages.
+  if (pricer.nodes() < 2) return options;
+  for (const PreloadAlgorithm& algorithm : preload_algorithms()) {
+    const bool is_round_optimal = algorithm.method == Method::round_optimal;
+    const bool suits_step =
+        algorithm.by_node ? is_round_optimal || pricer.ranks() > pricer.nodes() : pricer.prices_all_ranks();
+    if (algorithm.collective != collective || !suits_step) continue;
+    for (const std::uint32_t segment_bytes : segment_sizes) {
+      if (segment_bytes == 0 ? !is_round_optimal : algorithm.segments)
+        options.push_back({&algorithm, segment_bytes, &algorithm});
+    }
+  }
+  return options;
+}
+
+AlgorithmComparison::AlgorithmComparison(CallPricer& pricer, const Calibration& calibration,
+                                         const MpiLibrary& library, Collective collective,
+                                         std::vector<AlgorithmOption> options, std::size_t max_timings)
+    : pricer_(pricer),
+      calibration_(calibration),
+      library_(library),
+      collective_(collective),
+      correction_(calibration.correction(library.name(), collective, pricer.nodes(), pricer.tasks_per_node(),
+                                         max_timings)),
+      options_(std::move(options)) {}
+
+AlgorithmComparison AlgorithmComparison::without_timings() const {
+  static const Calibration none;
+  return {pricer_, none, library_, collective_, options_};
+}
+
+bool AlgorithmComparison::applies(const AlgorithmOption& option, std::uint64_t bytes) const {
+  std::uint64_t cut_bytes = bytes;
+  // A segmented ring cuts each rank's block.
+  if (option.algorithm->schedule == allreduce::segmented_ring)
+    cut_bytes /= option.preloaded != nullptr && option.preloaded->by_node ? pricer_.nodes() : pricer_.ranks();
+  return option.segment_bytes <= cut_bytes / 2 &&
+         (option.preloaded != nullptr ? option.preloaded->bytes.contains(bytes) : bytes < max_advised_bytes);
+}
+
+Forecast AlgorithmComparison::modelled_forecast(const AlgorithmOption& option, std::uint64_t bytes) {
+  auto [features, price] = pricer_.model(library_, collective_, option, bytes);
+  // With fewer elements than ranks a library's algorithm may fall back to another. A hint cannot see the
+  // datatype, so it is priced for the one that suits it least.
+  if (!option.is_default() && option.preloaded == nullptr && !has_blocks(collective_) &&
+      bytes < element_sizes.back() * pricer_.ranks()) {
     for (const double element_bytes : element_sizes) {
-      call.element_bytes = element_bytes;
-      const Price other =
-          pricer_.price(library_.run_of(collective_, option.algorithm, call, pricer_.nodes()).schedule);
+      const Price other = pricer_.model(library_, collective_, option, bytes, element_bytes).price;
       if (other.total().value > price.total().value) price = other;
     }
   }
-  const Scales scales = calibration_.scales(library_.name(), *run.algorithm);
+  const Scales scales = calibration_.scales(library_.name(), *features.algorithm);
+  features.startup_share = scales.startup_share(price);
 
-  CallFeatures features{run.algorithm, option.segment_bytes, option.is_default(),
-                        scales.startup_share(price)};
-  features.locate(call.bytes, pricer_.nodes(), pricer_.tasks_per_node());
   double standard_error = price.total().uncertainty / price.total().value;
-  if (run.algorithm->schedule == gather::linear && regimes::is_congested(call.block_bytes()))
+  if (is_unpredictable(*features.algorithm, static_cast<double>(bytes) / pricer_.ranks()))
     standard_error = std::hypot(standard_error, congestion_relative_error);
-  const std::size_t timings = correction_.count(features);
-  return {option, scales.seconds(price) * std::exp(correction_.mean(features)), features, timings,
-          timings == 0 ? standard_error : 0};
+  const TimedForms timed = correction_.timed_forms(features);
+  const double seconds = scales.seconds(price) * std::exp(correction_.mean(features));
+  return {option, seconds, seconds, features, timed, timed.count == 0 ? standard_error : 0};
+}
+
+const AlgorithmComparison::Default& AlgorithmComparison::default_at(std::uint64_t bytes) {
+  if (!last_default_ || last_default_->bytes != bytes) {
+    const Forecast modelled = modelled_forecast({}, bytes);
+    last_default_ = Default{bytes, modelled, correction_.interpolated(modelled.features)};
+  }
+  return *last_default_;
+}
+
+// Between two timed sizes the model knows where startup gives way to transfer, but a library's changes of
+// protocol often move that point. So an option's ratio to the default is taken half from the model, and half
+// from the straight lines between the timings.
+Forecast AlgorithmComparison::hopeful_forecast(const AlgorithmOption& option, std::uint64_t bytes) {
+  const Default& base = default_at(bytes);
+  if (option.is_default()) return base.forecast;
+  Forecast result = modelled_forecast(option, bytes);
+  if (const auto line = base.line ? correction_.interpolated(result.features) : std::nullopt) {
+    result.line_shift = (*line - *base.line - std::log(result.seconds / base.forecast.seconds)) / 2;
+    result.hoped_seconds = result.seconds *= std::exp(result.line_shift);
+  }
+  return result;
+}
+
+Forecast AlgorithmComparison::forecast(const AlgorithmOption& option, std::uint64_t bytes) {
+  Forecast result = hopeful_forecast(option, bytes);
+  const std::vector<std::uint32_t>& timed = result.timed.near_segments;
+  if (option.segment_bytes == 0 || timed.empty() || std::ranges::count(timed, option.segment_bytes) > 0)
+    return result;
+  double best_timed = std::numeric_limits<double>::infinity();
+  for (const std::uint32_t segment_bytes : timed) {
+    best_timed = std::min(
+        best_timed, hopeful_forecast({option.algorithm, segment_bytes, option.preloaded}, bytes).seconds);
+  }
+  result.seconds = std::max(result.seconds, best_timed);
+  return result;
 }
 
 std::vector<Forecast> AlgorithmComparison::forecasts(std::uint64_t bytes) {
-  // A segmented allreduce cuts each rank's block.
-  const std::uint64_t cut_bytes = collective_ == Collective::allreduce ? bytes / pricer_.ranks() : bytes;
   std::vector<Forecast> all;
   for (const AlgorithmOption& option : options_) {
-    if (option.segment_bytes <= cut_bytes / 2) all.push_back(forecast(option, bytes));
+    if (applies(option, bytes)) all.push_back(forecast(option, bytes));
   }
   std::ranges::stable_sort(all, {}, &Forecast::seconds);
   return all;
 }
 
 Estimate AlgorithmComparison::estimate(const Forecast& forecast) const {
-  return {forecast.seconds, forecast.seconds * std::hypot(correction_.standard_error(forecast.features),
-                                                          forecast.network_relative_error)};
+  const double error = correction_.standard_error(correction_.point(forecast.features));
+  return {forecast.seconds, forecast.seconds * std::hypot(error, forecast.network_relative_error)};
 }
 
-double AlgorithmComparison::standard_error_of_difference(const Forecast& one, const Forecast& other) const {
-  const bool timed = one.timings > 0 && other.timings > 0;
-  return std::hypot(
-      correction_.standard_error_of_difference(one.features, other.features),
-      unshared_network_error_share * std::hypot(one.network_relative_error, other.network_relative_error),
-      timed ? 0 : untimed_gain_error_share * std::log(one.seconds / other.seconds));
+bool AlgorithmComparison::is_guess(const Forecast& forecast) const {
+  if (!forecast.option.is_default()) return false;
+  if (!forecast.features.is_layered && !pricer_.prices_all_ranks()) return true;
+  return !library_.is_default_known() && !forecast.timed.is_near;
 }
 
-std::optional<Forecast> AlgorithmComparison::clear_winner(const std::vector<Forecast>& forecasts,
-                                                          const Forecast& default_forecast) const {
-  std::optional<Forecast> winner;
-  double best_lower_bound = 0;
+std::vector<Prospect> AlgorithmComparison::prospects(std::span<const Forecast> forecasts,
+                                                     const Forecast& base) const {
+  std::vector<Prospect> all;
+  if (forecasts.empty()) return all;
+  const Correction::Point base_point = correction_.point(base.features);
   for (const Forecast& each : forecasts) {
-    const double gain = std::log(default_forecast.seconds / each.seconds);
-    if (gain <= std::max(min_log_gain, best_lower_bound)) break;
-    const double gain_lower_bound = gain - standard_error_of_difference(each, default_forecast);
-    if (gain_lower_bound <= best_lower_bound) continue;
-    best_lower_bound = gain_lower_bound;
-    winner = each;
+    const double gain = std::log(base.seconds / each.seconds);
+    const bool are_timed = each.timed.count > 0 && base.timed.count > 0;
+    const bool are_alike = send_alike(each.features, base.features);
+    double error = std::hypot(
+        correction_.standard_error_of_difference(correction_.point(each.features), base_point),
+        unshared_network_error_share * std::hypot(each.network_relative_error, base.network_relative_error),
+        are_timed ? each.line_shift - base.line_shift : untimed_gain_error_share * gain);
+    if (are_alike) error = are_timed ? std::max(error, min_mirror_error) : min_mirror_error;
+    all.push_back({each, gain, std::log(base.seconds / each.hoped_seconds), error,
+                   each.timed.is_near && base.timed.is_near && !are_alike, is_guess(base)});
   }
-  return winner;
+  return all;
 }
 
-Forecast AlgorithmComparison::expected(std::uint64_t bytes) {
-  const Forecast default_forecast = forecast({}, bytes);
-  return clear_winner(forecasts(bytes), default_forecast).value_or(default_forecast);
+std::optional<Forecast> AlgorithmComparison::clear_winner(std::span<const Forecast> forecasts,
+                                                          const Forecast& default_forecast) const {
+  std::vector<Prospect> clear = prospects(forecasts, default_forecast);
+  std::erase_if(clear, [](const Prospect& each) { return !each.is_clear(); });
+  if (clear.empty()) return std::nullopt;
+  return std::ranges::max(clear, {}, &Prospect::cautious_gain).forecast;
 }
 
 }  // namespace sadvise

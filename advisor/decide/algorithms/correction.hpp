@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "models/schedules/algorithm.hpp"
@@ -9,19 +10,42 @@ namespace sadvise {
 
 /// The properties of a collective's call on which the correction depends.
 struct CallFeatures {
-  /// For the default, the algorithm that the library is believed to pick.
+  /// For the default, the algorithm that the library is believed to pick. For one of the preload's, its
+  /// namesake.
   const Algorithm* algorithm = nullptr;
   std::uint32_t segment_bytes = 0;
   bool is_default = false;
+  bool is_preloaded = false;
+  /// The algorithm runs among one leader for each node.
+  bool is_layered = false;
+  /// Timings that one job took of one call have the same number, above 0. They share its waits for late
+  /// ranks.
+  std::uint32_t job_call = 0;
   /// The part of the model's time that does not grow with the size.
   double startup_share = 0;
+  /// Of an observation: the logarithm of the time that was measured.
+  double log_seconds = 0;
   /// Set by `locate`. Each is a power of the bytes, the nodes or the tasks a node, such that the smaller of
   /// two values over the larger is their correlation.
   double size = 1;
+  bool is_beyond_caches = false;
   double nodes = 1;
   double tasks = 1;
 
   void locate(double bytes, double node_count, double tasks_per_node);
+  bool has_algorithm_of(const CallFeatures& other) const {
+    return algorithm == other.algorithm && is_layered == other.is_layered;
+  }
+};
+
+/// Which forms of an algorithm have been timed.
+struct TimedForms {
+  /// Of this very form, at any size.
+  std::size_t count = 0;
+  /// At a size within a factor of eight, which is the step between a probe's sizes.
+  bool is_near = false;
+  /// The segment sizes of the algorithm's forms that were asked for and timed at such a size.
+  std::vector<std::uint32_t> near_segments;
 };
 
 /// The logarithm of measured over modelled time, for one collective: a Gaussian process (Rasmussen and
@@ -29,32 +53,43 @@ struct CallFeatures {
 /// the other is each algorithm's own. Both fade with the distance in size, nodes and ranks a node.
 class Correction {
  public:
+  /// A call with the part of its uncertainty that the observations explain.
+  struct Point {
+    CallFeatures features;
+    std::vector<double> explained;
+  };
+
   /// `default_spread` is the standard deviation between the log times of the default and of the algorithm
   /// that the library is believed to pick.
   explicit Correction(double default_spread) : default_spread_(default_spread) {}
 
-  /// Takes time in the square of the observations so far.
-  void observe(const CallFeatures& features, double residual);
+  /// `noise` is the standard error of `residual`. Takes time in the square of the observations so far.
+  void observe(const CallFeatures& features, double residual, double noise);
   /// Adds an observation equal to the present mean. The standard errors shrink as they will after a real
   /// timing, which serves for planning timings.
-  void observe_expected(const CallFeatures& features);
+  void observe_expected(const CallFeatures& features, double noise);
   /// Computes the weights. Call it after the last `observe` and before any query.
   void solve();
 
+  bool empty() const { return observed_.empty(); }
   double mean(const CallFeatures& features) const;
-  /// The standard error of `mean`.
-  double standard_error(const CallFeatures& features) const;
-  /// The standard error of the difference between two means.
-  double standard_error_of_difference(const CallFeatures& one, const CallFeatures& other) const;
+  /// The logarithm of the call's time on the straight line, in logarithms, between this form's timings at the
+  /// next smaller and the next larger size on as many nodes and ranks. It owes nothing to the model.
+  std::optional<double> interpolated(const CallFeatures& features) const;
+  TimedForms timed_forms(const CallFeatures& features) const;
 
-  /// How many observations are of this algorithm and segment size.
-  std::size_t count(const CallFeatures& features) const;
+  /// Takes time in the square of the observations.
+  Point point(const CallFeatures& features) const;
+  /// The standard error of `mean`.
+  double standard_error(const Point& point) const;
+  /// The standard error of the difference between two means.
+  double standard_error_of_difference(const Point& one, const Point& other) const;
 
  private:
   double covariance(const CallFeatures& one, const CallFeatures& other) const;
-  std::vector<double> covariances(const CallFeatures& features) const;
-  /// Solves by the Cholesky factor in place, and returns the squared length.
-  double whiten(std::vector<double>& vector) const;
+  /// The factor on the prior's variances, above 1 if an algorithm's timings scatter more than the prior
+  /// expects.
+  double variance_inflation(const CallFeatures& features) const;
 
   double default_spread_;
   std::vector<CallFeatures> observed_;
@@ -62,8 +97,9 @@ class Correction {
   std::vector<std::vector<double>> factor_;
   std::vector<double> whitened_residuals_;
   std::vector<double> weights_;
-  /// The factor on the prior's variances, above 1 if the timings scatter more than the prior expects.
-  double variance_inflation_ = 1;
+  /// How many of the observations are real, and their variance inflation together.
+  std::size_t timings_ = 0;
+  double overall_inflation_ = 1;
 };
 
 }  // namespace sadvise

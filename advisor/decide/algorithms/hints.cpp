@@ -6,14 +6,14 @@
 #include <map>
 #include <set>
 
-#include "advisor/decide/algorithms/algorithms.hpp"
 #include "advisor/decide/algorithms/broadcast_table.hpp"
+#include "advisor/decide/algorithms/call_rules.hpp"
+#include "advisor/decide/algorithms/library_rules.hpp"
+#include "advisor/decide/algorithms/rule_summary.hpp"
+#include "advisor/mpi/libraries.hpp"
 
 namespace sadvise {
 namespace {
-
-/// The choice takes time in proportion to the ranks, and must leave most of the plugin's deadline to others.
-constexpr std::size_t max_hinted_ranks = 16384;
 
 bool is_default(const Rule& rule) { return rule.algorithm == default_algorithm; }
 
@@ -38,25 +38,6 @@ std::vector<Rule> common_rules(const std::vector<Rule>& one, const std::vector<R
   return common;
 }
 
-std::string size_text(std::uint64_t bytes) {
-  constexpr std::array units{"B", "KiB", "MiB", "GiB"};
-  std::size_t unit = 0;
-  for (; bytes >= 1024 && bytes % 1024 == 0 && unit + 1 < units.size(); ++unit) bytes /= 1024;
-  return fmt::format("{} {}", bytes, units[unit]);
-}
-
-std::string summary_of(Collective collective, const std::vector<Rule>& rules) {
-  std::vector<std::string> parts;
-  for (const Rule& rule : rules) {
-    if (is_default(rule) && parts.empty()) continue;
-    std::string part = rule.algorithm;
-    if (rule.segment_bytes > 0) part += fmt::format(" in {} segments", size_text(rule.segment_bytes));
-    if (rule.min_bytes > 0) part += " from " + size_text(rule.min_bytes);
-    parts.push_back(part);
-  }
-  return fmt::format("{}: {}", name_of(collective), fmt::join(parts, ", "));
-}
-
 /// The table's last rules are those for all ranks.
 std::string summary_of(const std::vector<BroadcastRule>& table) {
   std::vector<std::string> parts;
@@ -64,31 +45,32 @@ std::string summary_of(const std::vector<BroadcastRule>& table) {
   for (const BroadcastRule& rule : table) {
     if (rule.min_ranks != table.back().min_ranks || (rule.segment_bytes > 0) == uses_preload) continue;
     uses_preload = !uses_preload;
-    parts.push_back(fmt::format("{} from {}", uses_preload ? round_optimal_name : default_algorithm,
-                                size_text(rule.min_bytes)));
+    parts.push_back(fmt::format("{} from {} KiB", uses_preload ? round_optimal_name : default_algorithm,
+                                rule.min_bytes >> 10U));
   }
   if (parts.empty()) parts.push_back(fmt::format("{} on smaller communicators", round_optimal_name));
   return fmt::format("{}: {} (preload)", name_of(Collective::bcast), fmt::join(parts, ", "));
 }
 
-std::vector<Hint> hints_for(Pricer& pricer, const Calibration& calibration,
+std::vector<Hint> hints_for(CallPricer& pricer, const Calibration& calibration,
                             const std::set<LibraryName>& versions, const HintRequest& request) {
   std::vector<Hint> hints;
   for (const Collective collective : all_collectives) {
     std::vector<Rule> rules;
     for (const LibraryName& library : versions) {
-      const std::vector<Rule> own = choose_rules(pricer, calibration, library, collective, request.level,
-                                                 request.profile, request.is_library_guessed);
+      const std::vector<Rule> own = choose_rules(pricer, calibration, mpi_library(library), collective,
+                                                 request.level, request.profile, request.is_library_guessed);
       rules = rules.empty() ? own : common_rules(rules, own);
     }
     if (!std::ranges::all_of(rules, is_default))
-      hints.push_back({collective, rules, summary_of(collective, rules), *versions.begin()});
+      hints.push_back({collective, rules, fmt::format("{}: {}", name_of(collective), summary_of_rules(rules)),
+                       *versions.begin()});
   }
   return hints;
 }
 
 /// Why one of the libraries would ignore some of the hints that the level allows.
-std::optional<Reason> why_ignored(const HintRequest& request, const Pricer& pricer) {
+std::optional<Reason> why_ignored(const HintRequest& request, const CallPricer& pricer) {
   if (request.level == Level::exact) return std::nullopt;
   for (const LibraryName& name : request.libraries) {
     for (const Collective collective : all_collectives) {
@@ -99,6 +81,23 @@ std::optional<Reason> why_ignored(const HintRequest& request, const Pricer& pric
   return std::nullopt;
 }
 
+Hints library_hints(CallPricer& pricer, const Calibration& calibration, const HintRequest& request) {
+  std::map<std::string_view, std::set<LibraryName>> families;
+  for (const LibraryName& name : request.libraries) {
+    const MpiLibrary& library = mpi_library(name);
+    if (request.rules_file_possible || !library.takes_rules_file()) families[library.family()].insert(name);
+  }
+  if (families.empty()) return {.reason = ReasonCode::no_rules_file};
+
+  Hints hints{.reason = ReasonCode::hinted};
+  for (const auto& [family, versions] : families)
+    std::ranges::move(hints_for(pricer, calibration, versions, request),
+                      std::back_inserter(hints.algorithms));
+  if (request.profile != nullptr) hints.reason.text += ", for the calls that its last profile shows";
+  if (!hints.empty()) return hints;
+  return {.reason = why_ignored(request, pricer).value_or(ReasonCode::default_is_good)};
+}
+
 }  // namespace
 
 Hints choose_hints(const Network& network, const Placement& placement, const Calibration& calibration,
@@ -107,31 +106,33 @@ Hints choose_hints(const Network& network, const Placement& placement, const Cal
   if (request.libraries.empty()) return {.reason = ReasonCode::unknown_library};
   if (placement.nodes().size() < 2) return {.reason = {ReasonCode::one_node, "the step runs on one node"}};
 
-  if (placement.ranks() > max_hinted_ranks)
+  // A library's own algorithms run among all ranks. The preload's can run among the nodes' leaders.
+  const std::size_t max_ranks = request.preloaded ? max_collective_ranks : CallPricer::max_launch_ranks;
+  if (placement.ranks() > max_ranks)
+    return {
+        .reason = {ReasonCode::too_many_ranks, fmt::format("the step has more than {} ranks", max_ranks)}};
+  if (placement.nodes().size() > CallPricer::max_launch_ranks) {
     return {.reason = {ReasonCode::too_many_ranks,
-                       fmt::format("the step has more than {} ranks", max_hinted_ranks)}};
-
-  std::map<std::string_view, std::set<LibraryName>> families;
-  for (const LibraryName& name : request.libraries) {
-    const MpiLibrary& library = mpi_library(name);
-    if (request.rules_file_possible || !library.takes_rules_file()) families[library.family()].insert(name);
+                       fmt::format("the step has more than {} nodes", CallPricer::max_launch_ranks)}};
   }
-  if (families.empty()) return {.reason = ReasonCode::no_rules_file};
 
-  Pricer pricer(network, placement);
+  CallPricer pricer(network, placement);
+  if (!request.preloaded) return library_hints(pricer, calibration, request);
   Hints hints{.reason = ReasonCode::hinted};
-  for (const auto& [family, versions] : families)
-    std::ranges::move(hints_for(pricer, calibration, versions, request),
-                      std::back_inserter(hints.algorithms));
-  if (request.profile != nullptr) hints.reason.text += ", for the calls that its last profile shows";
-  if (request.preloaded) {
+  // Until the preload reads call tables.
+  if (pricer.prices_all_ranks()) {
+    hints.algorithms = library_hints(pricer, calibration, request).algorithms;
+    Pricer plain(network, placement);
     hints.broadcast_table =
-        broadcast_table(network, placement, pricer, calibration, request.libraries, request.level);
+        broadcast_table(network, placement, plain, calibration, request.libraries, request.level);
     if (!hints.broadcast_table.empty()) hints.broadcast_summary = summary_of(hints.broadcast_table);
   }
-  if (!hints.empty()) return hints;
-  if (const auto reason = why_ignored(request, pricer)) return {.reason = *reason};
-  return {.reason = ReasonCode::default_is_good};
+  for (const LibraryName& name : std::set(request.libraries.begin(), request.libraries.end())) {
+    CallTable table =
+        choose_call_table(network, placement, pricer, calibration, mpi_library(name), request.level);
+    if (!table.rules.empty()) hints.call_tables.push_back(std::move(table));
+  }
+  return hints.empty() ? Hints{.reason = ReasonCode::default_is_good} : hints;
 }
 
 }  // namespace sadvise

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "advisor/decide/algorithms/comparison.hpp"
+#include "advisor/mpi/libraries.hpp"
 
 namespace sadvise {
 namespace {
@@ -41,7 +42,8 @@ struct CollectiveCases {
 
   void update_standard_errors() {
     for (TimingCase& each : unplanned)
-      each.standard_error = comparison.correction().standard_error(each.forecast.features);
+      each.standard_error =
+          comparison.correction().standard_error(comparison.correction().point(each.forecast.features));
     std::erase_if(unplanned, [&](const TimingCase& each) {
       return each.standard_error < min_standard_error || planned.size() == max_cases_of_a_collective;
     });
@@ -64,10 +66,11 @@ std::vector<std::uint64_t> sizes_of(Collective collective, Rank ranks) {
   return sizes;
 }
 
-CollectiveCases cases_of(Pricer& pricer, const Calibration& calibration, const LibraryName& library,
+CollectiveCases cases_of(CallPricer& pricer, const Calibration& calibration, const LibraryName& library,
                          Collective collective) {
-  CollectiveCases cases{collective,
-                        AlgorithmComparison(pricer, calibration, library, collective, Level::fast)};
+  CollectiveCases cases{
+      collective, AlgorithmComparison(pricer, calibration, mpi_library(library), collective,
+                                      hint_options(mpi_library(library), collective, Level::fast, pricer))};
   if (cases.comparison.options().size() < 2) return cases;
   for (const std::uint64_t bytes : sizes_of(collective, pricer.ranks())) {
     const Forecast default_forecast = cases.comparison.forecast({}, bytes);
@@ -93,7 +96,7 @@ std::vector<Timing> plan_timings(const Network& network, const Placement& placem
                                  const Calibration& calibration, const LibraryName& library,
                                  const TimingBudget& budget) {
   if (placement.ranks() < 2) throw Error("cannot time collectives: they need at least two ranks");
-  Pricer pricer(network, placement);
+  CallPricer pricer(network, placement, max_collective_ranks);
   std::vector<CollectiveCases> all_cases;
   all_cases.reserve(all_collectives.size());
   for (const Collective collective : all_collectives)
@@ -130,7 +133,7 @@ std::vector<Timing> plan_timings(const Network& network, const Placement& placem
     std::erase_if(best_cases->unplanned, [&](const TimingCase& each) {
       return each.forecast.option == option && each.bytes == best.bytes;
     });
-    best_cases->comparison.correction().observe_expected(best.forecast.features);
+    best_cases->comparison.correction().observe_expected(best.forecast.features, 0.03);
     best_cases->update_standard_errors();
   }
 }

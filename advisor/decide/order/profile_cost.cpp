@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "advisor/decide/algorithms/comparison.hpp"
+#include "advisor/decide/algorithms/call_rules.hpp"
 
 namespace sadvise {
 namespace {
@@ -43,16 +43,17 @@ Estimate profile_seconds(const Network& network, const Placement& placement, con
   }
 
   const Calibration uncalibrated;
-  Pricer pricer(network, placement, query.background);
+  CallPricer pricer(network, placement, max_collective_ranks, query.background);
   for (const Collective collective : all_collectives) {
     std::vector<CollectiveUse> uses = profile.uses_on_all_ranks(collective);
     std::erase_if(uses, [&](const CollectiveUse& use) { return !matters(use, profile); });
     if (uses.empty()) continue;
-    AlgorithmComparison comparison(pricer, query.calibration != nullptr ? *query.calibration : uncalibrated,
-                                   query.library, collective, query.level);
-    if (query.calibration == nullptr) comparison.options().clear();
+    AlgorithmComparison comparison(
+        pricer, query.calibration != nullptr ? *query.calibration : uncalibrated, mpi_library(query.library),
+        collective,
+        query.calibration != nullptr ? preload_options(collective, pricer) : std::vector<AlgorithmOption>{});
     for (const CollectiveUse& use : uses) {
-      const Forecast forecast = comparison.expected(use.bytes);
+      const Forecast forecast = expected_call(comparison, query.level, use.bytes);
       add(use.calls, {forecast.seconds, forecast.seconds * forecast.network_relative_error});
     }
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "advisor/decide/algorithms/algorithms.hpp"
+#include "advisor/decide/algorithms/call_rules.hpp"
 #include "advisor/decide/margin.hpp"
 #include "advisor/decide/order/order_search.hpp"
 #include "advisor/decide/order/profile_cost.hpp"
@@ -19,10 +19,11 @@ double share_after_hints(const Network& network, const Placement& placement, con
   if (query.calibration == nullptr || traffic == nullptr || placement.ranks() < 2) return 1;
   const auto collective = find_named<Collective>(name_of(traffic->pattern));
   if (!collective) return 1;
-  const AlgorithmChoice choice = choose_algorithms(network, placement, *query.calibration,
-                                                   {query.library, query.level, collective, traffic->bytes})
-                                     .front();
-  return choice.predicted_seconds.value / choice.default_seconds.value;
+  CallPricer pricer(network, placement);
+  AlgorithmComparison comparison(pricer, *query.calibration, mpi_library(query.library), *collective,
+                                 preload_options(*collective, pricer));
+  return expected_call(comparison, query.level, traffic->bytes).seconds /
+         comparison.forecast({}, traffic->bytes).seconds;
 }
 
 /// The first of the query's possible patterns that would be slower in `order` than in Slurm's.

@@ -1,5 +1,4 @@
 #include "advisor/decide/algorithms/algorithms.hpp"
-#include "advisor/decide/algorithms/broadcast_table.hpp"
 #include "advisor/formats/config/words.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/protocol/advice.hpp"
@@ -24,13 +23,8 @@ protocol::ChoiceRow row_of(const AlgorithmChoice& choice) {
     row.runners_up.push_back({other.algorithm, other.segment_bytes, other.predicted_seconds.value,
                               other.predicted_seconds.uncertainty, other.timings});
   }
+  row.on_trial = choice.on_trial;
   return row;
-}
-
-protocol::PreloadRow row_of(const BroadcastChoice& choice) {
-  return {choice.rule.min_bytes,
-          std::string(choice.rule.segment_bytes > 0 ? round_optimal_name : default_algorithm),
-          choice.rule.segment_bytes, choice.predicted_seconds.value, choice.library_seconds};
 }
 
 }  // namespace
@@ -45,21 +39,18 @@ protocol::Choices choose_collectives(const protocol::ChooseCollectives& request,
 
   protocol::Choices reply{library_for(request.library, context.config),
                           request.level.value_or(read_words(context.config.policy.advise).level)};
-  const AlgorithmQuery query{reply.library,
-                             reply.level,
-                             request.collective,
-                             request.bytes,
-                             split_list(request.only),
-                             /*lists_fast_alternatives=*/true};
-  for (const AlgorithmChoice& choice : choose_algorithms(network, placement, model->calibration, query)) {
+  const auto choose = [&](const AlgorithmQuery& query) {
+    return choose_algorithms(network, placement, model->calibration, query);
+  };
+  for (const AlgorithmChoice& choice :
+       choose({reply.library, reply.level, request.collective, request.bytes, split_list(request.only)}))
     reply.choices.push_back(row_of(choice));
-  }
   if (!request.preload) return reply;
-  Pricer pricer(network, placement);
-  if (pricer.nodes() < 2) return reply;
-  for (const BroadcastChoice& choice :
-       choose_broadcasts(network, placement, pricer, model->calibration, {&reply.library, 1}, reply.level)) {
-    if (choice.rule.min_bytes > 0) reply.preload.push_back(row_of(choice));
+  for (const AlgorithmChoice& choice : choose({reply.library, reply.level, Collective::bcast})) {
+    if (choice.min_bytes > 0) {
+      reply.preload.push_back({choice.min_bytes, choice.algorithm, choice.segment_bytes,
+                               choice.predicted_seconds.value, choice.default_seconds.value});
+    }
   }
   return reply;
 }

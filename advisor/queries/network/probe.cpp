@@ -8,6 +8,7 @@
 #include "advisor/decide/nodes/load_layout.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/mpi/libraries.hpp"
+#include "advisor/mpi/preload_algorithms.hpp"
 #include "advisor/protocol/limits.hpp"
 #include "advisor/protocol/network.hpp"
 #include "advisor/protocol/timings.hpp"
@@ -98,7 +99,9 @@ protocol::Done store_timings(const protocol::StoreTimings& request, const Contex
   std::vector<Timing> timings = request.measured.timings;
   for (Timing& timing : timings) {
     const MpiLibrary& library = mpi_library(timing.library);
-    if (timing.algorithm != default_algorithm) library.parse_algorithm(timing.collective, timing.algorithm);
+    if (timing.algorithm != default_algorithm)
+      parse_any_algorithm(library, timing.collective, timing.algorithm);
+    timing.uncertainty_seconds = std::max(0.0, timing.uncertainty_seconds);
     if (timing.seconds <= 0) throw Error("cannot store the timings: one of them is not above 0");
     check_even_shape(timing.nodes, timing.tasks_per_node);
     timing.node_names = request.measured.nodes;

@@ -3,12 +3,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <numeric>
 #include <random>
 
 #include "advisor/decide/algorithms/hints.hpp"
 #include "advisor/decide/algorithms/timing_plan.hpp"
-#include "tests/support/clusters.hpp"
+#include "steps.hpp"
 #include "tests/support/errors.hpp"
 
 namespace sadvise {
@@ -24,22 +23,10 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-constexpr std::uint64_t mebibyte = 1U << 20U;
-
-Network probed_lab() {
-  Network network = Network::from_topology(testing::two_level_tree({4, 4, 4}), testing::lab_defaults);
-  for (const Node& node : network.cluster.nodes()) testing::set_uplink_rate(network, node.name, 25);
-  for (const char* leaf : {"leaf1", "leaf2", "leaf3"}) testing::set_uplink_rate(network, leaf, 50);
-  return network;
-}
-
-Network one_switch() { return Network::from_topology(testing::two_level_tree({64})); }
-
-Placement first_nodes(std::size_t count, std::size_t tasks_per_node = 1) {
-  std::vector<NodeId> nodes(count);
-  std::iota(nodes.begin(), nodes.end(), 0);
-  return Placement::blocks(nodes, tasks_per_node);
-}
+using testing::first_nodes;
+using testing::mebibyte;
+using testing::one_switch;
+using testing::probed_lab;
 
 const Hint* hint_for(const std::vector<Hint>& hints, Collective collective) {
   const auto found = std::ranges::find(hints, collective, &Hint::collective);
@@ -52,17 +39,17 @@ TEST(Algorithms, ClearCasesNeedNoTimings) {
                              {.level = level, .collective = collective, .bytes = mebibyte})
         .front();
   };
-  EXPECT_THAT(choose(Collective::allgather, Level::fast).algorithm, AnyOf("ring", "neighbor"));
-  const AlgorithmChoice bcast = choose(Collective::bcast, Level::fast);
-  EXPECT_EQ(bcast.algorithm, "pipeline");
+  EXPECT_THAT(choose(Collective::allgather, Level::exact).algorithm, AnyOf("ring", "neighbor"));
+  const AlgorithmChoice bcast = choose(Collective::bcast, Level::exact);
+  EXPECT_THAT(bcast.algorithm, AnyOf("pipeline", "round_optimal"));
   EXPECT_GT(bcast.segment_bytes, 0);
   EXPECT_EQ(bcast.default_is, "basic_linear");
   EXPECT_NEAR(bcast.default_seconds.value, 7 * mebibyte / 25e6, 0.01);
-  EXPECT_EQ(bcast.runners_up.size(), 8);
+  EXPECT_EQ(bcast.runners_up.size(), 7);
 }
 
 TEST(Algorithms, OnlyNarrowsTheFieldAndTheDefaultStaysInIt) {
-  AlgorithmQuery query{"openmpi-4.1", Level::fast, Collective::allreduce, mebibyte, {"basic_linear"}};
+  AlgorithmQuery query{"openmpi-4.1", Level::fast, Collective::allreduce, mebibyte, {"recursive_doubling"}};
   const AlgorithmChoice choice = choose_algorithms(probed_lab(), first_nodes(8), {}, query).front();
   EXPECT_EQ(choice.algorithm, "default");
   EXPECT_EQ(choice.reason.code, ReasonCode::default_is_best);
@@ -99,10 +86,10 @@ TEST(Calibration, CarriesOverToSizesAndNodeCountsBetween) {
   EXPECT_EQ(allreduce_choice({}, 16, 4 * mebibyte).algorithm, "default");
 }
 
-TEST(Calibration, ASmallGainCountsOnlyWhereItWasMeasured) {
+TEST(Calibration, ASmallGainCountsOnlyNearItsTimings) {
   EXPECT_EQ(allreduce_choice(allreduce_timings(0.88), 32, mebibyte).algorithm, "ring");
-  EXPECT_EQ(allreduce_choice(allreduce_timings(0.88), 16, 4 * mebibyte).reason.code,
-            ReasonCode::within_margin);
+  const AlgorithmChoice far = allreduce_choice(allreduce_timings(0.88), 64, 1024 * mebibyte);
+  EXPECT_EQ(far.algorithm, "default");
 }
 
 TEST(Calibration, TimingsBelongToOneLibrary) {
@@ -218,7 +205,7 @@ TEST(Hints, RangesLeaveEmptyAndHugeMessagesToTheLibrary) {
 }
 
 TEST(Hints, OneAlgorithmForAllSizesMustNotRuinSmallMessages) {
-  const auto choice_under = [](const LibraryName& library) {
+  const auto is_hinted_under = [](const LibraryName& library) {
     const Network network = one_switch();
     std::vector<Timing> timings;
     for (const auto& [name, small, large] :
@@ -226,12 +213,13 @@ TEST(Hints, OneAlgorithmForAllSizesMustNotRuinSmallMessages) {
       timings.push_back({library, Collective::allgather, name, 64, 1, 512, small});
       timings.push_back({library, Collective::allgather, name, 64, 1, mebibyte / 4, large});
     }
-    return choose_algorithms(network, first_nodes(64), Calibration(network, timings),
-                             {library, Level::fast, Collective::allgather, mebibyte / 4, {"ring"}})
-        .front();
+    const Hints hints =
+        choose_hints(network, first_nodes(64), Calibration(network, timings), {Level::fast, {library}});
+    const Hint* const hint = hint_for(hints.algorithms, Collective::allgather);
+    return hint != nullptr && hint->summary.find("ring") != std::string::npos;
   };
-  EXPECT_EQ(choice_under("mpich-4.0").reason.code, ReasonCode::loses_at_other_sizes);
-  EXPECT_EQ(choice_under("openmpi-4.1").algorithm, "ring");
+  EXPECT_FALSE(is_hinted_under("mpich-4.0"));
+  EXPECT_TRUE(is_hinted_under("openmpi-4.1"));
 }
 
 TEST(Hints, SayWhyThereAreNone) {
