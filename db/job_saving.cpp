@@ -1,3 +1,6 @@
+#include <cstdlib>
+#include <ctime>
+
 #include "db/connection.hpp"
 #include "db/job_columns.hpp"
 #include "db/job_queries.hpp"
@@ -14,6 +17,20 @@ Query& with_job(Query& insert, const JobRecord& job, std::uint32_t restarts) {
   return insert.with(job.cluster, job.id, job.submitted_at, restarts, job.name, job.user, job.account,
                      job.partition, job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds,
                      job.nodes, job.node_count, job.tasks, job.imported, job.raw_id, job.cpus);
+}
+
+/// Also true for the two moments that have one local time when clocks go back, since a dump without time
+/// zones cannot always tell them apart.
+bool is_same_start(std::optional<UnixTime> one, std::optional<UnixTime> other) {
+  constexpr UnixTime max_shift_seconds = 7200;
+  if (one == other) return true;
+  if (!one || !other || std::abs(*one - *other) > max_shift_seconds) return false;
+  const auto on_the_clock = [](UnixTime moment) {
+    std::tm parts{};
+    localtime_r(&moment, &parts);
+    return moment + parts.tm_gmtoff;
+  };
+  return on_the_clock(*one) == on_the_clock(*other);
 }
 
 class Importer {
@@ -38,7 +55,8 @@ class Importer {
     find_.with(job.id, job.raw_id, job.cluster);
     for (Stored run; find_.next(run.row, run.submitted_at, run.restarts, run.started_at, run.has_ended);) {
       const bool same_submission = run.submitted_at == job.submitted_at;
-      if (run.started_at == job.started_at || (!same && same_submission && !run.started_at)) same = run;
+      if (is_same_start(run.started_at, job.started_at) || (!same && same_submission && !run.started_at))
+        same = run;
       if (same_submission) restarts = std::max(restarts, run.restarts + 1);
     }
     if (!same) {

@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <charconv>
 
+#include "advisor/formats/accounting/sacct.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "models/core/error.hpp"
 
 namespace sadvise {
 namespace {
 
-/// Visits every field except the job's name, which comes last and takes the rest of the line.
+/// Visits the fields before the last two: the nodes, and the job's name, which takes the rest of the line.
 template <class Job, class Visit>
 void for_each_field(Job& job, Visit visit) {
   [&](auto&... fields) { (visit(fields), ...); }(
       job.id, job.raw_id, job.cluster, job.submitted_at, job.restarts, job.user, job.account, job.partition,
-      job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds, job.tasks, job.cpus, job.nodes);
+      job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds, job.tasks, job.cpus);
 }
 
 void put(const std::string& text, std::string& line) {
@@ -61,7 +62,10 @@ void append_job_line(const JobRecord& job, std::string& lines) {
     put(field, lines);
     lines += '\t';
   });
-  lines.append(job.name) += '\n';
+  put(job.nodes.empty() ? '#' + std::to_string(job.node_count) : job.nodes, lines);
+  (lines += '\t') += job.name;
+  std::replace(lines.end() - std::ssize(job.name), lines.end(), '\n', ' ');
+  lines += '\n';
 }
 
 std::vector<JobRecord> read_job_lines(std::string_view lines) {
@@ -71,8 +75,17 @@ std::vector<JobRecord> read_job_lines(std::string_view lines) {
     std::string_view line = cut(lines, '\n');
     JobRecord& job = jobs.emplace_back(JobRecord{.imported = true});
     for_each_field(job, [&](auto& field) { take(cut(line, '\t'), field); });
+    if (const std::string_view nodes = cut(line, '\t'); nodes.starts_with('#')) {
+      take(nodes.substr(1), job.node_count);
+    } else {
+      job.nodes = nodes;
+      job.node_count = count_hostlist(nodes);
+    }
     job.name = line;
-    job.node_count = count_hostlist(job.nodes);
+    if (job.node_count > max_job_nodes) {
+      throw Error("cannot import job " + job.id.substr(0, 40) + ": it has over " +
+                  std::to_string(max_job_nodes) + " nodes");
+    }
     const double seconds = job.elapsed_seconds.value_or(-1);
     if (job.node_count == 0 || !job.started_at || !(seconds >= 0 && seconds <= max_job_seconds)) {
       throw Error("cannot import job " + job.id.substr(0, 40) + ": it is not a run that has ended");

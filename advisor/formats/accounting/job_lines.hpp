@@ -11,7 +11,8 @@
 
 namespace sadvise {
 
-/// A tab in any text but the job's name becomes a blank.
+/// A tab in any text but the job's name becomes a blank, and so does a line break in that name. Where a job's
+/// nodes are not known, their number stands in their place, as "#4".
 void append_job_line(const JobRecord& job, std::string& lines);
 
 /// A line that append_job_line could not have written is an Error.

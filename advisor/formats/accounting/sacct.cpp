@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "advisor/formats/accounting/sacct_row.hpp"
+#include "advisor/formats/accounting/sacct_layout.hpp"
 #include "advisor/formats/text/text.hpp"
 
 namespace sadvise {
 namespace {
 
 constexpr std::size_t max_title_lines = 100;
+constexpr std::size_t max_lines_of_a_row = 1000;
 
 /// Each byte that is not UTF-8 becomes U+FFFD.
 std::string as_utf8(std::string_view bytes) {
@@ -17,9 +18,23 @@ std::string as_utf8(std::string_view bytes) {
   return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
 }
 
-bool has_implausible_duration(const SacctJob& job) {
-  return std::max(job.elapsed_seconds, job.time_limit_seconds.value_or(0)) > max_job_seconds;
-}
+/// A row, and the lines below it that are no rows themselves. sacct prints the line breaks in a command line,
+/// a comment or a name as they are, so only the next row shows where this one ends.
+struct OpenRow {
+  struct FurtherLine {
+    /// Where it ends in `text`.
+    std::size_t end = 0;
+    /// Why it is no row. Empty for a line with no content.
+    std::string cause;
+  };
+
+  std::size_t line = 0;
+  std::string text;
+  /// What its first line is alone.
+  SacctRow first;
+  EarlierRows earlier;
+  std::vector<FurtherLine> further;
+};
 
 class SacctReader {
  public:
@@ -42,7 +57,8 @@ class SacctReader {
       throw Error(at_line(fmt::format("the line is longer than {} bytes", max_sacct_line_bytes)));
     }
     if (!layout_) throw no_header();
-    summary_.rows = line_ - 1;
+    close_row();
+    summary_.rows = line_ - 1 - joined_lines_;
     return std::move(summary_);
   }
 
@@ -52,9 +68,10 @@ class SacctReader {
   }
 
   Error no_header() const {
-    return Error(fmt::format(
-        "cannot import {}: it has no header of column names between | signs; save the output of: {}",
-        file_name_, sacct_command));
+    return Error(
+        fmt::format("cannot import {}: it has no header of column names with a delimiter between them; save "
+                    "the output of: {}",
+                    file_name_, sacct_command));
   }
 
   void take_line(std::string_view text) {
@@ -62,6 +79,8 @@ class SacctReader {
     if (text.ends_with('\r')) text.remove_suffix(1);
     if (!layout_) return seek_header(text);
     if (text.find_first_not_of("|;,\" \t") == std::string_view::npos) {
+      if (open_ && has_room_for(text)) return extend_row(text, "");
+      close_row();
       ++summary_.skipped[Skip::not_data];
       return;
     }
@@ -73,19 +92,72 @@ class SacctReader {
     if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }))
       text = repaired = as_utf8(text);
 
-    SacctRow row = layout_->parse(text, times_);
-    if (const auto* job = std::get_if<SacctJob>(&row); job != nullptr && has_implausible_duration(*job)) {
-      row = BadRow{"its run time or its limit is over a hundred years"};
+    const EarlierRows earlier = earlier_;
+    SacctRow row = layout_->parse(text, times_, earlier_);
+    if (auto* const bad = std::get_if<BadRow>(&row)) {
+      if (contains(lower_case(text), "jobid") && take_header(text)) {
+        ++summary_.skipped[Skip::not_data];
+        return;
+      }
+      if (open_ && has_room_for(text) && !text.starts_with("sacct: ") &&
+          !layout_->is_row_of_its_own(text, open_->text, times_))
+        return extend_row(text, std::move(bad->cause));
     }
+    close_row();
+    open_ = {line_, std::string(text), std::move(row), earlier};
+  }
+
+  bool has_room_for(std::string_view text) const {
+    return open_->further.size() < max_lines_of_a_row &&
+           open_->text.size() + text.size() < max_sacct_line_bytes;
+  }
+
+  void extend_row(std::string_view text, std::string cause) {
+    open_->text.append("\n").append(text);
+    open_->further.push_back({open_->text.size(), std::move(cause)});
+  }
+
+  /// Gives the open row as many of the further lines as make it valid, and returns their number. It tries
+  /// all, and then each of the first few, for a row that a footer follows.
+  std::size_t join_lines(OpenRow& row) {
+    constexpr std::size_t max_before_footer = 16;
+    std::size_t count = row.further.size();
+    while (count > 0 && row.further[count - 1].cause.empty()) --count;
+    for (; count > 0; count = std::min(count - 1, max_before_footer)) {
+      EarlierRows earlier = row.earlier;
+      SacctRow whole =
+          layout_->parse(std::string_view(row.text).substr(0, row.further[count - 1].end), times_, earlier);
+      if (std::holds_alternative<BadRow>(whole)) continue;
+      row.first = std::move(whole);
+      break;
+    }
+    return count;
+  }
+
+  /// Above a header, lines that a row does not need are the next dump's title.
+  void close_row(bool is_above_header = false) {
+    if (!open_) return;
+    OpenRow& row = *open_;
+    const std::size_t joined =
+        is_above_header && !std::holds_alternative<BadRow>(row.first) ? 0 : join_lines(row);
+    joined_lines_ += joined;
+    count_row(row.line, std::move(row.first));
+    for (std::size_t index = joined; index < row.further.size(); ++index) {
+      const std::string& cause = row.further[index].cause;
+      count_row(row.line + index + 1,
+                is_above_header || cause.empty() ? SacctRow(Skip::not_data) : BadRow{cause});
+    }
+    open_.reset();
+  }
+
+  void count_row(std::size_t line, SacctRow&& row) {
     if (auto* job = std::get_if<SacctJob>(&row)) {
       ++summary_.jobs;
       handle_(std::move(*job), bytes_read_);
     } else if (const auto* skip = std::get_if<Skip>(&row)) {
       ++summary_.skipped[*skip];
-    } else if (lower_case(text).find("jobid") != std::string::npos && take_header(text)) {
-      ++summary_.skipped[Skip::not_data];
     } else if (++summary_.skipped[Skip::bad] <= max_sacct_problems) {
-      summary_.problems.push_back(at_line(std::get<BadRow>(row).cause));
+      summary_.problems.push_back(fmt::format("{}:{}: {}", file_name_, line, std::get<BadRow>(row).cause));
     }
   }
 
@@ -109,7 +181,9 @@ class SacctReader {
       throw Error(at_line(fmt::format("the header lacks {}; this gives all that is needed: {}",
                                       fmt::join(missing, ", "), sacct_command)));
     }
+    close_row(/*is_above_header=*/true);
     layout_ = std::move(layout);
+    earlier_ = {};
     header_ = text;
     return true;
   }
@@ -119,8 +193,11 @@ class SacctReader {
   std::optional<SacctLayout> layout_;
   std::string header_;
   SacctTimes times_;
+  EarlierRows earlier_;
+  std::optional<OpenRow> open_;
   SacctSummary summary_;
   std::size_t line_ = 0;
+  std::size_t joined_lines_ = 0;
   std::uint64_t bytes_read_ = 0;
 };
 

@@ -41,6 +41,7 @@ struct SacctJob {
   std::optional<std::uint32_t> restarts;
   std::optional<std::uint32_t> tasks;
   std::optional<std::uint32_t> cpus;
+  /// Empty if the log does not say where jobs ran.
   std::string hostlist;
   std::uint32_t node_count = 0;
 };
@@ -58,8 +59,11 @@ const char* explanation_of(Skip skip);
 
 inline constexpr std::size_t max_sacct_line_bytes = std::size_t{1} << 20U;
 inline constexpr std::size_t max_sacct_problems = 20;
+/// As many as Slurm allows in one range. Every node that a job names takes memory in each later report.
+inline constexpr std::uint32_t max_job_nodes = 65'536;
 
-/// `rows` counts every line but the first header, and is the jobs plus all that were skipped.
+/// `rows` counts every line but the first header and those that continue a row, and is the jobs plus all that
+/// were skipped.
 struct SacctSummary {
   std::size_t rows = 0;
   std::size_t jobs = 0;
@@ -70,10 +74,10 @@ struct SacctSummary {
 
 using SacctHandler = std::function<void(SacctJob job, std::uint64_t bytes_read)>;
 
-/// Reads the output of `sacct -P` or `-p`, or the same as CSV, as a stream, and hands over each job. Dumps
-/// may be joined end to end, each with its header; a job that is in two of them is handed over twice. Dates
-/// are in the local time zone. A bad row is skipped, but a missing header or column, or input that is not
-/// text, is an Error.
+/// Reads the output of `sacct -P` or `-p` with any delimiter, or the same as CSV, as a stream, and hands over
+/// each job. Dumps may be joined end to end, each with its header; a job that is in two of them is handed
+/// over twice. Dates without a zone are local. A bad row is skipped, but a missing header or column, or input
+/// that is not text, is an Error.
 SacctSummary read_sacct(std::istream& input, const std::string& file_name, const SacctHandler& handle);
 
 }  // namespace sadvise

@@ -3,69 +3,117 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
-#include "advisor/formats/text/csv.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/text.hpp"
-#include "models/core/plural.hpp"
 
 namespace sadvise {
 namespace {
 
-// clang-format off
-enum class Field {
-  id, raw_id, cluster, name, user, uid, account, partition, state, submit, start, end, elapsed, raw_elapsed,
-  limit, raw_limit, restarts, tasks, cpus, allocated_cpus, nodes
+using Field = SacctField;
+
+/// The 12 of 12, 12_3, 12+0 and 12.batch.
+std::optional<std::uint64_t> job_number_in(std::string_view id) {
+  return parse_count(id.substr(0, id.find_first_of("_+.")));
+}
+
+bool has_form_of_id(std::string_view text) {
+  const std::string_view job = text.substr(0, text.find('.'));
+  const std::string_view step = text.substr(job.size());
+  return job_number_in(job) &&
+         job.find_first_not_of(job.ends_with(']') ? "0123456789_[]-,:%" : "0123456789_+") == job.npos &&
+         (is_one_of(step, {"", ".batch", ".extern", ".interactive"}) || parse_count(step.substr(1)));
+}
+
+/// In upper case and without "by 123".
+std::string state_in(std::string_view cell) {
+  std::string state(cell.substr(0, cell.find_first_of(" +")));
+  for (char& letter : state) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return state;
+}
+
+bool is_running(std::string_view state) {
+  return is_one_of(state, {"RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING"});
+}
+
+bool has_ended(std::string_view state) {
+  return is_one_of(state, {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL",
+                           "PREEMPTED", "REQUEUED", "RESIZING", "BOOT_FAIL", "DEADLINE", "REVOKED"});
+}
+
+bool has_form_of_state(std::string_view text) {
+  const std::string state = state_in(text);
+  const std::string_view rest = text.substr(state.size());
+  return (state == "PENDING" || is_running(state) || has_ended(state)) &&
+         (rest.size() <= 1 || (rest.starts_with(" by ") && parse_count(rest.substr(4))));
+}
+
+bool means_no_limit(std::string_view cell) {
+  return is_one_of(cell, {"", "UNLIMITED", "Partition_Limit", "INVALID"});
+}
+
+/// Without --noconvert, sacct may write 1,024 as 1K and 1,536 as 1.50K. A spreadsheet may write 12 as 12.0.
+/// With three decimals, as in 12.500 or 1.000, the point may be a thousands mark, and there is no count.
+std::optional<std::uint32_t> parse_sacct_count(std::string_view text) {
+  const bool in_k = text.ends_with('K');
+  const double value =
+      parse_number(text.substr(0, text.size() - (in_k ? 1 : 0))).value_or(-1) * (in_k ? 1024 : 1);
+  const std::size_t point = text.find('.');
+  const bool is_whole =
+      in_k || (value == std::floor(value) && (point == std::string_view::npos || text.size() - point != 4));
+  if (!is_whole || value < 0 || value > std::numeric_limits<std::uint32_t>::max()) return std::nullopt;
+  return std::llround(value);
+}
+
+struct RunTimes {
+  std::optional<UnixTime> submit;
+  UnixTime start = 0;
+  std::optional<UnixTime> end;
+
+  /// In seconds, and far more where the times contradict each other. Elapsed leaves out suspensions.
+  double misfit(std::optional<double> elapsed) const {
+    constexpr double contradiction = 1e12;
+    constexpr double rounding_seconds = 2;
+    const double unexplained = end && elapsed ? static_cast<double>(*end - start) - *elapsed : 0;
+    return (submit > start ? contradiction : 0) + (end && *end < start ? contradiction : 0) +
+           (unexplained < -rounding_seconds ? contradiction : std::abs(unexplained));
+  }
 };
-constexpr auto names_of(Field) {
-  return std::array{
-      "JobID", "JobIDRaw", "Cluster", "JobName", "User", "UID", "Account", "Partition", "State", "Submit", "Start",
-      "End", "Elapsed", "ElapsedRaw", "Timelimit", "TimelimitRaw", "Restarts", "NTasks", "NCPUS", "AllocCPUS",
-      "NodeList"};
-}
-// clang-format on
-constexpr std::size_t field_count = names_of(Field{}).size();
 
-std::vector<std::string_view> cells_of(std::string_view line, char separator) {
-  std::vector<std::string_view> cells;
-  cells.reserve(field_count);
-  for (std::size_t begin = 0; begin <= line.size(); begin += cells.back().size() + 1) {
-    cells.push_back(line.substr(begin, line.find(separator, begin) - begin));
+/// Of the moments that a row's times may mean, those that agree best, and among equals the earliest.
+RunTimes agreeing_times(std::optional<Moments> submit, Moments start, std::optional<Moments> end,
+                        std::optional<double> elapsed) {
+  const auto chosen = [&](unsigned later) {
+    RunTimes times{.start = (later & 2U) != 0 ? start.second : start.first};
+    if (submit) times.submit = (later & 4U) != 0 ? submit->second : submit->first;
+    if (end) times.end = (later & 1U) != 0 ? end->second : end->first;
+    return times;
+  };
+  RunTimes best = chosen(0);
+  for (unsigned later = 1; later < 8 && best.misfit(elapsed) > 0; ++later) {
+    if (chosen(later).misfit(elapsed) < best.misfit(elapsed)) best = chosen(later);
   }
-  return cells;
-}
-
-std::optional<std::size_t> field_named(std::string_view lower_name) {
-  for (std::size_t field = 0; field < field_count; ++field) {
-    if (lower_case(names_of(Field{})[field]) == lower_name) return field;
-  }
-  return std::nullopt;
+  return best;
 }
 
 /// Turns the cells of one row into a job, and keeps the first fault that it meets.
 class RowParser {
  public:
-  explicit RowParser(SacctTimes& times) : times_(times) {}
-
-  void set(std::size_t field, std::string_view text) { cells_[field] = trimmed(text); }
+  RowParser(const SacctCells& cells, SacctTimes& times, EarlierRows& earlier)
+      : cells_(cells), times_(times), earlier_(earlier) {}
 
   SacctRow parse() {
     const Field id = either(Field::id, Field::raw_id);
-    const std::string_view job_part = cell(id).substr(0, cell(id).find('.'));
-    if (!parse_count(job_part.substr(0, job_part.find_first_of("_+")))) return bad(id, "a job id");
-    if (job_part.size() < cell(id).size()) return Skip::step;
+    if (!job_number_in(cell(id))) return bad(id, "a job id");
+    if (is_step(id)) return Skip::step;
+    if (fault_) return *fault_;
 
-    std::string state(cell(Field::state).substr(0, cell(Field::state).find_first_of(" +")));
-    for (char& letter : state) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+    std::string state = state_in(cell(Field::state));
     if (state == "PENDING") return Skip::never_started;
-    if (is_one_of(state, {"RUNNING", "SUSPENDED", "COMPLETING", "CONFIGURING"})) return Skip::not_finished;
-    if (!is_one_of(state, {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL",
-                           "PREEMPTED", "REQUEUED", "RESIZING", "BOOT_FAIL", "DEADLINE", "REVOKED"})) {
-      return bad(Field::state, "a job state");
-    }
+    if (is_running(state)) return Skip::not_finished;
+    if (!has_ended(state)) return bad(Field::state, "a job state");
     if (is_one_of(cell(Field::start), {"None", "Unknown", "0"}) || cell(Field::nodes) == "None assigned") {
       return Skip::never_started;
     }
@@ -73,34 +121,112 @@ class RowParser {
   }
 
  private:
+  /// A spreadsheet turns job 1201 into 1201.0, which also names its first step. But sacct lists a step below
+  /// its job, and gives it no user, partition or time limit.
+  bool is_step(Field id) {
+    const std::size_t point = cell(id).find('.');
+    const auto number = parse_count(cell(id).substr(0, point));
+    if (point == std::string_view::npos) {
+      if (number) note_job(*number, /*is_plain=*/true);
+      return false;
+    }
+    const std::string_view decimals = cell(id).substr(point + 1);
+    const bool follows_its_job = number == earlier_.last_job;
+    const std::optional<bool> is_marked = has_marks_of_a_job();
+    if (!number || (follows_its_job && earlier_.last_was_plain) || is_marked == false) return true;
+    if (is_one_of(decimals, {"0", "00"})) {
+      if (!is_marked && (follows_its_job || earlier_.has_plain_ids)) return true;
+      note_job(*number, /*is_plain=*/false);
+      return false;
+    }
+    const bool may_be_thousands =
+        point <= 3 && decimals.size() % 4 == 3 && decimals.find_first_not_of("0123456789.") == decimals.npos;
+    if (follows_its_job || !may_be_thousands) return true;
+    fault_ = {fmt::format("{} '{:.60}' could be a step or have a thousands mark; write ids with none",
+                          name_of(id), cell(id))};
+    return false;
+  }
+
+  /// Nothing if the dump has none of the columns that would tell.
+  std::optional<bool> has_marks_of_a_job() const {
+    std::optional<bool> any;
+    for (const Field field : {Field::user, Field::partition, Field::limit, Field::raw_limit}) {
+      if (cells_[static_cast<std::size_t>(field)]) any = any.value_or(false) || has(field);
+    }
+    return any;
+  }
+
+  void note_job(std::uint64_t number, bool is_plain) {
+    earlier_.last_job = number;
+    earlier_.last_was_plain = is_plain;
+    earlier_.has_plain_ids = earlier_.has_plain_ids || is_plain;
+  }
+
   SacctRow finished_job(Field id, std::string state) {
-    SacctJob job{.id = std::string(cell(id)),
+    SacctJob job{.id = std::string(cell(id).substr(0, cell(id).find('.'))),
                  .cluster = std::string(cell(Field::cluster)),
                  .name = std::string(cell(Field::name)),
                  .user = std::string(cell(either(Field::user, Field::uid))),
                  .account = std::string(cell(Field::account)),
                  .partition = std::string(cell(Field::partition)),
                  .state = std::move(state),
-                 .started_at = time(Field::start),
                  .time_limit_seconds = time_limit(),
                  .restarts = count(Field::restarts),
                  .tasks = count(Field::tasks),
                  .cpus = count(either(Field::cpus, Field::allocated_cpus)),
                  .hostlist = std::string(cell(Field::nodes))};
+    if (!has(Field::user) && job.user.ends_with(".0")) job.user.resize(job.user.size() - 2);
     if (has(Field::raw_id) || parse_count(job.id)) job.raw_id = count(either(Field::raw_id, id));
-    if (has(Field::submit) && cell(Field::submit) != "Unknown") job.submitted_at = time(Field::submit);
-    job.elapsed_seconds = elapsed(job.started_at);
+    read_times(job);
     if (fault_) return *fault_;
     try {
-      job.node_count = count_hostlist(job.hostlist);
+      job.node_count = count_nodes(job);
     } catch (const Error& error) {
       return BadRow{error.what()};
     }
-    if (job.node_count == 0) return bad(Field::nodes, "a list of nodes");
+    if (job.node_count == 0 || job.hostlist.starts_with('#')) return bad(Field::nodes, "a list of nodes");
+    if (job.node_count > max_job_nodes)
+      return BadRow{fmt::format("the job has {} nodes, and the limit is {}", job.node_count, max_job_nodes)};
+    if (std::max(job.elapsed_seconds, job.time_limit_seconds.value_or(0)) > max_job_seconds)
+      return BadRow{"its run time or its limit is over a hundred years"};
     return job;
   }
 
-  std::string_view cell(Field field) const { return cells_[static_cast<std::size_t>(field)]; }
+  /// Some logs do not say where a job ran. If they give only its processors, it counts as one node.
+  std::uint32_t count_nodes(const SacctJob& job) {
+    if (!job.hostlist.empty()) return count_hostlist(job.hostlist);
+    return count(Field::node_count).value_or(job.cpus > 0U ? 1 : 0);
+  }
+
+  void read_times(SacctJob& job) {
+    const Moments start = time(Field::start);
+    std::optional<Moments> submit;
+    if (has(Field::submit) && cell(Field::submit) != "Unknown") submit = time(Field::submit);
+    const std::optional<double> elapsed = stated_elapsed();
+    std::optional<Moments> end;
+    if (!elapsed) end = time(Field::end);
+    if (elapsed && start.is_ambiguous()) end = times_.parse(cell(Field::end));
+
+    RunTimes times = agreeing_times(submit, start, end, elapsed);
+    if (submit && submit->is_ambiguous()) {
+      // Ids grow with time. So where a later id has an earlier time, the clocks have gone back in between.
+      constexpr UnixTime tolerated_seconds = 60;
+      const std::uint64_t number = job_number_in(job.id).value_or(0);
+      const RunTimes later = agreeing_times(Moments{submit->second, submit->second}, start, end, elapsed);
+      if (number > earlier_.repeated_hour_job &&
+          submit->first < earlier_.repeated_hour_submit - tolerated_seconds &&
+          later.misfit(elapsed) <= times.misfit(elapsed))
+        times = later;
+      earlier_.repeated_hour_job = number;
+      earlier_.repeated_hour_submit = *times.submit;
+    }
+    if (!elapsed && times.end < times.start) bad(Field::end, "after the start");
+    job.submitted_at = times.submit;
+    job.started_at = times.start;
+    job.elapsed_seconds = elapsed ? *elapsed : static_cast<double>(*times.end - times.start);
+  }
+
+  std::string_view cell(Field field) const { return cells_[static_cast<std::size_t>(field)].value_or(""); }
   bool has(Field field) const { return !cell(field).empty(); }
   Field either(Field first, Field second) const { return has(first) || !has(second) ? first : second; }
 
@@ -116,123 +242,72 @@ class RowParser {
     return value.value_or(Value{});
   }
 
-  UnixTime time(Field field) {
-    return checked(times_.parse(cell(field)), field,
-                   "a time such as 2026-03-01T14:05:09; unset SLURM_TIME_FORMAT");
+  Moments time(Field field) {
+    return checked(
+        times_.parse(cell(field)), field,
+        "a time such as 2026-03-01T14:05:09 or 2026-03-01T14:05:09+01:00; unset SLURM_TIME_FORMAT");
   }
 
   double duration(Field field) {
     return checked(parse_sacct_duration(cell(field)), field, "a duration such as 1-02:03:04");
   }
 
-  /// Without --noconvert, sacct may write 1,024 as 1K and 1,536 as 1.50K.
   std::optional<std::uint32_t> count(Field field) {
     if (!has(field)) return std::nullopt;
-    const std::string_view text = cell(field);
-    const bool in_k = text.ends_with('K');
-    const double value =
-        parse_number(text.substr(0, text.size() - (in_k ? 1 : 0))).value_or(-1) * (in_k ? 1024 : 1);
-    // A spreadsheet may write 12 as 12.0, which is accepted. With three decimals, as in 1.000, the point is
-    // probably a thousands mark.
-    const std::size_t point = text.find('.');
-    const bool is_whole =
-        in_k || (value == std::floor(value) && (point == std::string_view::npos || text.size() - point != 4));
-    if (is_whole && value >= 0 && value <= std::numeric_limits<std::uint32_t>::max())
-      return std::llround(value);
-    bad(field, "a count with no thousands mark");
-    return std::nullopt;
+    return checked(parse_sacct_count(cell(field)), field, "a count with no thousands mark");
   }
 
-  double elapsed(UnixTime started_at) {
-    if (has(Field::raw_elapsed)) return count(Field::raw_elapsed).value_or(0);
+  /// Nothing if it must come from the end.
+  std::optional<double> stated_elapsed() {
+    if (has(Field::raw_elapsed)) return count(Field::raw_elapsed);
     if (has(Field::elapsed) || !has(Field::end)) return duration(Field::elapsed);
-    const UnixTime ended_at = time(Field::end);
-    if (ended_at < started_at) bad(Field::end, "after the start");
-    return ended_at - started_at;
+    return std::nullopt;
   }
 
   std::optional<double> time_limit() {
     const Field field = either(Field::limit, Field::raw_limit);
-    if (is_one_of(cell(field), {"", "UNLIMITED", "Partition_Limit", "INVALID"})) return std::nullopt;
+    if (means_no_limit(cell(field))) return std::nullopt;
     return field == Field::limit ? duration(field) : 60.0 * count(field).value_or(0);
   }
 
+  const SacctCells& cells_;
   SacctTimes& times_;
-  std::array<std::string_view, field_count> cells_;
+  EarlierRows& earlier_;
   std::optional<BadRow> fault_;
 };
 
 }  // namespace
 
-std::optional<SacctLayout> SacctLayout::from_header(std::string_view line) {
-  for (const char separator : {'|', ';', '\t', ','}) {
-    SacctLayout layout;
-    layout.separator_ = separator;
-    layout.may_quote_ = separator != '|' || line.find('"') != std::string_view::npos;
-    std::size_t known = 0;
-    for (const std::string& cell : split_cells(line, separator)) {
-      std::string name = lower_case(cell);
-      std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_'; });
-      if (is_one_of(name, {"jobname", "submitline", "workdir", "constraints", "extra"}) ||
-          name.ends_with("comment")) {
-        layout.free_text_.insert(name == "jobname" ? layout.free_text_.begin() : layout.free_text_.end(),
-                                 layout.fields_.size());
-      }
-      layout.fields_.push_back(field_named(name));
-      known += layout.fields_.back().has_value();
-    }
-    // A title line may mention column names between commas, so a comma-separated header must have all
-    // required columns.
-    if (separator == ',' ? layout.missing_columns().empty() : known >= 2) return layout;
-  }
-  return std::nullopt;
+SacctRow parse_sacct_row(const SacctCells& cells, SacctTimes& times, EarlierRows& earlier) {
+  return RowParser(cells, times, earlier).parse();
 }
 
-std::vector<std::string> SacctLayout::missing_columns() const {
-  std::vector<std::string> missing;
-  const auto need = [&](std::initializer_list<Field> any_of) {
-    const auto present = [&](Field field) {
-      return std::ranges::count(fields_, static_cast<std::size_t>(field)) > 0;
-    };
-    if (std::ranges::none_of(any_of, present)) missing.emplace_back(name_of(*any_of.begin()));
-  };
-  need({Field::id, Field::raw_id});
-  need({Field::name});
-  need({Field::start});
-  need({Field::elapsed, Field::raw_elapsed, Field::end});
-  need({Field::state});
-  need({Field::nodes});
-  return missing;
-}
-
-SacctRow SacctLayout::parse(std::string_view line, SacctTimes& times) const {
-  std::vector<std::string_view> cells = cells_of(line, separator_);
-  std::vector<std::string> unquoted;
-  if (may_quote_ && line.find('"') != std::string_view::npos) unquoted = split_cells(line, separator_);
-  if (!unquoted.empty() && unquoted.size() <= fields_.size()) cells.assign(unquoted.begin(), unquoted.end());
-  // Extra commas cannot be repaired, since they may belong to the node list or to the job's name.
-  if (cells.size() < fields_.size() || (separator_ == ',' && cells.size() > fields_.size())) {
-    return BadRow{fmt::format("the row has {}, and the header {}{}", quantity(cells.size(), "column"),
-                              fields_.size(),
-                              cells.size() > fields_.size() ? "; a cell with a comma needs quotes" : "")};
+bool has_form_of(SacctField field, std::string_view text, SacctTimes& times) {
+  switch (field) {
+    case Field::id:
+    case Field::raw_id:
+      return has_form_of_id(text);
+    case Field::state:
+      return has_form_of_state(text);
+    case Field::submit:
+    case Field::start:
+    case Field::end:
+      return is_one_of(text, {"None", "Unknown"}) || times.parse(text);
+    case Field::elapsed:
+    case Field::limit:
+      return means_no_limit(text) || parse_sacct_duration(text);
+    case Field::uid:
+    case Field::raw_elapsed:
+    case Field::raw_limit:
+    case Field::restarts:
+    case Field::tasks:
+    case Field::cpus:
+    case Field::allocated_cpus:
+    case Field::node_count:
+      return means_no_limit(text) || parse_sacct_count(text);
+    default:
+      return true;
   }
-  const std::size_t surplus = cells.size() - fields_.size();
-  const auto parse_with = [&](std::size_t wide_column) {
-    RowParser parser(times);
-    for (std::size_t column = 0; column < fields_.size(); ++column) {
-      const std::string_view first = cells[column + (column > wide_column ? surplus : 0)];
-      const std::string_view last = cells[column + (column >= wide_column ? surplus : 0)];
-      if (const auto field = fields_[column]) parser.set(*field, {first.begin(), last.end()});
-    }
-    return parser.parse();
-  };
-  if (surplus == 0) return parse_with(0);
-  SacctRow row;
-  for (const std::size_t column : free_text_) {
-    row = parse_with(column);
-    if (!std::holds_alternative<BadRow>(row)) break;
-  }
-  return row;
 }
 
 }  // namespace sadvise

@@ -1,15 +1,32 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
-#include <vector>
 
 #include "advisor/formats/accounting/sacct.hpp"
 #include "advisor/formats/accounting/sacct_time.hpp"
 
 namespace sadvise {
+
+/// The columns that are used.
+// clang-format off
+enum class SacctField {
+  id, raw_id, cluster, name, user, uid, account, partition, state, submit, start, end, elapsed, raw_elapsed,
+  limit, raw_limit, restarts, tasks, cpus, allocated_cpus, node_count, nodes
+};
+constexpr auto names_of(SacctField) {
+  return std::array{
+      "JobID", "JobIDRaw", "Cluster", "JobName", "User", "UID", "Account", "Partition", "State", "Submit", "Start",
+      "End", "Elapsed", "ElapsedRaw", "Timelimit", "TimelimitRaw", "Restarts", "NTasks", "NCPUS", "AllocCPUS",
+      "NNodes", "NodeList"};
+}
+// clang-format on
+
+/// By field. Nothing where the dump lacks the column.
+using SacctCells = std::array<std::optional<std::string_view>, names_of(SacctField{}).size()>;
 
 struct BadRow {
   std::string cause;
@@ -17,26 +34,22 @@ struct BadRow {
 
 using SacctRow = std::variant<SacctJob, Skip, BadRow>;
 
-/// Which column of a dump holds what.
-class SacctLayout {
- public:
-  /// Nothing if the line is not a header.
-  static std::optional<SacctLayout> from_header(std::string_view line);
-
-  std::vector<std::string> missing_columns() const;
-
-  /// sacct escapes nothing, so surplus separators are given to whichever column of free text makes the row
-  /// valid.
-  SacctRow parse(std::string_view line, SacctTimes& times) const;
-
- private:
-  char separator_ = '|';
-  /// Whether cells may be quoted, as after a spreadsheet. In sacct's own output, a quote is part of the text.
-  bool may_quote_ = false;
-  /// For each column, the field that it holds, if it is one that is used.
-  std::vector<std::optional<std::size_t>> fields_;
-  /// The columns that can hold a separator, the job's name first.
-  std::vector<std::size_t> free_text_;
+/// What the rows above say about the next one.
+struct EarlierRows {
+  /// The last job whose id was a number alone, and whether that was written as 12 and not as 12.0.
+  std::optional<std::uint64_t> last_job;
+  bool last_was_plain = false;
+  bool has_plain_ids = false;
+  /// The last job that was submitted in the hour that occurs twice.
+  std::uint64_t repeated_hour_job = 0;
+  UnixTime repeated_hour_submit = 0;
 };
+
+/// The job in one row, or why there is none. It adds the row to `earlier`.
+SacctRow parse_sacct_row(const SacctCells& cells, SacctTimes& times, EarlierRows& earlier);
+
+/// Whether sacct could have written this text in a column of ids, states, times, durations or counts. Any
+/// text has the form of the other fields.
+bool has_form_of(SacctField field, std::string_view text, SacctTimes& times);
 
 }  // namespace sadvise

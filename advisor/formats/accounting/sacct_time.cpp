@@ -18,14 +18,42 @@ std::optional<std::uint64_t> take_count(std::string_view& text, std::string_view
   return count;
 }
 
-/// When summer time ends, one local hour occurs twice. It is always read as the first, so that overlapping
-/// dumps agree.
-UnixTime local_hour(int year, int month, int day, int hour) {
-  std::tm time{.tm_hour = hour, .tm_mday = day, .tm_mon = month - 1, .tm_year = year - 1900, .tm_isdst = -1};
-  std::tm summer = time;
-  summer.tm_isdst = 1;
-  const UnixTime in_summer = std::mktime(&summer);
-  return summer.tm_isdst > 0 && summer.tm_hour == hour ? in_summer : std::mktime(&time);
+std::tm local_time_at(UnixTime moment) {
+  std::tm parts{};
+  localtime_r(&moment, &parts);
+  return parts;
+}
+
+/// A date and a time of day, counted as if they were UTC.
+std::optional<UnixTime> parse_clock(std::string_view text) {
+  constexpr std::array<std::string_view, 6> separators{"-/", "-/", "T ", ":", ":", ".,"};
+  constexpr std::array<std::uint64_t, 6> limits{9999, 12, 31, 23, 59, 60};
+  std::array<int, 6> parts{};
+  for (std::size_t index = 0; index < parts.size() && (index < 5 || !text.empty()); ++index) {
+    const auto part = take_count(text, separators[index]);
+    if (!part || *part > limits[index]) return std::nullopt;
+    parts[index] = *part;
+  }
+  const auto [year, month, day, hour, minute, second] = parts;
+  const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
+  if (year < 1970 || !date.ok() || (!text.empty() && !parse_count(text))) return std::nullopt;
+  const UnixTime days = std::chrono::sys_days(date).time_since_epoch().count();
+  return ((days * 24 + hour) * 60 + minute) * 60 + second;
+}
+
+/// Seconds east of UTC. A name may follow the figure, as in "+0100 CET".
+std::optional<UnixTime> parse_zone_offset(std::string_view zone) {
+  if (is_one_of(zone, {"Z", "z", "UTC", "GMT"})) return 0;
+  if (!zone.starts_with('+') && !zone.starts_with('-')) return std::nullopt;
+  const std::size_t end = std::min(zone.find(' '), zone.size());
+  if (!std::ranges::all_of(trimmed(zone.substr(end)), [](char each) { return each >= 'A' && each <= 'Z'; }))
+    return std::nullopt;
+  std::string digits(zone.substr(1, end - 1));
+  if (digits.size() == 5 && digits[2] == ':') digits.erase(2, 1);
+  if (digits.size() == 2) digits += "00";
+  const auto figure = parse_count(digits);
+  if (digits.size() != 4 || !figure || *figure > 1400 || *figure % 100 >= 60) return std::nullopt;
+  return (zone.front() == '-' ? -60 : 60) * static_cast<UnixTime>(*figure / 100 * 60 + *figure % 100);
 }
 
 }  // namespace
@@ -43,25 +71,40 @@ std::optional<double> parse_sacct_duration(std::string_view text) {
   return ((*days * 24.0 + *hours) * 60 + *minutes) * 60 + *seconds;
 }
 
-std::optional<UnixTime> SacctTimes::parse(std::string_view text) {
+std::optional<Moments> SacctTimes::parse(std::string_view text) {
   constexpr std::uint64_t year_10000 = 253'402'300'800;
-  if (const auto seconds = parse_count(text)) {
-    return *seconds < year_10000 ? std::optional<UnixTime>(*seconds) : std::nullopt;
+  // A spreadsheet may have added a decimal to the seconds.
+  if (const auto seconds = parse_count(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)))) {
+    if (*seconds >= year_10000) return std::nullopt;
+    return Moments{static_cast<UnixTime>(*seconds), static_cast<UnixTime>(*seconds)};
   }
-  constexpr std::array<std::string_view, 6> separators{"-/", "-/", "T ", ":", ":", ""};
-  constexpr std::array<std::uint64_t, 6> limits{9999, 12, 31, 23, 59, 60};
-  std::array<int, 6> parts{};
-  for (std::size_t index = 0; index < parts.size() && (index < 5 || !text.empty()); ++index) {
-    const auto part = take_count(text, separators[index]);
-    if (!part || *part > limits[index]) return std::nullopt;
-    parts[index] = *part;
+  const std::size_t zone_at = std::min(text.find_first_not_of("0123456789:.,", text.find(':')), text.size());
+  const auto clock = parse_clock(text.substr(0, zone_at));
+  if (!clock) return std::nullopt;
+  const std::string_view zone = trimmed(text.substr(zone_at));
+  if (const auto offset = parse_zone_offset(zone)) return Moments{*clock - *offset, *clock - *offset};
+  const Moments local = local_moments(*clock);
+  if (zone.empty()) return local;
+  for (const UnixTime moment : {local.first, local.second}) {
+    if (zone == local_time_at(moment).tm_zone) return Moments{moment, moment};
   }
-  const auto [year, month, day, hour, minute, second] = parts;
-  if (year < 1970 || !(std::chrono::year(year) / month / day).ok()) return std::nullopt;
+  return std::nullopt;
+}
 
-  const auto [entry, is_new] = hours_.try_emplace(((year * 13 + month) * 32 + day) * 24 + hour);
-  if (is_new) entry->second = local_hour(year, month, day, hour);
-  return entry->second + minute * 60 + second;
+Moments SacctTimes::local_moments(UnixTime clock) {
+  constexpr UnixTime day_seconds = 86400;
+  const UnixTime rest = clock % 1800;
+  const auto [entry, is_new] = half_hours_.try_emplace(clock - rest);
+  Moments& start = entry->second;
+  if (is_new) {
+    tzset();
+    const auto by_offset_at = [&](UnixTime moment) { return clock - rest - local_time_at(moment).tm_gmtoff; };
+    start = {by_offset_at(clock - day_seconds), by_offset_at(clock + day_seconds)};
+    // A time that the clocks skipped fits neither offset, and keeps the earlier one.
+    if (by_offset_at(start.second) != start.second) start.second = start.first;
+    if (by_offset_at(start.first) != start.first) start.first = start.second;
+  }
+  return {start.first + rest, start.second + rest};
 }
 
 }  // namespace sadvise

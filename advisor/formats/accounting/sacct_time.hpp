@@ -11,17 +11,30 @@ namespace sadvise {
 /// Seconds, from sacct's [D-][HH:]MM:SS[.mmm].
 std::optional<double> parse_sacct_duration(std::string_view text);
 
+/// The moments that a written time may mean. They differ only for a local time in the hour that occurs twice
+/// when clocks go back.
+struct Moments {
+  UnixTime first = 0;
+  UnixTime second = 0;
+
+  bool is_ambiguous() const { return first != second; }
+};
+
 class SacctTimes {
  public:
-  /// Seconds since 1970, or a local time with the year first: 2026-03-01T14:05:09, with a space for the T,
-  /// slashes for the dashes, or no seconds. A day and a month that come first are refused: their order cannot
-  /// be known.
-  std::optional<UnixTime> parse(std::string_view text);
+  /// Seconds since 1970, or a time with the year first: 2026-03-01T14:05:09, with a space for the T, slashes
+  /// for the dashes, no seconds, or a fraction of one. It is local unless a zone follows: Z, UTC, GMT, +01,
+  /// +0100, +01:00, or the local zone's abbreviation. Other abbreviations, and a day and a month that come
+  /// first, are refused: their meaning cannot be known.
+  std::optional<Moments> parse(std::string_view text);
 
  private:
-  /// Caches the start of each local hour. mktime checks the zone file on every call, which would take most of
-  /// an import's time.
-  std::unordered_map<int, UnixTime> hours_;
+  /// `clock` is a local time, counted as if it were UTC.
+  Moments local_moments(UnixTime clock);
+
+  /// By half an hour of local time, its start. The C library checks the zone file on every call, which would
+  /// take most of an import's time.
+  std::unordered_map<UnixTime, Moments> half_hours_;
 };
 
 }  // namespace sadvise

@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "advisor/formats/accounting/sacct_time.hpp"
 #include "advisor/formats/text/text.hpp"
 
 namespace sadvise {
@@ -41,6 +42,8 @@ UnixTime parse_time_option(const std::string& text, UnixTime now) {
     const char* const end = strptime(word.c_str(), format, &parts);
     if (end != nullptr && *end == '\0') return std::mktime(&parts);
   }
+  if (const auto with_zone = contains(text, ":") ? SacctTimes().parse(text) : std::nullopt)
+    return with_zone->first;
   throw Error(
       fmt::format("'{}' is not a time such as 2026-03-01, 2026-03-01T14:30, today or now-7days", text));
 }
