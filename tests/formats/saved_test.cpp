@@ -219,6 +219,49 @@ TEST(SavedAnotherWay, WhatIsAmbiguousOrInvisibleIsNamed) {
               HasSubstr(":2: the line has a no-break"));
 }
 
+TEST(SavedAnotherWay, APointBeforeThreeDigitsIsNotGuessed) {
+  const auto outcome = [](const std::string& content) {
+    std::string text;
+    const std::string error = testing::error_of([&] { text = traffic_in({"file", content}); });
+    return text.empty() ? error : text;
+  };
+  for (const char* const content : {"0;12.500\n3000;0", "0\t12.500\n30\t0", "0,12.500\n\"1,5\",0"})
+    EXPECT_THAT(outcome(content), HasSubstr("'12.500' could be thousands or a fraction")) << content;
+  for (const char* const content : {"0,12.500\n30,0", "0;12.500\n1.25;0", "0\t12.500\n3000\t0"})
+    EXPECT_THAT(outcome(content), HasSubstr("0 1 12.5;")) << content;
+}
+
+TEST(SavedAnotherWay, AMatrixMayHaveLabels) {
+  for (const char* const content : {
+           ",0,1,2\n0,0,5,0\n1,0,0,70\n2,9,0,0\n",
+           "0,1,2\n0,5,0\n0,0,70\n9,0,0\n",
+           "0,0,5,0\n1,0,0,70\n2,9,0,0\n",
+           "0,0,1,2\n0,0,5,0\n1,0,0,70\n2,9,0,0\n",
+           "Bytes\nfrom\\to;1;2;3\n1;0;5;0\n2;0;0;70\n3;9;0;0\n",
+           "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,5,0\n\"2\",0,0,70\n\"3\",9,0,0\n",
+           "V1\tV2\tV3\n1\t0\t5\t0\n2\t0\t0\t70\n3\t9\t0\t0\n",
+           "rank 0,0,5,0\nrank 1,0,0,70\nrank 2,9,0,0\n",
+           "src,2,0,1\n1,70.0,,\n0,,,5.0\n2,,9.0,\n",
+           ",west,east,mid\neast,0,0,5\nmid,70,0,0\nwest,0,9,0\n",
+           ",0,1,2,All\n0,0,5,0,5\n1,0,0,70,70\n2,9,0,0,9\nAll,9,5,70,84\n",
+       })
+    EXPECT_EQ(testing::error_of([&] {
+                EXPECT_EQ(traffic_in({"file", content}), "0 1 5;1 2 70;2 0 9;") << content;
+              }),
+              "no error")
+        << content;
+  // These only look like labels.
+  EXPECT_EQ(traffic_in({"file", "0,1,2\n1,0,3\n2,3,0\n"}), "0 1 1;0 2 2;1 0 1;1 2 3;2 0 2;2 1 3;");
+  EXPECT_THAT(testing::error_of([] {
+                traffic_in({"file", ",0,4,7\n0,0,5,0\n4,0,0,7\n7,9,0,0\n"});
+              }),
+              HasSubstr("not the ranks from 0 to 2"));
+  EXPECT_THAT(testing::error_of([] {
+                traffic_in({"file", ",0,1,2\n0,0,5,0\n1,0,0,7\n2,9"});
+              }),
+              HasSubstr("is square"));
+}
+
 TEST(SavedAnotherWay, QuotesCountOnlyAroundAWholeCell) {
   EXPECT_THAT(split_cells(R"(5" disk, "a,""b""" ,"c"d,"open,,"")", ','),
               ElementsAre("5\" disk", "a,\"b\"", "\"c\"d", "\"open", "", ""));

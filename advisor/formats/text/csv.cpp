@@ -11,6 +11,50 @@ namespace {
 /// mark.
 constexpr std::string_view cell_separators = "\t;|,";
 
+/// Counts separators, so that a table past the limits is refused before it is split into cells.
+std::vector<Line> lines_of_table(const TextFile& file) {
+  constexpr std::size_t max_columns = 10'000;
+  constexpr std::size_t max_cells = 10'000'000;
+  std::vector<Line> lines = lines_of(file);
+  std::size_t cells = 0;
+  for (const Line& line : lines) {
+    std::size_t columns = 0;
+    for (const char separator : cell_separators)
+      columns = std::max<std::size_t>(columns, 1 + std::ranges::count(line.text, separator));
+    if (columns > max_columns)
+      throw error_at(file, line.number, fmt::format("the line has over {} columns", max_columns));
+    if ((cells += columns) > max_cells)
+      throw Error(fmt::format("cannot read {}: it is over the limit of {} cells", file.name, max_cells));
+  }
+  return lines;
+}
+
+/// 12.500 and 12,500: one to three digits, a mark, and three more.
+bool may_be_thousands(std::string_view number, std::size_t mark) {
+  return mark >= 1 && mark <= 3 && number.size() - mark == 4 && !number.starts_with('0') &&
+         parse_count(number.substr(mark + 1));
+}
+
+/// Whether the point in 12.500 could be a thousands mark. It could where numbers have decimal commas. And
+/// such countries' spreadsheets separate cells by semicolons or tabs, so those files must show that it is
+/// not.
+bool may_group_by_points(const std::vector<CsvRow>& rows, char separator) {
+  bool shows_decimal_points = separator == ',' || separator == '|';
+  for (const CsvRow& row : rows) {
+    for (const std::string& cell : row.cells) {
+      if (cell.find_first_not_of("0123456789,.") != std::string::npos) continue;
+      if (contains(cell, ",")) return true;
+      const std::size_t point = cell.find('.');
+      // Scripts write tabs too, and are taken to group no number if they leave one ungrouped.
+      shows_decimal_points =
+          shows_decimal_points ||
+          (point == std::string::npos ? separator == '\t' && cell.size() > 3
+                                      : point == cell.rfind('.') && !may_be_thousands(cell, point));
+    }
+  }
+  return !shows_decimal_points;
+}
+
 bool is_content(const Line& line) {
   const std::string_view text = trimmed(line.text);
   return !text.empty() && !text.starts_with('#');
@@ -35,6 +79,7 @@ std::optional<std::string> take_quoted_cell(std::string_view& rest, char separat
 
 CsvRow split_row(const Line& line, char separator) {
   CsvRow row{line.number, split_cells(line.text, separator)};
+  row.width = row.cells.size();
   while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
   return row;
 }
@@ -46,13 +91,8 @@ std::vector<CsvRow> split_rows(const std::vector<Line>& lines, std::size_t first
     CsvRow row = split_row(lines[index], separator);
     if (!row.cells.empty()) rows.push_back(std::move(row));
   }
-  const bool has_decimal_commas = std::ranges::any_of(rows, [](const CsvRow& row) {
-    return std::ranges::any_of(row.cells, [](const std::string& cell) {
-      return cell.find(',') != std::string::npos &&
-             cell.find_first_not_of("0123456789,.") == std::string::npos;
-    });
-  });
-  for (CsvRow& row : rows) row.has_decimal_commas = has_decimal_commas;
+  const bool is_doubtful = may_group_by_points(rows, separator);
+  for (CsvRow& row : rows) row.may_group_by_points = is_doubtful;
   return rows;
 }
 
@@ -116,7 +156,7 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
 }
 
 std::vector<CsvRow> read_csv_rows(const TextFile& file) {
-  const std::vector<Line> lines = lines_of(file);
+  const std::vector<Line> lines = lines_of_table(file);
   // The separator is taken from the last row, since the first may be a title.
   const auto last = std::find_if(lines.rbegin(), lines.rend(), is_content);
   if (last == lines.rend()) return {};
@@ -127,7 +167,7 @@ std::vector<CsvRow> read_csv_rows(const TextFile& file) {
 }
 
 std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::string>& columns) {
-  const std::vector<Line> lines = lines_of(file);
+  const std::vector<Line> lines = lines_of_table(file);
   const Header header = find_header(file, lines, columns);
   std::vector<CsvRow> table;
   for (CsvRow& row : split_rows(lines, header.line, header.separator)) {
@@ -139,7 +179,7 @@ std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::
           fmt::format("the row has {} cells, but the header {}", row.cells.size(), header.names.size()));
     }
     row.cells.resize(header.names.size());
-    CsvRow& wanted = table.emplace_back(CsvRow{row.line, {}, row.has_decimal_commas});
+    CsvRow& wanted = table.emplace_back(CsvRow{row.line, {}, row.may_group_by_points});
     for (const std::string& column : columns) {
       wanted.cells.push_back(
           std::move(row.cells[std::ranges::find(header.names, column) - header.names.begin()]));
@@ -150,9 +190,9 @@ std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::
 
 double number_in(const TextFile& file, const CsvRow& row, std::size_t cell, std::string_view what) {
   std::string text = row.cells.at(cell);
-  const std::size_t mark = text.find_first_of(row.has_decimal_commas ? ",." : ",");
+  const std::size_t mark = text.find_first_of(row.may_group_by_points ? ",." : ",");
   if (mark != std::string::npos) {
-    if (mark <= 3 && text.size() - mark == 4 && !text.starts_with('0')) {
+    if (may_be_thousands(text, mark)) {
       throw error_at(file, row.line,
                      fmt::format("{} '{}' could be thousands or a fraction; write it with no thousands mark, "
                                  "or another number of decimals",

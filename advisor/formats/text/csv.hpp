@@ -11,8 +11,10 @@ namespace sadvise {
 struct CsvRow {
   std::size_t line = 0;
   std::vector<std::string> cells;
-  /// Some number in the file has a decimal comma, so a point may separate thousands.
-  bool has_decimal_commas = false;
+  /// The file leaves open whether the point in 12.500 separates thousands.
+  bool may_group_by_points = false;
+  /// Its cells, with the empty ones at its end.
+  std::size_t width = 0;
 };
 
 /// The cells of one line, trimmed. Quotes count only around a whole cell; any other is part of the text.

@@ -80,6 +80,7 @@ class Parser {
       const std::string_view low = trimmed(range.substr(0, dash));
       const std::string_view high = dash == std::string_view::npos ? low : trimmed(range.substr(dash + 1));
       ranges.push_back({bound(low), bound(high), low.size()});
+      check_count(ranges.size());
       if (ranges.back().low > ranges.back().high) refuse(fmt::format("the range {} runs backward", range));
     }
     rest_.remove_prefix(close + 1);

@@ -61,9 +61,15 @@ std::vector<Line> lines_of(const TextFile& file) {
   std::string_view rest = file.content;
   if (rest.starts_with(byte_order_mark)) rest.remove_prefix(byte_order_mark.size());
 
+  // No table within the limit on bytes has lines as short as this would take.
+  constexpr std::ptrdiff_t max_lines = 8'000'000;
+  if (std::max(std::ranges::count(rest, '\n'), std::ranges::count(rest, '\r')) > max_lines)
+    throw Error(fmt::format("cannot read {}: it is over the limit of {} lines", file.name, max_lines));
+
   std::vector<Line> lines;
   while (!rest.empty()) {
-    const std::string_view text = rest.substr(0, rest.find_first_of("\r\n"));
+    const std::string_view text(
+        rest.begin(), std::ranges::find_if(rest, [](char each) { return each == '\r' || each == '\n'; }));
     lines.push_back({lines.size() + 1, text});
     rest.remove_prefix(text.size());
     if (rest.starts_with('\r')) rest.remove_prefix(1);

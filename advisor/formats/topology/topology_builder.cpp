@@ -12,12 +12,20 @@
 namespace sadvise {
 namespace {
 
+/// Real trees have up to five. Routes and searches take time by the depth.
+constexpr std::size_t max_tree_levels = 64;
+/// InfiniBand has fewer addresses than this, for switches and adapters together.
+constexpr std::size_t max_tree_switches = 50'000;
+
 [[noreturn]] void refuse(const SwitchDeclaration& declaration, std::string_view cause) {
   throw Error(fmt::format("{}: {}", declaration.place, cause));
 }
 
 /// Counts before anything is expanded, so that many lists under the limit cannot add up to more.
 void check_lists(const std::vector<SwitchDeclaration>& declarations) {
+  if (declarations.size() > max_tree_switches)
+    refuse(declarations[max_tree_switches],
+           fmt::format("the topology has over {} switches", max_tree_switches));
   std::size_t names = 0;
   for (const SwitchDeclaration& declaration : declarations) {
     try {
@@ -38,8 +46,9 @@ std::vector<std::string> distinct_names(const std::string& hostlist) {
   return names;
 }
 
-/// Removes leaves until none is left. Walking down from a switch that remains then ends in a cycle.
-void check_no_cycle(const Topology& topology, const std::vector<SwitchDeclaration>& declarations) {
+/// Refuses a tree that is too deep, or has a cycle. It removes leaves until none is left. Walking down from a
+/// switch that remains then ends in a cycle.
+void check_levels(const Topology& topology, const std::vector<SwitchDeclaration>& declarations) {
   std::vector<std::vector<SwitchId>> parents(declarations.size());
   std::vector<std::size_t> children_left(declarations.size());
   for (const Cable& cable : topology.cables) {
@@ -51,8 +60,12 @@ void check_no_cycle(const Topology& topology, const std::vector<SwitchDeclaratio
   for (SwitchId id = 0; id < declarations.size(); ++id) {
     if (children_left[id] == 0) removed.push_back(id);
   }
+  std::vector<std::size_t> levels(declarations.size(), 1);
   for (std::size_t next = 0; next < removed.size(); ++next) {
     for (const SwitchId parent : parents[removed[next]]) {
+      levels[parent] = std::max(levels[parent], levels[removed[next]] + 1);
+      if (levels[parent] > max_tree_levels)
+        refuse(declarations[parent], fmt::format("the tree has over {} levels of switches", max_tree_levels));
       if (--children_left[parent] == 0) removed.push_back(parent);
     }
   }
@@ -100,7 +113,7 @@ Topology build_tree(const std::vector<SwitchDeclaration>& declarations) {
       topology.cables.push_back({{false, child->second}, id});
     }
   }
-  check_no_cycle(topology, declarations);
+  check_levels(topology, declarations);
   if (topology.nodes.empty()) refuse(declarations.at(0), "no switch has any nodes");
   return topology;
 }
