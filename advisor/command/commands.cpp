@@ -11,7 +11,7 @@
   GROUP("import", "Read a file into the database") \
   COMMAND("import topology", "topology.conf, topology.yaml, `scontrol show topology` or `ibnetdiscover`", import_topology_command) \
   COMMAND("import routes", "Forwarding tables, as `ibroute` prints them", import_routes_command) \
-  COMMAND("import links", "CSV of source,destination,latency_us,bandwidth_mb_s", import_links_command) \
+  COMMAND("import links", "CSV of source,destination,latency_us,bandwidth_mb_s, or the output of mpiGraph, OSU's tests or nccl-tests", import_links_command) \
   COMMAND("import timings", "CSV of collective,algorithm,nodes,tasks_per_node,bytes,seconds", import_timings_command) \
   COMMAND("import jobs", "The output of `sacct -P`, with its header", import_jobs_command) \
   COMMAND("nodes", "List nodes with their rates and verdicts", nodes_command) \

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "advisor/queries/network/node_rows.hpp"
+#include "models/network/ports/dumped_rates.hpp"
 
 namespace sadvise::daemon {
 
@@ -25,8 +26,13 @@ void VerdictPublisher::review_verdicts() {
   Verdicts verdicts{std::time(nullptr)};
   const bool is_due = verdicts.written_at - verdicts_.written_at >= refresh_seconds;
   if (!is_due && model_.lock() == model) return;
+  const Cluster* const cluster = model->measured ? &model->measured->cluster : nullptr;
+  const std::vector<DumpedRates> rates =
+      cluster != nullptr ? dumped_rates_of(*cluster) : std::vector<DumpedRates>{};
   for (const protocol::NodeRow& row : queries::node_rows(*model, queries::known_nodes(*model))) {
     Verdicts::Entry& entry = verdicts.entries.emplace_back(Verdicts::Entry{row.name, row.verdict});
+    if (const auto id = cluster != nullptr ? cluster->find_node(row.name) : std::nullopt)
+      entry.rates = rates[*id];
     if (row.verdict == Verdict::suspect && row.slowdown)
       entry.slowdown = std::round(100 * row.slowdown->value) / 100;
   }

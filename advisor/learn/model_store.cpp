@@ -1,5 +1,6 @@
 #include "advisor/learn/model_store.hpp"
 
+#include "advisor/learn/node_names.hpp"
 #include "advisor/learn/outcome.hpp"
 #include "advisor/learn/profiles.hpp"
 #include "db/job_queries.hpp"
@@ -68,7 +69,10 @@ void ModelStore::learn() {
   db::for_each_job(database_, std::nullopt, [&](JobRecord&& job) {
     // Another cluster may have nodes of the same names.
     if (!cluster.empty() && !job.cluster.empty() && job.cluster != cluster) return;
-    if (auto run = run_of(job)) log.add(std::move(*run));
+    auto run = run_of(job);
+    if (!run) return;
+    if (options.network) use_cluster_names(run->nodes, options.network->cluster);
+    log.add(std::move(*run));
   });
   history_model->history = fit_history(std::move(log), history_model->options);
   history_model->withdrawn = find_regressions(history_model->history);
@@ -84,10 +88,12 @@ void ModelStore::publish(Model model) {
   const std::vector<Finding>& stragglers = model.history_model->straggler_findings;
   std::vector<Finding> findings = history_findings(model.history());
   findings.insert(findings.end(), model.network_findings.begin(), model.network_findings.end());
+  findings.insert(findings.end(), model.group_findings.begin(), model.group_findings.end());
   findings.insert(findings.end(), stragglers.begin(), stragglers.end());
   model.faults = merge_findings(std::move(findings));
   if (model.measured) {
     Network marked = *model.measured;
+    mark_stragglers(model.group_findings, marked.cluster);
     mark_stragglers(stragglers, marked.cluster);
     mark_slow_nodes(model.history(), marked.cluster);
     model.network = std::make_shared<const Network>(std::move(marked));

@@ -41,6 +41,8 @@ struct Model {
   std::vector<Finding> network_findings;
   /// Parts that have read slow, and are no faults unless another measurement agrees.
   std::vector<Finding> unconfirmed_findings;
+  /// The nodes that benchmarks of whole groups single out.
+  std::vector<Finding> group_findings;
   Calibration calibration;
   std::shared_ptr<const HistoryModel> history_model = std::make_shared<const HistoryModel>();
   /// From every kind of evidence. Those that last come first.

@@ -2,8 +2,10 @@
 #include <spdlog/spdlog.h>
 
 #include "advisor/learn/model_store.hpp"
+#include "advisor/learn/node_names.hpp"
 #include "advisor/system/digest.hpp"
 #include "db/fit_queries.hpp"
+#include "db/group_queries.hpp"
 #include "models/network/fit/lmo.hpp"
 
 namespace sadvise {
@@ -56,7 +58,7 @@ FittedNetwork fit_measurements(const Topology& topology, const Config& config, d
 Model fit_network(const Config& config, db::Database& database) {
   Model model;
   for (const db::TopologyOrigin origin : {db::TopologyOrigin::imported, db::TopologyOrigin::slurm}) {
-    const auto topology = db::load_topology(database, origin);
+    const auto topology = load_named_topology(database, origin);
     if (!topology) continue;
     if (model.measured) {
       model.slurms_cluster = std::make_shared<const Cluster>(*topology, config.network);
@@ -64,6 +66,7 @@ Model fit_network(const Config& config, db::Database& database) {
     }
     FittedNetwork fitted = fit_measurements(*topology, config, database);
     model.origin = origin;
+    model.group_findings = judge_groups(db::load_group_runs(database), fitted.network.cluster).findings;
     model.calibration = Calibration(fitted.network, db::load_timings(database));
     model.measured = std::make_shared<const Network>(std::move(fitted.network));
     model.network_findings = std::move(fitted.findings);

@@ -24,6 +24,5 @@ SADVISE_MESSAGE(DoctorFindings, checks, lookouts)
 SADVISE_MESSAGE(RunDoctor, version, sent_at, partition)
 SADVISE_MESSAGE(DoctorReport, result, checks)
 SADVISE_MESSAGE(SettingsInForce, file, mode, placement, suspect_tier, rank_order, hints, advise, excluded)
-SADVISE_MESSAGE(NodeVerdict, node, verdict, slowdown, written_at, reason)
 
 }  // namespace sadvise::protocol

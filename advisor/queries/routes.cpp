@@ -19,6 +19,7 @@
   ROUTES(jobs_routes) \
   ROUTES(overview_routes) \
   ROUTES(replay_routes) \
+  ROUTES(benchmarks_routes) \
   ROUTES(fabric_routes) \
   ROUTES(imports_routes) \
   ROUTES(links_routes) \

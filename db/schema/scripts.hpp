@@ -14,5 +14,6 @@ extern const char* const schema_6_selector;
 extern const char* const schema_7_timings;
 extern const char* const schema_8_node_times;
 extern const char* const schema_9_network_faults;
+extern const char* const schema_10_group_runs;
 
 }  // namespace sadvise::db

@@ -17,8 +17,10 @@
 #include "advisor/formats/config/slurm_options.hpp"
 #include "advisor/formats/config/time_option.hpp"
 #include "advisor/formats/config/words.hpp"
+#include "advisor/formats/measurements/benchmark_output.hpp"
 #include "advisor/formats/measurements/links_csv.hpp"
 #include "advisor/formats/measurements/load_lines.hpp"
+#include "advisor/formats/measurements/port_memory_file.hpp"
 #include "advisor/formats/measurements/probe_lines.hpp"
 #include "advisor/formats/measurements/profile_lines.hpp"
 #include "advisor/formats/measurements/traffic_file.hpp"
@@ -95,6 +97,29 @@ void fuzz_links(Input input) {
   static const Network network = Network::from_topology(read_topology(
       file_of("SwitchName=a Nodes=n[1-3]\nSwitchName=b Nodes=n4\nSwitchName=top Switches=a,b")));
   accepted([&] { return read_links(file_of(input), network); });
+}
+
+/// Each reader gets every input, with and without a node list.
+void fuzz_benchmark(Input input) {
+  static const Network network = Network::from_topology(read_topology(
+      file_of("SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n[3-4]\nSwitchName=top Switches=a,b")));
+  const TextFile file = file_of(input);
+  recognise_benchmark(file);
+  for (const std::vector<NodeId>& given : {std::vector<NodeId>{}, {0, 2}, {0, 1, 2, 3}}) {
+    accepted([&] { return observations_of(read_mpigraph(file, given, network).readings); });
+    accepted([&] { return observations_of(read_osu(file, given, network.cluster).readings); });
+    accepted([&] { return judge_groups(read_nccl_tests(file, given, network.cluster), network.cluster); });
+  }
+}
+
+/// Whatever a check finds in the file, the next must be able to read what it leaves there.
+void fuzz_port_memory(Input input) {
+  auto memories = accepted([&] { return read_port_memories(file_of(input), "1"); });
+  if (!memories) return;
+  const PortReading port{
+      "eth0", PortKind::ethernet, "2", PortState::up, 125, {}, false, {{PortCounter::link_downs, 9}}};
+  judge_ports({port}, {}, 1'800'000'000, *memories);
+  require(read_port_memories(file_of(write_port_memories(*memories, "1")), "1").size() == memories->size());
 }
 
 void fuzz_hostlist(Input input) {
@@ -187,6 +212,7 @@ void fuzz_messages(Input input) {
 }
 
 const std::map<std::string, std::function<void(Input)>> targets{
+    {"benchmark", fuzz_benchmark},
     {"broadcast_table", fuzz_broadcast_table},
     {"config", [](Input input) { accepted([&] { return read_config(file_of(input)).policy_for("a,b"); }); }},
     {"fabric", fuzz_fabric_description},
@@ -198,6 +224,7 @@ const std::map<std::string, std::function<void(Input)>> targets{
     {"journal", fuzz_journal},
     {"links", fuzz_links},
     {"messages", fuzz_messages<SADVISE_ALL_MESSAGES>},
+    {"port_memory", fuzz_port_memory},
     {"printable", [](Input input) { require(printable(printable(input)) == printable(input)); }},
     {"probe_lines", fuzz_probe_lines},
     {"profile", [](Input input) { accepted([&] { return read_profile(input); }); }},

@@ -6,8 +6,10 @@
 
 #include "advisor/command/command.hpp"
 #include "advisor/command/doctor/checks.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/http/signature.hpp"
+#include "advisor/protocol/network.hpp"
 #include "advisor/system/accounts.hpp"
 
 namespace sadvise::command {
@@ -73,8 +75,17 @@ class Doctor final : public Command {
     const protocol::DoctorFindings found =
         session.ask(protocol::RunDoctor{SADVISE_VERSION, std::time(nullptr), partition_});
     checks_.insert(checks_.end(), found.checks.begin(), found.checks.end());
+    if (contains(nodelist_, ".")) use_slurm_names(session);
     partition_nodes_ =
         nodelist_.empty() ? found.lookouts : std::vector<protocol::PartitionNodes>{{partition_, nodelist_}};
+  }
+
+  /// srun knows a node only by Slurm's own name for it.
+  void use_slurm_names(Session& session) {
+    std::vector<std::string> names;
+    for (const protocol::NodeRow& node : session.ask(protocol::ListNodes{nodelist_}).nodes)
+      names.push_back(node.name);
+    nodelist_ = compress_hostlist(names);
   }
 
   std::vector<Check> check_hints(const Config& config) const {

@@ -1,6 +1,8 @@
 #include "advisor/command/command.hpp"
+#include "advisor/formats/measurements/benchmark_output.hpp"
 #include "advisor/formats/topology/topology_file.hpp"
 #include "advisor/protocol/advice.hpp"
+#include "advisor/protocol/benchmarks.hpp"
 #include "advisor/protocol/fabric.hpp"
 #include "advisor/protocol/network.hpp"
 
@@ -29,7 +31,20 @@ class ImportRoutes final : public Import {
 };
 
 class ImportLinks final : public Import {
-  void run(Session& session) override { session.show(session.ask(protocol::ImportLinks{file()})); }
+  std::vector<Option> options() override {
+    std::vector<Option> all = Import::options();
+    all.push_back({"-N,--nodelist", "LIST", "Where a benchmark ran, in rank order (as the file says)",
+                   into(nodelist_)});
+    return all;
+  }
+  void run(Session& session) override {
+    TextFile read = file();
+    if (!nodelist_.empty() || recognise_benchmark(read))
+      return session.show(session.ask(protocol::ImportBenchmark{std::move(read), nodelist_}));
+    session.show(session.ask(protocol::ImportLinks{std::move(read)}));
+  }
+
+  std::string nodelist_;
 };
 
 class ImportTimings final : public Import {

@@ -6,9 +6,11 @@
 
 #include "models/core/text_file.hpp"
 #include "models/network/graph/cluster.hpp"
+#include "models/network/ports/port_health.hpp"
 
 // The file in the hints directory from which a node learns its own verdict: a line "written SECONDS", and
-// then "NODE VERDICT" for each node, with the slowdown after a suspect.
+// then "NODE VERDICT" for each node, with the slowdown after a suspect. Where a dump of the fabric tells
+// them, "rates OWN PEERS" ends the line, in MB/s.
 
 namespace sadvise {
 
@@ -19,6 +21,7 @@ struct Verdicts {
     std::string node;
     Verdict verdict = Verdict::unknown;
     std::optional<double> slowdown;
+    DumpedRates rates;
 
     bool operator==(const Entry&) const = default;
   };

@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "advisor/learn/node_names.hpp"
 #include "advisor/queries/admin/audit.hpp"
 #include "advisor/queries/handlers.hpp"
 #include "db/maintenance_queries.hpp"
@@ -49,6 +50,9 @@ protocol::DoctorFindings examine(const protocol::RunDoctor& /*request*/, const C
   std::vector<Check>& checks = reply.checks;
   if (checks.back().result != Result::failed)
     checks.insert(checks.end(), {check_backup(context.database), check_losses(context.database)});
+  if (const auto mismatch =
+          checks.front().result == Result::ok ? mismatch_of_names(context.database) : std::nullopt)
+    checks.push_back({"names", Result::warning, *mismatch});
   if (const auto network = context.models.model()->measured; network && !network->routing_warning.empty())
     checks.push_back({"routing", Result::warning, network->routing_warning});
   return reply;

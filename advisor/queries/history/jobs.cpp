@@ -15,6 +15,7 @@
 #include "advisor/queries/history/profile_rows.hpp"
 #include "advisor/queries/visibility.hpp"
 #include "db/job_queries.hpp"
+#include "models/network/graph/host_names.hpp"
 
 namespace sadvise::queries {
 namespace {
@@ -145,13 +146,14 @@ protocol::JobPage list_jobs(const protocol::ListJobs& request, const Context& co
   const Filter users(split_list(request.users));
   const Filter partitions(split_list(request.partitions));
   const Filter states(split_list(lower_case(request.states)));
-  const Filter nodes(expand_hostlist(request.nodelist));
+  const HostIndex nodes(expand_hostlist(request.nodelist));
+  const auto is_named = [&](const std::string& node) { return nodes.find(node).has_value(); };
 
   const auto is_wanted = [&](const JobRecord& job) {
     return visible.admits(job.user) && users.passes({job.user}) && overlaps(job, request) &&
            ids.passes({job.id, job.id.substr(0, job.id.find_first_of("_+"))}) &&
            partitions.passes(split_list(job.partition)) && states.passes(spellings_of(job.state)) &&
-           (nodes.is_empty() || nodes.passes(expand_hostlist(job.nodes)));
+           (request.nodelist.empty() || std::ranges::any_of(expand_hostlist(job.nodes), is_named));
   };
 
   // A reply is built in memory, several times over. So whole lists take turns.

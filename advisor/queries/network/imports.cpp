@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "advisor/formats/measurements/links_csv.hpp"
+#include "advisor/learn/node_names.hpp"
 #include "advisor/mpi/timings_file.hpp"
 #include "advisor/protocol/advice.hpp"
 #include "advisor/protocol/network.hpp"
@@ -20,12 +21,18 @@ protocol::Done import_topology(const protocol::ImportTopology& request, const Co
                                                  db::load_forwarding_tables(context.database));
   db::replace_topology(context.database, db::TopologyOrigin::imported, topology);
   context.models.refit();
-  std::string summary = fmt::format("Imported {} and {}.", quantity(topology.nodes.size(), "node"),
+  const std::vector<std::string> names =
+      load_named_topology(context.database, db::TopologyOrigin::imported).value().nodes;
+  std::string summary = fmt::format("Imported {} and {}.", quantity(names.size(), "node"),
                                     quantity(topology.switches.size(), "switch", "switches"));
   if (const auto unnamed = std::ranges::count_if(topology.nodes, is_named_by_guid); unnamed > 0) {
     summary +=
         fmt::format("\n{} of the nodes are adapters that name no host; they go by their GUIDs.", unnamed);
   }
+  if (const auto renamed = std::ranges::mismatch(topology.nodes, names).in1; renamed != topology.nodes.end())
+    summary += fmt::format("\nHosts such as {} go by their names in Slurm.", *renamed);
+  if (const auto mismatch = mismatch_of_names(context.database))
+    summary += fmt::format("\nWarning: {}.", *mismatch);
   if (!network.routing_warning.empty()) summary += fmt::format("\nWarning: {}.", network.routing_warning);
   return {summary};
 }

@@ -1,4 +1,4 @@
-#include "advisor/formats/text/hostlist.hpp"
+#include "advisor/learn/node_names.hpp"
 #include "advisor/queries/handlers.hpp"
 #include "advisor/queries/network/node_rows.hpp"
 
@@ -6,22 +6,23 @@ namespace sadvise::queries {
 
 protocol::NodeList list_nodes(const protocol::ListNodes& request, const Context& context) {
   const auto model = context.models.model();
-  return {
-      node_rows(*model, request.nodelist.empty() ? known_nodes(*model) : expand_hostlist(request.nodelist))};
+  return {node_rows(*model,
+                    request.nodelist.empty() ? known_nodes(*model) : known_names(*model, request.nodelist))};
 }
 
 protocol::NodeDetail get_node(const protocol::GetNode& request, const Context& context) {
   const auto model = context.models.learned_model();
-  protocol::NodeDetail detail{node_rows(*model, {request.name}).front()};
-  if (const Health* health = model->history().find_node(request.name)) detail.history = *health;
-  if (const auto id = model->network ? model->network->cluster.find_node(request.name) : std::nullopt) {
+  const std::string name = known_name(*model, request.name);
+  protocol::NodeDetail detail{node_rows(*model, {name}).front()};
+  if (const Health* health = model->history().find_node(name)) detail.history = *health;
+  if (const auto id = model->network ? model->network->cluster.find_node(name) : std::nullopt) {
     const Node& measured = model->measured->cluster.nodes()[*id];
     detail.avoided = model->network->cluster.nodes()[*id].verdict == Verdict::suspect;
     detail.probe_verdict = measured.verdict;
     if (measured.slowdown) detail.probe_slowdown = measured.slowdown->value;
   }
   const Resets& resets = model->history_model->options.resets;
-  if (resets.contains(request.name)) detail.reset_at = resets.at(request.name);
+  if (resets.contains(name)) detail.reset_at = resets.at(name);
   return detail;
 }
 

@@ -5,16 +5,17 @@
 #include <ctime>
 
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/learn/node_names.hpp"
 #include "advisor/protocol/network.hpp"
 #include "models/network/graph/parts.hpp"
 
 namespace sadvise::queries {
 namespace {
 
-std::string known_name(const Model& model, const std::string& name) {
+std::string known_part_name(const Model& model, const std::string& name) {
   if (const auto part = model.measured ? find_part(model.measured->cluster, name) : std::nullopt)
     return part->name;
-  if (const Health* const node = model.history().find_node(name)) return node->name;
+  if (const Health* const node = model.history().find_node(known_name(model, name))) return node->name;
   throw Error(
       fmt::format("node {:.80} is not in the topology, and no known job ran on it; nor is it a switch or "
                   "a link",
@@ -25,7 +26,7 @@ std::string known_name(const Model& model, const std::string& name) {
 protocol::Done reset_parts(const protocol::ResetNodes& request, const Context& context) {
   const auto model = context.models.learned_model();
   std::vector<std::string> names = expand_part_names(*model, request.nodelist);
-  for (std::string& name : names) name = known_name(*model, name);
+  for (std::string& name : names) name = known_part_name(*model, name);
   if (names.empty()) throw Error("cannot reset: no node was named");
   db::reset_parts(context.database, names, std::time(nullptr));
   return {fmt::format("Earlier jobs and probes no longer count against {}.{}", compress_hostlist(names),

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "models/core/error.hpp"
+#include "models/network/graph/host_names.hpp"
 
 namespace sadvise {
 namespace {
@@ -56,6 +57,17 @@ void check_references(const Topology& topology) {
   }
 }
 
+/// Lets n1 find n1.example.org, unless that could also mean another node.
+void add_short_names(std::unordered_map<std::string, NodeId>& node_by_name) {
+  std::unordered_map<std::string, std::vector<NodeId>> by_short_name;
+  for (const auto& [name, id] : node_by_name) {
+    if (short_host_name(name) != name) by_short_name[std::string(short_host_name(name))].push_back(id);
+  }
+  for (const auto& [name, ids] : by_short_name) {
+    if (ids.size() == 1) node_by_name.emplace(name, ids.front());
+  }
+}
+
 }  // namespace
 
 Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
@@ -72,6 +84,7 @@ Cluster::Cluster(const Topology& topology, const NetworkDefaults& defaults) {
     node_by_name_.emplace(name, id_of[index]);
     nodes_.push_back({.name = name, .type = type_from_name(name)});
   }
+  add_short_names(node_by_name_);
   for (const std::string& name : topology.switches) switches_.push_back({.name = name});
   for (SwitchId id = 0; id < topology.switch_guids.size(); ++id)
     switches_[id].guid = topology.switch_guids[id];
@@ -128,8 +141,9 @@ void Cluster::assign_levels() {
 }
 
 std::optional<NodeId> Cluster::find_node(const std::string& name) const {
-  const auto found = node_by_name_.find(name);
-  if (found == node_by_name_.end()) return std::nullopt;
+  if (const auto exact = node_by_name_.find(name); exact != node_by_name_.end()) return exact->second;
+  const auto found = node_by_name_.find(std::string(short_host_name(name)));
+  if (found == node_by_name_.end() || !is_same_host(name, nodes_[found->second].name)) return std::nullopt;
   return found->second;
 }
 
