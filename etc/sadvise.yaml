@@ -11,8 +11,8 @@ user: sadvise
 # On a local disk of the daemon's host. The journals of changed weights are kept beside it.
 database: /var/lib/sadvise/sadvise.db
 
-# For Open MPI's rules files, the library of --advise=mpi and the nodes' verdicts. It must be the same folder on
-# EVERY node: ranks that cannot see a file that others see will hang.
+# For the preload and its tables, Open MPI's rules files and the nodes' verdicts. It must be the same folder on
+# EVERY node. Without it, jobs get no faster collectives at the default level.
 #hints_directory: /shared/sadvise
 
 # off, shadow (decide and record, change nothing) or apply.
@@ -22,12 +22,16 @@ mode: shadow
 placement: true       # choose a job's nodes: by the selector, or else by lowering their weights
 suspect_tier: false   # without the selector, keep suspect nodes one weight heavier, which every job feels
 rank_order: true
-hints: true
+hints: true           # choose MPI's collective algorithms; false also keeps the preload out of every job
+
+# Who gets the preload, which picks an algorithm for each collective call and profiles the run: linked, every step
+# whose program links one of the MPI libraries below; or asked, only steps with the word mpi.
+preload: linked
 
 # The words that a job has unless its user gives others.
 advise: exact
 
-# A partition can override mode, those four switches and advise.
+# A partition can override mode, those four switches, preload and advise.
 #partitions:
 #  debug: {mode: apply}
 
@@ -45,7 +49,7 @@ exclude_users: []
 exclude_accounts: []
 
 # One or a list of openmpi-4.1, openmpi-5.0, mpich-4.0 to mpich-4.3, mpich-5.0, mvapich-4 and intelmpi-2021. List any
-# other library that the site has too: it gets no hints, and neither does a step that may be using it.
+# other library that the site has too: a step that may be using it gets no rules file and no variables.
 mpi: openmpi-4.1
 
 # Which library an environment module loads, for programs behind a wrapper.

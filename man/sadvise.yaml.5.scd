@@ -29,13 +29,13 @@ After changing one of these four keys, restart the daemon. For any other key,
 	On a local disk, in a folder that _user_ can write to.
 
 *hints_directory*: _FOLDER_ (none)
-	A shared folder in which the daemon puts files for the compute nodes: Open
-	MPI's hints, the library of *--advise=mpi*, and the verdicts for *sadvise node
-	check*. Without it, only MPICH gets hints.
+	A shared folder in which the daemon puts files for the compute nodes: the
+	preload and its tables, Open MPI's rules files, and the verdicts for *sadvise
+	node check*. Without it, no step gets the preload.
 
-	It must be the same folder on every node, and not mounted noexec. At *fast*, an
-	*mpirun* hangs if only some of its ranks can read it. Only the daemon should be
-	able to write there.
+	It must be the same folder on every node, and not mounted noexec. At *fast*
+	without the preload, an *mpirun* hangs if only some of its ranks can read it.
+	Only the daemon should be able to write there.
 
 # WHAT IT MAY DO
 
@@ -57,14 +57,20 @@ After changing one of these four keys, restart the daemon. For any other key,
 	Arrange a step's MPI ranks on its nodes to suit the switches. Only for steps with *pattern*, *mpi* or *fast*.
 
 *hints*: true|false (true)
-	Choose MPI algorithms for jobs with the word *fast*, and load sadvise's
-	library into jobs with the word *mpi*. False turns off both.
+	Choose the algorithms of MPI's collectives. False also keeps the preload out
+	of every job.
+
+*preload*: linked|asked (linked)
+	Who gets the preload, the library that picks an algorithm for each collective
+	call and profiles the run. With *linked*, every step on several nodes whose
+	program directly links an MPI library that sadvise serves, under *srun* or
+	under a batch script's *mpirun*. With *asked*, only steps with the word *mpi*.
 
 *advise*: _WORDS_ (exact)
 	The words of *--advise* that a job has by default; see *sadvise*(7).
 
 *partitions*: {_NAME_: {...}}
-	Override the six keys above for single partitions. The selector follows the
+	Override the seven keys above for single partitions. The selector follows the
 	partition in which a job starts. A node's weight is changed only if all its
 	partitions allow that.
 
@@ -108,8 +114,9 @@ After changing one of these four keys, restart the daemon. For any other key,
 	The site's libraries. openmpi-4.1, openmpi-5.0, mpich-4.0, mpich-4.1,
 	mpich-4.2, mpich-4.3, mpich-5.0, mvapich-4 and intelmpi-2021 get
 	hints. List any others too, under any name. sadvise cannot see the library of
-	a program behind a wrapper. Such a step gets only hints that are safe under
-	every library listed, and under their older releases.
+	a program behind a wrapper. The preload finds it out for itself. Without the
+	preload, such a step gets only hints that are safe under every library listed,
+	and under their older releases.
 
 *mpi_modules*: {_MODULE_: _LIBRARY_, ...} (none)
 	Which library each environment module loads. This identifies the library of a

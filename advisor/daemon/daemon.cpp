@@ -116,6 +116,7 @@ void Daemon::update_database() {
   topology_failures_.attempt([&] { store_topology(); });
   database_failures_.attempt([&] {
     store_jobs();
+    if (service_.records.take_new_timings()) refitter_.note_new_timings();
     review_database_status();
   });
   jobs::DatabaseStatus database_status = service_.database_status();

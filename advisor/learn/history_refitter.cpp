@@ -10,6 +10,7 @@ namespace {
 /// Fits take at most a tenth of one processor.
 constexpr int rest_per_fit_time = 9;
 constexpr std::chrono::seconds rest_after_failure{30};
+constexpr std::chrono::minutes min_time_between_calibrations{2};
 
 }  // namespace
 
@@ -22,19 +23,29 @@ void HistoryRefitter::wake() {
   changed_.notify_all();
 }
 
+void HistoryRefitter::note_new_timings() {
+  const std::scoped_lock lock(mutex_);
+  has_new_timings_ = wanted_ = true;
+  changed_.notify_all();
+}
+
 void HistoryRefitter::await_first_fit(std::chrono::steady_clock::duration patience) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, patience, [&] { return has_fitted_; });
 }
 
 void HistoryRefitter::run(const std::stop_token& stop) {
+  RateLimiter calibrations(1, min_time_between_calibrations);
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return wanted_; }) && !stop.stop_requested()) {
     wanted_ = false;
+    const bool calibrates = has_new_timings_ && calibrations.take(Clock::now());
+    if (calibrates) has_new_timings_ = false;
     lock.unlock();
     const Clock::time_point begun_at = Clock::now();
     bool failed = false;
     try {
+      if (calibrates) models_.refit();
       models_.relearn();
     } catch (const std::exception& error) {
       spdlog::error("cannot learn from past jobs: {}; trying again", error.what());

@@ -17,6 +17,9 @@ class HistoryRefitter {
   /// Asks for a refit, which follows after a rest in proportion to the time that the last one took.
   void wake();
 
+  /// Has a coming refit take in new timings of collectives too. That fits the network, so it is done seldom.
+  void note_new_timings();
+
   /// Returns when the first fit has ended, or the patience.
   void await_first_fit(std::chrono::steady_clock::duration patience);
 
@@ -28,6 +31,7 @@ class HistoryRefitter {
   std::condition_variable_any changed_;
   bool wanted_ = true;
   bool has_fitted_ = false;
+  bool has_new_timings_ = false;
   std::jthread thread_;
 };
 

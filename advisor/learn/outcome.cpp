@@ -77,6 +77,8 @@ std::vector<StepRecord> steps_as_they_ran(const JobRecord& job) {
         withdraw_hints(step, step.order.reason);
     } else if (step.awaits_confirmation) {
       withdraw_hints(step, {ReasonCode::not_confirmed});
+    } else if (step.hints.reason.code == ReasonCode::use_unknown) {
+      withdraw_hints(step, step.hints.reason);
     }
     // A job that is killed while suspended has ended, by Slurm's count, when it was suspended.
     if (job.elapsed_seconds && step.elapsed_seconds > *job.elapsed_seconds + max_gap_seconds)

@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include "advisor/formats/config/config.hpp"
-#include "advisor/mpi/broadcast_table_file.hpp"
 
 namespace sadvise {
 
@@ -21,9 +20,9 @@ Delivery deliver(const Hints& hints, Rank ranks, const std::optional<HintsDirect
     }
     delivery.variables.merge(library->hint_variables(own, rules_path));
   }
-  if (!hints.broadcast_table.empty())
+  if (!hints.call_tables.empty())
     delivery.table_digest =
-        directory.value().publish(HintFile::broadcast_table, broadcast_table_file(hints.broadcast_table));
+        directory.value().publish(HintFile::call_table, call_table_file(hints.call_tables));
   return delivery;
 }
 
@@ -46,7 +45,11 @@ std::vector<std::string> summary_of(const Hints& hints) {
     lines.push_back(hint.summary +
                     (library.takes_rules_file() ? "" : " (" + std::string(library.family()) + ")"));
   }
-  if (!hints.broadcast_table.empty()) lines.push_back(hints.broadcast_summary);
+  for (const CallTable& table : hints.call_tables) {
+    for (const std::string& line : table.summary)
+      lines.push_back(line +
+                      (hints.call_tables.size() > 1 ? " (preload, " + table.library + ")" : " (preload)"));
+  }
   return lines;
 }
 

@@ -16,7 +16,7 @@ struct Delivery {
   std::optional<std::string> table_digest;
 };
 
-/// Writes the rules file and the broadcast table, if the hints need them; there must then be a directory.
+/// Writes the rules file and the preload's table, if the hints need them; there must then be a directory.
 Delivery deliver(const Hints& hints, Rank ranks, const std::optional<HintsDirectory>& directory);
 
 /// Copies the installed libsadvise-mpi.so into the directory, and returns its digest.

@@ -7,7 +7,7 @@
 namespace sadvise {
 
 /// What the hints directory holds.
-enum class HintFile { rules, broadcast_table, preload };
+enum class HintFile { rules, call_table, preload };
 
 /// A file's name in the hints directory. Anything but a SHA-256 is an Error, so it is never a path.
 inline std::string hint_file_name(HintFile kind, const std::string& digest) {
@@ -15,7 +15,7 @@ inline std::string hint_file_name(HintFile kind, const std::string& digest) {
     throw Error("cannot name a file in the hints directory: that is not a digest");
   }
   if (kind == HintFile::preload) return "libsadvise-mpi-" + digest + ".so";
-  return digest + (kind == HintFile::rules ? ".rules" : ".bcast");
+  return digest + (kind == HintFile::rules ? ".rules" : ".calls");
 }
 
 }  // namespace sadvise

@@ -5,6 +5,7 @@
 namespace sadvise {
 
 SADVISE_FIELDS(CollectiveUse, collective, on_all_ranks, calls, bytes, seconds)
+SADVISE_FIELDS(ScheduleUse, collective, algorithm, calls)
 SADVISE_FIELDS(Transfer, from, to, bytes)
 SADVISE_FIELDS(PauseOrder, since, user, reason)
 
@@ -20,7 +21,8 @@ SADVISE_MESSAGE(GetStatus, version)
 SADVISE_FIELDS(CandidateRow, nodes, predicted_seconds, uncertainty_seconds)
 SADVISE_FIELDS(DecisionRow, mode, words, request, action, baseline, advised)
 SADVISE_FIELDS(ProfileRow, ranks, run_seconds, mpi_seconds, least_mpi_seconds, collectives, sent_bytes,
-               busiest_pairs, replaced_broadcasts, plain_operations, plain_datatypes, fast_looks_safe)
+               busiest_pairs, replaced_broadcasts, plain_operations, plain_datatypes, fast_looks_safe,
+               own_schedules)
 SADVISE_FIELDS(StepRow, id, program, nodes, tasks, elapsed_seconds, libraries, hints, hint_summary, variables,
                order, ordered_nodes, profile)
 SADVISE_FIELDS(JobCause, usual_seconds, like_runs, slowdown, is_unusual, faults, certainty, waited_for,

@@ -88,6 +88,7 @@ struct ProfileRow {
   bool plain_operations = false;
   bool plain_datatypes = false;
   bool fast_looks_safe = false;
+  std::vector<ScheduleUse> own_schedules;
 };
 
 struct StepRow {

@@ -23,6 +23,7 @@ SADVISE_FIELDS(PartitionNodes, partition, idle_nodes, other_nodes)
 SADVISE_MESSAGE(DoctorFindings, checks, lookouts)
 SADVISE_MESSAGE(RunDoctor, version, sent_at, partition)
 SADVISE_MESSAGE(DoctorReport, result, checks)
-SADVISE_MESSAGE(SettingsInForce, file, mode, placement, suspect_tier, rank_order, hints, advise, excluded)
+SADVISE_MESSAGE(SettingsInForce, file, mode, placement, suspect_tier, rank_order, hints, advise, excluded,
+                preload)
 
 }  // namespace sadvise::protocol

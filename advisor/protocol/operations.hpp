@@ -120,6 +120,7 @@ struct SettingsInForce {
   bool hints = false;
   std::string advise;
   bool excluded = false;
+  std::string preload;
 };
 
 struct NodeVerdict {

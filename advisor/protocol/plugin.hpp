@@ -56,6 +56,8 @@ struct Step {
   /// SLURM_ARRAY_JOB_ID and SLURM_ARRAY_TASK_ID.
   std::string array_job;
   std::string array_task;
+  /// `no_hints` is only about rules files and variables, and the preload may still be given a table.
+  bool takes_table = false;
 };
 
 struct Ordered {
@@ -91,7 +93,7 @@ struct Launched {
   /// For a library that takes its hints in variables. The key is named after the first such family.
   std::vector<VariableHint> mpich;
   std::string summary;
-  /// The digests in the names of libsadvise-mpi.so and of its broadcast table in the hints directory.
+  /// The digests in the names of libsadvise-mpi.so and of its table in the hints directory.
   std::optional<std::string> preload_digest;
   std::optional<std::string> table_digest;
 };

@@ -102,7 +102,7 @@
   REASON(no_step, "no step of the job asked for advice") \
   /* Hints */ \
   REASON(hinted, "other algorithms are predicted to be clearly faster than the library's own") \
-  REASON(level_exact, "hints need --advise=fast or --advise=mpi") \
+  REASON(level_exact, "without the preload, hints need --advise=fast") \
   REASON(default_is_good, "no safe algorithm is clearly faster than the library's own") \
   REASON(hints_off, "the site has turned hints off") \
   REASON(unknown_library, "the MPI library is not one that takes hints") \
@@ -117,8 +117,12 @@
   REASON(delivery_failed, "the hints could not be written to the hints directory") \
   REASON(not_confirmed, "the step did not confirm the answer, which may have come too late") \
   REASON(no_mpirun, "the script was not seen to start mpirun") \
+  REASON(use_unknown, "the preload was given other algorithms, and has not reported on the run") \
+  REASON(used, "the preload reported that it carried calls with algorithms of its own") \
+  REASON(not_used, "the preload had no other algorithm that suited the calls and proved faster") \
   /* The preload */ \
   REASON(asked, "the step asked for it") \
+  REASON(linked, "the program links an MPI library that the preload serves") \
   REASON(old_plugin, "the step's plugin is of an earlier release") \
   REASON(no_hints_directory, "the site has no hints directory") \
   REASON(noexec, "the hints directory is missing here, or mounted noexec") \
@@ -126,8 +130,9 @@
   REASON(own_preload, "--export sets LD_PRELOAD") \
   REASON(own_launch, "the script's mpirun may not give it to every rank") \
   REASON(foreign_architecture, "the program is made for another processor") \
-  REASON(sanitizer, "AddressSanitizer must be the program's first library") \
+  REASON(sanitizer, "a sanitizer must be the program's first library") \
   REASON(probes_for_mpi, "the program has no MPI, and would take the preload for one") \
+  REASON(other_runtime, "the program may run in a container, or on another C library") \
   REASON(preload_failed, "the preload could not be copied to the hints directory") \
   /* The rows of `sadvise collectives` */ \
   REASON(clear_gain, "the algorithm is predicted to be clearly faster than the default") \

@@ -6,6 +6,7 @@
 #include "models/core/node_time.hpp"
 #include "models/core/traffic.hpp"
 #include "models/schedules/collective.hpp"
+#include "models/schedules/timing.hpp"
 
 namespace sadvise {
 
@@ -19,6 +20,15 @@ struct CollectiveUse {
   std::uint64_t bytes = 0;
   /// Of all the calls.
   double seconds = 0;
+};
+
+/// The calls of one collective that one of the preload's schedules carried.
+struct ScheduleUse {
+  Collective collective = Collective::bcast;
+  /// Such as "ring" or "ring_by_node".
+  std::string algorithm;
+  /// A mean over ranks.
+  double calls = 0;
 };
 
 /// What one run of an MPI program did between MPI_Init and MPI_Finalize.
@@ -38,10 +48,15 @@ struct Profile {
   bool plain_operations = true;
   /// Every collective named predefined datatypes.
   bool plain_datatypes = true;
-  /// The calls that took the round-optimal broadcast, as a mean over ranks.
+  /// The broadcasts that the preload carried, as a mean over ranks.
   double replaced_broadcasts = 0;
   /// Empty for a short run, and for one on a single node.
   std::vector<NodeTime> nodes;
+  /// The MPI library that the preload found. Empty in an earlier release's profile.
+  LibraryName library;
+  std::vector<ScheduleUse> own_schedules;
+  /// From the preload's trials. They do not name their nodes.
+  std::vector<Timing> timings;
 
   /// The uses of one collective that hints can reach.
   std::vector<CollectiveUse> uses_on_all_ranks(Collective collective) const {

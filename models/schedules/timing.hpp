@@ -28,7 +28,7 @@ struct Timing {
   std::vector<std::string> node_names;
   /// The standard error of `seconds`, from the scatter of the calls that were timed. 0 if it is not known.
   double uncertainty_seconds = 0;
-  /// Taken by the preload in a user's job, where a call's time includes the wait for ranks that come late.
+  /// Taken by the preload in a user's job, beside whatever else that job and its nodes were doing.
   bool is_from_job = false;
 
   bool operator==(const Timing&) const = default;

@@ -12,6 +12,7 @@
 #include "advisor/mpi/libraries.hpp"
 #include "advisor/protocol/plugin.hpp"
 #include "advisor/protocol/profile.hpp"
+#include "plugin/helper/launcher.hpp"
 #include "plugin/helper/order.hpp"
 #include "plugin/helper/preload.hpp"
 #include "plugin/helper/script.hpp"
@@ -115,6 +116,7 @@ Response respond(const HelperInput& input, const Config& config, const protocol:
   if (event == "order") return answer_order(input, config, daemon);
   if (event == "launch") return launch_step(input, config, daemon);
   if (event == "batch") return launch(describe_batch_script(input, config), input, config, daemon);
+  if (event == "launcher") return answer_launcher(input, config);
   if (event == "confirm") {
     protocol::call(daemon, protocol::ConfirmLaunch{count("job"), count("step"), true});
   } else if (event == "mpirun") {

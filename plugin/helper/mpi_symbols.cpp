@@ -25,13 +25,8 @@ std::vector<Record> read_records(std::ifstream& file, std::uint64_t offset, std:
   return file ? records : std::vector<Record>{};
 }
 
-struct Import {
-  /// In lower case, since Fortran's bindings are.
-  std::string name;
-  bool is_weak = false;
-};
-
-std::vector<Import> mpi_imports_of(const std::filesystem::path& file) {
+/// In lower case, since Fortran's bindings are.
+std::vector<std::string> mpi_imports_of(const std::filesystem::path& file, bool only_weak = false) {
   std::error_code unreadable;
   if (!std::filesystem::is_regular_file(file, unreadable)) return {};
   std::ifstream in(file, std::ios::binary);
@@ -42,15 +37,14 @@ std::vector<Import> mpi_imports_of(const std::filesystem::path& file) {
   const auto table = std::ranges::find(sections, ElfW(Word){SHT_DYNSYM}, &ElfW(Shdr)::sh_type);
   if (table == sections.end() || table->sh_link >= sections.size()) return {};
 
-  std::vector<Import> imports;
+  std::vector<std::string> imports;
   for (const ElfW(Sym) & symbol : read_records<ElfW(Sym)>(in, table->sh_offset, table->sh_size)) {
-    if (symbol.st_shndx != SHN_UNDEF) continue;
+    if (symbol.st_shndx != SHN_UNDEF || (only_weak && ELF64_ST_BIND(symbol.st_info) != STB_WEAK)) continue;
     std::string name;
     std::getline(in.seekg(static_cast<std::streamoff>(sections[table->sh_link].sh_offset + symbol.st_name)),
                  name, '\0');
     name = lower_case(name);
-    if (name.starts_with("mpi_") || name.starts_with("pmpi_"))
-      imports.push_back({name, ELF64_ST_BIND(symbol.st_info) == STB_WEAK});
+    if (name.starts_with("mpi_") || name.starts_with("pmpi_")) imports.push_back(name);
   }
   return imports;
 }
@@ -72,7 +66,7 @@ std::vector<Pattern> patterns_of(std::string_view function) {
 }  // namespace
 
 bool probes_for_mpi(const std::filesystem::path& file) {
-  return std::ranges::any_of(mpi_imports_of(file), &Import::is_weak);
+  return !mpi_imports_of(file, /*only_weak=*/true).empty();
 }
 
 std::vector<Pattern> possible_patterns(const std::filesystem::path& program,
@@ -85,8 +79,8 @@ std::vector<Pattern> possible_patterns(const std::filesystem::path& program,
   std::set<Pattern> patterns;
   for (const std::filesystem::path& file : files) {
     if (patterns.size() == all_patterns.size()) break;
-    for (const Import& import : mpi_imports_of(file)) {
-      for (const Pattern pattern : patterns_of(import.name)) patterns.insert(pattern);
+    for (const std::string& import : mpi_imports_of(file)) {
+      for (const Pattern pattern : patterns_of(import)) patterns.insert(pattern);
     }
   }
   return {patterns.begin(), patterns.end()};

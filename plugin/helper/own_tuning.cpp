@@ -25,14 +25,18 @@ std::optional<std::string_view> sign_of_own_launch(const std::string& command) {
   for (const char* const sign : anywhere) {
     if (command.find(sign) != std::string::npos) return sign;
   }
-  const bool starts_ranks = std::ranges::any_of(std::array{"mpirun", "mpiexec", "orterun", "prterun"},
-                                                [text = lower_case(command)](const char* launcher) {
-                                                  return text.find(launcher) != std::string::npos;
-                                                });
   for (const char* const sign : {"LD_PRELOAD", " : "}) {
-    if (starts_ranks && command.find(sign) != std::string::npos) return sign;
+    if (names_launcher(command) && command.find(sign) != std::string::npos) return sign;
   }
   return std::nullopt;
+}
+
+/// The text with the settings of UCC and hcoll renamed to ones that mean nothing.
+std::string without_vendors(std::string text) {
+  for (const char* const prefix : {"coll_ucc_", "coll_hcoll_"}) {
+    for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;) text[at] = '_';
+  }
+  return text;
 }
 
 Reason tuned_by(std::string_view who, std::string_view setting) {
@@ -42,16 +46,22 @@ Reason tuned_by(std::string_view who, std::string_view setting) {
 }  // namespace
 
 std::optional<Reason> find_own_tuning(const HelperInput& input, const fs::path& program,
-                                      const MpiInstallation& installation) {
+                                      const MpiInstallation& installation, Vendors vendors) {
+  const auto seen = [&](const std::string& text) {
+    return vendors == Vendors::count ? text : without_vendors(text);
+  };
   for (const auto& [name, value] : input.variables()) {
-    if (tunes_collectives(name, value)) return tuned_by("the job's environment", name);
+    const auto marker = input.variables().find("SADVISE_SET_" + name);
+    const bool is_ours = marker != input.variables().end() && marker->second == value;
+    if (!is_ours && tunes_collectives(seen(name), value)) return tuned_by("the job's environment", name);
   }
   const auto exported = input.options().find("export");
   const std::string command = fmt::format("{} {}", exported == input.options().end() ? "" : exported->second,
                                           fmt::join(input.all("argument"), " "));
-  if (const auto setting = find_tuning_in_script(command)) return tuned_by("the command line", *setting);
+  if (const auto setting = find_tuning_in_script(seen(command)))
+    return tuned_by("the command line", *setting);
   const std::string script = script_text(program, input);
-  if (const auto setting = find_tuning_in_script(script)) return tuned_by("the job's script", *setting);
+  if (const auto setting = find_tuning_in_script(seen(script))) return tuned_by("the job's script", *setting);
   // mpirun does not ask the daemon, so a script that restricts $SADVISE can only be honoured by giving it no
   // hints.
   if (input.text("event") == "batch" && restricts_advice(script))
@@ -59,12 +69,20 @@ std::optional<Reason> find_own_tuning(const HelperInput& input, const fs::path& 
 
   const std::vector<TextFile> files = read_settings_files(installation);
   for (const TextFile& file : files) {
-    if (const auto setting = find_collective_tuning(file)) return tuned_by(file.name, *setting);
+    if (const auto setting = find_collective_tuning({file.name, seen(file.content)}))
+      return tuned_by(file.name, *setting);
   }
+  if (vendors == Vendors::ignore) return std::nullopt;
   for (const auto& library : mpi_libraries()) {
     if (auto reason = library->vendor_obstacle(installation, files)) return reason;
   }
   return std::nullopt;
+}
+
+bool names_launcher(const std::string& text) {
+  return std::ranges::any_of(
+      std::array{"mpirun", "mpiexec", "orterun", "prterun"},
+      [lower = lower_case(text)](const char* launcher) { return contains(lower, launcher); });
 }
 
 std::optional<Reason> find_own_launch(const HelperInput& input, const fs::path& script) {
@@ -72,6 +90,8 @@ std::optional<Reason> find_own_launch(const HelperInput& input, const fs::path& 
       !exported.empty() && !(exported + ',').starts_with("all,"))
     return Reason{ReasonCode::not_exported, "--export keeps variables from mpirun's daemons"};
   std::string text = script_text(script, input);
+  if (input.text("event") == "launcher")
+    text += fmt::format("\nmpirun {}", fmt::join(input.all("argument"), " "));
   if (may_turn_advice_off(text))
     return Reason{ReasonCode::own_launch, "the job's script may set SADVISE to off"};
   for (const auto& [name, value] : input.variables()) {

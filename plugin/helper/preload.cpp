@@ -1,16 +1,21 @@
 #include "plugin/helper/preload.hpp"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <fmt/core.h>
+#include <gnu/libc-version.h>
 #include <sys/statvfs.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 #include "advisor/formats/text/text.hpp"
 #include "advisor/mpi/hint_files.hpp"
 #include "advisor/system/digest.hpp"
 #include "plugin/helper/mpi_symbols.hpp"
+#include "plugin/helper/script.hpp"
+#include "plugin/helper/step.hpp"
 
 namespace sadvise::helper {
 namespace {
@@ -26,7 +31,34 @@ std::string architecture_of(const fs::path& file) {
   return header.substr(EI_CLASS, 2) + header.substr(offsetof(Elf32_Ehdr, e_machine), sizeof(Elf32_Half));
 }
 
+/// Containers, and layers that translate one MPI library's calls into another's. Their options, variables and
+/// commands have one of these in their names.
+std::optional<std::string_view> sign_of_other_runtime(const std::string& text) {
+  constexpr std::array signs{"container", "pyxis",  "enroot", "shifter", "uenv",   "apptainer", "singularity",
+                             "podman",    "docker", "ch-run", "sarus",   "chroot", "wi4mpi"};
+  const std::string lower = lower_case(text);
+  const auto* const found =
+      std::ranges::find_if(signs, [&](const char* sign) { return contains(lower, sign); });
+  return found != signs.end() ? std::optional<std::string_view>(*found) : std::nullopt;
+}
+
+bool is_other_c_library(const fs::path& library) {
+  Dl_info own{};
+  std::error_code missing;
+  return library.filename().string().starts_with("libc.so") &&
+         dladdr(reinterpret_cast<void*>(&gnu_get_libc_version), &own) != 0 &&
+         !fs::equivalent(library, own.dli_fname, missing);
+}
+
 }  // namespace
+
+fs::path installed_library(const std::string& name) {
+  fs::path library = installed_path("lib/sadvise/plugin/" + name);
+  if (library.string().find_first_of(" :$") != std::string::npos ||
+      architecture_of(library) != architecture_of(this_program))
+    throw Error(fmt::format("{} cannot be preloaded here", library.string()));
+  return library;
+}
 
 std::optional<Reason> find_loader_obstacle(const fs::path& program, const HelperInput& input,
                                            const Config& config) {
@@ -57,6 +89,38 @@ std::optional<Reason> find_program_obstacle(const fs::path& program, const std::
   return std::nullopt;
 }
 
+std::optional<Reason> find_doubt(const fs::path& program, const std::vector<fs::path>& libraries,
+                                 const HelperInput& input) {
+  std::string text;
+  for (const auto& [name, value] : input.options()) text += name + '\n';
+  // Slurm passes on other plugins' options in variables. A site may set ones like APPTAINER_CACHEDIR for all.
+  for (const auto& [name, value] : input.variables()) {
+    if (name.starts_with("SLURM_") || name.starts_with("_SLURM_") || name.starts_with("WI4MPI"))
+      text += name + '\n';
+  }
+  const std::string script = script_text(program, input);
+  if (const auto sign = sign_of_other_runtime(text + script))
+    return Reason{ReasonCode::other_runtime,
+                  fmt::format("`{}` suggests that the program runs among other libraries", *sign)};
+  if (std::ranges::any_of(libraries, is_other_c_library)) return ReasonCode::other_runtime;
+
+  // It would find MPI 4's functions in the preload, also where the library has none.
+  const auto is_probing = [](const fs::path& file) {
+    return !file.filename().string().starts_with("libmpi") && probes_for_mpi(file);
+  };
+  if (is_probing(program) || std::ranges::any_of(libraries, is_probing))
+    return Reason{ReasonCode::probes_for_mpi, "the program looks for MPI functions that may be missing"};
+
+  const bool is_sanitized = std::ranges::any_of(libraries, [](const fs::path& library) {
+    const std::string name = library.filename();
+    return name.starts_with("libtsan.") || name.starts_with("libhwasan.") || name.starts_with("libclang_rt.");
+  });
+  // A script's programs cannot be examined, and rely on our ASAN_OPTIONS.
+  const bool sets_sanitizer = contains(script, "ASAN_OPTIONS") ||
+                              (input.text("event") == "batch" && input.variables().contains("ASAN_OPTIONS"));
+  return is_sanitized || sets_sanitizer ? std::optional<Reason>(ReasonCode::sanitizer) : std::nullopt;
+}
+
 MpiVariables preload_variables(const protocol::Launch& request, const protocol::Launched& reply,
                                const HelperInput& input, const Config& config) {
   if (!reply.preload_digest || request.step.no_preload) return {};
@@ -72,8 +136,12 @@ MpiVariables preload_variables(const protocol::Launch& request, const protocol::
                          {"SADVISE_MPI_CONFIG", input.text("config")},
                          {"SADVISE_MPI_JOB", std::to_string(request.step.job)},
                          {"SADVISE_MPI_STEP", request.number ? std::to_string(*request.number) : "batch"}};
-  if (reply.table_digest && !request.step.no_hints)
-    variables["SADVISE_MPI_TABLE"] = folder / hint_file_name(HintFile::broadcast_table, *reply.table_digest);
+  if (reply.table_digest && request.step.takes_table)
+    variables["SADVISE_MPI_TABLE"] = folder / hint_file_name(HintFile::call_table, *reply.table_digest);
+  if (!request.number && !advise_options_of(input, config).mpi) {
+    variables["LD_PRELOAD"] = installed_library("libsadvise-mpirun.so");
+    variables["ASAN_OPTIONS"] = "verify_asan_link_order=0";
+  }
   return variables;
 }
 

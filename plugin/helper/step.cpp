@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "advisor/formats/config/words.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/mpi/libraries.hpp"
 #include "plugin/helper/own_tuning.hpp"
 #include "plugin/helper/preload.hpp"
+#include "plugin/helper/script.hpp"
 
 namespace sadvise::helper {
 namespace {
@@ -28,15 +30,29 @@ std::optional<Reason> delivery_obstacle(const HelperInput& input) {
   return std::nullopt;
 }
 
-std::optional<Reason> preload_obstacle(const std::filesystem::path& program,
-                                       const std::vector<std::filesystem::path>& libraries,
-                                       const HelperInput& input, const Config& config) {
-  if (!advise_options_of(input, config).mpi)
+/// Whether the site gives it to this step unasked: to a program that links a library which it serves, or to a
+/// script that may start one with mpirun.
+bool is_preload_due(const Program& program, const HelperInput& input, const Config& config) {
+  const Policy site = config.policy_for(input.variable("SLURM_JOB_PARTITION"));
+  if (site.preload != Preloading::linked || !site.hints) return false;
+  if (input.text("event") == "batch")
+    return std::ranges::any_of(commands_of(script_text(program.file, input)), names_launcher);
+  const auto mpi = linked_mpi(program.libraries);
+  return mpi && mpi_library_of_file(*mpi) != nullptr;
+}
+
+std::optional<Reason> preload_obstacle(const Program& program, const HelperInput& input,
+                                       const Config& config) {
+  const AdviseOptions advise_options = advise_options_of(input, config);
+  if (advise_options.off || (!advise_options.mpi && !is_preload_due(program, input, config)))
     return Reason{ReasonCode::not_asked, "the words on the job's side do not ask for it"};
   if (auto reason = delivery_obstacle(input)) return reason;
-  if (auto reason = find_loader_obstacle(program, input, config)) return reason;
-  if (auto reason = find_program_obstacle(program, libraries)) return reason;
-  return input.text("event") == "batch" ? find_own_launch(input, program) : std::nullopt;
+  if (auto reason = find_loader_obstacle(program.file, input, config)) return reason;
+  if (auto reason = find_program_obstacle(program.file, program.libraries)) return reason;
+  if (auto reason = advise_options.mpi ? std::nullopt : find_doubt(program.file, program.libraries, input))
+    return reason;
+  const std::string& event = input.text("event");
+  return event == "batch" || event == "launcher" ? find_own_launch(input, program.file) : std::nullopt;
 }
 
 /// The libraries that the site maps the job's loaded modules to, by full name or else by the name before the
@@ -99,7 +115,7 @@ Program program_of(const HelperInput& input) {
 
 protocol::Step describe_step(const Program& program, const HelperInput& input, const Config& config) {
   const auto mpi = linked_mpi(program.libraries);
-  protocol::Step step{.job = static_cast<std::uint32_t>(input.number("job")),
+  protocol::Step step{.job = input.all("job").empty() ? 0 : static_cast<std::uint32_t>(input.number("job")),
                       .token = input.variable("SLURM_SPANK_SADVISE_TOKEN"),
                       .words = input.words(),
                       .partition = input.variable("SLURM_JOB_PARTITION"),
@@ -109,14 +125,14 @@ protocol::Step describe_step(const Program& program, const HelperInput& input, c
                       .links_mpi = mpi.has_value(),
                       .no_hints = delivery_obstacle(input),
                       .knows_preload = true,
-                      .no_preload = preload_obstacle(program.file, program.libraries, input, config),
+                      .no_preload = preload_obstacle(program, input, config),
                       .array_job = input.variable("SLURM_ARRAY_JOB_ID"),
                       .array_task = input.variable("SLURM_ARRAY_TASK_ID")};
-  // With `exact` alone the daemon gives no hints anyway, so most steps can skip the slow search for the
-  // user's own tuning below.
-  if (const AdviseOptions advise_options = advise_options_of(input, config);
-      advise_options.level == Level::exact && !advise_options.mpi)
+  // Without the preload `exact` gives no hints anyway, so many steps can skip the slow search for the user's
+  // own tuning below.
+  if (advise_options_of(input, config).level == Level::exact && step.no_preload)
     step.no_hints = ReasonCode::level_exact;
+  const bool may_get_advice = !step.no_hints;
   for (const std::string& name : possible_libraries(mpi, input, config)) {
     const bool takes_hints = find_mpi_library(name) != nullptr;
     if (takes_hints && std::ranges::count(config.mpi, name) > 0) {
@@ -127,10 +143,14 @@ protocol::Step describe_step(const Program& program, const HelperInput& input, c
                                    takes_hints ? "the site does not list" : "gets no hints")};
     }
   }
-  if (!step.no_hints)
-    step.no_hints = find_own_tuning(
-        input, program.file,
-        mpi ? MpiInstallation{input.variables(), *mpi, program.libraries} : presumed_installation(input));
+  if (!may_get_advice || (step.no_hints && (step.no_preload || step.libraries.empty()))) return step;
+
+  const MpiInstallation installation =
+      mpi ? MpiInstallation{input.variables(), *mpi, program.libraries} : presumed_installation(input);
+  const std::optional<Reason> tuning = find_own_tuning(input, program.file, installation);
+  if (tuning) step.no_hints = tuning;
+  step.takes_table =
+      !step.no_preload && (!tuning || !find_own_tuning(input, program.file, installation, Vendors::ignore));
   return step;
 }
 
@@ -141,7 +161,7 @@ protocol::Launch describe_launch(const HelperInput& input, const Config& config,
                           count("step"), count("nodes"), count("tasks")};
   const auto spread = input.options().find("distribution");
   if (spread != input.options().end() && !spread->second.starts_with("block") &&
-      launch.tasks > launch.nodes && !launch.step.no_hints)
+      launch.tasks > launch.nodes && (std::exchange(launch.step.takes_table, false) || !launch.step.no_hints))
     launch.step.no_hints = {ReasonCode::own_layout, "the step's --distribution is not modelled"};
   return launch;
 }

@@ -1,5 +1,4 @@
-// MPI_Bcast, and the collectives that are only watched. An argument that MPI ignores on a rank may hold
-// anything there, so each size is taken from the ones that count.
+// The collectives: those whose algorithm may be chosen, and those that are only watched.
 
 #include <algorithm>
 #include <numeric>
@@ -10,40 +9,38 @@ namespace sadvise::preload {
 namespace {
 
 template <class Forward>
-int bcast(Forward forward, BcastCall call, Handle comm) {
+int choose_and_watch(Forward forward, CollectiveCall call) {
+  Session* const session = Session::current();
+  if (session == nullptr) return forward();
+  Communicator* const known = session->communicator(call.comm);
+  // The other ranks may be about to run a schedule of ours, and would wait for good.
+  if (known == nullptr && session->needs_state_of(call.comm)) return refuse(call.comm);
+  // Across an intercommunicator, other arguments count.
+  if (known == nullptr || known->is_inter || known->size < 2)
+    return watch(forward, [](Session&) { return nullptr; });
+
+  const CallOddities oddities = work_out(session->mpi(), call, known->rank, known->size);
   return watch(
       [&] {
-        Session* const session = Session::current();
-        if (session == nullptr || !session->may_replace(call, comm)) return forward();
-        const TypeHold hold(session->mpi(), call.type);
-        const std::optional<int> code = session->broadcast(call, comm);
-        return code ? *code : forward();
+        return known->chooser.may_replace(call) ? known->chooser.carry(call, LibraryCall(&forward))
+                                                : forward();
       },
-      [&](Session& session) {
-        return session.record_collective({Collective::bcast, comm, call.count, call.type});
-      });
+      [&](Session&) { return session->record_collective(call, oddities, *known); });
 }
 
-/// One side of a collective with blocks.
-struct Blocks {
-  const void* buffer;
-  std::int64_t count;
-  Handle type;
-};
+CollectiveCall reduction(Collective collective, const void* out, void* in, std::int64_t count, Handle type,
+                         Handle operation, Handle comm, int root = 0) {
+  return {collective, comm, {out, count, type}, {in, count, type}, root, operation};
+}
 
-/// `whole` is the side that holds every rank's block, and is ignored away from the root. The root of a
-/// collective without one is -1.
-ProfileCounters::CallTotals* record_blocks(Session& session, Collective collective, Blocks own, Blocks whole,
-                                           int root, Handle comm) {
-  const Communicator* const known = session.communicator(comm);
-  if (known == nullptr) return nullptr;
-  const bool has_whole = root < 0 || root == known->rank;
-  const Blocks& counted = has_whole ? whole : own;
-  CollectiveCall call{collective, comm, counted.count, counted.type, /*is_one_block=*/true};
-  if (has_whole && !session.mpi().is_in_place(own.buffer)) call.other_type = own.type;
-  // A rule of Open MPI's reads a scatter's send type on every rank.
-  if (!has_whole && collective == Collective::scatter) call.other_type = whole.type;
-  return session.record_collective(call);
+CollectiveCall with_counts(CollectiveCall call, const int* counts) {
+  call.counts = counts;
+  return call;
+}
+
+CollectiveCall with_counts(CollectiveCall call, const std::int64_t* counts) {
+  call.large_counts = counts;
+  return call;
 }
 
 /// Null across an intercommunicator, whose arrays have other lengths, and for a call that lacks its array.
@@ -52,25 +49,12 @@ const Communicator* intracommunicator(Session& session, Handle comm, const void*
   return known != nullptr && !known->is_inter && counts != nullptr ? known : nullptr;
 }
 
-template <class Count>
-std::int64_t sum_of(const Count* counts, const Communicator& known) {
-  return std::accumulate(counts, counts + known.size, std::int64_t{0});
-}
-
-template <class Count>
-ProfileCounters::CallTotals* record_reduce_scatter(Session& session, const Count* counts, Handle type,
-                                                   Handle operation, Handle comm) {
-  const Communicator* const known = intracommunicator(session, comm, counts);
-  if (known == nullptr) return nullptr;
-  return session.record_collective(
-      {Collective::reduce_scatter, comm, sum_of(counts, *known), type, false, operation});
-}
-
 /// Counted as a send to the next rank, since libraries run a large allgatherv as a ring.
 void record_allgatherv(Session& session, const int* counts, Handle type, Handle comm) {
   if (const Communicator* const known = intracommunicator(session, comm, counts))
-    session.record_send(comm, (known->rank + 1) % known->size,
-                        session.mpi().bytes_of(sum_of(counts, *known), type));
+    session.record_send(
+        comm, (known->rank + 1) % known->size,
+        session.mpi().bytes_of(std::accumulate(counts, counts + known->size, std::int64_t{0}), type));
 }
 
 void record_alltoallv(Session& session, const int* counts, Handle type, Handle comm) {
@@ -97,46 +81,44 @@ static int invoke_narrowed(int (*function)(const void*, void*, const int*, Handl
 }
 
 // clang-format off
-SADVISE_INTERPOSE_COUNTED(Bcast, (void* buffer, Count count, Handle type, int root, Handle comm),
-                          (buffer, count, type, root, comm), return bcast(forward, {buffer, count, type, root}, comm);)
+#define SADVISE_CHOOSE(NAME, PARAMETERS, ARGUMENTS, ...) \
+  SADVISE_INTERPOSE_COUNTED(NAME, PARAMETERS, ARGUMENTS, return choose_and_watch(forward, __VA_ARGS__);)
 
-SADVISE_WATCH(Barrier, (Handle comm), (comm), return session.record_collective({Collective::barrier, comm});)
+SADVISE_CHOOSE(Bcast, (void* buffer, Count count, Handle type, int root, Handle comm), (buffer, count, type, root, comm),
+               {Collective::bcast, comm, {}, {buffer, count, type}, root})
+
+SADVISE_INTERPOSE(Barrier, (Handle comm), (comm), return choose_and_watch(forward, {Collective::barrier, comm});)
 
 // Creating a non-commutative operation is recorded, since it may be used in reductions that are not
 // intercepted: scans, and nonblocking and persistent ones.
 SADVISE_WATCH(Op_create, (void* function, int commutes, void* operation), (function, commutes, operation),
               if (commutes == 0) session.record_noncommutative_operation();)
 
-SADVISE_WATCH_COUNTED(Reduce,
-                      (const void* out, void* in, Count count, Handle type, Handle operation, int root, Handle comm),
-                      (out, in, count, type, operation, root, comm),
-                      return session.record_collective({Collective::reduce, comm, count, type, false, operation});)
+SADVISE_CHOOSE(Reduce, (const void* out, void* in, Count count, Handle type, Handle operation, int root, Handle comm),
+               (out, in, count, type, operation, root, comm),
+               reduction(Collective::reduce, out, in, count, type, operation, comm, root))
 
-#define SADVISE_REDUCTION(NAME, COUNT, ...) \
-  SADVISE_WATCH_COUNTED(NAME, (const void* out, void* in, COUNT count, Handle type, Handle operation, Handle comm), \
-                        (out, in, count, type, operation, comm), __VA_ARGS__)
-SADVISE_REDUCTION(Allreduce, Count,
-                  return session.record_collective({Collective::allreduce, comm, count, type, false, operation});)
-SADVISE_REDUCTION(Reduce_scatter, const Count*, return record_reduce_scatter(session, count, type, operation, comm);)
-SADVISE_REDUCTION(Reduce_scatter_block, Count,
-                  return session.record_collective({Collective::reduce_scatter, comm, count, type, true, operation});)
-SADVISE_REDUCTION(Scan, Count, )
-SADVISE_REDUCTION(Exscan, Count, )
+#define SADVISE_OPERANDS(COUNT) (const void* out, void* in, COUNT count, Handle type, Handle operation, Handle comm)
+#define SADVISE_OPERAND_NAMES (out, in, count, type, operation, comm)
+SADVISE_CHOOSE(Allreduce, SADVISE_OPERANDS(Count), SADVISE_OPERAND_NAMES,
+               reduction(Collective::allreduce, out, in, count, type, operation, comm))
+SADVISE_CHOOSE(Reduce_scatter, SADVISE_OPERANDS(const Count*), SADVISE_OPERAND_NAMES,
+               with_counts(reduction(Collective::reduce_scatter, out, in, 0, type, operation, comm), count))
+SADVISE_CHOOSE(Reduce_scatter_block, SADVISE_OPERANDS(Count), SADVISE_OPERAND_NAMES,
+               reduction(Collective::reduce_scatter, out, in, count, type, operation, comm))
+SADVISE_WATCH_COUNTED(Scan, SADVISE_OPERANDS(Count), SADVISE_OPERAND_NAMES, )
+SADVISE_WATCH_COUNTED(Exscan, SADVISE_OPERANDS(Count), SADVISE_OPERAND_NAMES, )
 
 #define SADVISE_BLOCKS const void* out, Count count, Handle type, void* in, Count in_count, Handle in_type
 #define SADVISE_BLOCK_NAMES out, count, type, in, in_count, in_type
-SADVISE_WATCH_COUNTED(Allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
-                      return record_blocks(session, Collective::allgather, {out, count, type},
-                                         {in, in_count, in_type}, -1, comm);)
-SADVISE_WATCH_COUNTED(Alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
-                      return record_blocks(session, Collective::alltoall, {out, count, type},
-                                         {in, in_count, in_type}, -1, comm);)
-SADVISE_WATCH_COUNTED(Gather, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
-                      return record_blocks(session, Collective::gather, {out, count, type},
-                                         {in, in_count, in_type}, root, comm);)
-SADVISE_WATCH_COUNTED(Scatter, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
-                      return record_blocks(session, Collective::scatter, {in, in_count, in_type},
-                                         {out, count, type}, root, comm);)
+SADVISE_CHOOSE(Allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
+               {Collective::allgather, comm, {out, count, type}, {in, in_count, in_type}})
+SADVISE_CHOOSE(Alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm),
+               {Collective::alltoall, comm, {out, count, type}, {in, in_count, in_type}})
+SADVISE_CHOOSE(Gather, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
+               {Collective::gather, comm, {out, count, type}, {in, in_count, in_type}, root})
+SADVISE_CHOOSE(Scatter, (SADVISE_BLOCKS, int root, Handle comm), (SADVISE_BLOCK_NAMES, root, comm),
+               {Collective::scatter, comm, {out, count, type}, {in, in_count, in_type}, root})
 SADVISE_WATCH_COUNTED(Neighbor_allgather, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
 SADVISE_WATCH_COUNTED(Neighbor_alltoall, (SADVISE_BLOCKS, Handle comm), (SADVISE_BLOCK_NAMES, comm), )
 
@@ -163,5 +145,15 @@ SADVISE_ALL_TO_ALL(Alltoallv, session.mpi().is_in_place(out) ? record_alltoallv(
 SADVISE_ALL_TO_ALL(Alltoallw, )
 SADVISE_ALL_TO_ALL(Neighbor_alltoallv, )
 // clang-format on
+
+/// The calls of this rank that a schedule of ours has carried. sadvise-probe asks, to know what it has timed.
+extern "C" [[gnu::visibility("default")]] std::uint64_t sadvise_replaced_calls() {
+  const Session* const session = Session::current();
+  if (session == nullptr) return 0;
+  std::uint64_t calls = 0;
+  for (const auto& [on_all_ranks, by_node] : session->process().carried_calls)
+    calls += on_all_ranks + by_node;
+  return calls;
+}
 
 }  // namespace sadvise::preload

@@ -51,20 +51,17 @@ class NextDefinitions {
   std::atomic<void*> tool_ = nullptr;
 };
 
-/// MPI_ERR_INTERN in MPICH, and MPI_ERR_OTHER in Open MPI.
-inline constexpr int no_such_function = 16;
-
 template <class... Arguments>
 int invoke(void* function, Arguments... arguments) {
   return function != nullptr ? reinterpret_cast<int (*)(Arguments...)>(function)(arguments...)
-                             : no_such_function;
+                             : internal_error;
 }
 
 /// Through the program's error handler, since it may never look at the result.
 inline int refuse(Handle comm) {
   static constinit NextDefinitions call_handler("PMPI_Comm_call_errhandler");
-  invoke(call_handler.library(), comm, no_such_function);
-  return no_such_function;
+  invoke(call_handler.library(), comm, internal_error);
+  return internal_error;
 }
 
 /// Calls the form with small counts on the arguments of the form with large ones.

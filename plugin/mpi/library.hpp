@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -14,8 +15,21 @@ using Handle = std::uintptr_t;
 /// How a datatype was made. Both ABIs number these alike, from their MPI_COMBINER_NAMED.
 enum class Combiner { named, duplicate, contiguous, fortran_real = 14, fortran_complex, fortran_integer };
 
+/// MPI_ERR_INTERN in MPICH, and MPI_ERR_OTHER in Open MPI.
+inline constexpr int internal_error = 16;
+
+enum class Number : std::uint8_t { none, integer, real, complex };
+
+/// A predefined datatype that our schedules can reduce.
+struct NumberType {
+  Handle type = 0;
+  Number number = Number::none;
+};
+
 /// The constants and functions of one ABI. Each function is the PMPI_ one of that name.
 struct Mpi {
+  /// The release as the configuration names it, such as "openmpi-4.1".
+  std::array<char, 32> name{};
   /// MPICH's handles are 32 bits wide, and leave the rest of a word undefined. This masks it off.
   Handle handle_mask = ~Handle{0};
   Handle world = 0;
@@ -28,6 +42,9 @@ struct Mpi {
   Handle int64 = 0;
   Handle maximum = 0;
   Handle sum = 0;
+  std::array<Handle, 2> minimum_and_product{};
+  std::array<Handle, 3> bitwise_operations{};
+  std::array<NumberType, 30> number_types{};
   Handle errors_return = 0;
   Handle no_info = 0;
   /// MPI_IN_PLACE and MPI_STATUS_IGNORE
@@ -38,6 +55,9 @@ struct Mpi {
   bool* checks_arguments = nullptr;
   /// MPICH's device ch4 has partitioned messages. Its ch3 aborts on one.
   bool has_partitions = false;
+  /// MPICH counts a communicator's first blocking collectives, and then changes the tree along which it adds
+  /// inside a node. One call more or less there would change the bits of a later sum.
+  bool counts_first_calls = false;
 
   using CopyAttribute = int(Handle, int, void*, void*, void*, int*);
   using DeleteAttribute = int(Handle, int, void*, void*);
@@ -63,6 +83,8 @@ struct Mpi {
   int (*group_free)(Handle*);
   int (*op_commutative)(Handle, int*);
   int (*type_contiguous)(int, Handle, Handle*);
+  int (*type_create_hindexed)(int, const int*, const std::int64_t*, Handle, Handle*);
+  int (*type_commit)(Handle*);
   int (*type_free)(Handle*);
   int (*type_size_x)(Handle, std::int64_t*);
   int (*type_get_extent_x)(Handle, std::int64_t*, std::int64_t*);
@@ -86,7 +108,10 @@ struct Mpi {
   int (*pready)(int, Handle);
   int (*bcast)(void*, int, Handle, int, Handle);
   int (*reduce)(const void*, void*, int, Handle, Handle, int, Handle);
+  int (*reduce_local)(const void*, void*, int, Handle, Handle);
   int (*allreduce)(const void*, void*, int, Handle, Handle, Handle);
+  int (*iallreduce)(const void*, void*, int, Handle, Handle, Handle, Handle*);
+  int (*iallgather)(const void*, int, Handle, void*, int, Handle, Handle, Handle*);
   int (*gather)(const void*, int, Handle, void*, int, Handle, int, Handle);
   int (*allgather)(const void*, int, Handle, void*, int, Handle, Handle);
 
@@ -100,6 +125,29 @@ struct Mpi {
                                      : static_cast<const Handle*>(handles)[index];
   }
   bool is_in_place(const void* buffer) const { return reinterpret_cast<std::uintptr_t>(buffer) == in_place; }
+
+  // Our own collectives on a communicator of the program's. Nonblocking ones are not counted by MPICH, but in
+  // Open MPI they could be taken for those of an MPI_Comm_idup that is under way.
+
+  void find_greatest(const std::int64_t* own, std::int64_t* greatest, int count, Handle comm,
+                     bool is_uncounted) const {
+    Handle request = 0;
+    if (!is_uncounted) {
+      allreduce(own, greatest, count, int64, maximum, comm);
+    } else if (iallreduce(own, greatest, count, int64, maximum, comm, &request) == 0) {
+      wait(&request, no_status);
+    }
+  }
+
+  template <class Value>
+  void share_with_all(const Value& own, Value* all, Handle comm) const {
+    Handle request = 0;
+    if (!counts_first_calls) {
+      allgather(&own, sizeof own, byte, all, sizeof own, byte, comm);
+    } else if (iallgather(&own, sizeof own, byte, all, sizeof own, byte, comm, &request) == 0) {
+      wait(&request, no_status);
+    }
+  }
 
   /// With a count of 0, the type is not looked at.
   std::int64_t bytes_of(std::int64_t count, Handle type) const {
@@ -120,7 +168,8 @@ struct Mpi {
   bool is_predefined(Handle type) const { return combiner_of(type) == Combiner::named; }
 };
 
-/// Nothing unless it is Open MPI 4 or 5, or MPICH 4 or 5 with its own ABI.
+/// Nothing unless it is Open MPI 4 or 5, or one of these with MPICH's ABI: MPICH 4 or 5, MVAPICH 4, Intel MPI
+/// 2021.
 std::optional<Mpi> recognise_library();
 
 }  // namespace sadvise::preload

@@ -27,7 +27,7 @@ std::string_view own_switch() {
 
 RankGroup rank_group_of(std::span<const int> ranks, int own_rank) {
   const auto own = std::ranges::find(ranks, own_rank);
-  return {ranks, own == ranks.end() ? std::nullopt : std::optional<std::uint32_t>(own - ranks.begin())};
+  return {ranks, own == ranks.end() ? std::nullopt : std::optional<int>(own - ranks.begin())};
 }
 
 }  // namespace
@@ -52,7 +52,7 @@ void NodeLayout::discover_layout(const Mpi& mpi, Handle comm, int own_rank) {
   int length = 0;
   mpi.get_processor_name(name.data(), &length);
   const Member own{hash_of(own_switch()), hash_of(name.data()), own_rank};
-  mpi.allgather(&own, sizeof own, mpi.byte, members_.begin(), sizeof own, mpi.byte, comm);
+  mpi.share_with_all(own, members_.begin(), comm);
 
   // Ranks that are close in number tend to be close in the network, so their order is kept.
   for (std::uint32_t Member::*const name_of : {&Member::node, &Member::leaf_switch}) {
@@ -66,17 +66,22 @@ void NodeLayout::discover_layout(const Mpi& mpi, Handle comm, int own_rank) {
   std::ranges::sort(members_, {},
                     [](const Member& each) { return std::tuple(each.leaf_switch, each.node, each.rank); });
   for (std::uint32_t index = 0; index < members_.size(); ++index) {
-    if (index == 0 || members_[index].node != members_[index - 1].node) starts_[nodes_++] = index;
+    if (index == 0 || members_[index].node != members_[index - 1].node) {
+      starts_[nodes_++] = index;
+    } else if (members_[index].rank != members_[index - 1].rank + 1) {
+      has_consecutive_ranks_ = false;
+    }
   }
   starts_[nodes_] = members_.size();
 }
 
-std::pair<RankGroup, RankGroup> NodeLayout::groups_for(int root) {
-  if (std::exchange(groups_root_, root) != root) build_groups(root);
+const NodeLayout::Groups& NodeLayout::groups_for(int root, bool is_by_switch) {
+  if (const std::pair key(root, is_by_switch); std::exchange(groups_key_, key) != key)
+    build_groups(root, is_by_switch);
   return groups_;
 }
 
-void NodeLayout::build_groups(int root) {
+void NodeLayout::build_groups(int root, bool is_by_switch) {
   const auto node_of = [&](int rank) -> std::uint32_t {
     const std::uint32_t index = std::ranges::find(members_, rank, &Member::rank) - members_.begin();
     return std::upper_bound(starts_.begin(), &starts_[nodes_], index) - starts_.begin() - 1;
@@ -89,6 +94,9 @@ void NodeLayout::build_groups(int root) {
       [&](std::uint32_t node, std::uint32_t place) {
         group_ranks_[place] = node == 0 ? root : first_on(node).rank;
       });
+  if (!is_by_switch)
+    std::ranges::sort(group_ranks_.begin(), &group_ranks_[nodes_], {},
+                      [&](int rank) { return (rank - root + ranks()) % ranks(); });
 
   const std::uint32_t own_node = node_of(own_rank_);
   const std::span<int> neighbours(&group_ranks_[nodes_], starts_[own_node + 1] - starts_[own_node]);

@@ -7,12 +7,12 @@
 
 namespace sadvise::preload {
 
-/// The ranks that take part in one broadcast schedule, in the schedule's order, and this rank's index among
+/// The ranks that take part in one schedule, in the schedule's order, and this rank's index among
 /// them.
 struct RankGroup {
   std::span<const int> ranks;
   /// Absent if it is not among them.
-  std::optional<std::uint32_t> own_index;
+  std::optional<int> own_index;
 };
 
 /// Which ranks of a communicator share a node, and which nodes a switch.
@@ -25,11 +25,21 @@ class NodeLayout {
   /// Collective, after `reserve`.
   void discover_layout(const Mpi& mpi, Handle comm, int own_rank);
 
+  int ranks() const { return static_cast<int>(members_.size()); }
   std::uint32_t nodes() const { return nodes_; }
+  /// Whether each node's ranks follow one another.
+  bool has_consecutive_ranks() const { return has_consecutive_ranks_; }
 
-  /// The two stages of a broadcast: one leader from each node, starting with `root`; then the ranks of this
-  /// node, starting with its leader. Both are valid until the next call.
-  std::pair<RankGroup, RankGroup> groups_for(int root);
+  /// The two layers of a schedule that runs by node.
+  struct Groups {
+    /// One rank from each node, starting with the root.
+    RankGroup leaders;
+    /// The ranks of this node, starting with its leader.
+    RankGroup neighbours;
+  };
+  /// The leaders follow in the order of their ranks, or else as the round-optimal broadcast needs them on the
+  /// switches. Valid until the next call.
+  const Groups& groups_for(int root, bool is_by_switch);
 
  private:
   /// A switch and a node are each named by their lowest rank.
@@ -39,7 +49,7 @@ class NodeLayout {
     int rank;
   };
 
-  void build_groups(int root);
+  void build_groups(int root, bool is_by_switch);
 
   int own_rank_ = 0;
   std::uint32_t nodes_ = 0;
@@ -48,8 +58,10 @@ class NodeLayout {
   /// Where each node starts in `members_`, and where the last one ends.
   Buffer<std::uint32_t> starts_;
   Buffer<int> group_ranks_;
-  int groups_root_ = -1;
-  std::pair<RankGroup, RankGroup> groups_;
+  bool has_consecutive_ranks_ = true;
+  /// The arguments that `groups_` was built for.
+  std::pair<int, bool> groups_key_{-1, false};
+  Groups groups_;
 };
 
 }  // namespace sadvise::preload

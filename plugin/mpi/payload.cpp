@@ -8,16 +8,24 @@
 namespace sadvise::preload {
 namespace {
 
-/// The most that a rank packs into a copy, since the job's memory limit does not allow for one. With 128
-/// ranks on a node, this is 512 MiB.
-constexpr std::int64_t max_copy_bytes = 4 << 20;
-
-/// Detects GPU memory of any vendor: process_vm_readv fails on it with EFAULT.
-bool is_on_device(char* address) {
+/// Detects GPU memory of any vendor: process_vm_readv fails on it with EFAULT. A container may forbid the
+/// call.
+bool is_on_device(char* address, DeviceCheck check) {
+  if (check == DeviceCheck::none) return false;
   char byte = 0;
   const iovec here{&byte, 1};
   const iovec there{address, 1};
-  return process_vm_readv(getpid(), &here, 1, &there, 1, 0) < 0 && errno == EFAULT;
+  const int programs_errno = errno;
+  const bool is_unreadable = process_vm_readv(getpid(), &here, 1, &there, 1, 0) < 0 &&
+                             (errno == EFAULT || check == DeviceCheck::strict);
+  errno = programs_errno;
+  return is_unreadable;
+}
+
+/// Where MPI_BOTTOM is the buffer, the sum is the address.
+char* address_in(const Region& region, std::int64_t offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<char*>(reinterpret_cast<std::intptr_t>(region.buffer) + offset);
 }
 
 /// Whether the type is predefined. Any other that MPI_Type_get_contents returns must be freed by the caller.
@@ -44,35 +52,51 @@ bool is_in_order(const Mpi& mpi, Handle type) {
 
 }  // namespace
 
-Payload::Payload(const Mpi& mpi, const BcastCall& call, Handle comm, bool is_root)
-    : mpi_(mpi), call_(call), comm_(comm) {
-  // MPI_BOTTOM, which some releases of MPICH refuse to pack.
-  if (call.buffer == nullptr) return;
+Obstacle Payload::open(const Region& region, int blocks, std::int64_t block_bytes, DeviceCheck check,
+                       bool needs_copy) {
+  if (mpi_.is_in_place(region.buffer) || mpi_.bytes_of(region.count, region.type) != block_bytes)
+    return Obstacle::bad_arguments;
+  region_ = region;
+  blocks_ = blocks;
+  block_bytes_ = block_bytes;
   std::int64_t start = 0;
-  std::int64_t extent = 0;
-  mpi.type_get_true_extent_x(call.type, &start, &extent);
-  if (is_on_device(static_cast<char*>(call.buffer) + start)) return;
+  mpi_.type_get_true_extent_x(region.type, &start, &extent_);
+  if (address_in(region, start) == nullptr) return Obstacle::bad_arguments;
+  if (is_on_device(address_in(region, start), check)) return Obstacle::on_device;
 
-  mpi.type_get_extent_x(call.type, &start, &extent);
-  if (extent * call.count == call.bytes && is_in_order(mpi, call.type)) {
-    bytes_ = static_cast<char*>(call.buffer);
-    return;
+  mpi_.type_get_extent_x(region.type, &start, &extent_);
+  if (!needs_copy && extent_ * region.count == block_bytes && is_in_order(mpi_, region.type)) {
+    bytes_ = address_in(region, 0);
+    return Obstacle::none;
   }
-  if (call.bytes > max_copy_bytes) return;
-  copy_ = Buffer<char>(call.bytes);
-  if (copy_.empty()) return;
-  int packed = 0;
-  if (is_root)
-    mpi.pack(call.buffer, static_cast<int>(call.count), call.type, copy_.begin(),
-             static_cast<int>(call.bytes), &packed, comm);
-  if (!is_root || packed == call.bytes) bytes_ = copy_.begin();
+  const std::size_t bytes = blocks * block_bytes;
+  if (bytes <= max_staged_bytes) copy_ = Buffer<char>::uninitialised(bytes);
+  bytes_ = copy_.begin();
+  return copy_.empty() ? Obstacle::no_memory : Obstacle::none;
 }
 
-int Payload::unpack() const {
+int Payload::convert(int first_block, int blocks, bool is_packing) const {
   if (copy_.empty()) return 0;
+  char* buffer = address_in(region_, first_block * region_.count * extent_);
+  auto count = static_cast<int>(blocks * region_.count);
+  Handle type = region_.type;
+  // Some releases of MPICH refuse to pack MPI_BOTTOM, so the same places are named from another address.
+  const bool is_bottom = buffer == nullptr;
+  if (is_bottom) {
+    buffer = bytes_;
+    const std::int64_t back = -reinterpret_cast<std::intptr_t>(buffer);
+    type = 0;
+    if (const int failure = mpi_.type_create_hindexed(1, &count, &back, region_.type, &type)) return failure;
+    mpi_.type_commit(&type);
+    count = 1;
+  }
+  char* const packed = bytes_ + first_block * block_bytes_;
+  const auto bytes = static_cast<int>(blocks * block_bytes_);
   int position = 0;
-  return mpi_.unpack(copy_.begin(), static_cast<int>(call_.bytes), &position, call_.buffer,
-                     static_cast<int>(call_.count), call_.type, comm_);
+  const int failure = is_packing ? mpi_.pack(buffer, count, type, packed, bytes, &position, comm_)
+                                 : mpi_.unpack(packed, bytes, &position, buffer, count, type, comm_);
+  if (is_bottom) mpi_.type_free(&type);
+  return failure;
 }
 
 }  // namespace sadvise::preload

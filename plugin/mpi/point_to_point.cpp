@@ -11,7 +11,7 @@ int started(int code) {
 }
 
 void record_send(Session& session, std::int64_t count, Handle type, int peer, Handle comm) {
-  if (peer >= 0) session.record_send(comm, peer, session.mpi().bytes_of(count, type));
+  if (peer >= 0) session.record_send(comm, peer, cached_bytes_of(session.mpi(), count, type));
 }
 
 /// The request may outlive its communicator and its datatype.

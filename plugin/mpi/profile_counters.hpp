@@ -5,6 +5,7 @@
 #include <span>
 
 #include "models/schedules/collective.hpp"
+#include "plugin/mpi/process_state.hpp"
 #include "plugin/mpi/storage.hpp"
 
 namespace sadvise::preload {
@@ -22,11 +23,11 @@ struct ProfileCounters {
 
   std::int64_t mpi_nanoseconds;
   std::int64_t sent_bytes;
-  std::int64_t replaced_broadcasts;
   std::int64_t noncommutative_operations;
   std::int64_t derived_datatypes;
   Collectives on_all_ranks;
   Collectives on_some_ranks;
+  CarriedCalls<std::int64_t> carried_calls;
 };
 
 struct Peer {

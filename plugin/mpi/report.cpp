@@ -33,11 +33,51 @@ void print_call_totals(std::FILE* out, const char* kind, const ProfileCounters::
   }
 }
 
+void print_candidate(std::FILE* out, Method method, bool by_node) {
+  std::fprintf(out, " %s%s", names_of(method)[static_cast<std::size_t>(method)],
+               by_node ? by_node_suffix : "");
+}
+
+const char* name_of_collective(Collective collective) {
+  return names_of(collective)[static_cast<std::size_t>(collective)];
+}
+
+void print_choices(std::FILE* out, const ProcessState& process, const CarriedCalls<std::int64_t>& carried) {
+  std::fprintf(out, "library %s\n", process.mpi.name.data());
+  for (std::size_t index = 0; index < 2 * own_schedules.size(); ++index) {
+    const std::int64_t calls = carried[index / 2][index % 2];
+    if (calls == 0) continue;
+    std::fprintf(out, "own %s", name_of_collective(own_schedules[index / 2].collective));
+    print_candidate(out, own_schedules[index / 2].method, index % 2 == 1);
+    std::fprintf(out, " %" PRId64 "\n", calls);
+  }
+  for (const TrialTimes& trial :
+       std::span(process.trials).first(std::min(process.trial_count.load(), process.trials.size()))) {
+    const CallCandidate* const candidate = trial.candidate;
+    std::fprintf(out, "timed %s", name_of_collective(trial.collective));
+    candidate != nullptr ? print_candidate(out, candidate->method, candidate->by_node)
+                         : void(std::fputs(" default", out));
+    std::fprintf(out, " %u %u %" PRId64, candidate != nullptr ? candidate->segment_bytes : 0, trial.nodes,
+                 trial.bytes);
+    for (const float time : std::span(trial.nanoseconds).first(trial.count))
+      std::fprintf(out, " %" PRId64, static_cast<std::int64_t>(time));
+    std::fputc('\n', out);
+  }
+}
+
+std::int64_t replaced_broadcasts(const CarriedCalls<std::int64_t>& carried) {
+  std::int64_t calls = 0;
+  for (std::size_t index = 0; index < own_schedules.size(); ++index) {
+    if (own_schedules[index].collective == Collective::bcast) calls += carried[index][0] + carried[index][1];
+  }
+  return calls;
+}
+
 void print_profile(std::FILE* out, const Gathered& all, int ranks, std::size_t peers_per_rank) {
   const ProfileCounters& sums = all.sums;
   std::fprintf(out, "run %d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 "\n", ranks,
                all.extremes[0], sums.mpi_nanoseconds, -all.extremes[1], sums.sent_bytes,
-               sums.replaced_broadcasts);
+               replaced_broadcasts(sums.carried_calls));
   std::fprintf(out, "odd %" PRId64 " %" PRId64 "\n", sums.noncommutative_operations, sums.derived_datatypes);
   print_call_totals(out, "all", sums.on_all_ranks);
   print_call_totals(out, "part", sums.on_some_ranks);
@@ -53,7 +93,8 @@ void print_input_record(std::FILE* out, const char* key, const char* variable) {
   std::fprintf(out, "%s=%s%c", key, value != nullptr ? value : "", '\0');
 }
 
-void send_profile(const Gathered& all, const NodeTimes& nodes, int ranks, std::size_t peers_per_rank) {
+void send_profile(const ProcessState& process, const Gathered& all, const NodeTimes& nodes, int ranks,
+                  std::size_t peers_per_rank) {
   const char* const helper = std::getenv("SADVISE_MPI_HELPER");
   char* input = nullptr;
   std::size_t size = 0;
@@ -64,6 +105,7 @@ void send_profile(const Gathered& all, const NodeTimes& nodes, int ranks, std::s
   print_input_record(out, "step", "SADVISE_MPI_STEP");
   std::fprintf(out, "event=profile%cquestion=0%clines=", '\0', '\0');
   print_profile(out, all, ranks, peers_per_rank);
+  print_choices(out, process, all.sums.carried_calls);
   nodes.print(out);
   std::fprintf(out, "%ccounted_from_ns=%" PRId64 "%c", '\0', now_nanoseconds(), '\0');
   if (std::fclose(out) == 0) call_helper(helper, {input, size});
@@ -72,15 +114,19 @@ void send_profile(const Gathered& all, const NodeTimes& nodes, int ranks, std::s
 
 }  // namespace
 
-void report(const Mpi& mpi, Handle world, ProfileCounters& counters, const Map<std::int64_t>& bytes_by_rank,
+void report(const ProcessState& process, ProfileCounters& counters, const Map<std::int64_t>& bytes_by_rank,
             std::int64_t run_nanoseconds) {
   // Static, so that no allocation can fail here. It takes no memory until it is written to.
   static constinit Gathered all{};
+  const Mpi& mpi = process.mpi;
+  const Handle world = process.own_world;
   int rank = 0;
   int ranks = 0;
   mpi.comm_rank(world, &rank);
   mpi.comm_size(world, &ranks);
 
+  for (std::size_t index = 0; index < own_schedules.size(); ++index)
+    std::ranges::copy(process.carried_calls[index], counters.carried_calls[index].begin());
   // Several threads can be in MPI at once.
   counters.mpi_nanoseconds = std::min(counters.mpi_nanoseconds, run_nanoseconds);
   const std::array extremes{run_nanoseconds, -counters.mpi_nanoseconds};
@@ -94,7 +140,7 @@ void report(const Mpi& mpi, Handle world, ProfileCounters& counters, const Map<s
   mpi.gather(own_peers.data(), peer_bytes, mpi.byte, all.peers.data(), peer_bytes, mpi.byte, 0, world);
   NodeTimes nodes;
   nodes.measure(mpi, world, run_nanoseconds, run_nanoseconds - counters.mpi_nanoseconds);
-  if (rank == 0) send_profile(all, nodes, ranks, peers_per_rank);
+  if (rank == 0) send_profile(process, all, nodes, ranks, peers_per_rank);
 }
 
 }  // namespace sadvise::preload

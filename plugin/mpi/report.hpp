@@ -1,13 +1,13 @@
 #pragma once
 
-#include "plugin/mpi/library.hpp"
+#include "plugin/mpi/process_state.hpp"
 #include "plugin/mpi/profile_counters.hpp"
 
 namespace sadvise::preload {
 
-/// Collective over `world`. Rank 0 gathers the profile, in the lines that read_profile takes, and
+/// Collective over all ranks. Rank 0 gathers the profile, in the lines that read_profile takes, and
 /// hands it to the plugin's helper. It has under 1 MB whatever the number of ranks.
-void report(const Mpi& mpi, Handle world, ProfileCounters& counters, const Map<std::int64_t>& bytes_by_rank,
+void report(const ProcessState& process, ProfileCounters& counters, const Map<std::int64_t>& bytes_by_rank,
             std::int64_t run_nanoseconds);
 
 }  // namespace sadvise::preload

@@ -6,6 +6,7 @@
 #include "plugin/mpi/clock.hpp"
 #include "plugin/mpi/presence_check.hpp"
 #include "plugin/mpi/report.hpp"
+#include "plugin/mpi/surroundings.hpp"
 
 namespace sadvise::preload {
 namespace {
@@ -20,24 +21,6 @@ int never_copy(Handle, int, void*, void*, void*, int* is_copied) {
 
 void add_to(Map<std::int64_t>& sums, std::int64_t key, std::int64_t amount) {
   if (std::int64_t* const sum = sums.find_or_add(key)) *sum += amount;
-}
-
-struct TypeInfo {
-  Handle type = 0;
-  std::int64_t bytes = 0;
-  bool is_plain = false;
-};
-
-/// Querying a type costs more than all the rest of our work on a call. A predefined type is never freed, so
-/// the answer for the last one is cached.
-TypeInfo type_info_of(const Mpi& mpi, Handle type) {
-  [[gnu::tls_model("initial-exec")]] static constinit thread_local TypeInfo last_plain;
-  if (mpi.is(type, last_plain.type)) return last_plain;
-  if (mpi.is_unset(type, mpi.no_type)) return {};
-  const TypeInfo info{type & mpi.handle_mask, mpi.bytes_of(1, type),
-                      mpi.is_predefined(type) && !mpi.is(type, mpi.packed)};
-  if (info.is_plain) last_plain = info;
-  return info;
 }
 
 /// Nothing unless every rank has this library: the others would take any collective of ours for the
@@ -58,7 +41,7 @@ std::optional<Handle> copy_of_world(const Mpi& mpi) {
 }
 
 void destroy(Communicator* communicator, const Mpi& mpi) {
-  communicator->broadcaster.close();
+  communicator->chooser.close();
   mpi.group_free(&communicator->peer_group);
   communicator->~Communicator();
   std::free(communicator);
@@ -68,7 +51,7 @@ void destroy(Communicator* communicator, const Mpi& mpi) {
 
 class Session::Lock {
  public:
-  explicit Lock(Session& session) : mutex_(session.has_threads_ ? &session.mutex_ : nullptr) {
+  explicit Lock(Session& session) : mutex_(session.process_.has_threads ? &session.mutex_ : nullptr) {
     if (mutex_ != nullptr) pthread_mutex_lock(mutex_);
   }
   Lock(const Lock&) = delete;
@@ -81,14 +64,12 @@ class Session::Lock {
   pthread_mutex_t* mutex_;
 };
 
-Communicator::Communicator(ProcessState& process, Handle comm)
-    : broadcaster(process, comm, /*is_cached=*/true) {
+Communicator::Communicator(ProcessState& process, Handle comm, int own_rank, int ranks)
+    : rank(own_rank), size(ranks), chooser(process, comm, own_rank, ranks) {
   const Mpi& mpi = process.mpi;
   int inter = 0;
   mpi.comm_test_inter(comm, &inter);
   is_inter = inter != 0;
-  mpi.comm_rank(comm, &rank);
-  mpi.comm_size(comm, &size);
   (is_inter ? mpi.comm_remote_group : mpi.comm_group)(comm, &peer_group);
   (is_inter ? mpi.comm_remote_size : mpi.comm_size)(comm, &peers);
 }
@@ -102,8 +83,8 @@ void Session::start() {
   int size = 0;
   mpi.comm_get_parent(&parent);
   mpi.comm_size(mpi.world, &size);
-  if (parent != mpi.no_comm || size < 2) return;
-  const std::optional<Handle> own_world = copy_of_world(mpi);
+  if (parent != mpi.no_comm || size < 2 || tolerates_faults()) return;
+  std::optional<Handle> own_world = copy_of_world(mpi);
   if (!own_world) return;
 
   // No rank may fail to take part, so this is not on the heap. It is never destroyed.
@@ -111,11 +92,14 @@ void Session::start() {
   Session& session = *new (storage) Session(mpi);
   int thread_level = 0;
   mpi.query_thread(&thread_level);
-  mpi.comm_group(mpi.world, &session.process_.world_group);
   session.process_.own_world = *own_world;
-  session.world_size_ = size;
-  session.has_threads_ = thread_level == thread_multiple;
-  session.process_.table.share(mpi, *own_world, std::getenv("SADVISE_MPI_TABLE"));
+  session.process_.world_size = size;
+  session.process_.has_threads = thread_level == thread_multiple;
+  if (!session.agree_with_other_ranks()) {
+    mpi.comm_free(&*own_world);
+    return;
+  }
+  mpi.comm_group(mpi.world, &session.process_.world_group);
 
   // MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first. So our callback runs after
   // those of the program, whichever language binding it calls MPI_Finalize from.
@@ -123,20 +107,51 @@ void Session::start() {
   mpi.comm_create_keyval(never_copy, on_free, &session.attribute_key_, nullptr);
   mpi.comm_create_keyval(never_copy, on_finalize, &finalize_key, nullptr);
   mpi.comm_set_attr(mpi.self, finalize_key, nullptr);
-  session.started_at_ = now_nanoseconds();
+  session.process_.started_at = now_nanoseconds();
   running = &session;
+}
+
+/// Every rank gets the rules that rank 0 reads, so all agree whatever they can see. Returns false, on all, if
+/// they have different builds of this library, as during an upgrade. For that to be found, the first exchange
+/// must stay as it is.
+bool Session::agree_with_other_ranks() {
+  Channel channel{mpi(), process_.own_world};
+  mpi().comm_rank(mpi().world, &channel.own_rank);
+  const Team world(channel, process_.world_size);
+  if (world.own() == 0) process_.rules.read(std::getenv("SADVISE_MPI_TABLE"), mpi().name.data());
+
+  struct Facts {
+    std::int64_t build = own_build();
+    std::int64_t negated_build = -build;
+    std::int64_t rules;
+    std::int64_t gpu = has_gpu() ? 1 : 0;
+    std::int64_t offload = offloads_collectives() ? 1 : 0;
+  } greatest{.rules = static_cast<std::int64_t>(process_.rules.size())};
+  alignas(Facts) std::array<char, 2 * sizeof(Facts)> pieces{};
+  allreduce(world, Method::binomial,
+            {mpi().int64, mpi().maximum, sizeof(std::int64_t), pieces.data(), sizeof(Facts)},
+            reinterpret_cast<char*>(&greatest), sizeof greatest, 0);
+  if (channel.failure != 0 || greatest.build != -greatest.negated_build) return false;
+
+  process_.may_reach_gpu = greatest.gpu != 0;
+  process_.offloads_collectives = greatest.offload != 0;
+  const std::span<CallRule> rules = process_.rules.resize(greatest.rules);
+  if (!rules.empty())
+    broadcast(world, Method::binomial, reinterpret_cast<char*>(rules.data()),
+              std::ssize(std::as_bytes(rules)), 0);
+  process_.rules.summarise();
+  return channel.failure == 0;
 }
 
 int Session::on_finalize(Handle, int, void*, void*) {
   Session* const session = std::exchange(running, nullptr);
   if (session == nullptr) return 0;
-  const std::int64_t run_nanoseconds = now_nanoseconds() - session->started_at_;
+  const std::int64_t run_nanoseconds = now_nanoseconds() - session->process_.started_at;
   session->communicators_.for_each([&](Handle, const Communicator* each) {
     if (each != nullptr) session->merge_traffic(*each);
   });
-  Handle& own_world = session->process_.own_world;
-  report(session->mpi(), own_world, session->counters_, session->bytes_by_world_rank_, run_nanoseconds);
-  session->mpi().comm_free(&own_world);
+  report(session->process_, session->counters_, session->bytes_by_world_rank_, run_nanoseconds);
+  session->mpi().comm_free(&session->process_.own_world);
   return 0;
 }
 
@@ -145,26 +160,30 @@ int Session::on_free(Handle comm, int, void* communicator, void*) {
   {
     const Lock lock(*running);
     *running->communicators_.find(comm & running->mpi().handle_mask) = nullptr;
+    ++running->frees_;
   }
   running->merge_traffic(*static_cast<Communicator*>(communicator));
   destroy(static_cast<Communicator*>(communicator), running->mpi());
   return 0;
 }
 
-Communicator* Session::communicator(Handle comm) {
-  comm &= mpi().handle_mask;
+Communicator* Session::find_communicator(Handle comm) {
   {
     const Lock lock(*this);
     Communicator* const* const known = communicators_.find(comm);
-    if (known != nullptr && *known != nullptr) return *known;
+    if (known != nullptr && *known != nullptr) return (last_used = {comm, *known, frees_}).communicator;
   }
   return mpi().is_unset(comm, mpi().no_comm) ? nullptr : add_communicator(comm);
 }
 
 Communicator* Session::add_communicator(Handle comm) {
+  int rank = 0;
+  int size = 0;
+  mpi().comm_rank(comm, &rank);
+  mpi().comm_size(comm, &size);
   void* const storage = std::malloc(sizeof(Communicator));
   if (storage == nullptr) return nullptr;
-  auto* const fresh = new (storage) Communicator(process_, comm);
+  auto* const fresh = new (storage) Communicator(process_, comm, rank, size);
   Communicator* kept = nullptr;
   {
     const Lock lock(*this);
@@ -174,23 +193,6 @@ Communicator* Session::add_communicator(Handle comm) {
   }
   kept == fresh ? void(mpi().comm_set_attr(comm, attribute_key_, fresh)) : destroy(fresh, mpi());
   return kept;
-}
-
-bool Session::may_replace(BcastCall& call, Handle comm) const {
-  if (process_.table.empty() || mpi().is_unset(comm, mpi().no_comm)) return false;
-  call.bytes = call.count > 0 ? call.count * type_info_of(mpi(), call.type).bytes : 0;
-  return call.bytes >= process_.table.least_bytes();
-}
-
-std::optional<int> Session::broadcast(const BcastCall& call, Handle comm) {
-  Communicator* const known = communicator(comm);
-  const std::optional<int> code = known != nullptr
-                                      ? known->broadcaster.broadcast(call)
-                                      : Broadcaster(process_, comm, /*is_cached=*/false).broadcast(call);
-  if (code && *code != 0) mpi().comm_call_errhandler(comm, *code);
-  const Lock lock(*this);
-  if (code) ++counters_.replaced_broadcasts;
-  return code;
 }
 
 void Session::record_time(std::int64_t nanoseconds, ProfileCounters::CallTotals* totals) {
@@ -208,19 +210,10 @@ void Session::record_send(Handle comm, int peer, std::int64_t bytes) {
   counters_.sent_bytes += bytes;
 }
 
-ProfileCounters::CallTotals* Session::record_collective(const CollectiveCall& call) {
-  // Across an intercommunicator, other arguments count, and no hint applies.
-  Communicator* const known = communicator(call.comm);
-  if (known == nullptr || known->is_inter || known->size < 2) return nullptr;
-  const TypeInfo type = call.count > 0 ? type_info_of(mpi(), call.type) : TypeInfo{};
-  const std::int64_t bytes = call.count * type.bytes * (call.is_one_block ? known->size : 1);
-  const bool is_derived_type =
-      bytes > 0 && !(type.is_plain && mpi().is(call.other_type.value_or(call.type), type.type));
-  int commutes = 1;
-  if (!mpi().is_unset(call.operation, mpi().no_operation) && bytes > 0)
-    mpi().op_commutative(call.operation, &commutes);
-
-  const bool on_all_ranks = known->size == world_size_;
+ProfileCounters::CallTotals* Session::record_collective(const CollectiveCall& call, CallOddities oddities,
+                                                        Communicator& known) {
+  const std::int64_t bytes = call.bytes;
+  const bool on_all_ranks = known.size == process_.world_size;
   const Lock lock(*this);
   ProfileCounters::Sizes& sizes =
       (on_all_ranks ? counters_.on_all_ranks
@@ -229,12 +222,12 @@ ProfileCounters::CallTotals* Session::record_collective(const CollectiveCall& ca
       sizes[std::min<std::size_t>(std::bit_width<std::uint64_t>(bytes), sizes.size() - 1)];
   ++totals.calls;
   totals.bytes += bytes;
-  counters_.derived_datatypes += is_derived_type ? 1 : 0;
-  counters_.noncommutative_operations += commutes == 0 ? 1 : 0;
+  counters_.derived_datatypes += oddities.has_derived_type ? 1 : 0;
+  counters_.noncommutative_operations += oddities.does_not_commute ? 1 : 0;
   // The messages inside a collective are not visible. It is counted as a ring through its ranks, so that a
   // rank order keeps them close together.
   if (!on_all_ranks && bytes > 0) {
-    add_to(known->bytes_by_peer, (known->rank + 1) % known->size, bytes);
+    add_to(known.bytes_by_peer, (known.rank + 1) % known.size, bytes);
     counters_.sent_bytes += bytes;
   }
   return &totals;

@@ -2,14 +2,15 @@
 
 #include <pthread.h>
 
-#include "plugin/mpi/broadcaster.hpp"
+#include "plugin/mpi/call_chooser.hpp"
+#include "plugin/mpi/call_facts.hpp"
 #include "plugin/mpi/profile_counters.hpp"
 
 namespace sadvise::preload {
 
 /// What is kept of a communicator from its first use until the program frees it.
 struct Communicator {
-  Communicator(ProcessState& process, Handle comm);
+  Communicator(ProcessState& process, Handle comm, int own_rank, int ranks);
 
   bool is_inter = false;
   int rank = 0;
@@ -18,21 +19,7 @@ struct Communicator {
   Handle peer_group = 0;
   int peers = 0;
   Map<std::int64_t> bytes_by_peer;
-  Broadcaster broadcaster;
-};
-
-/// A collective that is about to be called.
-struct CollectiveCall {
-  Collective collective;
-  Handle comm = 0;
-  std::int64_t count = 0;
-  Handle type = 0;
-  /// The count is that of one rank's block.
-  bool is_one_block = false;
-  /// Of a reduction.
-  Handle operation = 0;
-  /// Another type of the call's, if this rank has one. It is only compared, since it may be unset.
-  std::optional<Handle> other_type;
+  CallChooser chooser;
 };
 
 /// This library's state between MPI_Init and MPI_Finalize. MPI calls back into it while holding locks of its
@@ -46,21 +33,27 @@ class Session {
   static void start();
 
   const Mpi& mpi() const { return process_.mpi; }
+  const ProcessState& process() const { return process_; }
 
-  /// Whether the broadcast is large enough that we may replace it. Fills in `call.bytes`.
-  bool may_replace(BcastCall& call, Handle comm) const;
-  /// For a call that passed may_replace. Returns an MPI error code, or nothing if the MPI library must do the
-  /// broadcast.
-  std::optional<int> broadcast(const BcastCall& call, Handle comm);
+  /// Whether a collective on `comm` may depend on the state that communicator() could not keep.
+  bool needs_state_of(Handle comm) const {
+    return process_.rules.size() > 0 && !mpi().is_unset(comm, mpi().no_comm);
+  }
 
   /// Null if there is no memory for it, or if it is MPI_COMM_NULL.
-  Communicator* communicator(Handle comm);
+  Communicator* communicator(Handle comm) {
+    comm &= mpi().handle_mask;
+    const bool is_cached =
+        last_used.comm == comm && last_used.frees == frees_.load(std::memory_order_acquire);
+    return is_cached ? last_used.communicator : find_communicator(comm);
+  }
 
   /// Adds to the time in MPI, and to `totals` unless that is null.
   void record_time(std::int64_t nanoseconds, ProfileCounters::CallTotals* totals);
   void record_send(Handle comm, int peer, std::int64_t bytes);
-  /// Counts the call. Returns the totals that its time must be added to, or null.
-  ProfileCounters::CallTotals* record_collective(const CollectiveCall& call);
+  /// Counts the call. Returns the totals that its time must be added to.
+  ProfileCounters::CallTotals* record_collective(const CollectiveCall& call, CallOddities oddities,
+                                                 Communicator& known);
   void record_noncommutative_operation();
 
   /// Negative if there is no such rank in the world.
@@ -79,19 +72,27 @@ class Session {
   static int on_free(Handle comm, int key, void* communicator, void* unused);
   static int on_finalize(Handle comm, int key, void* value, void* unused);
 
+  bool agree_with_other_ranks();
+  Communicator* find_communicator(Handle comm);
   Communicator* add_communicator(Handle comm);
   int world_rank_of(const Communicator& communicator, int peer) const;
   /// Moves the traffic to its busiest peers over to their world ranks.
   void merge_traffic(const Communicator& communicator);
 
+  /// A thread's last communicator, which spares it the lock. It holds until one is freed.
+  struct LastUsed {
+    Handle comm;
+    Communicator* communicator;
+    std::uint64_t frees;
+  };
+  [[gnu::tls_model("initial-exec")]] static constinit inline thread_local LastUsed last_used{};
+
   static constinit inline Session* running = nullptr;
 
   ProcessState process_;
-  int world_size_ = 0;
   int attribute_key_ = 0;
-  std::int64_t started_at_ = 0;
+  std::atomic<std::uint64_t> frees_ = 0;
 
-  bool has_threads_ = false;
   /// With threads, it guards all below, and each communicator's `bytes_by_peer`.
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
   Map<Communicator*> communicators_;

@@ -19,11 +19,20 @@ class Buffer {
       : values_(static_cast<Value*>(std::calloc(size, sizeof(Value)))),
         size_(values_ != nullptr ? size : 0) {}
   Buffer(const Buffer&) = delete;
+  Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
     swap(other);
     return *this;
   }
   ~Buffer() { std::free(values_); }
+
+  /// Not zeroed, for data that is about to be written.
+  static Buffer uninitialised(std::size_t size) {
+    Buffer buffer;
+    buffer.values_ = static_cast<Value*>(std::malloc(size * sizeof(Value)));
+    buffer.size_ = buffer.values_ != nullptr ? size : 0;
+    return buffer;
+  }
 
   void swap(Buffer& other) noexcept {
     std::swap(values_, other.values_);

@@ -27,15 +27,6 @@ constexpr Clock::duration exit_wait = 10ms;
 constexpr std::size_t max_output_bytes = std::size_t{16} << 20U;
 
 /// The plugin is PREFIX/lib/slurm/sadvise.so, or a link to that.
-std::string helper_path() {
-  Dl_info self{};
-  if (dladdr(reinterpret_cast<void*>(&helper_path), &self) == 0) return {};
-  const std::unique_ptr<char, void (*)(void*)> real(realpath(self.dli_fname, nullptr), std::free);
-  if (!real) return {};
-  const std::string plugin = real.get();
-  return plugin.substr(0, plugin.rfind('/')) + "/../../libexec/sadvise/sadvise-ask";
-}
-
 /// With no environment, no blocked signal and none of Slurm's descriptors. Returns 0 on failure.
 pid_t spawn(std::string path, int channel) {
   posix_spawn_file_actions_t files;
@@ -66,7 +57,7 @@ bool is_complete(std::string_view output) { return output.ends_with("\ndone\n");
 class Helper {
  public:
   Helper() {
-    std::string path = helper_path();
+    std::string path = installed_file("libexec/sadvise/sadvise-ask");
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
     channel_ = ends[0];
@@ -148,6 +139,15 @@ std::optional<std::string> run_helper(const std::string& input) {
 void keep_helper(bool keep) {
   helper_cache().keep_alive = keep;
   if (!keep) helper_cache().helper.reset();
+}
+
+std::string installed_file(const std::string& relative_path) {
+  Dl_info self{};
+  if (dladdr(reinterpret_cast<void*>(&installed_file), &self) == 0) return {};
+  const std::unique_ptr<char, void (*)(void*)> real(realpath(self.dli_fname, nullptr), std::free);
+  if (!real) return {};
+  const std::string plugin = real.get();
+  return plugin.substr(0, plugin.rfind('/')) + "/../../" + relative_path;
 }
 
 }  // namespace sadvise::plugin

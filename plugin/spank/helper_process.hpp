@@ -16,4 +16,7 @@ std::optional<std::string> run_helper(const std::string& input);
 /// answers. It leaves by itself after a second without one. Turning this off ends it.
 void keep_helper(bool keep);
 
+/// A path under the prefix that the plugin is installed in. Empty if that cannot be found.
+std::string installed_file(const std::string& relative_path);
+
 }  // namespace sadvise::plugin

@@ -5,7 +5,7 @@
 
 #include "plugin/spank/batch.hpp"
 #include "plugin/spank/client.hpp"
-#include "plugin/spank/rules_copy.hpp"
+#include "plugin/spank/missing_files.hpp"
 #include "plugin/spank/session.hpp"
 
 namespace sadvise::plugin {
@@ -70,6 +70,7 @@ int slurm_spank_local_user_init(spank_t spank, int, char**) {
 int slurm_spank_task_init(spank_t spank, int, char**) {
   return run_and_catch_all([&] {
     copy_unreadable_rules(spank);
+    replace_unloadable_preload(spank);
     on_task_start(spank);
   });
 }

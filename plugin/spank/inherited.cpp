@@ -22,15 +22,13 @@ std::vector<std::string> names_starting(std::string_view prefix) {
   return names;
 }
 
-/// Removes `entry` with one separator each time, so that a list to which the helper appended is restored
-/// exactly.
+}  // namespace
+
 std::string without_entry(std::string list, std::string_view entry) {
   for (std::size_t at = 0; (at = list.find(entry)) != std::string::npos;)
     list.erase(at == 0 ? 0 : at - 1, entry.size() + 1);
   return list;
 }
-
-}  // namespace
 
 void drop_inherited_hints() {
   bool we_enabled_dynamic_rules = false;

@@ -23,7 +23,7 @@ Answer parse(std::string_view output) {
 
 bool may_be_set(std::string_view name) {
   if (name.starts_with(marker_prefix)) name.remove_prefix(marker_prefix.size());
-  return name == preload_variable || name.starts_with("SADVISE_MPI_") ||
+  return name == preload_variable || name == "ASAN_OPTIONS" || name.starts_with("SADVISE_MPI_") ||
          name == "OMPI_MCA_coll_tuned_use_dynamic_rules" || name == rules_variable ||
          (name.starts_with("MPIR_CVAR_") && name.ends_with("_INTRA_ALGORITHM"));
 }

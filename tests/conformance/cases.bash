@@ -2,21 +2,32 @@
 # The programs of the suite. A case is named coll/PROGRAM (MPICH's tests), app/NAME (Debian's applications) or
 # own/PROGRAM[:ARGUMENT...].
 
+# shellcheck source=tests/support/mpi.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../support/mpi.bash"
+
 conformance=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 programs=${conformance%/tests/conformance}/build/conformance
 
 # gather_big needs 20 GB. allgatherv4 only measures speed, at length.
 readonly left_out='^coll/(gather_big|allgatherv4)$'
 
-# cases_of openmpi|mpich: Debian builds LAMMPS for Open MPI alone. Open MPI 4 has neither persistent
-# collectives nor large counts.
+# cases_of LIBRARY: Debian builds its applications for its own libraries, and LAMMPS for Open MPI alone. Open MPI has
+# no large counts, and release 4 no persistent collectives.
 cases_of() {
   {
     printf 'own/%s\n' node_mates hazards in_place:{allgather,alltoall,gather}:{world,halves}
-    printf 'app/%s\n' scalapack_lu scalapack_qr
+    [[ -v mpi_package[$1] ]] || printf 'app/%s\n' scalapack_lu scalapack_qr
     [[ $1 != openmpi ]] || echo app/lammps
     basename --suffix=.c "$programs"/mpich-tests/coll/*.c | sed 's|^|coll/|'
-  } | grep -Ev "$left_out" | if [[ $1 == openmpi ]]; then grep -Ev '^coll/(p_|coll_large)'; else cat; fi
+  } | grep -Ev "$left_out" | if is_open_mpi "$1"; then grep -Ev '^coll/(p_|coll_large)'; else cat; fi
+}
+
+# build_programs LIBRARY TARGET...
+build_programs() {
+  mkdir -p "$programs/$1"/{coll,own}
+  printf '%s\n' "${@:2}" | sed 's/:.*//' | grep -v ^app/ | sort -u | sed "s|^|$1/|" |
+    xargs make --silent --no-builtin-rules --jobs "${JOBS:-$(nproc)}" --directory "$programs" \
+      --file "$conformance/programs.mk" MPI="$1" sleep_when_idle.so
 }
 
 # command_of LIBRARY CASE: prints its words, one a line.

@@ -3,16 +3,17 @@
 
 # shellcheck source=tests/lab/suite.bash
 source "$(dirname "${BASH_SOURCE[0]}")/../lab/suite.bash"
+# shellcheck source=tests/support/mpi.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../support/mpi.bash"
 
 readonly collectives=(bcast reduce allreduce allgather alltoall reduce_scatter gather scatter barrier)
-declare -rA release_of=([openmpi]=openmpi-4.1 [mpich]=mpich-4.0)
 
 # With an empty database, so that earlier timings and outcomes have no say. It is told that the uplinks are thin,
 # which makes it reorder, as odd and even nodes are on different switches. The real links stay fast.
 start_afresh() {
   stop_daemon
   rm -f "$LAB"/sadvise/sadvise.db*
-  restart_daemon "deadline_ms: 5000" "placement: false" "mpi: [${release_of[openmpi]}, ${release_of[mpich]}]" \
+  restart_daemon "deadline_ms: 5000" "placement: false" "mpi: [${mpi_release[openmpi]}, ${mpi_release[mpich]}]" \
     "network: {uplink_mb_s: 5}"
   sinfo --noheader --Node --format=%N | awk '
     { name[NR] = $1 }
@@ -28,7 +29,7 @@ list_algorithms() {
   local collective level
   for collective in "${collectives[@]}"; do
     for level in exact fast; do
-      sadvise collectives --mpi "${release_of[$1]}" --nodelist "n[01-0$2]" --tasks-per-node "$3" --level "$level" \
+      sadvise collectives --mpi "${mpi_release[$1]}" --nodelist "n[01-0$2]" --tasks-per-node "$3" --level "$level" \
         --collective "$collective" --bytes 1M --json
     done | jq -r '.choices[0] | [.algorithm, .runners_up[].algorithm] - ["default"] | sort[]' |
       awk '!seen[$0]++' | xargs echo "$collective"
@@ -45,16 +46,18 @@ plant_timings() {
         seconds = (0.01 + bytes / 1e5) / (favoured > 0 && field == favoured + 1 ? 100 : 1)
         printf "%s,%s,%d,%d,%d,%g\n", $1, field == 1 ? "default" : $field, nodes, tasks, bytes, seconds
       }
-    }' | sadvise import timings - --mpi "${release_of[$1]}" >/dev/null
+    }' | sadvise import timings - --mpi "${mpi_release[$1]}" >/dev/null
 }
 
-# advice_given JOB: by the job's record, as {recorded: BOOLEAN, hints: [TEXT...], order: NODES or null}.
+# advice_given JOB: by the job's record, as {recorded: BOOLEAN, is_preloaded: BOOLEAN, hints: [TEXT...],
+# variables: [TEXT...], order: NODES or null}.
 advice_given() {
-  wait_until 10 job_has "$1" '.steps != []' || true
+  wait_until 10 job_has "$1" '.steps != [] and .state != "RUNNING"' || true
   { sadvise job "$1" --json || echo '{}'; } | jq --compact-output '.steps[0] | {
     recorded: (. != null),
-    hints: ((if .hints.action == "offered" then .hint_summary else [] end)
-      + if .profile.replaced_broadcasts > 0 then ["bcast: replaced by the preload"] else [] end),
+    is_preloaded: (.profile != null),
+    hints: (if .hints.action == "offered" then .hint_summary else [] end),
+    variables: (.variables // []),
     order: (if .order.action == "offered" then .ordered_nodes else null end)}'
 }
 

@@ -1,9 +1,11 @@
-# Builds the conformance suite's programs for one MPI library. Run in build/conformance, with MPI=openmpi or mpich.
+# Builds the conformance suite's programs for one MPI library. Run in build/conformance, with a name from
+# tests/support/mpi.bash as MPI.
 # MPICH's own configure would take longer than the quick part of the suite, so its findings are stated here.
 
 here := $(dir $(lastword $(MAKEFILE_LIST)))
 tests := mpich-tests
-cc := mpicc.$(MPI)
+with_mpi := bash -c 'source $(here)../support/mpi.bash && "$$0" $(MPI) "$$@"'
+cc := $(with_mpi) mpi_cc
 
 # The tests keep to the standard, and those of neighbour collectives are empty unless asked for.
 # The datatype pool uses MPI-1 names, which Open MPI hides by default.
@@ -17,7 +19,7 @@ $(headers):
 	touch $@
 
 $(MPI)/support.o: $(support) | $(headers)
-	$(CC) $(flags) $(filter -I%,$(shell $(cc) -show)) -r $^ -o $@
+	$(CC) $(flags) $(shell $(with_mpi) mpi_includes) -r $^ -o $@
 
 $(MPI)/coll/%: $(tests)/coll/%.c $(MPI)/support.o
 	$(cc) $(flags) $^ -lm -o $@
@@ -27,6 +29,15 @@ $(MPI)/own/%: $(here)programs/%.c
 
 $(MPI)/own/hazards: $(here)../lab/programs/hazards.c
 	$(cc) -O1 $< -lm -o $@
+
+$(MPI)/own/collective: $(here)../lab/programs/collective.c
+	$(cc) -O1 $< -o $@
+
+$(MPI)/stage.so: $(here)../plugin/mpi/programs/stage.c
+	$(cc) -O1 -D_GNU_SOURCE -shared -fPIC $< -o $@
+
+$(MPI)/tool.so: $(here)../plugin/mpi/programs/tool.c
+	$(cc) -O1 -shared -fPIC $< -o $@
 
 sleep_when_idle.so: $(here)sleep_when_idle.c
 	$(CC) -O1 -D_GNU_SOURCE -shared -fPIC $< -o $@

@@ -14,7 +14,9 @@ def faults:
   (count(.verdict == "differs") | select(. > 0) | "\(.) runs differ from their plain run"),
   (count(.order and (has_word("pattern=[^,]*|mpi|fast") | not)) | select(. > 0)
     | "\(.) runs were reordered without pattern=, mpi or fast"),
-  (count(.hints != [] and (has_word("mpi|fast") | not)) | select(. > 0) | "\(.) runs were hinted without mpi or fast"),
+  (count(.variables != [] and (has_word("fast") | not)) | select(. > 0) | "\(.) runs got the library's own hints without fast"),
+  (group_by(.library)[] | select(judged | count(.is_preloaded and .round == "unasked") == 0)
+    | "no run of \(.[0].library) got the preload unasked"),
   (judged | count(.recorded | not) | select(. > 0) | "\(.) runs have no record of their advice"),
   (group_by(.library)[] | ("pattern", "mpi") as $word
     | select(judged | count(.order and (.round | startswith($word))) == 0)

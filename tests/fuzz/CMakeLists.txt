@@ -17,7 +17,7 @@ file(CONFIGURE OUTPUT generated/messages.hpp CONTENT "${includes}#define SADVISE
 # tests/sanitize links it with libFuzzer. It is named in every build, so that clang-tidy knows its flags.
 # Taking single sources spares it the build of their whole parts.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ../../advisor/jobs/record/spool.cpp ../../advisor/jobs/record/spool_reserve.cpp
-                                       ../../plugin/mpi/broadcast_rules.cpp)
+                                       ../../plugin/mpi/call_rules.cpp)
 target_include_directories(fuzzer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated"
                                           $<TARGET_PROPERTY:sadvise_jobs,INTERFACE_INCLUDE_DIRECTORIES>
                                           $<TARGET_PROPERTY:sadvise_mpi,INCLUDE_DIRECTORIES>)

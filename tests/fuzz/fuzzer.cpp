@@ -36,7 +36,7 @@
 #include "advisor/weights/journal.hpp"
 #include "messages.hpp"
 #include "plugin/helper/helper_input.hpp"
-#include "plugin/mpi/broadcast_rules.hpp"
+#include "plugin/mpi/call_rules.hpp"
 #include "plugin/select/equivalence.hpp"
 
 namespace sadvise {
@@ -86,11 +86,14 @@ void fuzz_ibroute(Input input) {
       [&] { return Network::from_topology(topology, {}, {}, read_ibroute(file_of(input))).route(0, 3); });
 }
 
-void fuzz_broadcast_table(Input input) {
-  preload::BroadcastRules table;
-  table.read(saved(input).c_str());
-  require(table.segment_bytes(8, 64, table.least_bytes() - 1) == 0 || table.least_bytes() == 1);
-  require(!table.serves(8, 64) || !table.empty());
+void fuzz_call_table(Input input) {
+  static preload::CallRules rules;
+  rules.read(saved(input).c_str(), "openmpi-4.1");
+  constexpr std::uint64_t bytes = 1U << 20U;
+  const auto [rule, sizes] = rules.find(Collective::bcast, Operands::data, 8, 64, bytes);
+  require(sizes.contains(bytes));
+  require(rule == nullptr ||
+          (rules.serves(8, 64) && rules.may_replace(Collective::bcast, Operands::data, bytes)));
 }
 
 void fuzz_links(Input input) {
@@ -213,7 +216,7 @@ void fuzz_messages(Input input) {
 
 const std::map<std::string, std::function<void(Input)>> targets{
     {"benchmark", fuzz_benchmark},
-    {"broadcast_table", fuzz_broadcast_table},
+    {"call_table", fuzz_call_table},
     {"config", [](Input input) { accepted([&] { return read_config(file_of(input)).policy_for("a,b"); }); }},
     {"fabric", fuzz_fabric_description},
     {"facts", fuzz_facts},

@@ -1,12 +1,13 @@
 #!/usr/bin/env bats
-# Hints on their way to real MPI programs. The site's level is `fast` here, since `exact` gives none.
+# Hints on their way to real MPI programs. These are the library's own, which a step gets at `fast` without
+# the preload.
 # shellcheck disable=SC2016  # the jobs' own shells expand their variables
 
 bats_require_minimum_version 1.5.0
 load suite
 
 setup_file() {
-  start_with_slow_node "placement: false" "mpi: [openmpi-4.1, mpich-4.0]" "advise: fast"
+  start_with_slow_node "placement: false" "mpi: [openmpi-4.1, mpich-4.0]" "advise: fast" "preload: asked"
   tell_rates
   mpicc.mpich -O1 "$BATS_TEST_DIRNAME/programs/collective.c" -o "$LAB/bin/collective-mpich"
 }
@@ -173,13 +174,13 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
 }
 
 @test "a library that the site does not list, or that is unknown behind a wrapper, gets no hints" {
-  configure_sadvise "deadline_ms: 3000" "advise: fast" "mpi: [openmpi-4.1, intel-2021]" "mpi_modules: {openmpi: openmpi-4.1}"
+  configure_sadvise "deadline_ms: 3000" "advise: fast" "preload: asked" "mpi: [openmpi-4.1, intel-2021]" "mpi_modules: {openmpi: openmpi-4.1}"
   srun -N2 --mpi=pmi2 collective-mpich bcast 8 1
   hints_were unknown_library
   [[ $(srun -N8 env) != *rules* ]]
   hints_were unknown_library
   [[ $(LOADEDMODULES=gcc/12:openmpi/4.1.6 srun -N8 env) == *rules* ]]
-  configure_sadvise "deadline_ms: 3000" "advise: fast"
+  configure_sadvise "deadline_ms: 3000" "advise: fast" "preload: asked"
 }
 
 # restart_n03_after COMMAND

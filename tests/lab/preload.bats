@@ -7,7 +7,7 @@ bats_require_minimum_version 1.5.0
 load suite
 
 start() {
-  start_with_slow_node "placement: false" "$@"
+  start_with_slow_node "$@" "placement: false" "mpi: [mpich-4.0, openmpi-4.1, vendor-7]"
   tell_rates
 }
 
@@ -18,14 +18,68 @@ teardown() { clear_cluster; }
 
 preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
 
-@test "under srun, a plain user's program gets the broadcast, and job shows its profile" {
-  as_member srun -N5 -n7 --advise=mpi collective bcast 1048576 2
-  expect_record "$(newest_job)" '(.hints | any(test("round_optimal"))) and (.steps[0].profile |
+# hints_have JQ_CONDITION: of the newest job's last step.
+hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.steps[-1] | $1)"; }
+
+@test "with no word, a plain user's program gets a faster broadcast, and job shows its profile" {
+  as_member srun -N5 -n7 collective bcast 1048576 2
+  hints_have '.hints.reason.code == "used" and (.hint_summary | length == 1 and all(startswith("bcast: "))) and (.profile |
     .replaced_broadcasts == 2 and .fast_looks_safe and any(.collectives[]; .collective == "bcast" and .bytes == 1048576))'
-  [[ $(sadvise job "$(newest_job)") == *' 2 x bcast '*'`fast` looks safe'* ]]
+  [[ $(sadvise job "$(newest_job)") == *" 2 x bcast by the preload's "* ]]
 }
 
-@test "and under mpirun in a batch script, whose inner srun and nested sbatch keep only the user's preload" {
+@test "choices that a run did not use do not count" {
+  reached() { sadvise report coverage --json | jq '.mechanisms[] | select(.name == "hints") | .reached.jobs'; }
+  before=$(reached)
+  srun -N5 collective bcast 8 2
+  hints_have '.hints.action == "none" and .hints.reason.code == "not_used" and .hint_summary == []'
+  [[ $(reached) == "$before" ]]
+}
+
+@test "a job that repeats a call sends its timings home" {
+  srun -w 'n[01-04]' collective bcast 524288 60
+  hints_have '.profile != null'
+  [[ $(sqlite3 "$LAB/sadvise/sadvise.db" "SELECT DISTINCT substr(algorithm, 1, 7) FROM timings
+    WHERE library = 'openmpi-4.1' AND nodes = 4 AND bytes = 524288 ORDER BY 1" | xargs) == "default sadvise" ]]
+}
+
+@test "with no word, mpirun's ranks get it if their program links MPI, and the script's other programs never do" {
+  cc -x c - -o looking <<<'
+    void* dlsym(void*, const char*);
+    int MPI_Init(int*, char***) __attribute__((weak));
+    int main(void) { return MPI_Init != 0 || dlsym(0, "MPI_Bcast") != 0; }'
+  cc -fsanitize=address -x c - -o sanitized <<<'
+    const char* __asan_default_options(void) { return "detect_leaks=0"; }
+    int main(void) { return 0; }'
+  batch -N5 --wrap 'set -e; ./looking; ./sanitized; mpirun ./looking; mpirun env >wrapped
+    mpirun --map-by node -np 5 collective bcast 1048576 2'
+  hints_have '.id == "batch" and .hints.reason.code == "used" and .profile.replaced_broadcasts == 2'
+  run -1 grep -E '^(LD_PRELOAD|ASAN_OPTIONS|SADVISE_MPI)' wrapped
+  batch -N2 --wrap env
+  [[ $(<out) == *SLURM_JOB_ID* && $(<out) != *LD_PRELOAD* ]]
+}
+
+@test "mpirun heeds tuning and words that its script sets in ways that cannot be read beforehand" {
+  echo 'export OMPI_MCA_coll_tuned_bcast_algorithm=1' >tuning
+  batch -N5 --wrap 'eval "$(cat tuning)"; mpirun collective bcast 1048576 1'
+  hints_have '.profile.replaced_broadcasts == 0'
+  echo 'export SADVISE=off' >words
+  batch -N5 --wrap 'eval "$(cat words)"; mpirun collective bcast 1048576 1'
+  hints_have '.profile == null and .hint_summary == []'
+}
+
+@test "with no word, a step that may not be what it seems goes without" {
+  preloaded() { [[ $(srun -N2 --advise=verbose "$@" 2>&1) == *"preload libsadvise-mpi.so"* ]]; }
+  preloaded collective bcast 8 1
+  run -1 preloaded sh -c 'collective bcast 8 1'
+  SLURM_SPANK__SLURM_SPANK_OPTION_pyxis_container_image=debian run -1 preloaded collective bcast 8 1
+  mpicc -fsanitize=thread "$BATS_TEST_DIRNAME/programs/collective.c" -o threads
+  run -1 preloaded ./threads bcast 8 1
+  printf '0-1 collective bcast 8 1\n' >programs
+  run -1 preloaded --multi-prog programs
+}
+
+@test "with the word mpi a whole batch script gets it, and its inner srun and nested sbatch keep only the user's preload" {
   LD_PRELOAD=libm.so.6 batch -N5 --advise=mpi --wrap 'mpirun collective bcast 1048576 2; env >outer
     srun --advise=off env >inner; sbatch --quiet --output=nested --wrap env'
   grep -q "^LD_PRELOAD=libm.so.6:$LAB/hints/libsadvise-mpi-[0-9a-f]*.so$" outer
@@ -73,10 +127,11 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
 
 @test "a preload or a hint that is given through --export stays the user's" {
   [[ $(preload_of --advise=mpi --export=ALL,LD_PRELOAD=libm.so.6) == libm.so.6 ]]
-  [[ $(srun -N5 --advise=mpi,fast env) == *OMPI_MCA_coll_tuned_dynamic_rules_filename=* ]]
+  run -0 srun -N5 --advise=mpi,fast env
+  [[ $output == *SADVISE_MPI_TABLE=* && $output != *coll_tuned* ]]
   for setting in OMPI_MCA_coll_tuned_{use_dynamic_rules=0,dynamic_rules_filename=/mine} \
     MPIR_CVAR_BCAST_INTRA_ALGORITHM=binomial; do
-    [[ $(srun -N5 --advise=mpi,fast --export="ALL,A=1,$setting" env | grep -E '_coll_tuned_|^MPIR_CVAR_' |
+    [[ $(srun -N5 --advise=mpi,fast --export="ALL,A=1,$setting" env | grep -E '_coll_tuned_|^MPIR_CVAR_|^SADVISE_MPI_TABLE' |
       grep -v EXPORT_ENV | sort -u) == "$setting" ]]
   done
 }
@@ -102,6 +157,17 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
   rm "$library"
 }
 
+@test "a node that lacks the hints directory loads its own copy" {
+  pid=$(<"$LAB/spool/n06.pid")
+  kill "$pid"
+  wait_until 10 is_gone "$pid"
+  start_node n06 "mount -t tmpfs empty $LAB/hints" 3>&-
+  wait_until 10 srun -w n06 true
+  run -0 srun -w 'n[02-06]' collective bcast 1048576 1
+  [[ $output == "bcast of 1048576 bytes on 5 ranks: "*" ms" ]]
+  hints_have '.profile.replaced_broadcasts == 1'
+}
+
 @test "with the daemon gone in the middle of a job, or before it, the program runs to its end" {
   run -0 srun -N5 --advise=mpi sh -c "kill $(daemon_pid) 2>/dev/null; exec collective bcast 1048576 1"
   [[ $output == "bcast of 1048576 bytes on 5 ranks: "*" ms" ]]
@@ -114,5 +180,14 @@ preload_of() { srun -N2 "$@" sh -c 'echo "${LD_PRELOAD-none}"' | sort -u; }
     run -0 srun -N5 --advise=mpi env
     [[ $output != *LD_PRELOAD* && $output != *SADVISE_MPI* ]]
     expect_record "$(newest_job)" '.steps[0].hints.reason.text | test("preload would be")'
+  done
+}
+
+@test "a site can keep it for those who ask, or from all" {
+  for setting in "preload: asked" "hints: false"; do
+    start "$setting"
+    srun -N2 collective bcast 8 1
+    hints_have '.profile == null and (.hints.reason.code | IN("level_exact", "hints_off"))'
+    [[ $(preload_of --advise=mpi) == "$([[ $setting == hints* ]] && echo none || echo "$LAB"/hints/*.so)" ]]
   done
 }

@@ -32,6 +32,7 @@ void print_settings(const protocol::SettingsInForce& settings) {
   print_field("Tier", on_or_off(settings.suspect_tier));
   print_field("Rank order", on_or_off(settings.rank_order));
   print_field("Hints", on_or_off(settings.hints));
+  print_field("Preload", settings.preload);
   print_field("Words", settings.advise);
 }
 
@@ -47,11 +48,11 @@ class ShowConfig final : public Command {
     const Policy policy = config.policy_for(partition_);
     const bool excluded = std::ranges::count(config.exclude_users, user_) > 0 ||
                           std::ranges::count(config.exclude_accounts, lower_case(account_), lower_case) > 0;
-    session.show(
-        protocol::SettingsInForce{config.origin, policy.mode, policy.placement, policy.suspect_tier,
-                                  policy.rank_order, policy.hints,
-                                  fmt::format("{}", fmt::join(split_list(policy.advise), ",")), excluded},
-        print_settings);
+    session.show(protocol::SettingsInForce{config.origin, policy.mode, policy.placement, policy.suspect_tier,
+                                           policy.rank_order, policy.hints,
+                                           fmt::format("{}", fmt::join(split_list(policy.advise), ",")),
+                                           excluded, std::string(name_of(policy.preload))},
+                 print_settings);
   }
 
   std::string partition_;

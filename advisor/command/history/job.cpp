@@ -53,7 +53,11 @@ void print_profile(const protocol::ProfileRow& profile) {
                                 as_size(use.bytes), use.on_all_ranks ? "" : " on smaller communicators",
                                 as_duration(use.seconds)));
   }
-  if (profile.replaced_broadcasts > 0)
+  for (const ScheduleUse& use : profile.own_schedules) {
+    print_field("", fmt::format("{} x {} by the preload's {}", as_calls(use.calls), name_of(use.collective),
+                                use.algorithm));
+  }
+  if (profile.own_schedules.empty() && profile.replaced_broadcasts > 0)
     print_field("", fmt::format("{} x the round-optimal broadcast", as_calls(profile.replaced_broadcasts)));
   if (!profile.busiest_pairs.empty()) {
     const Transfer& pair = profile.busiest_pairs.front();

@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "advisor/decide/algorithms/broadcast_table.hpp"
 #include "advisor/decide/algorithms/call_rules.hpp"
 #include "advisor/decide/algorithms/library_rules.hpp"
 #include "advisor/decide/algorithms/rule_summary.hpp"
@@ -36,20 +35,6 @@ std::vector<Rule> common_rules(const std::vector<Rule>& one, const std::vector<R
     if (common.empty() || rule != rule_at(common, bytes)) common.push_back(rule);
   }
   return common;
-}
-
-/// The table's last rules are those for all ranks.
-std::string summary_of(const std::vector<BroadcastRule>& table) {
-  std::vector<std::string> parts;
-  bool uses_preload = false;
-  for (const BroadcastRule& rule : table) {
-    if (rule.min_ranks != table.back().min_ranks || (rule.segment_bytes > 0) == uses_preload) continue;
-    uses_preload = !uses_preload;
-    parts.push_back(fmt::format("{} from {} KiB", uses_preload ? round_optimal_name : default_algorithm,
-                                rule.min_bytes >> 10U));
-  }
-  if (parts.empty()) parts.push_back(fmt::format("{} on smaller communicators", round_optimal_name));
-  return fmt::format("{}: {} (preload)", name_of(Collective::bcast), fmt::join(parts, ", "));
 }
 
 std::vector<Hint> hints_for(CallPricer& pricer, const Calibration& calibration,
@@ -119,14 +104,6 @@ Hints choose_hints(const Network& network, const Placement& placement, const Cal
   CallPricer pricer(network, placement);
   if (!request.preloaded) return library_hints(pricer, calibration, request);
   Hints hints{.reason = ReasonCode::hinted};
-  // Until the preload reads call tables.
-  if (pricer.prices_all_ranks()) {
-    hints.algorithms = library_hints(pricer, calibration, request).algorithms;
-    Pricer plain(network, placement);
-    hints.broadcast_table =
-        broadcast_table(network, placement, plain, calibration, request.libraries, request.level);
-    if (!hints.broadcast_table.empty()) hints.broadcast_summary = summary_of(hints.broadcast_table);
-  }
   for (const LibraryName& name : std::set(request.libraries.begin(), request.libraries.end())) {
     CallTable table =
         choose_call_table(network, placement, pricer, calibration, mpi_library(name), request.level);

@@ -72,6 +72,8 @@ bool set_policy(Policy& policy, const std::string& key, const YAML::Node& value)
     policy.*found->second = flag(value);
   } else if (key == "mode") {
     policy.mode = parse_named<Mode>(lower_case(text(value)));
+  } else if (key == "preload") {
+    policy.preload = parse_named<Preloading>(lower_case(text(value)));
   } else if (key == "advise") {
     policy.advise.clear();
     for (const std::string& word : list(value)) policy.advise += word + ',';
@@ -227,6 +229,7 @@ Policy Config::policy_for(const std::string& partition_names) const {
     const Policy& own = partitions.contains(name) ? partitions.at(name) : policy;
     if (!strictest) strictest = own;
     strictest->mode = std::min(strictest->mode, own.mode);
+    strictest->preload = std::min(strictest->preload, own.preload);
     for (const auto& [key, allows] : policy_switches) *strictest.*allows = *strictest.*allows && own.*allows;
     if (strictest->advise != own.advise)
       strictest->advise = read_words(strictest->advise + ',' + own.advise).off ? "off" : "exact";

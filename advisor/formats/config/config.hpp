@@ -15,6 +15,10 @@
 
 namespace sadvise {
 
+/// Who gets the MPI preload: steps with the word `mpi`, or also those whose program links MPI.
+enum class Preloading { asked, linked };
+constexpr auto names_of(Preloading) { return std::array{"asked", "linked"}; }
+
 /// The settings that a partition can override.
 struct Policy {
   Mode mode = Mode::shadow;
@@ -22,6 +26,7 @@ struct Policy {
   bool suspect_tier = false;
   bool rank_order = true;
   bool hints = true;
+  Preloading preload = Preloading::linked;
   /// The site's default for --advise.
   std::string advise = "exact";
 };

@@ -13,6 +13,9 @@ namespace sadvise {
 ///     all COLLECTIVE CALLS BYTES TIME      on communicators of all ranks
 ///     part COLLECTIVE CALLS BYTES TIME     on smaller ones
 ///     peer FROM TO BYTES
+///     library NAME
+///     own COLLECTIVE CANDIDATE CALLS       carried by a schedule of the preload's
+///     timed COLLECTIVE CANDIDATE|default SEGMENT_BYTES NODES BYTES TIME...     the calls of one trial
 ///     node RANKS MEAN_TIME_OUTSIDE_MPI INCOMING_BYTES INCOMING_TIME NAME      see NodeTime
 ///
 /// `run` comes first. Lines of other kinds are a later release's, and are skipped. Anything else is an Error.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <iterator>
 
 #include "advisor/formats/config/words.hpp"
 #include "advisor/formats/text/hostlist.hpp"
@@ -41,7 +42,7 @@ Placement in_blocks(const std::vector<NodeId>& nodes, std::size_t tasks) {
 }
 
 struct Preload {
-  /// Without a reason, the step did not ask for it.
+  /// Without a reason, the step neither asked for it nor has a program that gets it unasked.
   Advice advice;
   std::optional<std::string> digest;
   /// The job was drawn to get it, and it could not be copied.
@@ -50,13 +51,16 @@ struct Preload {
 
 Preload preload_for(const protocol::Step& step, const JobPolicy& policy, const Context& context) {
   const auto none = [](Reason reason) { return Preload{{Action::none, std::move(reason)}}; };
-  if (!policy.advise_options.mpi || policy.left_alone || !policy.site.hints || !context.caller.is_waiting)
-    return {};
+  if (policy.left_alone || !policy.site.hints || !context.caller.is_waiting) return {};
+  const bool has_asked = policy.advise_options.mpi;
+  const bool is_due = step.knows_preload && policy.site.preload == Preloading::linked &&
+                      (!step.no_preload || step.no_preload->code != ReasonCode::not_asked);
+  if (!has_asked && !is_due) return {};
   if (!step.knows_preload) return none(ReasonCode::old_plugin);
   if (step.no_preload) return none(*step.no_preload);
   if (!context.service.hints_directory)
     return none({ReasonCode::no_hints_directory, "the daemon has no hints directory"});
-  Preload preload{{policy.action(), {ReasonCode::asked}}};
+  Preload preload{{policy.action(), {has_asked ? ReasonCode::asked : ReasonCode::linked}}};
   try {
     if (preload.advice.action == Action::offered)
       preload.digest = deliver_preload(*context.service.hints_directory);
@@ -71,7 +75,8 @@ Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& 
   const auto none = [](Reason reason) { return Hints{.reason = std::move(reason)}; };
   if (policy.left_alone) return none(*policy.left_alone);
   if (!policy.site.hints) return none(ReasonCode::hints_off);
-  if (launch.step.no_hints) return none(*launch.step.no_hints);
+  if (launch.step.no_hints && !(preloaded && launch.step.takes_table)) return none(*launch.step.no_hints);
+  if (!preloaded && policy.advise_options.level == Level::exact) return none(ReasonCode::level_exact);
   if (!context.caller.is_waiting) return none({ReasonCode::too_late, "the step did not wait for the answer"});
   if (nodes.empty()) return none(ReasonCode::nodes_unknown);
 
@@ -84,10 +89,25 @@ Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& 
   if (placement.ranks() != launch.tasks) throw Error("the order has another number of ranks than the step");
   const AskingJob job = asking_job(launch.step.job, policy.advise_options.tag, context);
   const auto profile = last_profile(job, launch.step.program, launch.tasks);
-  Hints hints = choose_hints(
-      network, placement, model->calibration,
-      {policy.advise_options.level, launch.step.libraries, context.service.hints_directory.has_value(),
-       preloaded, profile ? &*profile : nullptr, !launch.step.links_mpi});
+  HintRequest request{
+      policy.advise_options.level, launch.step.libraries,         context.service.hints_directory.has_value(),
+      /*preloaded=*/false,         profile ? &*profile : nullptr, !launch.step.links_mpi};
+  // Unasked, a script's mpirun gets the preload only if its program links MPI. Any other needs the library's
+  // hints.
+  const bool may_lack_preload =
+      !preloaded || (!launch.number && !policy.advise_options.mpi && !launch.step.no_hints);
+  Hints hints = may_lack_preload ? choose_hints(network, placement, model->calibration, request)
+                                 : Hints{.reason = ReasonCode::unknown_library};
+  request.preloaded = true;
+  // On thousands of nodes, a table for each of a site's libraries could take longer than the step waits.
+  const Clock::time_point give_up_at = Clock::now() + context.config.deadline / 3;
+  for (const LibraryName& library : launch.step.libraries) {
+    if (!preloaded || Clock::now() > give_up_at) break;
+    request.libraries = {library};
+    Hints own = choose_hints(network, placement, model->calibration, request);
+    if (hints.empty()) hints.reason = own.reason;
+    std::ranges::move(own.call_tables, std::back_inserter(hints.call_tables));
+  }
   if (!hints.empty()) Withdrawals(job, count_hostlist(launch.step.allocation)).apply_to(hints);
   return hints;
 }
@@ -99,8 +119,9 @@ protocol::Launched offer(const Hints& hints, const JobPolicy& policy, StepRecord
   record.hint_summary = fmt::format("{}", fmt::join(summary_of(hints), "\n"));
   for (const Hint& hint : hints.algorithms)
     record.hinted_collectives.append(name_of(hint.collective)).push_back(',');
-  if (!hints.broadcast_table.empty()) record.hinted_collectives.append(name_of(Collective::bcast));
   if (record.hints.action != Action::offered) return {};
+  // Which of a table's choices were used is known only from the step's profile.
+  if (hints.algorithms.empty()) record.hints.reason = ReasonCode::use_unknown;
 
   const Delivery delivery = deliver(hints, record.tasks, context.service.hints_directory);
   for (const auto& [name, value] : delivery.variables)
@@ -164,6 +185,8 @@ protocol::Launched launch(const protocol::Launch& request, const Context& contex
   }
   if (preload.has_failed && record.hints.action == Action::none)
     record.hints.reason.code = ReasonCode::delivery_failed;
+  if (record.hints.reason.code == ReasonCode::level_exact && preload.advice.reason.code != ReasonCode::none)
+    record.hints.reason.code = preload.advice.reason.code;
   record.awaits_mpirun = !request.number;
   record.awaits_confirmation = record.hints.action == Action::offered || preload.digest;
   reply.summary = describe(record.hints, "hints",

@@ -106,7 +106,18 @@ void Withdrawals::apply_to(Hints& hints) const {
     return reason.has_value();
   };
   std::erase_if(hints.algorithms, is_withdrawn);
-  if (!hints.broadcast_table.empty() && is_withdrawn({Collective::bcast})) hints.broadcast_table.clear();
+  for (CallTable& table : hints.call_tables) {
+    for (const Collective collective : all_collectives) {
+      if (std::ranges::count(table.rules, collective, &CallRule::collective) == 0 ||
+          !is_withdrawn({collective}))
+        continue;
+      std::erase_if(table.rules, [&](const CallRule& rule) { return rule.collective == collective; });
+      std::erase_if(table.summary, [&](const std::string& line) {
+        return line.starts_with(fmt::format("{}:", name_of(collective)));
+      });
+    }
+  }
+  std::erase_if(hints.call_tables, [](const CallTable& table) { return table.rules.empty(); });
   if (!first) return;
   hints.reason = hints.empty() ? *first : Reason{hints.reason.code, hints.reason.text + "; " + first->text};
 }

@@ -1,12 +1,15 @@
 #include "advisor/jobs/record/job_record_writer.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <set>
 
 #include "advisor/formats/measurements/profile_lines.hpp"
 #include "advisor/formats/text/text.hpp"
 #include "advisor/jobs/metrics.hpp"
+#include "advisor/jobs/record/preload_outcome.hpp"
 #include "db/maintenance_queries.hpp"
+#include "db/network_queries.hpp"
 #include "db/node_time_queries.hpp"
 #include "db/profile_queries.hpp"
 
@@ -73,6 +76,7 @@ class JobRecordWriter::Batch {
 
   bool has_shown(std::uint32_t job) const { return shown_.contains(job); }
   bool has_outcome() const { return has_outcome_; }
+  bool has_timings() const { return has_timings_; }
 
  private:
   void write_run(const JobRecord& run, const JobEvent& event) {
@@ -100,23 +104,35 @@ class JobRecordWriter::Batch {
       db::confirm_step(database_, run->row, event.confirmation->id, event.confirmation->has_hints);
     if (event.step_end)
       db::finish_step(database_, run->row, event.step_end->id, event.step_end->elapsed_seconds);
-    if (event.profile) {
-      const auto report = protocol::decode<protocol::StoreProfile>(*event.profile);
-      const Profile profile = read_profile(report.lines);
-      db::save_profile(database_, run->row, report.step, profile, report.lines);
-      db::save_node_times(database_, run->row, report.step, profile);
-      db::confirm_step(database_, run->row, report.step, /*has_hints=*/true);
-    }
+    if (event.profile)
+      write_profile(run->row, protocol::decode<protocol::StoreProfile>(*event.profile), event.made_at);
     // srun may report its step's time after Slurm has ended the job, and a profile serves the job's next
     // step.
     if (run->has_ended || event.profile) has_outcome_ = true;
     return true;
   }
 
+  void write_profile(db::JobRow row, const protocol::StoreProfile& report, UnixTime made_at) {
+    const Profile profile = read_profile(report.lines);
+    db::save_profile(database_, row, report.step, profile, report.lines);
+    db::confirm_step(database_, row, report.step, /*has_hints=*/true);
+    for (JobRecord& job : db::load_jobs(database_, {row})) {
+      const auto step = std::ranges::find(job.steps, report.step, &StepRecord::id);
+      if (step == job.steps.end()) continue;
+      note_used_choices(*step, profile);
+      db::save_step(database_, row, *step);
+      const std::vector<Timing> timings = timings_of(job, *step, profile);
+      if (timings.empty()) continue;
+      db::add_timings(database_, timings, made_at);
+      has_timings_ = true;
+    }
+  }
+
   db::Database& database_;
   std::set<std::uint32_t> shown_;
   std::vector<db::JobRow> started_;
   bool has_outcome_ = false;
+  bool has_timings_ = false;
 };
 
 JobRecordWriter::JobRecordWriter(db::Database& database, const std::filesystem::path& spool, Metrics& metrics,
@@ -263,6 +279,7 @@ bool JobRecordWriter::store_batch(const std::vector<Spool::Entry>& entries, bool
   has_lost_jobs_ = has_lost_jobs_ && !is_last;
   unsaved_losses_.clear();
   spool_.mark_stored(stored_through);
+  if (batch.has_timings()) has_new_timings_ = true;
   return batch.has_outcome();
 }
 

@@ -51,6 +51,9 @@ class JobRecordWriter {
   /// is a new outcome to learn from.
   bool store(const OnStart& on_start = {});
 
+  /// Whether `store` has taken in timings of collectives since the last call.
+  bool take_new_timings() { return has_new_timings_.exchange(false); }
+
   /// Leaves nothing on the disk of the events that the database has.
   void erase_stored_events() { spool_.erase_stored(); }
 
@@ -70,6 +73,7 @@ class JobRecordWriter {
   Metrics& metrics_;
   Spool spool_;
   std::atomic<std::uint64_t> overflowed_ = 0;
+  std::atomic<bool> has_new_timings_ = false;
 
   const UnixTime opened_at_;
 

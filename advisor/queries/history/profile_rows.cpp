@@ -24,7 +24,8 @@ protocol::ProfileRow row_of(Profile profile) {
       .replaced_broadcasts = profile.replaced_broadcasts,
       .plain_operations = profile.plain_operations,
       .plain_datatypes = profile.plain_datatypes,
-      .fast_looks_safe = has_evidence && profile.plain_operations && profile.plain_datatypes};
+      .fast_looks_safe = has_evidence && profile.plain_operations && profile.plain_datatypes,
+      .own_schedules = std::move(profile.own_schedules)};
   std::vector<Transfer>& pairs = profile.traffic.transfers;
   for (const Transfer& pair : pairs) row.sent_bytes += pair.bytes;
   std::ranges::stable_sort(pairs, std::greater{}, &Transfer::bytes);

@@ -16,6 +16,13 @@ TEST(Config, IsInShadowUnlessToldOtherwise) {
   EXPECT_EQ(read_config({"f", "# empty\n"}).policy.mode, Mode::shadow);
 }
 
+TEST(Config, PreloadsLinkedProgramsUnlessOneOfAJobsPartitionsSaysOtherwise) {
+  const Config config = read_config({"f", "partitions: {gpu: {preload: Asked}}\n"});
+  EXPECT_EQ(config.policy_for("main").preload, Preloading::linked);
+  EXPECT_EQ(config.policy_for("main,gpu").preload, Preloading::asked);
+  EXPECT_THROW(read_config({"f", "preload: true\n"}), Error);
+}
+
 TEST(Config, StartsAPartitionFromTheSitesSettingsWhereverTheyStand) {
   const Config config =
       read_config({"f",

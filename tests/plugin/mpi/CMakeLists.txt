@@ -1,10 +1,15 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(pmpi_test ${sources} "${PROJECT_SOURCE_DIR}/plugin/mpi/broadcast_rules.cpp")
+add_executable(pmpi_test ${sources} "${PROJECT_SOURCE_DIR}/plugin/mpi/call_rules.cpp"
+                         "${PROJECT_SOURCE_DIR}/plugin/mpi/trial.cpp")
 target_compile_options(pmpi_test PRIVATE -O0)
 set_source_files_properties(schedule_test.cpp PROPERTIES COMPILE_OPTIONS -O1)  # it checks millions of transfers
 target_include_directories(pmpi_test PRIVATE $<TARGET_PROPERTY:sadvise_mpi,INCLUDE_DIRECTORIES>)
 target_link_libraries(pmpi_test PRIVATE sadvise_jobs sadvise_queries sadvise_test_support fmt::fmt GTest::gmock GTest::gtest_main)
 gtest_discover_tests(pmpi_test DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+
+add_executable(forced_table forced_table.cpp)
+target_compile_options(forced_table PRIVATE -O0)
+target_link_libraries(forced_table PRIVATE sadvise_mpi_libraries fmt::fmt)
 
 add_test(NAME pmpi.preload COMMAND bats --timing --print-output-on-failure "${CMAKE_CURRENT_SOURCE_DIR}/preload.bats")
 set_tests_properties(pmpi.preload PROPERTIES LABELS mpi RUN_SERIAL ON TIMEOUT 600

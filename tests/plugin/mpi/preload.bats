@@ -1,33 +1,23 @@
 #!/usr/bin/env bats
-# libsadvise-mpi.so in real programs on one host, under Open MPI and MPICH.
-# For other installations of the two: OPENMPI_BIN=DIR MPICH_BIN=DIR BUILD=build bats tests/plugin/mpi/preload.bats
+# libsadvise-mpi.so in real programs on one host.
+# For other libraries of tests/support/mpi.bash: MPIS="ompi5 impi" BUILD=build bats tests/plugin/mpi/preload.bats
 
 bats_require_minimum_version 1.5.0
-
-# wrapper MPI NAME
-wrapper() {
-  local folder=${1^^}_BIN
-  if [[ -n ${!folder:-} ]]; then echo "${!folder}/$2"; else echo "$2.$1"; fi
-}
+load ../../support/mpi
 
 setup_file() {
-  local mpi cc programs=$BATS_TEST_DIRNAME/programs
+  local mpi name programs=$BATS_TEST_DIRNAME/programs
   LIBRARY=$(realpath "$BUILD/plugin/mpi/libsadvise-mpi.so")
   BUILD=$(realpath "$BUILD")
-  export BUILD LIBRARY OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 UCX_TLS=self,sm
-  export OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_btl_vader_single_copy_mechanism=none
+  export BUILD LIBRARY MPIS=${MPIS:-openmpi mpich}
   cd "$BATS_FILE_TMPDIR" || return
-  for mpi in openmpi mpich; do
-    cc=("$(wrapper $mpi mpicc)" -D_GNU_SOURCE)
-    "${cc[@]}" -shared -fPIC "$programs/stage.c" -o "$PWD/stage-$mpi.so"
-    "${cc[@]}" -shared -fPIC "$programs/tool.c" -o "tool-$mpi.so"
-    "${cc[@]}" "$programs/awkward.c" "$PWD/stage-$mpi.so" -o "awkward-$mpi"
-    "${cc[@]}" "$programs/one_bcast.c" -o "one_bcast-$mpi"
-    "${cc[@]}" "$programs/first_calls.c" -o "first_calls-$mpi"
-    "${cc[@]}" "$programs/known_calls.c" -o "known_calls-$mpi"
+  for mpi in $MPIS; do
+    for name in stage tool; do mpi_cc "$mpi" -D_GNU_SOURCE -shared -fPIC "$programs/$name.c" -o "$PWD/$name-$mpi.so"; done
+    for name in awkward every_choice repeats; do
+      mpi_cc "$mpi" -D_GNU_SOURCE "$programs/$name.c" -Wl,--no-as-needed "$PWD/stage-$mpi.so" -o "$name-$mpi"
+    done
+    for name in one_bcast first_calls known_calls; do mpi_cc "$mpi" "$programs/$name.c" -o "$name-$mpi"; done
   done
-  printf '%s\n' "sadvise broadcast table 1" "1 2 0 default 0" "1 2 1024 round_optimal 1001" \
-    "1 2 100000 round_optimal 65536" "1 2 100000000 round_optimal 4194304" >table
   printf '%s\n' '#!/bin/sh' "/usr/bin/tr '\\0' '\\n' | /bin/sed s/^lines=// >$PWD/profile" >helper
   chmod +x helper
 }
@@ -36,14 +26,26 @@ setup() {
   cd "$BATS_FILE_TMPDIR" || return
   rm -f profile
   export SADVISE_MPI_TABLE=$PWD/table SADVISE_MPI_HELPER=$PWD/helper
+  write_table "bcast data 1-99 1-99 "{1024-99999\ always\ round_optimal_by_node/1001,100000-99999999\ always\ round_optimal_by_node/65536,100000000-99999999999\ always\ round_optimal_by_node/4194304}
 }
 
-# launch MPI ARGUMENT...: the launcher gets the preload too, as in a batch script.
-launch() {
-  local options=()
-  [[ $1 == mpich ]] || options=(--oversubscribe --bind-to none)
-  LD_PRELOAD=$LIBRARY timeout -s KILL 100 "$(wrapper "$1" mpirun)" "${options[@]}" "${@:2}" </dev/null
+# write_table RULE...: for every library.
+write_table() {
+  local mpi
+  echo "sadvise call table 1" >table
+  for mpi in $MPIS; do printf '%s\n' "library ${mpi_release[$mpi]}" "$@" >>table; done
 }
+
+# force MPI sizes|large|ROUND
+force() { "$BUILD/tests/plugin/mpi/forced_table" "${mpi_release[$1]}" "$2" >table; }
+
+# launch MPI ARGUMENT...: the launcher gets the preload too, as in a batch script.
+launch() { LD_PRELOAD=$LIBRARY mpi_run "$@"; }
+
+needs() { [[ " $MPIS " == *" $1 "* ]] || skip "it needs $1"; }
+
+# The schedules that carried calls, each with its calls summed over the ranks.
+carried() { awk '$1 == "own" { print $2, $3, $4 }' profile | xargs; }
 
 # The broadcasts that the preload carried, summed over the ranks.
 replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
@@ -56,40 +58,118 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   LD_PRELOAD=$LIBRARY ./sanitized
 }
 
-@test "awkward broadcasts are right under Open MPI" { launch openmpi -n 7 ./awkward-openmpi preload; }
+@test "a program with MPI does not pass it on to its children, and keeps the user's own" {
+  mpi_cc "${MPIS%% *}" -x c - -x none -Wl,--no-as-needed -o parent <<<'int system(const char*);
+    int main(void) { return system("echo ${LD_PRELOAD-none}"); }'
+  [[ $(LD_PRELOAD=$LIBRARY ./parent) == none && $(LD_PRELOAD=libm.so.6:$LIBRARY ./parent) == libm.so.6 ]]
+}
 
-@test "awkward broadcasts are right under MPICH" { launch mpich -n 4 ./awkward-mpich preload; }
+@test "awkward broadcasts are right" {
+  for mpi in $MPIS; do launch "$mpi" -n "$(is_open_mpi "$mpi" && echo 7 || echo 4)" "./awkward-$mpi" preload; done
+}
 
-@test "a broadcast of over 2 GiB is right under both" {
-  for mpi in openmpi mpich; do launch $mpi -n 2 ./awkward-$mpi huge; done
+@test "a buffer on one rank's GPU sends the call to the library on all" {
+  for mpi in $MPIS; do PRETENDED_GPU=1 launch "$mpi" -n 4 "./awkward-$mpi" device; done
+}
+
+@test "every schedule gives the library's result, also in two threads at once" {
+  for mpi in $MPIS; do
+    force "$mpi" sizes
+    launch "$mpi" -n "$(is_open_mpi "$mpi" && echo 7 || echo 4)" "./every_choice-$mpi"
+    [[ $(grep -c ^own profile) == $(awk 'NR > 2 { print $1, $7 }' table | sort -u | wc -l) ]]
+    launch "$mpi" -n 3 "./every_choice-$mpi" threads
+  done
+}
+
+@test "and at sizes that are voted on and cut into parts" {
+  [[ -n ${THOROUGH:-} ]] || skip "it is left to ./run conformance"
+  for mpi in $MPIS; do
+    force "$mpi" large
+    launch "$mpi" -n 5 "./every_choice-$mpi" once
+  done
+}
+
+@test "a trial keeps a candidate only where it is faster, and sends the times of both home" {
+  for mpi in $MPIS; do
+    plain=$(mpi_run "$mpi" -n 2 "./repeats-$mpi" bcast 40)
+    write_table "bcast data 2-2 1-1 1-999999 until_refuted pipeline/0"
+    [[ $(SLOW=preload launch "$mpi" -n 2 "./repeats-$mpi" bcast 40) == "$plain" && $(carried) == "bcast pipeline 48" ]]
+    [[ $(grep ^timed profile | cut -d ' ' -f 2-6 | xargs) == "bcast default 0 2 262144 bcast pipeline 0 2 262144" ]]
+    SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 40
+    (($(replaced) > 60))
+  done
+}
+
+@test "a candidate that is not expected to win is tried only once the run can afford it" {
+  mpi=${MPIS%% *}
+  write_table "bcast data 2-2 1-1 1-999999 if_confirmed pipeline/0"
+  SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 20
+  [[ $(replaced) == 0 ]]
+  SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 120
+  (($(replaced) > 20))
+}
+
+@test "sums of doubles keep their bits, NaNs included, and only a schedule with the library's order is used" {
+  needs openmpi
+  plain=$(mpi_run openmpi -n 5 ./repeats-openmpi sums 30)
+  write_table "allreduce floats 1-99 1-99 1-999999 until_refuted ring/0 binomial/0 recursive_doubling/0"
+  [[ $(SLOW=library launch openmpi -n 5 ./repeats-openmpi sums 30) == "$plain" ]]
+  [[ $(carried) =~ ^allreduce\ recursive_doubling\ [0-9]+$ ]]
+  write_table "allreduce floats 1-99 1-99 1-999999 always ring/0"
+  ring=$(launch openmpi -n 5 ./repeats-openmpi sums 30)
+  [[ $ring != "$plain" && $(SLOW=library launch openmpi -n 5 ./repeats-openmpi sums 30) == "$ring" ]]
+}
+
+@test "replaced broadcasts do not change how the library adds inside a node" {
+  write_table "bcast data 1-99 1-99 1-999999 until_refuted pipeline/0"
+  for mpi in $MPIS; do
+    plain=$(mpi_run "$mpi" -n 4 "./repeats-$mpi" bcast 10)
+    [[ $(ONE_NODE=1 launch "$mpi" -n 4 "./repeats-$mpi" bcast 10) == "$plain" ]]
+    (($(replaced) >= 20))
+  done
+}
+
+@test "a gather whose sizes do not match stays with a library that bears it" {
+  needs openmpi
+  write_table "gather data 1-99 1-99 1-999999 until_refuted binomial/0"
+  [[ $(launch openmpi -n 2 ./repeats-openmpi sloppy 5) == $(mpi_run openmpi -n 2 ./repeats-openmpi sloppy 5) && -z $(carried) ]]
+}
+
+@test "a broadcast of over 2 GiB is right" {
+  for mpi in $MPIS; do launch "$mpi" -n 2 "./awkward-$mpi" huge; done
 }
 
 @test "another thread may free a call's handles, and an erroneous call gets its error back" {
-  for mpi in openmpi mpich; do
-    "$(wrapper $mpi mpicc)" "$BATS_TEST_DIRNAME/programs/freed_handles.c" -o freed_handles
-    MALLOC_PERTURB_=85 launch $mpi -n 2 ./freed_handles
+  for mpi in $MPIS; do
+    mpi_cc "$mpi" "$BATS_TEST_DIRNAME/programs/freed_handles.c" -o freed_handles
+    MALLOC_PERTURB_=85 launch "$mpi" -n 2 ./freed_handles
     [[ $(replaced) == 2 ]]
   done
 }
 
-@test "ranks in C and in both Fortran modules take part in one broadcast" {
-  for mpi in openmpi mpich; do
-    for binding in mpi mpi_f08; do
-      "$(wrapper $mpi mpifort)" -DBINDING=$binding "$BATS_TEST_DIRNAME/programs/one_bcast.F90" -o $binding
+@test "ranks in C, in Fortran's bindings and in Python take part in each collective together" {
+  source=$BATS_TEST_DIRNAME/programs/each_collective
+  for mpi in $MPIS; do
+    # Fortran's modules suit only the compiler that built the library.
+    bindings=(-UBINDING)
+    [[ -v mpi_package[$mpi] ]] || bindings+=(-DBINDING=mpi -DBINDING=mpi_f08)
+    mpi_cc "$mpi" "$source.c" -o each-c
+    ranks=(-n 1 ./each-c)
+    for binding in "${bindings[@]}"; do
+      mpi_fortran "$mpi" -w -fallow-argument-mismatch "$binding" "$source.F90" -o "each${binding#*BINDING}.out"
+      ranks+=(: -n 1 "./each${binding#*BINDING}.out")
     done
-    launch $mpi -n 1 ./mpi : -n 1 ./mpi_f08 : -n 1 ./one_bcast-$mpi
-    [[ $(replaced) == 3 ]]
+    [[ $mpi != openmpi ]] || ranks+=(: -n 1 /usr/bin/python3 "$source.py")
+    for round in $(seq "$([[ -z ${THOROUGH:-} ]] && echo 1 || "$BUILD/tests/plugin/mpi/forced_table" rounds)"); do
+      force "$mpi" "$round"
+      launch "$mpi" "${ranks[@]}"
+      [[ $(grep -c "^own .* $(awk '$1 == "run" { print $2 }' profile)$" profile) == 8 ]]
+    done
   done
 }
 
-@test "and so does Python, which loads MPI late" {
-  [[ -z ${OPENMPI_BIN:-} ]] || skip "mpi4py is built for the system's Open MPI"
-  launch openmpi -n 2 /usr/bin/python3 "$BATS_TEST_DIRNAME/programs/one_bcast.py" : -n 1 ./one_bcast-openmpi
-  [[ $(replaced) == 3 ]]
-}
-
 @test "a serial library keeps its stand-in for MPI, and mpi4py beside it the real one" {
-  [[ -z ${OPENMPI_BIN:-} ]] || skip "mpi4py is built for the system's Open MPI"
+  needs openmpi
   cc -shared -fPIC -x c - -o stand_in.so <<<'int MPI_Init(void) { return 7; } int MPI_Barrier(void) { return 8; }'
   cc -shared -fPIC -x c - -x none "$PWD/stand_in.so" -o solver.so <<<'
     int MPI_Init(void), MPI_Barrier(void);
@@ -101,62 +181,75 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
 }
 
 @test "the user's own tool still sees its calls, from before the preload or after it" {
-  for mpi in openmpi mpich; do
+  for mpi in $MPIS; do
     for order in "$PWD/tool-$mpi.so:$LIBRARY" "$LIBRARY:$PWD/tool-$mpi.so"; do
-      run -0 launch $mpi -n 2 env LD_PRELOAD="$order" ./one_bcast-$mpi
+      run -0 launch "$mpi" -n 2 env LD_PRELOAD="$order" "./one_bcast-$mpi"
       [[ $output == $'the tool saw 1\nthe tool saw 1' && $(replaced) == 2 ]]
     done
   done
 }
 
-@test "all ranks follow rank 0, whichever of them can read the table" {
-  launch openmpi -n 1 env SADVISE_MPI_TABLE=/missing ./awkward-openmpi library : -n 3 ./awkward-openmpi library
+@test "all ranks follow rank 0, whichever of them can read the table, and only its part for their library" {
+  mpi=${MPIS%% *}
+  launch "$mpi" -n 1 env SADVISE_MPI_TABLE=/missing "./awkward-$mpi" library : -n 3 "./awkward-$mpi" library
   [[ $(replaced) == 0 ]]
-  launch mpich -n 1 ./one_bcast-mpich : -n 2 env SADVISE_MPI_TABLE=/missing ./one_bcast-mpich
+  launch "$mpi" -n 1 "./one_bcast-$mpi" : -n 2 env SADVISE_MPI_TABLE=/missing "./one_bcast-$mpi"
   [[ $(replaced) == 3 ]]
+  sed -i "s/^library ${mpi_release[$mpi]}/library other/" table
+  launch "$mpi" -n 2 "./one_bcast-$mpi"
+  [[ $(replaced) == 0 ]]
+}
+
+@test "ranks with different builds of it pass every call on" {
+  mpi=${MPIS%% *}
+  objcopy --dump-section .note.gnu.build-id=id "$LIBRARY" /dev/null
+  { head -c -4 id && printf else; } >other_id
+  objcopy --update-section .note.gnu.build-id=other_id "$LIBRARY" other.so
+  launch "$mpi" -n 1 "./one_bcast-$mpi" : -n 1 env LD_PRELOAD="$PWD/other.so" "./one_bcast-$mpi"
+  [[ ! -e profile ]]
 }
 
 @test "where the first rank or a later one lacks the preload, the program runs as without it" {
-  for mpi in openmpi mpich; do
+  for mpi in $MPIS; do
     program=(env "LD_PRELOAD=$PWD/stage-$mpi.so" "./first_calls-$mpi")
     preloaded=(env "LD_PRELOAD=$LIBRARY:$PWD/stage-$mpi.so" "./first_calls-$mpi")
-    run -0 launch $mpi -n 1 "${program[@]}" : -n 3 "${preloaded[@]}"
-    run -0 launch $mpi -n 3 "${preloaded[@]}" : -n 1 "${program[@]}"
+    run -0 launch "$mpi" -n 1 "${program[@]}" : -n 3 "${preloaded[@]}"
+    run -0 launch "$mpi" -n 3 "${preloaded[@]}" : -n 1 "${program[@]}"
     [[ ! -e profile ]]
-    launch $mpi -n 4 "${preloaded[@]}"
+    launch "$mpi" -n 4 "${preloaded[@]}"
     [[ $(replaced) == 4 ]]
   done
 }
 
 @test "with a library that it does not know, it does nothing" {
-  PRETENDED_VERSION="Vendor MPI 7" launch openmpi -n 4 ./awkward-openmpi library
+  PRETENDED_VERSION="Vendor MPI 7" launch "${MPIS%% *}" -n 4 "./awkward-${MPIS%% *}" library
   [[ ! -e profile ]]
 }
 
 @test "the profile has the traffic by world rank, the sizes, and what is not plain" {
-  for mpi in openmpi mpich; do
-    launch $mpi -n 3 ./known_calls-$mpi
+  for mpi in $MPIS; do
+    launch "$mpi" -n 3 "./known_calls-$mpi"
     [[ $(grep ^peer profile | sort | xargs) == "peer 0 1 120 peer 1 2 8 peer 2 0 4000 peer 2 1 8" ]]
     [[ $(grep -E '^(all|part|odd) ' profile | cut -d ' ' -f -4 | xargs) == "odd 0 0 all allreduce 6 6000 all gather 3 3600" ]]
-    launch $mpi -n 3 ./known_calls-$mpi odd
+    launch "$mpi" -n 3 "./known_calls-$mpi" odd
     grep -qx "odd 6 3" profile
   done
 }
 
 @test "it has the large-count forms too, and an operation that only a nonblocking reduction uses" {
-  for mpi in openmpi mpich; do
-    "$(wrapper $mpi mpicc)" -D_GNU_SOURCE "$BATS_TEST_DIRNAME/programs/large_counts.c" -o large_counts
-    launch $mpi -n 2 ./large_counts
+  for mpi in $MPIS; do
+    mpi_cc "$mpi" -D_GNU_SOURCE "$BATS_TEST_DIRNAME/programs/large_counts.c" -o large_counts
+    launch "$mpi" -n 2 ./large_counts
     [[ $(grep -E '^(all|odd|peer) ' profile | cut -d ' ' -f -4 | xargs) == "odd 4 0 all allreduce 2 800 all reduce_scatter 2 240 peer 0 1 200" ]]
-    launch $mpi -n 2 ./large_counts nonblocking
+    launch "$mpi" -n 2 ./large_counts nonblocking
     grep -qx "odd 2 0" profile
   done
 }
 
 @test "a helper that is missing or hangs does not fail the program" {
-  SADVISE_MPI_HELPER=/missing launch mpich -n 2 ./one_bcast-mpich
+  SADVISE_MPI_HELPER=/missing launch "${MPIS##* }" -n 2 "./one_bcast-${MPIS##* }"
   printf '%s\n' '#!/bin/sh' "echo \$\$ >$PWD/hung" 'exec /bin/sleep 200' >hanging && chmod +x hanging
-  SADVISE_MPI_HELPER=$PWD/hanging launch mpich -n 2 ./one_bcast-mpich
+  SADVISE_MPI_HELPER=$PWD/hanging launch "${MPIS##* }" -n 2 "./one_bcast-${MPIS##* }"
   [[ -s hung && $(ps -o state= -p "$(<hung)") != S ]]
 }
 

@@ -1,7 +1,7 @@
 /* Legal broadcasts that a replacement could get wrong. Each checks its data, and who carried it: the preload
  * under a table that takes everything from 1 KiB, or with the argument `library` never.
  *
- * usage: awkward preload|library|huge */
+ * usage: awkward preload|library|huge|device */
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -120,8 +120,7 @@ static void predefined_type_with_padding(void) {
     CHECK(pairs[index].value == index && pairs[index].place == index);
 }
 
-/* In each of these one rank alone cannot take part. */
-static void buffers_of_one_rank(void) {
+static void absolute_addresses(int root) {
   static int host[count];
   MPI_Aint address = 0;
   MPI_Datatype absolute;
@@ -130,14 +129,23 @@ static void buffers_of_one_rank(void) {
   MPI_Type_create_hindexed(1, &length, &address, MPI_INT, &absolute);
   MPI_Type_commit(&absolute);
   host[count - 1] = rank;
-  CHECK((rank == 1 ? bcast(MPI_BOTTOM, 1, absolute, 2, MPI_COMM_WORLD)
-                   : bcast(host, count, MPI_INT, 2, MPI_COMM_WORLD)) == library);
-  CHECK(host[count - 1] == 2);
+  CHECK((rank == 1 ? bcast(MPI_BOTTOM, 1, absolute, root, MPI_COMM_WORLD)
+                   : bcast(host, count, MPI_INT, root, MPI_COMM_WORLD)) == usual);
+  CHECK(host[count - 1] == root);
   MPI_Type_free(&absolute);
+}
 
+/* One rank alone has a GPU, and uses it only after calls that did not. */
+static void buffer_on_device(void) {
+  enum { elements = 100000 };
+  static int host[elements];
+  CHECK(plain_bcast(count, 0, MPI_COMM_WORLD, 1) == library);
+  CHECK(bcast(host, elements, MPI_INT, 0, MPI_COMM_WORLD) == preload);
   int* const values = rank == 3 ? allocate_on_device(sizeof host) : host;
-  CHECK(bcast(values, count, MPI_INT, 0, MPI_COMM_WORLD) == library);
-  CHECK(values[count - 1] == 2);
+  host[elements - 1] = rank + 2;
+  CHECK(bcast(values, elements, MPI_INT, 0, MPI_COMM_WORLD) == library);
+  CHECK(values[elements - 1] == 2);
+  CHECK(bcast(host, elements, MPI_INT, 0, MPI_COMM_WORLD) == preload);
 }
 
 static void open_wildcard_receive(void) {
@@ -276,8 +284,8 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   CHECK(argc == 2 && provided == MPI_THREAD_MULTIPLE);
-  if (strcmp(argv[1], "huge") == 0) {
-    over_two_gibibytes();
+  if (strcmp(argv[1], "huge") == 0 || strcmp(argv[1], "device") == 0) {
+    argv[1][0] == 'h' ? over_two_gibibytes() : buffer_on_device();
     return MPI_Finalize();
   }
   usual = strcmp(argv[1], "preload") == 0 ? preload : library;
@@ -285,7 +293,7 @@ int main(int argc, char** argv) {
   for (int root = 0; root < 4; ++root) mixed_datatypes(root);
   large_derived_types();
   predefined_type_with_padding();
-  buffers_of_one_rank();
+  for (int root = 1; root <= 2; ++root) absolute_addresses(root);
   open_wildcard_receive();
   if (usual == preload) subcommunicators();
   open_duplication();

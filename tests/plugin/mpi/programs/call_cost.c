@@ -45,9 +45,10 @@ int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, argc > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  const double bcast = nanoseconds_of(call_bcast);
+  const double allreduce = nanoseconds_of(call_allreduce);
   if (rank == 0) {
-    printf("time bcast %.1f\ntime allreduce %.1f\n", nanoseconds_of(call_bcast),
-           nanoseconds_of(call_allreduce));
+    printf("time bcast %.1f\ntime allreduce %.1f\n", bcast, allreduce);
     printf("time send %.1f\ntime wait %.1f\n", nanoseconds_of(call_send), nanoseconds_of(call_wait));
     print_heap(1000, 6);
     for (int peers = 6; peers <= 60000; peers *= 10) print_heap(1000000, peers);

@@ -10,17 +10,27 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 EMPTY(Send, const void* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
-EMPTY(Wait, MPI_Request* request, MPI_Status* status)
-EMPTY(Allreduce, const void* out, void* in, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm)
 
 int pretended_ranks;
 
-/* The preload's own, of its table, goes through. */
+/* The preload's own go through. */
+int PMPI_Allreduce(const void* out, void* in, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
+  return type == MPI_INT64_T ? NEXT(PMPI_Allreduce)(out, in, count, type, operation, comm) : MPI_SUCCESS;
+}
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+__typeof__(PMPI_Allreduce) MPI_Allreduce __attribute__((alias("PMPI_Allreduce")));
+
 int PMPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
   return type == MPI_BYTE ? NEXT(PMPI_Bcast)(buffer, count, type, root, comm) : MPI_SUCCESS;
 }
 /* NOLINTNEXTLINE(readability-identifier-naming) */
 __typeof__(PMPI_Bcast) MPI_Bcast __attribute__((alias("PMPI_Bcast")));
+
+int PMPI_Wait(MPI_Request* request, MPI_Status* status) {
+  return *request != 0 ? NEXT(PMPI_Wait)(request, status) : MPI_SUCCESS;
+}
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+__typeof__(PMPI_Wait) MPI_Wait __attribute__((alias("PMPI_Wait")));
 
 int PMPI_Comm_size(MPI_Comm comm, int* size) {
   *size = pretended_ranks;

@@ -1,5 +1,8 @@
 /* Stands between the preload and the MPI library, and makes one host look like a cluster: ranks 1 and 2 share
- * a node, and each other rank has its own. With $PRETENDED_VERSION it is a library of that name. */
+ * a node, and each other rank has its own, unless $ONE_NODE is set. With $PRETENDED_VERSION it is a library
+ * of that name, and with $PRETENDED_GPU rank 3's node has a GPU. With $SLOW=library its broadcasts and its
+ * sums of doubles take 30 ms longer, and with $SLOW=preload the large messages of the preload's schedules do.
+ */
 #include "stage.h"
 
 #include <dlfcn.h>
@@ -7,7 +10,9 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define NEXT(name) (__extension__(__typeof__(name)*) dlsym(RTLD_NEXT, #name))
 
@@ -22,19 +27,45 @@ void* allocate_on_device(size_t bytes) {
   return device = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+static void delay(const char* whom) {
+  const char* const slow = getenv("SLOW");
+  if (slow != NULL && strcmp(slow, whom) == 0) usleep(30000);
+}
+
+int PMPI_Allreduce(const void* out, void* in, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
+  if (type == MPI_DOUBLE) delay("library");
+  return NEXT(PMPI_Allreduce)(out, in, count, type, operation, comm);
+}
+
+int PMPI_Isend(const void* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+               MPI_Request* request) {
+  if (count > 100000) delay("preload");
+  return NEXT(PMPI_Isend)(buffer, count, type, peer, tag, comm, request);
+}
+
 int PMPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
+  delay("library");
   ++broadcasts;
   if (device != NULL && buffer == device) mprotect(device, device_bytes, PROT_READ | PROT_WRITE);
   return NEXT(PMPI_Bcast)(buffer, count, type, root, comm);
 }
 
-/* NOLINTNEXTLINE(readability-identifier-naming) */
-__typeof__(PMPI_Bcast) MPI_Bcast __attribute__((alias("PMPI_Bcast")));
+#define ALIAS(name) __typeof__(P##name) name __attribute__((alias("P" #name)))
+ALIAS(MPI_Allreduce);
+ALIAS(MPI_Isend);
+ALIAS(MPI_Bcast);
+
+int access(const char* name, int type) {
+  int rank = 0;
+  if (strcmp(name, "/dev/nvidiactl") != 0 || getenv("PRETENDED_GPU") == NULL) return NEXT(access)(name, type);
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank == 3 ? 0 : -1;
+}
 
 int PMPI_Get_processor_name(char* name, int* length) {
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  *length = sprintf(name, "node%d", rank == 2 ? 1 : rank);
+  *length = sprintf(name, "node%d", rank == 2 || getenv("ONE_NODE") != NULL ? 1 : rank);
   return MPI_SUCCESS;
 }
 

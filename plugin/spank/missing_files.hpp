@@ -9,4 +9,8 @@ namespace sadvise::plugin {
 /// algorithms than the rest, and hang the job.
 void copy_unreadable_rules(spank_t spank);
 
+/// Where this node cannot load the preload from the hints directory, gives the task the node's installed
+/// copy. Without one it takes the entry out, so that the loader does not complain of it.
+void replace_unloadable_preload(spank_t spank);
+
 }  // namespace sadvise::plugin

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "plugin/mpi/process_state.hpp"
+#include "plugin/mpi/replacement.hpp"
+
+namespace sadvise::preload {
+
+/// Picks who carries each collective of one communicator: the library, or a schedule of ours.
+///
+/// All ranks must pick alike. So a choice depends only on what every legal call has alike on all ranks, on
+/// the calls before it, and on allreduces that are made in the call's place. MPI forbids concurrent
+/// collectives on one communicator, so there is no lock.
+class CallChooser {
+ public:
+  /// `process` must outlive it.
+  CallChooser(ProcessState& process, Handle comm, int rank, int size)
+      : process_(process), mpi_(process.mpi), comm_(comm), rank_(rank), size_(size) {}
+
+  /// Most calls fail this quick test, and go straight to the library.
+  bool may_replace(const CollectiveCall& call) const {
+    return call.operands && process_.rules.may_replace(call.collective, *call.operands, call.bytes) &&
+           state_ != State::declined;
+  }
+
+  /// For a call that passed it. Returns an MPI error code, which the communicator's handler has seen.
+  int carry(const CollectiveCall& call, const LibraryCall& library);
+
+  /// When the program frees the communicator.
+  void close();
+
+ private:
+  enum class State { unsurveyed, serving, declined };
+
+  /// The calls of one collective and one kind of operands that are close in size.
+  struct CallClass {
+    Collective collective;
+    Operands operands;
+    int number_format;
+    Bounds bytes;
+    /// Null if they go to the library.
+    const CallRule* rule;
+    /// A candidate may be used only once it is shown to add in the library's order. A bit for each that is.
+    bool must_keep_order;
+    unsigned keeps_order;
+    /// Its trials may cost only a share of the run.
+    bool has_budget;
+    /// All ranks have once agreed that they can take part.
+    bool is_vetted;
+    int refusals;
+    int calls_owed_to_library;
+    /// This rank's time for the last call, if that was timed and the ranks have yet to compare it.
+    std::int64_t unshared_nanoseconds;
+    Trial trial;
+
+    bool holds(const CollectiveCall& call) const;
+  };
+
+  using Votes = std::array<std::int64_t, 2>;
+  Votes greatest_of(const Votes& own) const;
+  bool all_ranks_can(bool this_rank_can) const { return greatest_of({this_rank_can ? 0 : 1})[0] == 0; }
+
+  /// See Mpi::counts_first_calls.
+  bool may_change_tree() const;
+  bool is_worth_a_survey(const CollectiveCall& call);
+  bool is_within_world() const;
+  void survey();
+
+  CallClass* class_of(const CollectiveCall& call);
+  CallClass new_class_for(const CollectiveCall& call) const;
+
+  int carry_in_trial(CallClass& kind, const CollectiveCall& call, const LibraryCall& library);
+  bool is_over_budget(const CallClass& kind, const CollectiveCall& call) const;
+  bool adds_in_librarys_order(const CollectiveCall& call, const CallCandidate& candidate);
+  void keep_times(const CallClass& kind, const CollectiveCall& call);
+  /// Calls that a trial times do not count as carried.
+  int carry_by(int option, CallClass& kind, const CollectiveCall& call, const LibraryCall& library,
+               bool is_timed = false);
+
+  ProcessState& process_;
+  const Mpi& mpi_;
+  Handle comm_;
+  int rank_;
+  int size_;
+  State state_ = State::unsurveyed;
+  std::int64_t bytes_before_survey_ = 0;
+
+  std::optional<int> tag_;
+  /// By rank.
+  Buffer<Address> addresses_;
+  NodeLayout layout_;
+  /// Its room is taken at the survey, so that no rank can lack it later.
+  Buffer<CallClass> classes_;
+  std::size_t class_count_ = 0;
+  std::array<std::uint8_t, all_collectives.size()> last_class_{};
+};
+
+}  // namespace sadvise::preload

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "models/schedules/call_table.hpp"
+
+namespace sadvise::preload {
+
+/// Finds the fastest way to do a call that repeats, by timing the options in turn: the library's own choice,
+/// and a rule's candidates. Every rank feeds it the same times, so all reach the same choice.
+class Trial {
+ public:
+  /// The candidates are the options from 1 on.
+  static constexpr int library = 0;
+  static constexpr int max_rounds = 9;
+
+  struct Terms {
+    /// A bit for each candidate that may be used, from bit 1.
+    unsigned candidates = 0;
+    /// The first of them is used from the start, and need only be faster than the library to stay.
+    bool is_trusted = false;
+    /// Nothing is ever timed.
+    bool is_fixed = false;
+    /// Otherwise the library's time must be this many times a candidate's.
+    float min_speedup = 1;
+    std::int64_t bytes = 0;
+  };
+
+  Trial() = default;
+  explicit Trial(const Terms& terms);
+
+  /// The option for a call that is not timed.
+  int choice() const { return choice_; }
+
+  /// Counts a call, and says whether it belongs to a trial.
+  bool count_call() { return ++calls_ >= next_timed_call_; }
+  /// Whether the call just counted still does.
+  bool is_timing() const { return calls_ >= next_timed_call_; }
+
+  int next_option() const { return option_; }
+  /// The slowest rank's time for a call with that option.
+  void add_time(std::int64_t nanoseconds);
+  /// That option must never be used.
+  void rule_out_next();
+  /// Goes on after a quarter as many calls again.
+  void postpone() { next_timed_call_ = calls_ + calls_ / 4 + 2; }
+  /// Leaves all further calls to the library.
+  void give_up() { *this = {}; }
+
+  /// In nanoseconds, of this trial or the one just ended. An option's first call is left out, since it may
+  /// have had to make connections.
+  std::span<const float> times_of(int option) const {
+    return std::span(options_[option].times).first(options_[option].timed);
+  }
+  /// Of all its calls. 0 if there was none.
+  float least_time_of(int option) const { return options_[option].least; }
+
+ private:
+  struct Option {
+    std::array<float, max_rounds> times;
+    int timed;
+    float least;
+  };
+
+  bool is_running(int option) const { return (running_ >> option & 1U) != 0; }
+  /// Of the sorted times, the one that is this share of the way up.
+  float quantile(int option, float share) const;
+  void advance();
+  void drop_slow_options();
+  void conclude();
+
+  Terms terms_;
+  std::int64_t calls_ = 0;
+  std::int64_t next_timed_call_ = INT64_MAX;
+  int choice_ = library;
+  int option_ = library;
+  /// Round 0 is the one that is left out.
+  int round_ = 0;
+  /// A bit for each option that is still in the trial.
+  unsigned running_ = 0;
+  std::array<Option, max_candidates + 1> options_{};
+};
+
+}  // namespace sadvise::preload
