@@ -18,6 +18,7 @@
   COMMAND("node", "Show what probes and past jobs say about one node", node_command) \
   COMMAND("node reset", "Forget the past of a node, a link or a switch, after its repair", node_reset_command) \
   COMMAND("node check", "Give a node's verdict to a health checker, with no network call", node_check_command) \
+  COMMAND("verify", "Test a repaired node, link or switch, and clear its fault if it passes", verify_command) \
   COMMAND("links", "List the links between switches", links_command) \
   COMMAND("routes", "Judge a routing of the fabric, beside the others", routes_command) \
   COMMAND("generate", "Print a fat tree, torus, hypercube or irregular fabric, for import", generate_command) \

@@ -29,6 +29,7 @@ World::World() {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
   const char* const node = std::getenv("SLURMD_NODENAME");
   if (node == nullptr) throw Error("cannot tell this node's name: start the program through sadvise probe");
+  node_ = node;
   int rank = 0;
   for (const std::string& name : split_list(from_rank_zero(gathered(fmt::format("{},", node))))) {
     rank_of_node_.emplace(name, rank++);

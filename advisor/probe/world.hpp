@@ -11,6 +11,8 @@ class World {
   World();
 
   int rank() const { return rank_; }
+  /// Slurm's name for the node of this rank.
+  const std::string& node() const { return node_; }
   /// The lowest rank on a node. A node outside the job is an Error.
   int rank_on(const std::string& node) const;
 
@@ -26,6 +28,7 @@ class World {
  private:
   int rank_ = 0;
   int ranks_ = 0;
+  std::string node_;
   std::map<std::string, int> rank_of_node_;
 };
 

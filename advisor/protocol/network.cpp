@@ -1,6 +1,7 @@
 #include "advisor/protocol/network.hpp"
 
 #include "advisor/protocol/json_interval.hpp"
+#include "advisor/protocol/verify.hpp"
 
 namespace sadvise {
 
@@ -9,6 +10,8 @@ SADVISE_FIELDS(Cable, lower, upper, mb_s, lower_port, upper_port)
 SADVISE_FIELDS(Topology, nodes, switches, cables, switch_guids)
 SADVISE_FIELDS(Experiment, kind, nodes)
 SADVISE_FIELDS(Observation, experiment, bytes, seconds)
+SADVISE_FIELDS(NodeSpeedReading, node, operations_per_second, memory_bytes_per_second)
+SADVISE_FIELDS(RepairTest, test, outcome, measured, expected, unit, slowdown, limit, remark)
 SADVISE_FIELDS(Figure, value, uncertainty, source, measured_at)
 SADVISE_FIELDS(SlowPeriod, first_slow_at, last_good_at, cleared_at, slowdown, probability, alternatives, runs,
                timeouts, is_confirmed)
@@ -147,6 +150,12 @@ SADVISE_MESSAGE(ProbePlan, nodes, rounds)
 SADVISE_MESSAGE(PlanProbe, nodelist, partition)
 SADVISE_MESSAGE(ProbeResult, summary, unconfirmed, confirmation)
 SADVISE_MESSAGE(StoreProbe, observations, needs_confirmation, first_nodes)
+SADVISE_FIELDS(NodeOffer, name, use, partitions)
+SADVISE_MESSAGE(VerifyPlan, names, partition, nodes, drained, rounds, times_speeds)
+SADVISE_MESSAGE(PlanVerify, names, offers, partitions, partners)
+SADVISE_FIELDS(VerifiedPart, kind, name, passed, cleared, tests, resume_command)
+SADVISE_MESSAGE(VerifyResult, summary, passed, parts, partners)
+SADVISE_MESSAGE(JudgeVerify, names, drained, observations, speeds)
 SADVISE_MESSAGE(NodeList, nodes)
 SADVISE_MESSAGE(ListNodes, nodelist)
 SADVISE_MESSAGE(GetNode, name)

@@ -24,6 +24,7 @@
   ROUTES(imports_routes) \
   ROUTES(links_routes) \
   ROUTES(resets_routes) \
+  ROUTES(verify_routes) \
   ROUTES(nodes_routes) \
   ROUTES(probe_routes)
 // clang-format on

@@ -17,7 +17,7 @@ near='def near(planted_mbit): (.bandwidth_mb_s * 8 / planted_mbit - 1 | fabs) < 
   shape_node n07 100
   shape_uplink leaf3 80
   run sadvise probe -- --mpi=pmix
-  [[ $status == 0 && $output == *"] 100%"*"Suspect: n[02,07]."* ]]
+  [[ $status == 0 && $output == *"] 100%"*"Measuring "*" again"*"Suspect: n[02,07]. Suspect link: leaf3-spine."* ]]
   sadvise nodes
   sadvise links
 

@@ -1,10 +1,13 @@
 #include "advisor/command/doctor/checks.hpp"
+#include "advisor/command/slurm_clients.hpp"
 #include "advisor/system/child.hpp"
 
 namespace sadvise::command {
 
 std::vector<std::string> output_lines(std::vector<std::string> command) {
   command.insert(command.begin(), {"sh", "-c", R"(exec timeout 60 "$@" 2>&1 </dev/null)", "sh"});
+  const std::vector<std::string> start = without_slurm_inputs();
+  command.insert(command.begin(), start.begin(), start.end());
   Child program(command);
   std::vector<std::string> lines;
   while (auto line = program.channel().read_line()) lines.push_back(std::move(*line));

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "advisor/command/network/probe_job.hpp"
+#include "advisor/command/slurm_clients.hpp"
 #include "advisor/formats/config/config.hpp"
 #include "advisor/formats/measurements/load_lines.hpp"
 #include "advisor/formats/text/hostlist.hpp"
@@ -21,13 +22,10 @@ std::vector<std::string> salloc_command(const protocol::LoadPlan& plan,
                                         const std::vector<std::string>& options) {
   std::vector<std::string> nodes = plan.program_nodes;
   nodes.insert(nodes.end(), plan.load_nodes.begin(), plan.load_nodes.end());
-  std::vector<std::string> command{"env",
-                                   "SADVISE=off",
-                                   "salloc",
-                                   fmt::format("--job-name={}", probe_job_name),
-                                   "--exclusive",
-                                   fmt::format("--nodes={}", nodes.size()),
-                                   "--nodelist=" + compress_hostlist(nodes)};
+  std::vector<std::string> command = without_slurm_inputs();
+  command.insert(command.end(),
+                 {"SADVISE=off", "salloc", fmt::format("--job-name={}", probe_job_name), "--exclusive",
+                  fmt::format("--nodes={}", nodes.size()), "--nodelist=" + compress_hostlist(nodes)});
   command.insert(command.end(), options.begin(), options.end());
   command.insert(command.end(), {"sh", "-c", "echo $SLURM_JOB_ID; read -r end; true"});
   return command;
@@ -81,17 +79,12 @@ double ExperimentAllocation::time_program(const std::vector<std::string>& comman
 
 std::vector<std::string> ExperimentAllocation::step(const std::vector<std::string>& nodes,
                                                     std::uint64_t tasks_per_node) const {
-  std::vector<std::string> command{"env",
-                                   "SADVISE=off",
-                                   ring_fence_setting,
-                                   "srun",
-                                   "--jobid=" + job_id_,
-                                   "--overlap",
-                                   "--kill-on-bad-exit",
-                                   fmt::format("--nodes={}", nodes.size()),
-                                   "--nodelist=" + compress_hostlist(nodes),
-                                   fmt::format("--ntasks={}", nodes.size() * tasks_per_node),
-                                   fmt::format("--ntasks-per-node={}", tasks_per_node)};
+  std::vector<std::string> command = without_slurm_inputs();
+  command.insert(command.end(), {"SADVISE=off", ring_fence_setting, "srun", "--jobid=" + job_id_, "--overlap",
+                                 "--kill-on-bad-exit", fmt::format("--nodes={}", nodes.size()),
+                                 "--nodelist=" + compress_hostlist(nodes),
+                                 fmt::format("--ntasks={}", nodes.size() * tasks_per_node),
+                                 fmt::format("--ntasks-per-node={}", tasks_per_node)});
   command.insert(command.end(), srun_options_.begin(), srun_options_.end());
   return command;
 }

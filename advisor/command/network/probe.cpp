@@ -3,29 +3,26 @@
 #include "advisor/command/command.hpp"
 #include "advisor/command/network/collective_timing.hpp"
 #include "advisor/command/network/probe_job.hpp"
-#include "advisor/command/network/progress_bar.hpp"
-#include "advisor/formats/measurements/probe_lines.hpp"
+#include "advisor/command/network/probe_output.hpp"
+#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/protocol/network.hpp"
 #include "models/core/plural.hpp"
 
 namespace sadvise::command {
 namespace {
 
-std::vector<Observation> observe(const protocol::ProbePlan& plan, ProbeJob job) {
-  ProgressBar progress(fmt::format("Probing {} in {}", quantity(plan.nodes.size(), "node"),
-                                   quantity(plan.rounds.size(), "round")));
-  std::vector<Observation> observations;
-  double rounds_done = 0;
+/// A confirmation may cast doubt on a partner, which a second one settles.
+constexpr int max_confirmations = 2;
+
+std::vector<Observation> observe(const std::string& action, const protocol::ProbePlan& plan, ProbeJob job) {
+  ProbeOutput output(fmt::format("{} {} in {}", action, quantity(plan.nodes.size(), "node"),
+                                 quantity(plan.rounds.size(), "round")),
+                     plan.rounds.size());
   job.nodes = plan.nodes;
   job.arguments = {"network"};
   job.input = write_probe_plan(plan.rounds);
-  job.run([&](const std::string& line) {
-    if (line == probe_progress_line) progress.show(++rounds_done, static_cast<double>(plan.rounds.size()));
-    if (auto observation = read_observation(line)) observations.push_back(std::move(*observation));
-  });
-  if (observations.empty())
-    throw Error("the probe's job printed no measurement; was its output sent elsewhere?");
-  return observations;
+  job.run([&](const std::string& line) { output.take(line); });
+  return output.observations();
 }
 
 class Probe final : public Command {
@@ -34,6 +31,7 @@ class Probe final : public Command {
         {"-N,--nodelist", "LIST", "These nodes, waiting for busy ones (the partition's idle nodes)",
          into(request_.nodelist)},
         {"-r,--partition", "NAME", "The partition to run in (the default one)", into(request_.partition)},
+        {"--once", "", "Run one job, and leave what reads slow for a later probe to confirm", into(once_)},
         {"--collectives", "", "Time MPI's algorithms, in place of the links", into(collectives_)},
         {"--budget", "SECONDS", "With --collectives: about how long to run (60)",
          into(request_.budget_seconds)},
@@ -52,14 +50,33 @@ class Probe final : public Command {
       session.show(session.ask(
           protocol::StoreTimings{time_collectives(session.ask(request_), request_.budget_seconds, job_)}));
     } else {
-      const protocol::ProbePlan plan =
-          session.ask(protocol::PlanProbe{request_.nodelist, request_.partition});
-      session.show(protocol::Done{session.ask(protocol::StoreProbe{observe(plan, job_)}).summary});
+      session.show(probe_links(session), [](const protocol::ProbeResult& result) {
+        for (const std::string& line : split_list(result.summary, '\n')) print_line(line);
+      });
     }
+  }
+
+  protocol::ProbeResult probe_links(Session& session) const {
+    const protocol::ProbePlan plan = session.ask(protocol::PlanProbe{request_.nodelist, request_.partition});
+    protocol::ProbeResult result =
+        session.ask(protocol::StoreProbe{observe("Probing", plan, job_), /*needs_confirmation=*/true});
+    for (int count = 0; count < max_confirmations && !once_ && !result.unconfirmed.empty(); ++count) {
+      protocol::StoreProbe again{.needs_confirmation = true, .first_nodes = plan.nodes};
+      const std::string action = fmt::format("Measuring {} again, on", compress_hostlist(result.unconfirmed));
+      try {
+        again.observations = observe(printable(action), result.confirmation, job_);
+      } catch (const Error& error) {
+        fmt::print(stderr, "sadvise: warning: only the first measurement counts: {}\n", error.what());
+        break;
+      }
+      result = session.ask(again);
+    }
+    return result;
   }
 
   protocol::PlanTimings request_;
   bool collectives_ = false;
+  bool once_ = false;
   ProbeJob job_;
 };
 

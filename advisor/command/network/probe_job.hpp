@@ -28,7 +28,12 @@ struct ProbeJob {
   /// Waits for it, and hands over each line that it prints. A job that fails is an Error.
   void run(const TakeLine& take_line) const;
 
-  /// The same, but `input` is a bash script, which runs in the allocation and starts the steps itself.
+  /// The same where Slurm gives some of the nodes to no job. It allocates the others, calls `before_start`,
+  /// and then starts the step on all with `srun --no-allocate`, which only root and SlurmUser may do.
+  void run_with_drained(const std::vector<std::string>& drained, const std::function<void()>& before_start,
+                        const TakeLine& take_line) const;
+
+  /// As `run`, but `input` is a bash script, which runs in the allocation and starts the steps itself.
   void run_script(std::uint32_t tasks_per_node, const TakeLine& take_line) const;
 
   /// The start of a step's command in that script, up to sadvise-probe's own arguments.

@@ -51,4 +51,18 @@ std::optional<Observation> read_observation(std::string_view line) {
   return Observation{read_experiment(words[1]), *bytes, {*seconds, *uncertainty}};
 }
 
+std::string write_node_speed(const NodeSpeedReading& speed) {
+  return fmt::format("computed {} {} {}", speed.node, speed.operations_per_second,
+                     speed.memory_bytes_per_second);
+}
+
+std::optional<NodeSpeedReading> read_node_speed(std::string_view line) {
+  const std::vector<std::string> words = split_list(line, ' ');
+  if (words.size() != 4 || words[0] != "computed") return std::nullopt;
+  const auto operations = parse_number(words[2]);
+  const auto bytes = parse_number(words[3]);
+  if (!operations || !bytes) return std::nullopt;
+  return NodeSpeedReading{words[1], *operations, *bytes};
+}
+
 }  // namespace sadvise

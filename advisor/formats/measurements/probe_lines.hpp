@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/network/fit/node_speed_reading.hpp"
 #include "models/network/fit/probe_plan.hpp"
 
 // What `sadvise probe` and sadvise-probe say to each other, through srun's standard input and output.
@@ -19,6 +20,10 @@ std::vector<ProbeRound> read_probe_plan(std::string_view text);
 std::string write_observation(const Observation& observation);
 /// Nothing for any other line: MPI libraries and prologs print their own.
 std::optional<Observation> read_observation(std::string_view line);
+
+/// "computed n1 OPERATIONS_PER_SECOND BYTES_PER_SECOND"
+std::string write_node_speed(const NodeSpeedReading& speed);
+std::optional<NodeSpeedReading> read_node_speed(std::string_view line);
 
 /// Printed once for each round of the plan, at about the pace of the work.
 inline constexpr std::string_view probe_progress_line = "round done";

@@ -7,6 +7,7 @@
 #include "advisor/decide/algorithms/timing_plan.hpp"
 #include "advisor/decide/nodes/load_layout.hpp"
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/learn/retest_pool.hpp"
 #include "advisor/mpi/libraries.hpp"
 #include "advisor/mpi/preload_algorithms.hpp"
 #include "advisor/protocol/limits.hpp"
@@ -29,6 +30,36 @@ std::vector<NodeId> nodes_to_probe(const Cluster& cluster, const std::string& no
   return {distinct.begin(), distinct.end()};
 }
 
+/// The unconfirmed parts that the probe has crossed.
+std::vector<Part> doubted_in(const Model& model, const std::vector<Observation>& observations) {
+  const Network& network = *model.measured;
+  std::vector<Part> parts = parts_named_by(network.cluster, model.unconfirmed_findings);
+  if (parts.empty()) return parts;
+  std::vector<LinkShare> crossed;
+  for (const Observation& each : observations) {
+    const auto route = route_of(network, each.experiment.kind, network.cluster.ids_of(each.experiment.nodes));
+    if (route) crossed.insert(crossed.end(), route->begin(), route->end());
+  }
+  std::erase_if(parts, [&](const Part& part) { return !crosses(network.cluster, crossed, part); });
+  return parts;
+}
+
+/// It stays within the nodes of the first probe. If too few of those are sound, all are probed again.
+protocol::ProbePlan plan_confirmation(const Model& model, const std::vector<Part>& doubted,
+                                      const std::vector<NodeId>& nodes,
+                                      const std::vector<Observation>& observations) {
+  const Network& network = *model.measured;
+  RetestPool pool = pool_of_sound_nodes(model, nodes);
+  for (const Observation& each : observations) {
+    const std::vector<NodeId> pair = network.cluster.ids_of(each.experiment.nodes);
+    if (pair.size() == 2) pool.earlier_pairs.insert(pair_of(pair[0], pair[1]));
+  }
+  RetestPlan plan = plan_retest(network, doubted, std::move(pool));
+  if (!plan.left_out.empty()) plan = {nodes, plan_probe(network, nodes)};
+  std::ranges::sort(plan.nodes);
+  return {network.cluster.names_of(plan.nodes), std::move(plan.rounds)};
+}
+
 /// Without the daemon, no node is known to be idle.
 template <class Request, auto plan_on>
 typename Request::Reply plan_on_named_nodes(const Request& request, const Context& context) {
@@ -47,16 +78,28 @@ protocol::ProbePlan plan_probe_on(const IdleNodes& idle, const protocol::PlanPro
 
 protocol::ProbeResult store_probe(const protocol::StoreProbe& request, const Context& context) {
   check_probed(request.observations, context.models.model()->require_network().cluster);
-  std::set<std::string> probed;
-  for (const Observation& observation : request.observations)
-    probed.insert(observation.experiment.nodes.begin(), observation.experiment.nodes.end());
   db::add_survey(context.database,
                  {Source::probed, std::time(nullptr), request.observations, request.needs_confirmation});
   context.models.refit();
 
-  const std::string suspects = describe_suspects(*context.models.model());
-  return {fmt::format("Probed {}. {}", quantity(probed.size(), "node"),
-                      suspects.empty() ? "Suspect: none." : suspects)};
+  const auto model = context.models.model();
+  const Cluster& cluster = model->require_network().cluster;
+  std::set<NodeId> probed;
+  for (const NodeId node : cluster.ids_of(request.first_nodes)) probed.insert(node);
+  for (const Observation& observation : request.observations) {
+    for (const NodeId node : cluster.ids_of(observation.experiment.nodes)) probed.insert(node);
+  }
+  const std::string suspects = describe_suspects(*model);
+  protocol::ProbeResult result{fmt::format("Probed {}. {}", quantity(probed.size(), "node"),
+                                           suspects.empty() ? "Suspect: none." : suspects)};
+  const std::vector<Part> doubted = doubted_in(*model, request.observations);
+  if (doubted.empty()) return result;
+  for (const Part& part : doubted) result.unconfirmed.push_back(part.name);
+  result.summary += fmt::format("\nRead slow, but not confirmed: {}. Another probe will tell.",
+                                compress_hostlist(result.unconfirmed));
+  result.confirmation =
+      plan_confirmation(*model, doubted, {probed.begin(), probed.end()}, request.observations);
+  return result;
 }
 
 protocol::TimingSet plan_timings_on(const IdleNodes& idle, const protocol::PlanTimings& request,

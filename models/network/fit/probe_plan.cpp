@@ -22,21 +22,17 @@ class Rounds {
 
   void add(ExperimentKind kind, const Nodes& nodes) {
     if (!planned_.emplace(kind, nodes).second) return;
-    Route route;
-    const std::size_t stride = kind == ExperimentKind::crossing ? 2 : 1;
-    for (std::size_t peer = 1; peer < nodes.size(); peer += stride) {
-      const NodeId sender = kind == ExperimentKind::crossing ? nodes[peer - 1] : nodes.front();
-      if (!network_.append_route(sender, nodes[peer], route)) return;
-    }
+    const std::optional<Route> route = route_of(network_, kind, nodes);
+    if (!route) return;
     const auto is_free = [&](const std::vector<bool>& busy) {
-      return std::ranges::none_of(route, [&](const LinkShare& part) { return busy[cable_of(part.link)]; });
+      return std::ranges::none_of(*route, [&](const LinkShare& part) { return busy[cable_of(part.link)]; });
     };
     const std::size_t round = std::ranges::find_if(busy_cables_, is_free) - busy_cables_.begin();
     if (round == rounds_.size()) {
       rounds_.emplace_back();
       busy_cables_.emplace_back(network_.cluster.links().size() / 2);
     }
-    for (const LinkShare& part : route) busy_cables_[round][cable_of(part.link)] = true;
+    for (const LinkShare& part : *route) busy_cables_[round][cable_of(part.link)] = true;
     rounds_[round].push_back({kind, network_.cluster.names_of(nodes)});
   }
 
@@ -119,6 +115,22 @@ std::vector<ProbeRound> plan_probe(const Network& network, std::vector<NodeId> n
     }
   }
   return rounds.take();
+}
+
+std::vector<ProbeRound> rounds_of(const Network& network, const std::vector<Experiment>& experiments) {
+  Rounds rounds(network);
+  for (const auto& [kind, names] : experiments) rounds.add(kind, network.cluster.ids_of(names));
+  return rounds.take();
+}
+
+std::optional<Route> route_of(const Network& network, ExperimentKind kind, const std::vector<NodeId>& nodes) {
+  Route route;
+  const std::size_t stride = kind == ExperimentKind::crossing ? 2 : 1;
+  for (std::size_t peer = 1; peer < nodes.size(); peer += stride) {
+    const NodeId sender = kind == ExperimentKind::crossing ? nodes[peer - 1] : nodes.front();
+    if (!network.append_route(sender, nodes[peer], route)) return std::nullopt;
+  }
+  return route;
 }
 
 }  // namespace sadvise

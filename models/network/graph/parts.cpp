@@ -60,4 +60,17 @@ std::optional<Part> find_part(const Cluster& cluster, const std::string& name) {
   return find_pair(cluster, name);
 }
 
+bool crosses(const Cluster& cluster, const Route& route, const Part& part) {
+  const auto reaches = [&](Endpoint end) {
+    return std::ranges::any_of(route, [&](const LinkShare& each) {
+      return cluster.links()[each.link].from == end || cluster.links()[each.link].to == end;
+    });
+  };
+  if (part.cable)
+    return std::ranges::any_of(route,
+                               [&](const LinkShare& each) { return cable_of(each.link) == part.cable; });
+  if (part.network_switch) return reaches({false, *part.network_switch});
+  return std::ranges::all_of(part.nodes, [&](NodeId node) { return reaches({true, node}); });
+}
+
 }  // namespace sadvise

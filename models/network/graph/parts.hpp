@@ -6,6 +6,7 @@
 
 #include "models/core/finding.hpp"
 #include "models/network/graph/cluster.hpp"
+#include "models/network/routing/routing.hpp"
 
 // The names by which an admin knows the parts of a cluster.
 
@@ -31,6 +32,9 @@ std::string pair_name(const Cluster& cluster, NodeId first, NodeId second);
 
 /// A link's ends may come in either order.
 std::optional<Part> find_part(const Cluster& cluster, const std::string& name);
+
+/// Whether the traffic on a route between two nodes depends on the part.
+bool crosses(const Cluster& cluster, const Route& route, const Part& part);
 
 /// The cable that stands for a node, with all its adapters.
 inline CableId cable_of_node(const Cluster& cluster, NodeId node) {
