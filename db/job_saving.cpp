@@ -136,6 +136,7 @@ ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs)
     connection.exec("PRAGMA cache_size = -65536");
     Importer importer(connection);
     for (const JobRecord& job : jobs) importer.take(job, counts);
+    connection.exec("UPDATE import_count SET imports = imports + 1");
   });
   return counts;
 }

@@ -125,6 +125,9 @@ std::size_t forget_user(Database& database, const std::string& name, std::option
           "DELETE FROM decisions WHERE user_id = ? OR decision IN (SELECT decision FROM jobs WHERE user = ?)")
         .with(user_id, name)
         .run();
+    Query(connection, "DELETE FROM sensitivities WHERE user IN (?, CAST(? AS TEXT))")
+        .with(name, user_id)
+        .run();
   });
   return delete_jobs(database, "(user = ?3 OR user_id = ?4)", name, user_id);
 }

@@ -10,6 +10,7 @@
 #include "advisor/daemon/requests/dispatch.hpp"
 #include "advisor/jobs/steer/suspect_tier.hpp"
 #include "advisor/jobs/steer/tier_at_start.hpp"
+#include "advisor/learn/node_types.hpp"
 #include "advisor/learn/outcome.hpp"
 #include "advisor/queries/admin/audit.hpp"
 #include "advisor/system/daemon_lock.hpp"
@@ -113,7 +114,10 @@ void Daemon::count_unsigned_request() { service_.metrics.count_request("unsigned
 void Daemon::update_database() {
   if (!file_failures_.last() || rewrites_.take(Clock::now()))
     file_failures_.attempt([&] { review_database_file(); });
-  topology_failures_.attempt([&] { store_topology(); });
+  topology_failures_.attempt([&] {
+    store_node_types();
+    store_topology();
+  });
   database_failures_.attempt([&] {
     store_jobs();
     if (service_.records.take_new_timings()) refitter_.note_new_timings();
@@ -168,6 +172,19 @@ void Daemon::review_tier() {
   });
 }
 
+void Daemon::store_node_types() {
+  const auto view = service_.monitor.latest();
+  if (!view || !type_reviews_.take(Clock::now())) return;
+  db::NodeTypes types;
+  for (const SlurmNode& node : view->snapshot.nodes) types.emplace(node.name, type_of(node));
+  if (types == node_types_) return;
+  if (db::save_node_types(database_, types)) {
+    models_.refit();
+    models_.outdate_history();
+  }
+  node_types_ = std::move(types);
+}
+
 void Daemon::store_topology() {
   if (auto topology = controller_.take_topology()) unsaved_topology_ = std::move(topology);
   if (unsaved_topology_) {
@@ -197,7 +214,7 @@ void Daemon::store_jobs() {
       tier->describe(job);
     }
   };
-  if (service_.records.store(tier ? describe : nullptr)) refitter_.wake();
+  if (service_.records.store(tier ? describe : nullptr) || models_.take_outdating()) refitter_.wake();
 }
 
 void Daemon::review_database_status() {

@@ -50,6 +50,7 @@ class Daemon final : public http::Service {
   void review_database_file();
   void start_selector_server();
   void review_tier();
+  void store_node_types();
   void store_topology();
   void store_jobs();
   void review_database_status();
@@ -68,6 +69,9 @@ class Daemon final : public http::Service {
   std::shared_ptr<const Network> last_network_;
   std::string last_routing_warning_;
   std::optional<Topology> unsaved_topology_;
+  /// As last stored. They seldom change, and a large cluster's take milliseconds to derive.
+  std::map<std::string, std::string> node_types_;
+  RateLimiter type_reviews_{1, std::chrono::seconds(30)};
   Clock::time_point status_reviewed_at_;
   Clock::time_point memory_returned_at_;
   /// Each try copies the whole database.

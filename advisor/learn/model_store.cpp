@@ -3,7 +3,7 @@
 #include "advisor/learn/node_names.hpp"
 #include "advisor/learn/outcome.hpp"
 #include "advisor/learn/profiles.hpp"
-#include "db/job_queries.hpp"
+#include "db/history_queries.hpp"
 #include "models/statistics/history_findings.hpp"
 #include "models/statistics/stragglers.hpp"
 
@@ -60,7 +60,8 @@ void ModelStore::learn() {
   auto history_model = std::make_shared<HistoryModel>();
   history_model->profiles = load_profiles(database_);
   history_model->options = {present()->measured, db::load_resets(database_),
-                            history_model->profiles->mpi_shares};
+                            history_model->profiles->mpi_shares, db::load_node_types(database_),
+                            db::load_sensitivities(database_)};
   const HistoryOptions& options = history_model->options;
   history_model->straggler_findings = load_straggler_findings(
       database_, options.network ? &options.network->cluster : nullptr, options.resets);

@@ -80,6 +80,11 @@ class ModelStore {
   /// Fits the history afresh.
   void relearn();
 
+  /// Notes that what the history rests on has changed, for a caller who must not wait for a fit.
+  void outdate_history() { is_history_outdated_ = true; }
+  /// Whether that has happened since the last call.
+  bool take_outdating() { return is_history_outdated_.exchange(false); }
+
  private:
   /// The caller holds `learning_`.
   void learn();
@@ -95,6 +100,7 @@ class ModelStore {
   std::mutex fitting_;
   std::mutex swapping_;
   std::atomic<bool> has_learned_ = false;
+  std::atomic<bool> is_history_outdated_ = false;
   std::shared_ptr<const Model> model_;
 };
 

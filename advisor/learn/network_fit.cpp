@@ -3,6 +3,7 @@
 
 #include "advisor/learn/model_store.hpp"
 #include "advisor/learn/node_names.hpp"
+#include "advisor/learn/node_types.hpp"
 #include "advisor/system/digest.hpp"
 #include "db/fit_queries.hpp"
 #include "db/group_queries.hpp"
@@ -32,6 +33,7 @@ std::string digest_of(const Network& network, const std::vector<ForwardingTable>
 FittedNetwork fit_measurements(const Topology& topology, const Config& config, db::Database& database) {
   const std::vector<ForwardingTable> tables = db::load_forwarding_tables(database);
   Network network = Network::from_topology(topology, config.network, config.routing, tables);
+  set_node_types(db::load_node_types(database), network.cluster);
   const std::string digest = digest_of(network, tables);
   NetworkFit fit(std::move(network));
   db::EventPosition position;

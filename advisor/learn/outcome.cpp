@@ -152,7 +152,9 @@ WorkloadKey workload_of(const JobRecord& job) {
 
 std::optional<RunRecord> run_of(const JobRecord& job) {
   const double seconds = run_seconds(job).value_or(-1);
-  if (!job.started_at || seconds < 0 || job.nodes.empty() || job.name == probe_job_name) return std::nullopt;
+  // A log may have no node lists, while the daemon knows the nodes of every job that ran.
+  const bool has_run = job.started_at && (!job.nodes.empty() || (job.imported && job.node_count > 0));
+  if (!has_run || seconds < 0 || job.name == probe_job_name) return std::nullopt;
   RunRecord run{.id = job.row,
                 .workload = workload_of(job),
                 .partition = job.partition,
@@ -165,15 +167,15 @@ std::optional<RunRecord> run_of(const JobRecord& job) {
                 .arm = arm_of(job),
                 .changes = changes_of(job),
                 .suspect_tier = job.tier && job.tier->action == Action::offered};
-  if (const auto& predicted = job.prediction) {
+  if (const auto& predicted = job.prediction; predicted && !job.imported) {
     run.predicted_seconds = {predicted->seconds, predicted->low_seconds, predicted->high_seconds};
   }
   return run;
 }
 
 void predict_run_time(JobRecord& job, const History& history) {
-  if (const auto seconds =
-          history.predict_seconds(workload_of(job), expand_hostlist(job.nodes), job.partition)) {
+  if (const auto seconds = history.predict_seconds(workload_of(job), expand_hostlist(job.nodes),
+                                                   job.partition, job.time_limit_seconds)) {
     job.prediction = {seconds->value, seconds->low, seconds->high};
   }
 }

@@ -19,6 +19,8 @@ SADVISE_MESSAGE(LoadPlan, program_nodes, load_nodes)
 SADVISE_MESSAGE(PlanLoad, nodes, nodelist, partition)
 SADVISE_FIELDS(LoadLevel, load, seconds, response)
 SADVISE_MESSAGE(SensitivityResult, program_nodes, load_nodes, quiet_seconds, quiet_mean_seconds,
-                quiet_coefficient_of_variation, levels, sigma, tolerated_slowdown, network_goal)
+                quiet_coefficient_of_variation, levels, sigma, tolerated_slowdown, network_goal, is_stored)
+SADVISE_MESSAGE(StoredSensitivity, user)
+SADVISE_MESSAGE(StoreSensitivity, program, tag, nodes, sigma)
 
 }  // namespace sadvise::protocol

@@ -77,6 +77,24 @@ struct SensitivityResult {
   std::optional<Interval> sigma;
   double tolerated_slowdown = 0;
   std::optional<double> network_goal;
+  /// Sigma has been stored, and counts for the user's later jobs.
+  bool is_stored = false;
+};
+
+struct StoredSensitivity {
+  std::string user;
+};
+
+/// For the caller's own jobs.
+struct StoreSensitivity {
+  static constexpr const char* path = "/v1/sensitivity/store";
+  using Reply = StoredSensitivity;
+
+  /// The file's name alone.
+  std::string program;
+  std::string tag;
+  std::uint64_t nodes = 0;
+  Interval sigma;
 };
 
 }  // namespace sadvise::protocol

@@ -24,7 +24,9 @@ SADVISE_FIELDS(Variability, runs, mean_seconds, median_seconds, coefficient_of_v
                max_over_min, hardware_share, network_share)
 SADVISE_FIELDS(Shift, at, ratio)
 SADVISE_FIELDS(Association, correlation, p_value)
-SADVISE_FIELDS(NetworkSensitivity, leaf_switches, hops, sharing, sigma)
+SADVISE_FIELDS(NetworkSensitivity, leaf_switches, hops, sharing, sigma, measured_at)
+SADVISE_FIELDS(MeasuredSensitivity, user, tag, program, nodes, measured_at, sigma)
+SADVISE_FIELDS(BaselineComparison, runs, error, baseline_error)
 SADVISE_FIELDS(Trial, change, runs_with, runs_without, ratio)
 SADVISE_FIELDS(PredictedRun, predicted_seconds, elapsed_seconds)
 SADVISE_FIELDS(ArmCounts, runs, compared, unfinished)
@@ -39,12 +41,13 @@ SADVISE_FIELDS(Comparison, ratio, hardware_factor, network_factor, own_factor, c
 namespace sadvise::protocol {
 
 SADVISE_FIELDS(WorkloadRow, workload, kind, variability, excess_node_hours, shifts, sensitivity)
-SADVISE_MESSAGE(VariabilityReport, workloads, filling_time_limit)
+SADVISE_MESSAGE(VariabilityReport, workloads, filling_time_limit, experiments)
 SADVISE_MESSAGE(ReportVariability, user)
 SADVISE_FIELDS(RegressionRow, workload, trial)
 SADVISE_MESSAGE(RegressionReport, regressions)
 SADVISE_MESSAGE(ReportRegressions, user)
-SADVISE_MESSAGE(AccuracyReport, backtest, runs, predicted_runs, coverage, error, bias, interval_width, sample)
+SADVISE_MESSAGE(AccuracyReport, backtest, runs, predicted_runs, coverage, error, bias, interval_width, sample,
+                recorded_runs, baseline)
 SADVISE_MESSAGE(ReportAccuracy, selection, with_sample)
 SADVISE_MESSAGE(BenefitReport, measured, suspect_tier)
 SADVISE_MESSAGE(ReportBenefit, selection)

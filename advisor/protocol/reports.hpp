@@ -26,6 +26,8 @@ struct VariabilityReport {
   std::vector<WorkloadRow> workloads;
   /// Those that are not listed because their runs just fill their time limit.
   std::size_t filling_time_limit = 0;
+  /// The results of `sensitivity`, also of programs that have no workload yet.
+  std::vector<MeasuredSensitivity> experiments;
 };
 
 struct ReportVariability {
@@ -53,7 +55,7 @@ struct ReportRegressions {
 };
 
 struct AccuracyReport {
-  /// No prediction was recorded, so the last tenth of the runs was predicted from those before.
+  /// No prediction was recorded, so each run was predicted from those that had ended before it.
   bool backtest = false;
   std::size_t runs = 0;
   std::size_t predicted_runs = 0;
@@ -64,6 +66,8 @@ struct AccuracyReport {
   std::optional<double> interval_width;
   /// Some of the predicted runs, taken at even steps in order of start.
   std::vector<PredictedRun> sample;
+  std::size_t recorded_runs = 0;
+  std::optional<BaselineComparison> baseline;
 };
 
 struct ReportAccuracy {

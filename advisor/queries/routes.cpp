@@ -20,6 +20,7 @@
   ROUTES(overview_routes) \
   ROUTES(replay_routes) \
   ROUTES(benchmarks_routes) \
+  ROUTES(sensitivity_routes) \
   ROUTES(fabric_routes) \
   ROUTES(imports_routes) \
   ROUTES(links_routes) \

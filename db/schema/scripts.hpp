@@ -15,5 +15,6 @@ extern const char* const schema_7_timings;
 extern const char* const schema_8_node_times;
 extern const char* const schema_9_network_faults;
 extern const char* const schema_10_group_runs;
+extern const char* const schema_11_history;
 
 }  // namespace sadvise::db

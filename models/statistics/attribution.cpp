@@ -2,15 +2,19 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
+#include "models/statistics/agreement.hpp"
 #include "models/statistics/baseline.hpp"
+#include "models/statistics/effect.hpp"
+#include "models/statistics/failures.hpp"
 #include "models/statistics/parts.hpp"
 
 namespace sadvise {
 namespace {
 
-// The constants below were chosen by judgement, for the reason given with each. `./run bench history`
-// measures the detection rate and the false alarms that they give together.
+// The constants below were chosen by judgement, for the reason given with each. `./run bench history_logs
+// history` measures the detection rate and the false alarms that they give together.
 
 /// Rounds of fitting the baselines and the faults in turn. The limit bounds the time of a fit.
 constexpr int passes = 3;
@@ -19,228 +23,242 @@ constexpr int passes = 3;
 constexpr double min_suspect_slowdown = 1.05;
 constexpr double max_healthy_slowdown = 1.1;
 constexpr std::size_t min_healthy_runs = 3;
-
-/// How far one run's log time lies from the mean of its epoch, with the network's effect taken out.
-struct RunResidual {
-  float deviation = 0;
-  float variance = 0;
-  float weight = 0;
-  /// The number of runs that its epoch was fitted to, and the epoch's index over all cohorts.
-  std::uint32_t epoch_runs = 0;
-  std::uint32_t epoch = 0;
-  /// How many of the detected faults cover this run.
-  std::uint32_t faults = 0;
-};
-
-struct Effect {
-  std::size_t runs = 0;
-  /// The mean and the variance that a part adds to the logarithm of a run's time.
-  Estimate mean;
-  Estimate variance;
-
-  Interval slowdown() const {
-    return Interval::around(mean.value, default_standard_errors * mean.uncertainty).exponential();
-  }
-
-  Interval spread() const {
-    const Interval squared = Interval::around(variance.value, default_standard_errors * variance.uncertainty);
-    const auto root = [](double value) { return std::sqrt(std::max(0.0, value)); };
-    return {root(squared.value), root(squared.low), root(squared.high)};
-  }
-};
-
-std::vector<bool> comparable_runs(const RunLog& log, const std::vector<Cohort>& cohorts) {
-  std::vector<bool> comparable(log.runs().size());
-  for (const Cohort& cohort : cohorts) {
-    for (const RunOutcome& outcome : cohort.outcomes) comparable[outcome.run] = true;
-  }
-  return comparable;
-}
+/// A part's past does not vouch for its present. So the later half of its runs must speak against this
+/// severity, a slowdown of about 1.3, with a log-likelihood ratio of `min_clearing_log_ratio`.
+constexpr std::size_t severity_to_rule_out = 8;
+constexpr double min_clearing_log_ratio = 2;
+/// Log-likelihood ratios for a fault in a part's latest runs: from the first on it is not healthy, and from
+/// the second on it is in doubt.
+constexpr double max_healthy_log_ratio = 3.5;
+constexpr double min_doubtful_log_ratio = 7;
+/// So that one odd run casts no doubt on all of its nodes.
+constexpr float max_log_ratio_of_run = 2;
 
 class Attributor {
  public:
   Attributor(const RunLog& log, const RunLocations& locations, const Cluster* cluster, const Resets& resets,
-             std::vector<Cohort>& cohorts)
+             CohortGrouping& grouping)
       : log_(log),
-        cohorts_(cohorts),
-        parts_(log, locations, cluster, resets, comparable_runs(log, cohorts)),
+        grouping_(grouping),
+        adjustments_(log.runs().size()),
+        contrasts_(weigh_runs(log, grouping.like_runs)),
+        faults_of_run_(log.runs().size()),
         evidence_(log.runs().size()),
-        residuals_(log.runs().size()) {}
+        runs_in_group_(grouping.like_runs.rows()) {
+    weigh_evidence(std::vector<bool>(grouping.like_runs.rows(), true));
+    std::vector<bool> compared(log.runs().size());
+    for (RunIndex run = 0; run < compared.size(); ++run) compared[run] = contrasts_[run].has_reference();
+    parts_.emplace(log, locations, cluster, resets, compared);
+  }
 
-  Attribution run() {
-    BaselineFitter fitter(log_);
-    for (int pass = 0; pass < passes && (pass == 0 || !faults_.empty()); ++pass) {
-      for (Cohort& cohort : cohorts_) {
-        fitter.fit(cohort, true);
-        for (const RunOutcome& outcome : cohort.outcomes)
-          evidence_[outcome.run] = evidence_of(cohort, outcome);
-      }
-      faults_ = parts_.find_faults(evidence_);
-      update_residuals();
-      set_hardware_effects();
+  /// By owner.
+  std::vector<Health> run() {
+    for (int pass = 1;; ++pass) {
+      faults_ = parts_->find_faults(evidence_);
+      const std::vector<bool> changed = set_hardware_effects();
+      if (pass == passes || std::ranges::count(changed, true) == 0) break;
+      weigh_evidence(changed);
     }
-    for (Cohort& cohort : cohorts_) fitter.fit(cohort, false);
-    update_residuals();
+    BaselineFitter fitter(log_);
+    for (Cohort& cohort : grouping_.cohorts) fitter.fit(cohort, false);
     return report();
   }
 
  private:
-  void update_residuals() {
-    std::uint32_t epochs = 0;
-    for (const Cohort& cohort : cohorts_) {
-      for (const RunOutcome& outcome : cohort.outcomes) {
-        const Epoch& epoch = cohort.epochs[outcome.epoch];
-        residuals_[outcome.run] = {
-            .deviation =
-                static_cast<float>(outcome.log_seconds - outcome.network_effect - epoch.baseline.mean),
-            .variance = static_cast<float>(epoch.baseline.total_scale * epoch.baseline.total_scale),
-            .weight = outcome.weight,
-            .epoch_runs = static_cast<std::uint32_t>(epoch.fitted_runs),
-            .epoch = epochs + outcome.epoch};
-      }
-      epochs += cohort.epochs.size();
+  /// The baselines and contrasts are made again only for the groups that have `changed`.
+  void weigh_evidence(const std::vector<bool>& changed) {
+    BaselineFitter fitter(log_);
+    std::vector<bool> sound(log_.runs().size());
+    for (RunIndex run = 0; run < sound.size(); ++run) {
+      sound[run] = faults_of_run_[run] == 0;
+      adjustments_[run].is_tainted = !sound[run];
     }
-    runs_in_epoch_ = IndexCounter(epochs);
-    for (const DetectedFault& fault : faults_) {
-      for (const RunIndex run : parts_.runs_of(fault.best())) ++residuals_[run].faults;
+    for (Cohort& cohort : grouping_.cohorts) {
+      // Runs on one node use no network, and never have their own node among their neighbours.
+      if (log_.workloads()[cohort.workload].nodes < 2 || !changed[contrasts_[cohort.outcomes[0].run].group])
+        continue;
+      fitter.fit(cohort, true);
+      for (const RunOutcome& outcome : cohort.outcomes)
+        adjustments_[outcome.run] = {outcome.network_effect, outcome.is_set_aside || !sound[outcome.run]};
     }
+    contrast_runs(log_, grouping_.like_runs, changed, adjustments_, contrasts_);
+    agreement_.emplace(contrasts_, sound);
+    for (RunIndex run = 0; run < sound.size(); ++run)
+      evidence_[run] = agreement_->evidence_of(contrasts_[run]);
   }
 
-  /// The weighted mean and the excess variance of the runs' residuals, with outliers clipped. A run counts
-  /// for less the more of its own epoch these runs make up, because it is then compared mostly with itself.
-  /// So a node that is in every run of a workload gets no information from that workload.
-  std::optional<Effect> effect_on(const std::vector<RunResidual>& runs, const Severity& severity) {
-    runs_in_epoch_.clear();
-    for (const RunResidual& run : runs) {
-      if (run.faults == 0) runs_in_epoch_.add({&run.epoch, 1});
-    }
-    const double fault_variance = severity.scale() * severity.scale();
-    const auto clipped = [&](const RunResidual& run) {
-      const double clip_distance = 4 * std::sqrt(run.variance + fault_variance);
-      return std::clamp<double>(run.deviation, -clip_distance, severity.size + clip_distance);
-    };
-    double sum = 0;
-    double information = 0;
-    for (const RunResidual& run : runs) {
-      const double weight = run.weight / (run.variance + fault_variance);
-      sum += weight * clipped(run);
-      information += weight * std::max(0.0, 1 - 1.0 * runs_in_epoch_[run.epoch] / run.epoch_runs);
-    }
-    if (information < 1) return std::nullopt;
-
-    Effect effect{.runs = runs.size(), .mean = {sum / information, 0}};
-    double scatter = 0;
-    double excess = 0;
-    double excess_information = 0;
-    for (const RunResidual& run : runs) {
-      const double variance = run.variance + fault_variance;
-      const double square = std::pow(clipped(run) - effect.mean.value, 2);
-      scatter += square / variance / runs.size();
-      excess += run.weight * (square - run.variance) / (variance * variance);
-      excess_information += run.weight / (variance * variance);
-    }
-    scatter = std::max(1.0, scatter);
-    effect.mean.uncertainty = std::sqrt(scatter / information);
-    effect.variance = {excess / excess_information, scatter * std::sqrt(2 / excess_information)};
-    return effect;
+  RunOffset offset_of(RunIndex run, std::size_t severity) const {
+    return {agreement_->offset_of(contrasts_[run], severity), contrasts_[run].weight,
+            contrasts_[run].is_cut_short};
   }
 
   /// Estimated from the runs that no other fault covers if there are enough of them, and else from all.
-  Effect effect_of(const FaultHypothesis& hypothesis) {
-    std::vector<RunResidual> runs;
-    for (const RunIndex run : parts_.runs_of(hypothesis)) runs.push_back(residuals_[run]);
-    const auto shared = [](const RunResidual& run) { return run.faults > 1; };
-    if (std::ranges::count_if(runs, shared) + min_healthy_runs <= runs.size()) std::erase_if(runs, shared);
+  Effect effect_of(const FaultHypothesis& hypothesis) const {
+    std::vector<RunOffset> all;
+    std::vector<RunOffset> own;
+    for (const RunIndex run : parts_->runs_of(hypothesis)) {
+      if (!contrasts_[run].has_reference()) continue;
+      all.push_back(offset_of(run, hypothesis.severity));
+      if (faults_of_run_[run] <= 1) own.push_back(all.back());
+    }
     const Severity& severity = severities[hypothesis.severity];
-    return effect_on(runs, severity).value_or(Effect{runs.size(), {severity.size, severity.size}});
+    const Effect assumed{.runs = all.size(), .mean = {severity.size, severity.scale()}};
+    return estimate_effect(std::move(own.size() >= min_healthy_runs ? own : all), severity).value_or(assumed);
   }
 
-  void set_hardware_effects() {
+  /// Returns, by group, whether other runs of it are now under a fault than before.
+  std::vector<bool> set_hardware_effects() {
+    const std::vector<std::uint8_t> before =
+        std::exchange(faults_of_run_, std::vector<std::uint8_t>(evidence_.size()));
+    for (const DetectedFault& fault : faults_) {
+      for (const RunIndex run : parts_->runs_of(fault.best()))
+        faults_of_run_[run] += faults_of_run_[run] < 2 ? 1 : 0;
+    }
     std::vector<float> effects(log_.runs().size());
     for (const DetectedFault& fault : faults_) {
       const auto effect = static_cast<float>(effect_of(fault.best()).mean.value);
-      for (const RunIndex run : parts_.runs_of(fault.best())) effects[run] = std::max(effects[run], effect);
+      for (const RunIndex run : parts_->runs_of(fault.best())) effects[run] = std::max(effects[run], effect);
     }
-    for (Cohort& cohort : cohorts_) {
+    for (Cohort& cohort : grouping_.cohorts) {
       for (RunOutcome& outcome : cohort.outcomes) outcome.hardware_effect = effects[outcome.run];
     }
+    std::vector<bool> changed(grouping_.like_runs.rows());
+    for (RunIndex run = 0; run < before.size(); ++run) {
+      if ((before[run] > 0) != (faults_of_run_[run] > 0)) changed[contrasts_[run].group] = true;
+    }
+    return changed;
   }
 
-  void add_slow_period(const Blame& blame, Health& health) {
+  bool shows_in_one_node_runs(const FaultHypothesis& hypothesis) const {
+    double log_ratio = 0;
+    for (const RunIndex run : parts_->runs_of(hypothesis)) {
+      if (log_.runs()[run].node_count == 1) log_ratio += evidence_[run][hypothesis.severity];
+    }
+    return log_ratio >= max_healthy_log_ratio;
+  }
+
+  void add_slow_period(const Blame& blame, Health& health) const {
     const Effect effect = effect_of(blame.hypothesis);
     const Interval slowdown = effect.slowdown();
     const bool is_confirmed = blame.is_confirmed() && slowdown.value >= min_suspect_slowdown;
     health.slow_periods.push_back({blame.first_at, blame.last_good_at, blame.cleared_at, slowdown,
-                                   blame.probability, blame.alternatives, effect.runs, 0, is_confirmed});
+                                   blame.probability, blame.alternatives, effect.runs, effect.timeouts,
+                                   is_confirmed});
     if (blame.cleared_at) return;
     if (is_confirmed) health.verdict = Verdict::suspect;
     health.is_in_doubt = health.verdict != Verdict::suspect;
+    if (is_confirmed && shows_in_one_node_runs(blame.hypothesis)) health.harms_one_node_jobs = true;
     const double excess = slowdown.value - 1;
     if (health.slowdown && 1 + blame.probability * excess <= health.expected.value) return;
     health.runs = effect.runs;
     health.slowdown = slowdown;
     health.spread = effect.spread();
-    if (!blame.is_corroborated) return;
+    if (!blame.is_corroborated || excess <= 0) return;
     const double spread = health.spread->value * slowdown.value;
     health.expected = {
         1 + blame.probability * excess,
         std::sqrt(blame.probability * (spread * spread + (1 - blame.probability) * excess * excess))};
   }
 
-  /// Sets the verdict of a part that is not slow now. It uses the runs since the part's last slow period,
-  /// except those that any detected fault covers.
-  void assess_part_without_fault(std::uint32_t part, Health& health) {
+  /// The highest log-likelihood ratio for a fault of 10% or more that began at any of the runs and lasts.
+  double latest_log_ratio(const std::vector<RunIndex>& runs) const {
+    Evidence open{};
+    for (const RunIndex run : runs) {
+      for (std::size_t severity = 0; severity < severities.size(); ++severity)
+        open[severity] =
+            std::max(0.0F, open[severity]) + std::min(max_log_ratio_of_run, evidence_[run][severity]);
+    }
+    double highest = 0;
+    for (std::size_t severity = 0; severity < severities.size(); ++severity) {
+      if (std::exp(severities[severity].size) > max_healthy_slowdown)
+        highest = std::max<double>(highest, open[severity]);
+    }
+    return highest;
+  }
+
+  /// The runs since the part's last slow period that can speak for it: no fault covers them, and they were
+  /// not compared mostly with other runs on this very part.
+  std::vector<RunIndex> witnesses_of(std::uint32_t part, const Health& health) {
     UnixTime since = std::numeric_limits<UnixTime>::min();
     for (const SlowPeriod& period : health.slow_periods)
       since = std::max(since, period.cleared_at.value_or(since));
-    std::vector<RunResidual> runs;
-    for (const RunIndex run : parts_.runs_of(part)) {
-      if (residuals_[run].faults > 0 || (!health.slow_periods.empty() && log_.runs()[run].started_at < since))
-        continue;
-      runs.push_back(residuals_[run]);
+    std::vector<RunIndex> runs;
+    runs_in_group_.clear();
+    for (const RunIndex run : parts_->runs_of(part)) {
+      runs_in_group_.add({&contrasts_[run].group, 1});
+      if (faults_of_run_[run] == 0 && contrasts_[run].has_reference() && log_.runs()[run].started_at >= since)
+        runs.push_back(run);
     }
-    const auto effect = effect_on(runs, severities[0]);
+    const bool is_switch = parts_->owner(part) >= log_.node_names().size();
+    std::erase_if(runs, [&](RunIndex run) {
+      const Contrast& contrast = contrasts_[run];
+      return (is_switch || contrast.has_shared_nodes) &&
+             runs_in_group_[contrast.group] > grouping_.like_runs[contrast.group].size() / 2;
+    });
+    return runs;
+  }
+
+  void assess_part_without_fault(std::uint32_t part, Health& health) {
+    const std::vector<RunIndex> runs = witnesses_of(part, health);
+    std::vector<RunOffset> offsets;
+    double later_log_ratio = 0;
+    for (std::size_t position = 0; position < runs.size(); ++position) {
+      if (!contrasts_[runs[position]].is_cut_short) offsets.push_back(offset_of(runs[position], 0));
+      if (position >= runs.size() / 2) later_log_ratio += evidence_[runs[position]][severity_to_rule_out];
+    }
+    const double log_ratio = latest_log_ratio(runs);
+    health.is_in_doubt = log_ratio >= min_doubtful_log_ratio;
+    const auto effect = estimate_effect(std::move(offsets), severities[0]);
     if (!effect) return;
     health.runs = effect->runs;
     health.slowdown = effect->slowdown();
     health.spread = effect->spread();
-    if (health.runs >= min_healthy_runs && health.slowdown->high < max_healthy_slowdown) {
+    health.is_in_doubt = health.is_in_doubt || health.slowdown->low > max_healthy_slowdown;
+    if (health.runs >= min_healthy_runs && health.slowdown->high < max_healthy_slowdown &&
+        later_log_ratio <= -min_clearing_log_ratio && log_ratio < max_healthy_log_ratio) {
       health.verdict = Verdict::healthy;
     }
   }
 
-  Attribution report() {
-    std::vector<Health> healths(parts_.owners());
+  std::vector<Health> report() {
+    std::vector<Health> healths(parts_->owners());
     for (const DetectedFault& fault : faults_) {
-      for (const Blame& blame : parts_.apportion(fault, evidence_))
+      for (const Blame& blame : parts_->apportion(fault, evidence_))
         add_slow_period(blame, healths[blame.owner]);
     }
-    Attribution attribution;
     for (std::uint32_t owner = 0; owner < healths.size(); ++owner) {
       Health& health = healths[owner];
-      health.name = parts_.name_of(owner);
+      health.name = parts_->name_of(owner);
       std::ranges::sort(health.slow_periods, {}, &SlowPeriod::first_slow_at);
       if (!health.slowdown) assess_part_without_fault(Parts::present_part(owner), health);
-      (owner < log_.node_names().size() ? attribution.nodes : attribution.switches)
-          .push_back(std::move(health));
     }
-    return attribution;
+    return healths;
   }
 
   const RunLog& log_;
-  std::vector<Cohort>& cohorts_;
-  Parts parts_;
+  CohortGrouping& grouping_;
+  /// These are by run.
+  std::vector<RunAdjustment> adjustments_;
+  std::vector<Contrast> contrasts_;
+  /// How many of the detected faults cover it, counted up to two.
+  std::vector<std::uint8_t> faults_of_run_;
   std::vector<Evidence> evidence_;
-  std::vector<RunResidual> residuals_;
-  IndexCounter runs_in_epoch_{0};
+
+  IndexCounter runs_in_group_;
+  std::optional<Agreement> agreement_;
+  std::optional<Parts> parts_;
   std::vector<DetectedFault> faults_;
 };
 
 }  // namespace
 
 Attribution attribute(const RunLog& log, const RunLocations& locations, const Cluster* cluster,
-                      const Resets& resets, std::vector<Cohort>& cohorts) {
-  return Attributor(log, locations, cluster, resets, cohorts).run();
+                      const Resets& resets, CohortGrouping& grouping) {
+  std::vector<Health> healths = Attributor(log, locations, cluster, resets, grouping).run();
+  add_failures(log, locations, cluster, resets, healths);
+  const auto first_switch = healths.begin() + static_cast<std::ptrdiff_t>(log.node_names().size());
+  return {{std::move_iterator(healths.begin()), std::move_iterator(first_switch)},
+          {std::move_iterator(first_switch), std::move_iterator(healths.end())}};
 }
 
 }  // namespace sadvise

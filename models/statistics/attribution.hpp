@@ -11,7 +11,7 @@
 
 namespace sadvise {
 
-struct Cohort;
+struct CohortGrouping;
 
 /// A period in which a node or a switch made its runs slower.
 struct SlowPeriod {
@@ -88,6 +88,6 @@ using Resets = std::map<std::string, UnixTime>;
 
 /// Fits the cohorts' baselines and the hardware's faults in turn, and leaves both in the cohorts.
 Attribution attribute(const RunLog& log, const RunLocations& locations, const Cluster* cluster,
-                      const Resets& resets, std::vector<Cohort>& cohorts);
+                      const Resets& resets, CohortGrouping& grouping);
 
 }  // namespace sadvise

@@ -126,6 +126,7 @@ BaselineFitter::BaselineFitter(const RunLog& log)
     : log_(log), in_slow_(log.node_names().size()), in_all_(log.node_names().size()) {}
 
 void BaselineFitter::fit(Cohort& cohort, bool exclude_suspect_runs) {
+  for (RunOutcome& outcome : cohort.outcomes) outcome.is_set_aside = false;
   Members members = members_to_fit(cohort);
   fit_epochs(cohort, members);
   for (int round = 0; exclude_suspect_runs && round < max_nodes_set_aside; ++round) {
@@ -157,15 +158,14 @@ void BaselineFitter::fit_epochs(Cohort& cohort, const Members& members) const {
   }
 }
 
-bool BaselineFitter::set_aside_one_node(const Cohort& cohort, Members& members) {
+bool BaselineFitter::set_aside_one_node(Cohort& cohort, Members& members) {
   const auto set_aside = [&](std::span<const std::size_t> slow, std::span<const std::size_t> fast,
                              bool exact) {
     const auto node = node_explaining_slow_runs(cohort, slow, fast, exact);
     if (!node) return false;
-    std::vector<bool> aside(cohort.outcomes.size());
     for (const std::size_t member : slow)
-      aside[member] = std::ranges::binary_search(nodes_of(cohort, member), *node);
-    std::erase_if(members, [&](std::size_t member) { return aside[member]; });
+      cohort.outcomes[member].is_set_aside = std::ranges::binary_search(nodes_of(cohort, member), *node);
+    std::erase_if(members, [&](std::size_t member) { return cohort.outcomes[member].is_set_aside; });
     return true;
   };
 

@@ -20,7 +20,7 @@ class BaselineFitter {
   using Members = std::vector<std::size_t>;
 
   void fit_epochs(Cohort& cohort, const Members& members) const;
-  bool set_aside_one_node(const Cohort& cohort, Members& members);
+  bool set_aside_one_node(Cohort& cohort, Members& members);
   std::optional<std::uint32_t> node_explaining_slow_runs(const Cohort& cohort,
                                                          std::span<const std::size_t> slow,
                                                          std::span<const std::size_t> fast,

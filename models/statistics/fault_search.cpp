@@ -15,16 +15,6 @@ constexpr double false_alarm_bound = 0.1;
 /// judgement: nothing favours either answer to the first, and hardware seldom recovers without a repair.
 constexpr double chance_from_start = 0.5;
 constexpr double chance_lasting = 0.8;
-/// The density, for each unit of log time, of runs that are outliers for reasons of their own. It keeps one
-/// such run from making a suspect. Chosen by judgement.
-constexpr double outlier_density = 0.03;
-
-/// The degrees of freedom were chosen by judgement, since run times have heavier tails than a normal
-/// distribution. 0.3796 is the normalising constant.
-double student_t5_density(double deviation, double variance) {
-  const double base = 1 + deviation * deviation / (5 * variance);
-  return 0.3796 / (std::sqrt(variance) * base * base * base);
-}
 
 /// Log prior chances, for a part with some number of runs.
 struct LogPrior {
@@ -232,29 +222,6 @@ class FaultSearch {
 };
 
 }  // namespace
-
-Evidence evidence_of(const Cohort& cohort, const RunOutcome& outcome) {
-  const Epoch& epoch = cohort.epochs[outcome.epoch];
-  // The levels and their scale are themselves estimates, so the variance is widened for a small epoch. The
-  // factor was chosen by judgement.
-  const double variance = epoch.baseline.scale * epoch.baseline.scale * (1 + 3.0 / epoch.fitted_runs);
-  const auto likelihood = [&](const Severity& severity) {
-    double sum = outlier_density;
-    for (const TimeLevel& level : epoch.baseline.levels) {
-      const double deviation = outcome.log_seconds - outcome.network_effect - level.center - severity.size;
-      sum += level.share * student_t5_density(deviation, variance + severity.scale() * severity.scale());
-    }
-    return sum;
-  };
-  const double healthy = likelihood(severities[0]);
-  Evidence evidence{};
-  for (std::size_t index = 1; index < severities.size(); ++index) {
-    const double share = severities[index].share_of_runs;
-    const float ratio = 1 - share + share * likelihood(severities[index]) / healthy;
-    evidence[index] = outcome.weight * std::log(ratio);
-  }
-  return evidence;
-}
 
 std::vector<DetectedFault> find_faults(const std::vector<Evidence>& evidence, const IndexRows& parts_of_run,
                                        const IndexRows& runs_of_part, std::uint32_t first_switch) {

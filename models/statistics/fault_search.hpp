@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "models/statistics/cohort.hpp"
 #include "models/statistics/index_rows.hpp"
+#include "models/statistics/run_log.hpp"
 
 // The search for the few parts (nodes and switches) whose slow periods explain the slow runs.
 
@@ -44,8 +44,6 @@ inline constexpr auto severities = std::to_array<Severity>({{0, 0},
 /// For each severity, how much better it explains a run than health does, as a log-likelihood ratio.
 /// It fills one cache line.
 struct alignas(64) Evidence : std::array<float, severities.size()> {};
-
-Evidence evidence_of(const Cohort& cohort, const RunOutcome& outcome);
 
 /// The hypothesis that one part was slow, with one severity, over a range of its runs.
 struct FaultHypothesis {

@@ -56,6 +56,11 @@ void measure_sharing(const RunLog& log, std::size_t switch_count, RunLocations& 
   end_until(HUGE_VAL);
 }
 
+RunLocations without_switches(RunLocations locations) {
+  while (locations.switches.rows() < locations.footprints.size()) locations.switches.end_row();
+  return locations;
+}
+
 }  // namespace
 
 Topology flat_topology(const RunLog& log) {
@@ -116,7 +121,8 @@ Footprint FootprintFinder::footprint_of(std::span<const NodeId> nodes, std::vect
 
 RunLocations locate_runs(const RunLog& log, const Network* network) {
   RunLocations locations;
-  if (log.runs().empty()) return locations;
+  locations.footprints.resize(log.runs().size());
+  if (log.node_names().size() == 0) return without_switches(std::move(locations));
   // A Cluster derives node types from their names, which serves for nodes that the network does not have.
   const Cluster flat(flat_topology(log), {});
   for (std::uint32_t node = 0; node < log.node_names().size(); ++node) {
@@ -127,11 +133,7 @@ RunLocations locate_runs(const RunLog& log, const Network* network) {
         (id ? network->cluster.nodes()[*id] : flat.nodes()[*flat.find_node(name)]).type);
   }
 
-  locations.footprints.resize(log.runs().size());
-  if (network == nullptr) {
-    while (locations.switches.rows() < log.runs().size()) locations.switches.end_row();
-    return locations;
-  }
+  if (network == nullptr) return without_switches(std::move(locations));
   FootprintFinder finder(*network);
   std::vector<NodeId> nodes;
   std::vector<SwitchId> switches;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "models/statistics/forecaster.hpp"
+
 namespace sadvise {
 namespace {
 
@@ -12,6 +14,9 @@ constexpr std::size_t priced_nodes_budget = 100'000;
 /// A node that is not a suspect is still avoided from this expected factor on. Chosen by judgement: above the
 /// 1.05 of a suspect, since it may not be the cause.
 constexpr double min_slowdown_to_avoid = 1.08;
+/// The forecaster soon forgets, so it learns only from this many latest runs, and from the last few of each
+/// workload.
+constexpr std::size_t max_training_runs = 20'000;
 
 std::vector<Breakdown> break_down(const RunLocations& locations, const std::vector<Cohort>& cohorts) {
   std::vector<Breakdown> breakdowns;
@@ -64,12 +69,17 @@ History fit_history(RunLog log, const HistoryOptions& options) {
   history.log_.sort_and_merge_workloads();
   history.network_ = options.network;
   RunLocations locations = locate_runs(history.log_, options.network.get());
+  for (const auto& [name, type] : options.node_types) {
+    if (const auto node = history.log_.node_names().find(name)) locations.node_types[*node] = type;
+  }
   CohortGrouping grouping = group_runs(history.log_, locations);
   history.health_ = attribute(history.log_, locations, options.network ? &options.network->cluster : nullptr,
-                              options.resets, grouping.cohorts);
+                              options.resets, grouping);
   history.breakdowns_ = break_down(locations, grouping.cohorts);
   history.describe_workloads(locations, std::move(grouping), options);
   history.node_types_ = std::move(locations.node_types);
+  history.sensitivities_ = options.sensitivities;
+  history.train_forecaster();
   return history;
 }
 
@@ -99,8 +109,9 @@ void History::describe_workloads(const RunLocations& locations, CohortGrouping g
   std::size_t budget_nodes = priced_nodes_budget;
   for (const Cohort& cohort : grouping.cohorts) {
     Workload& workload = by_index[cohort.workload];
+    const bool is_largest = !workload.variability;
     add_cohort(log_, cohort, workload);
-    if (network_ && workload.forecasts.size() == 1) {
+    if (network_ && is_largest) {
       workload.sensitivity.sigma = sigma_from_runs(log_, locations, *network_, cohort, budget_nodes);
     }
   }
@@ -112,6 +123,11 @@ void History::describe_workloads(const RunLocations& locations, CohortGrouping g
     by_index[index].trials = evaluate_changes(runs);
   for (auto& [index, workload] : by_index) {
     workload.index = index;
+    for (const MeasuredSensitivity& measured : options.sensitivities) {
+      if (!measured.is_of(key_of(workload))) continue;
+      workload.sensitivity.sigma = measured.sigma;
+      workload.sensitivity.measured_at = measured.measured_at;
+    }
     workloads_.push_back(std::move(workload));
   }
 }
@@ -135,50 +151,61 @@ bool History::is_withdrawn(const WorkloadKey& key, const std::string& change) co
          });
 }
 
-const RunForecast* History::forecast_for(const Workload& workload, const std::vector<std::string>& nodes,
-                                         const std::string& partition) const {
-  std::set<std::string> types;
-  for (const std::string& name : nodes) {
-    if (const auto node = log_.node_names().find(name)) types.insert(node_types_[*node]);
-  }
-  const RunForecast* latest = nullptr;
-  for (const RunForecast& forecast : workload.forecasts) {
-    if (!types.empty() && types != forecast.node_types) continue;
-    if (!partition.empty() && partition != log_.partitions()[forecast.partition]) continue;
-    if (latest == nullptr || forecast.last_run > latest->last_run) latest = &forecast;
-  }
-  return latest;
+void History::train_forecaster() {
+  const std::vector<LoggedRun>& runs = log_.runs();
+  std::vector<Slope> hops(log_.workloads().size());
+  for (const Workload& workload : workloads_) hops[workload.index] = workload.hops;
+  std::vector<std::uint32_t> runs_to_come(log_.workloads().size());
+  for (const LoggedRun& run : runs)
+    runs_to_come[run.named_workload] += run.ending == Ending::completed ? 1 : 0;
+
+  auto forecaster = std::make_shared<Forecaster>(log_, node_types_);
+  const auto log_seconds_of = [&](RunIndex index) -> std::optional<double> {
+    const LoggedRun& run = runs[index];
+    if (run.ending != Ending::completed) return std::nullopt;
+    if (runs_to_come[run.named_workload]-- > max_past_runs && index + max_training_runs < runs.size())
+      return std::nullopt;
+    const Breakdown& parts = breakdowns_[index];
+    return run.log_seconds() - parts.hardware_effect - hops[run.workload].at(parts.footprint.hops);
+  };
+  forecaster->replay(log_, log_seconds_of, [](RunIndex, const std::optional<RunForecast>&) {});
+  forecaster_ = std::move(forecaster);
+}
+
+void History::predict_past_runs(const ForecastListener& tell) const {
+  Forecaster(log_, node_types_)
+      .replay(
+          log_, [&](RunIndex run) { return log_.runs()[run].log_seconds(); }, tell);
 }
 
 std::optional<Interval> History::predict_seconds(const WorkloadKey& key,
                                                  const std::vector<std::string>& nodes,
-                                                 const std::string& partition) const {
-  const Workload* workload = find_workload(key);
-  const RunForecast* forecast = workload != nullptr ? forecast_for(*workload, nodes, partition) : nullptr;
-  if (forecast == nullptr) return std::nullopt;
-
+                                                 const std::string& partition,
+                                                 std::optional<double> time_limit_seconds) const {
+  if (!forecaster_) return std::nullopt;
   Estimate slowest{1, 0};
   const auto include_part = [&](const Health& part) {
-    if (part.expected.value > slowest.value) slowest = part.expected;
+    // What is expected of a failing part includes running the job again.
+    const double factor = std::min(part.expected.value, part.slowdown ? part.slowdown->value : 1);
+    if (factor > slowest.value) slowest = {factor, part.expected.uncertainty};
   };
   std::vector<NodeId> ids;
   for (const std::string& name : nodes) {
     if (const Health* node = find_node(name)) include_part(*node);
     if (const auto id = network_ ? network_->cluster.find_node(name) : std::nullopt) ids.push_back(*id);
   }
-  double center = forecast->log_seconds.value;
+  double hops_effect = 0;
   if (!ids.empty()) {
     std::vector<SwitchId> used;
-    center += forecast->hops.at(FootprintFinder(*network_).footprint_of(ids, used).hops);
+    const Footprint footprint = FootprintFinder(*network_).footprint_of(ids, used);
+    if (const Workload* workload = find_workload(key)) hops_effect = workload->hops.at(footprint.hops);
     for (const SwitchId id : used) include_part(health_.switches[id]);
   }
-  center += std::log(slowest.value);
-
-  const Interval& baseline = forecast->log_seconds;
-  const double hardware_half_width = default_standard_errors * slowest.uncertainty / slowest.value;
-  return Interval{center, center - std::hypot(baseline.value - baseline.low, hardware_half_width),
-                  center + std::hypot(baseline.high - baseline.value, hardware_half_width)}
-      .exponential();
+  const auto forecast = forecaster_->forecast(
+      log_,
+      {.workload = key, .partition = partition, .nodes = nodes, .time_limit_seconds = time_limit_seconds},
+      {hops_effect + std::log(slowest.value), slowest.uncertainty / slowest.value});
+  return forecast ? std::optional(forecast->seconds) : std::nullopt;
 }
 
 }  // namespace sadvise

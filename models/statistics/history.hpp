@@ -13,12 +13,17 @@
 
 namespace sadvise {
 
+class Forecaster;
+
 struct HistoryOptions {
-  /// Without it there are no switches and no network effects, and a node's type comes from its name.
+  /// Without it there are no switches and no network effects.
   std::shared_ptr<const Network> network;
   Resets resets;
   /// By a run's id: the share of its time that a profile shows it to have communicated.
   std::map<std::int64_t, Interval> mpi_shares;
+  /// By node name. Any other node has the network's type, or else one from its name.
+  std::map<std::string, std::string> node_types;
+  std::vector<MeasuredSensitivity> sensitivities;
 };
 
 /// The causes of a run's time. Each effect is the logarithm of a factor on that time.
@@ -56,18 +61,24 @@ class History {
   /// Whether a change, named as in RunRecord::changes, made this workload slower.
   bool is_withdrawn(const WorkloadKey& key, const std::string& change) const;
 
-  /// The median run time on those nodes, with its interval. Nothing without enough runs on their type. With
-  /// no nodes, it is for a typical placement on healthy hardware; with no partition, for the one used last.
+  const std::vector<MeasuredSensitivity>& sensitivities() const { return sensitivities_; }
+
+  /// The time of the next run on those nodes, with its interval. Nothing without like runs. With no nodes, it
+  /// is for a typical placement on healthy hardware.
   std::optional<Interval> predict_seconds(const WorkloadKey& key, const std::vector<std::string>& nodes = {},
-                                          const std::string& partition = {}) const;
+                                          const std::string& partition = {},
+                                          std::optional<double> time_limit_seconds = {}) const;
+
+  /// Tells, for each run in order, what the runs that had ended before its start predict for it. Nothing that
+  /// was learned later has a part in that, not even which nodes were slow.
+  void predict_past_runs(const ForecastListener& tell) const;
 
  private:
   friend History fit_history(RunLog log, const HistoryOptions& options);
 
   void describe_workloads(const RunLocations& locations, CohortGrouping grouping,
                           const HistoryOptions& options);
-  const RunForecast* forecast_for(const Workload& workload, const std::vector<std::string>& nodes,
-                                  const std::string& partition) const;
+  void train_forecaster();
 
   RunLog log_;
   std::shared_ptr<const Network> network_;
@@ -76,14 +87,17 @@ class History {
   Attribution health_;
   /// By ascending index.
   std::vector<Workload> workloads_;
+  std::vector<MeasuredSensitivity> sensitivities_;
+  /// It has learned from run times without the effects of hardware and hops.
+  std::shared_ptr<const Forecaster> forecaster_;
 };
 
 /// Takes time and memory in proportion to the log.
 History fit_history(RunLog log, const HistoryOptions& options = {});
 
-/// Readies a cluster for placement: a node that is likely to be slow becomes suspect, at its Health::cost,
-/// unless a probe has found worse. That includes nodes that are one of several possible causes of a fault,
-/// although their Health says unknown.
+/// Readies a cluster for placement: a node that is likely to be slow or to fail jobs becomes suspect, at its
+/// Health::cost, unless a probe has found worse. That includes nodes that are one of several possible causes
+/// of a fault, although their Health says unknown.
 void mark_slow_nodes(const History& history, Cluster& cluster);
 
 }  // namespace sadvise

@@ -14,6 +14,9 @@ constexpr double min_named_probability = 0.02;
 /// A log-likelihood ratio. By Markov's inequality, runs on a healthy part reach it with a chance of at most
 /// e^-3, about 1 in 20.
 constexpr double min_corroborating_log_ratio = 3;
+/// The more users, the likelier that the work of some of them just happened to be slow there. So the ratio
+/// grows with the logarithm of their number, by this factor. Chosen by judgement.
+constexpr double log_ratio_for_users = 1.5;
 
 bool is_before_reset(std::uint32_t part) { return part % 2 == 1; }
 
@@ -75,18 +78,23 @@ std::vector<DetectedFault> Parts::find_faults(const std::vector<Evidence>& evide
 
 /// Any user can make their own jobs slow on a node of their choice, and so turn everyone's jobs away from it.
 /// So the evidence for a fault must still be strong without the user who contributes most of it, unless that
-/// user is root or the log has no other.
+/// user is root or the log has no other. In a log that names no users, job names stand in for them.
 bool Parts::is_corroborated(const FaultHypothesis& hypothesis, const std::vector<Evidence>& evidence) const {
-  if (has_one_user_) return true;
+  const bool has_no_users = has_one_user_ && log_.workloads()[0].user.empty();
+  if (has_one_user_ && !has_no_users) return true;
   std::map<std::string_view, double> by_user;
   double total = 0;
   for (const RunIndex run : runs_of(hypothesis)) {
-    by_user[log_.workloads()[log_.runs()[run].workload].user] += evidence[run][hypothesis.severity];
+    const WorkloadKey& key = log_.workloads()[log_.runs()[run].workload];
+    by_user[has_no_users ? key.name : key.user] += evidence[run][hypothesis.severity];
     total += evidence[run][hypothesis.severity];
   }
+  if (has_no_users && by_user.size() == 1) return true;
   const auto& [user, own] =
       *std::ranges::max_element(by_user, {}, [](const auto& entry) { return entry.second; });
-  return user == "root" || total - own >= min_corroborating_log_ratio;
+  const double others = std::max<double>(1, by_user.size() - 1);
+  return user == "root" ||
+         total - own >= min_corroborating_log_ratio + log_ratio_for_users * std::log(others);
 }
 
 Blame Parts::blame(const FaultHypothesis& hypothesis) const {

@@ -9,30 +9,30 @@
 namespace sadvise {
 namespace {
 
-template <class Predict>
-Accuracy accuracy_of(const RunLog& log, const Selection& selection, Predict predict) {
-  Accuracy accuracy;
+double median_size(std::vector<double> errors) {
+  for (double& error : errors) error = std::abs(error);
+  return median(std::move(errors));
+}
+
+void add_prediction(const LoggedRun& run, const Interval& predicted, Accuracy& accuracy) {
+  accuracy.coverage += predicted.contains(run.elapsed_seconds) ? 1 : 0;
+  accuracy.predictions.push_back({predicted, std::exp(run.log_seconds())});
+}
+
+/// Until now, `coverage` is a count.
+void summarise(Accuracy& accuracy) {
   std::vector<double> errors;
   std::vector<double> widths;
-  double covered = 0;
-  for (const LoggedRun& run : log.runs()) {
-    if (run.ending != Ending::completed || !selection.admits(log, run)) continue;
-    ++accuracy.runs;
-    const std::optional<Interval> predicted = predict(run);
-    if (!predicted || predicted->value <= 0) continue;
-    accuracy.predictions.push_back({*predicted, std::exp(run.log_seconds())});
-    covered += predicted->contains(std::exp(run.log_seconds()));
-    errors.push_back(run.elapsed_seconds / predicted->value - 1);
-    widths.push_back((predicted->high - predicted->low) / predicted->value);
+  for (const auto& [predicted, seconds] : accuracy.predictions) {
+    errors.push_back(seconds / predicted.value - 1);
+    widths.push_back((predicted.high - predicted.low) / predicted.value);
   }
-  if (errors.empty()) return accuracy;
   accuracy.predicted_runs = errors.size();
-  accuracy.coverage = covered / errors.size();
+  if (errors.empty()) return;
+  accuracy.coverage /= errors.size();
   accuracy.bias = median(errors);
-  for (double& error : errors) error = std::abs(error);
-  accuracy.error = median(std::move(errors));
+  accuracy.error = median_size(std::move(errors));
   accuracy.interval_width = median(std::move(widths));
-  return accuracy;
 }
 
 RunIndex find_run(const RunLog& log, std::int64_t id) {
@@ -78,30 +78,40 @@ std::vector<Regression> find_regressions(const History& history) {
   return regressions;
 }
 
-Accuracy recorded_accuracy(const History& history, const Selection& selection) {
-  return accuracy_of(history.log(), selection, [](const LoggedRun& run) { return run.predicted_seconds; });
+Accuracy recorded_accuracy(const History& history) {
+  Accuracy accuracy;
+  for (const LoggedRun& run : history.log().runs()) {
+    if (run.ending != Ending::completed) continue;
+    ++accuracy.runs;
+    if (run.predicted_seconds && run.predicted_seconds->value > 0)
+      add_prediction(run, *run.predicted_seconds, accuracy);
+  }
+  summarise(accuracy);
+  accuracy.recorded_runs = accuracy.predicted_runs;
+  return accuracy;
 }
 
-Accuracy backtest_accuracy(const History& history, const HistoryOptions& options, Selection selection) {
-  const RunLog& log = history.log();
-  std::vector<UnixTime> starts;
-  for (const LoggedRun& run : log.runs()) {
-    if (selection.admits(log, run)) starts.push_back(run.started_at);
-  }
-  if (starts.empty()) return {};
-  const UnixTime border = starts[starts.size() * 9 / 10];
-  const Selection earlier_runs{.until = border, .user = selection.user};
-  RunLog past;
-  for (const LoggedRun& run : log.runs()) {
-    if (earlier_runs.admits(log, run) && run.started_at + run.elapsed_seconds <= border)
-      past.add(log.record_of(run));
-  }
-  const History earlier = fit_history(std::move(past), options);
-  selection.from = border;
-  return accuracy_of(log, selection, [&](const LoggedRun& run) {
-    const RunRecord record = log.record_of(run);
-    return earlier.predict_seconds(record.workload, record.nodes, record.partition);
+Accuracy measure_accuracy(const History& history, const Selection& selection) {
+  Accuracy accuracy;
+  std::vector<double> errors;
+  std::vector<double> baseline_errors;
+  history.predict_past_runs([&](RunIndex index, const std::optional<RunForecast>& forecast) {
+    const LoggedRun& run = history.log().runs()[index];
+    if (run.ending != Ending::completed || !selection.admits(history.log(), run)) return;
+    ++accuracy.runs;
+    const bool is_recorded = run.predicted_seconds && run.predicted_seconds->value > 0;
+    if (!is_recorded && !forecast) return;
+    const Interval& predicted = is_recorded ? *run.predicted_seconds : forecast->seconds;
+    const double seconds = std::exp(run.log_seconds());
+    accuracy.recorded_runs += is_recorded ? 1 : 0;
+    add_prediction(run, predicted, accuracy);
+    if (!forecast || !forecast->baseline_seconds) return;
+    errors.push_back(seconds / predicted.value - 1);
+    baseline_errors.push_back(seconds / *forecast->baseline_seconds - 1);
   });
+  summarise(accuracy);
+  if (!errors.empty()) accuracy.baseline = {errors.size(), median_size(errors), median_size(baseline_errors)};
+  return accuracy;
 }
 
 Comparison compare_runs(const History& history, std::int64_t id, std::int64_t other_id) {

@@ -27,26 +27,35 @@ struct PredictedRun {
   double elapsed_seconds = 0;
 };
 
+/// The median error of the predictions and that of the median of the last five like runs, on the same runs.
+struct BaselineComparison {
+  std::size_t runs = 0;
+  double error = 0;
+  double baseline_error = 0;
+};
+
 /// Predictions against the completed runs that followed them.
 struct Accuracy {
   std::size_t runs = 0;
   std::size_t predicted_runs = 0;
+  /// Those whose prediction was recorded at their start. The others' is from History::predict_past_runs.
+  std::size_t recorded_runs = 0;
   /// The share that fell within their interval. This and the rest mean nothing without a predicted run.
   double coverage = 0;
   /// Medians, as shares of the predicted time. A positive bias means that runs took longer.
   double error = 0;
   double bias = 0;
   double interval_width = 0;
+  /// Nothing if no predicted run had like runs before it.
+  std::optional<BaselineComparison> baseline;
   /// In order of start.
   std::vector<PredictedRun> predictions;
 };
 
-/// Of the predictions that were recorded with the runs.
-Accuracy recorded_accuracy(const History& history, const Selection& selection = {});
+/// Of the recorded predictions alone, and without the baseline. It takes far less time than measure_accuracy.
+Accuracy recorded_accuracy(const History& history);
 
-/// Where none were recorded: fits the runs that had ended when the last tenth of the selected ones began, and
-/// predicts that tenth. For one user, only that user's runs are fitted.
-Accuracy backtest_accuracy(const History& history, const HistoryOptions& options, Selection selection = {});
+Accuracy measure_accuracy(const History& history, const Selection& selection = {});
 
 enum class Cause { within_noise, hardware, network, job_itself, unknown };
 constexpr auto names_of(Cause) {

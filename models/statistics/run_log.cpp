@@ -6,8 +6,51 @@
 #include <utility>
 
 #include "models/core/error.hpp"
+#include "models/statistics/sample.hpp"
 
 namespace sadvise {
+namespace {
+
+/// Nothing for a name without a number, or where a tag stands for the name.
+std::optional<WorkloadKey> pattern_key(const WorkloadKey& key) {
+  if (!key.tag.empty() || key.name.find_first_of("0123456789") == std::string::npos) return std::nullopt;
+  WorkloadKey pattern = key;
+  pattern.name = pattern_of(key.name);
+  return pattern;
+}
+
+/// How far log time moves from one completed run of a pattern to the next.
+class NameSteps {
+ public:
+  /// `same_name` is the last run before it with its very name, if any.
+  void add(const LoggedRun& run, const LoggedRun* same_name) {
+    const auto step_from = [&](const LoggedRun& other) {
+      return std::abs(run.log_seconds() - other.log_seconds());
+    };
+    if (same_name != nullptr) within_names_.push_back(step_from(*same_name));
+    if (latest_ != nullptr && latest_->workload != run.workload)
+      between_names_.push_back(step_from(*latest_));
+    latest_ = &run;
+  }
+
+  /// Where names repeat, another name must differ little more than a repeat does. Where they do not, the runs
+  /// must be about as close as like runs on real logs are. The figures were chosen by judgement.
+  bool show_the_same_work() const {
+    constexpr std::size_t min_steps = 4;
+    constexpr double max_usual_step = 0.5;
+    if (between_names_.size() < min_steps) return false;
+    if (within_names_.size() < std::max(min_steps, between_names_.size() / 4))
+      return median(between_names_) <= max_usual_step;
+    return median(between_names_) <= 1.5 * median(within_names_) + 0.02;
+  }
+
+ private:
+  std::vector<double> within_names_;
+  std::vector<double> between_names_;
+  const LoggedRun* latest_ = nullptr;
+};
+
+}  // namespace
 
 bool WorkloadKey::operator==(const WorkloadKey& other) const {
   return nodes == other.nodes && tasks == other.tasks && user == other.user && tag == other.tag &&
@@ -99,11 +142,43 @@ void RunLog::sort_and_merge_workloads() {
   }
   std::vector<std::uint32_t> joined(workloads_.size());
   for (std::uint32_t index = 0; index < joined.size(); ++index)
-    joined[index] = find_workload(workloads_[index]).value_or(index);
-  for (LoggedRun& run : runs_) run.workload = run.named_workload = joined[run.workload];
+    joined[index] = find_named_workload(workloads_[index]).value_or(index);
+  for (LoggedRun& run : runs_) run.workload = run.named_workload = joined[run.named_workload];
+  pool_numbered_names();
+}
+
+void RunLog::pool_numbered_names() {
+  Workloads patterns;
+  std::vector<std::optional<std::uint32_t>> pattern_of_workload(workloads_.size());
+  for (std::uint32_t index = 0; index < workloads_.size(); ++index) {
+    if (const auto key = pattern_key(workloads_[index])) pattern_of_workload[index] = patterns.add(*key);
+  }
+  std::vector<NameSteps> steps(patterns.size());
+  std::vector<const LoggedRun*> latest_of_name(workloads_.size());
+  for (const LoggedRun& run : runs_) {
+    const auto pattern = pattern_of_workload[run.workload];
+    if (!pattern || run.ending != Ending::completed) continue;
+    steps[*pattern].add(run, std::exchange(latest_of_name[run.workload], &run));
+  }
+  std::vector<std::optional<std::uint32_t>> pools(patterns.size());
+  for (std::uint32_t pattern = 0; pattern < pools.size(); ++pattern) {
+    if (steps[pattern].show_the_same_work())
+      pools[pattern] = *pools_.insert(workloads_.add(patterns[pattern])).first;
+  }
+  for (LoggedRun& run : runs_) {
+    if (const auto pattern = pattern_of_workload[run.workload])
+      run.workload = pools[*pattern].value_or(run.workload);
+  }
 }
 
 std::optional<std::uint32_t> RunLog::find_workload(const WorkloadKey& key) const {
+  const auto named = find_named_workload(key);
+  const auto pattern = pools_.empty() ? std::nullopt : pattern_key(named ? workloads_[*named] : key);
+  const auto pool = pattern ? workloads_.find(*pattern) : std::nullopt;
+  return pool && pools_.contains(*pool) ? pool : named;
+}
+
+std::optional<std::uint32_t> RunLog::find_named_workload(const WorkloadKey& key) const {
   WorkloadKey whole = key;
   if (const auto cpus = latest_cpus_.find(whole); cpus != latest_cpus_.end()) whole.tasks = cpus->second;
   const auto only = only_program_.find(whole);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "models/core/estimate.hpp"
@@ -97,8 +99,8 @@ struct LoggedRun {
   Arm arm = Arm::not_eligible;
   bool suspect_tier = false;
 
-  /// A run of "0 seconds" took some part of one.
-  double log_seconds() const { return std::log(elapsed_seconds > 0 ? elapsed_seconds : 0.5); }
+  /// A run of "0 seconds" took some part of one, and none takes under a millisecond.
+  double log_seconds() const { return std::log(elapsed_seconds > 0 ? std::max(elapsed_seconds, 1e-3) : 0.5); }
   double ended_at() const { return static_cast<double>(started_at) + elapsed_seconds; }
   /// It ran until its work was done or its time was up.
   bool is_timed() const { return ending == Ending::completed || ending == Ending::timed_out; }
@@ -148,6 +150,8 @@ class RunLog {
   void sort_and_merge_workloads();
   /// Completes a key that lacks its CPUs or its program by the same rule, and returns its workload.
   std::optional<std::uint32_t> find_workload(const WorkloadKey& key) const;
+  /// The same, without pooling.
+  std::optional<std::uint32_t> find_named_workload(const WorkloadKey& key) const;
 
   const std::vector<LoggedRun>& runs() const { return runs_; }
   const Workloads& workloads() const { return workloads_; }
@@ -171,7 +175,7 @@ class RunLog {
   std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash> latest_cpus_;
   std::unordered_map<WorkloadKey, std::optional<std::uint32_t>, WorkloadKey::Hash> only_program_;
   /// The workloads whose name is a pattern, and which have taken over the runs of the names that fit it.
-  std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash> pools_;
+  std::unordered_set<std::uint32_t> pools_;
   Numbering<std::string> node_names_;
   Numbering<std::string> partitions_;
   Numbering<std::vector<std::string>, std::map<std::vector<std::string>, std::uint32_t>> changes_;

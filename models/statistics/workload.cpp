@@ -19,10 +19,11 @@ constexpr double min_share_of_work = 0.1;
 constexpr double min_gap_of_work = 0.2;
 
 /// Only the latest runs are used, which bounds the work and follows slow drift.
-constexpr std::size_t max_forecast_runs = 200;
 constexpr std::size_t max_association_runs = 1000;
 constexpr std::size_t min_priced_runs = 8;
 constexpr std::size_t max_priced_runs = 60;
+/// Sigma is about 1 for a program that only communicates. An interval that reaches this far says nothing.
+constexpr double max_sigma_from_runs = 10;
 
 std::span<const RunOutcome> latest(std::span<const RunOutcome> outcomes, std::size_t count) {
   return outcomes.last(std::min(count, outcomes.size()));
@@ -98,36 +99,21 @@ NetworkSensitivity associations_of(const Cohort& cohort) {
   return {with(&Footprint::leaf_switches), with(&Footprint::hops), with(&Footprint::sharing)};
 }
 
-/// Order statistics where there are enough runs for them, since they assume no shape; else Student's
-/// interval. Link sharing is not known in advance, so it stays in the spread.
-Interval forecast_of(const Cohort& cohort) {
-  auto values = column(latest(present_epoch(cohort), max_forecast_runs), [&](const RunOutcome& outcome) {
-    return outcome.log_seconds - outcome.hardware_effect - cohort.hops.at(outcome.footprint.hops);
-  });
-  std::ranges::sort(values);
-  const double count = values.size();
-  const double tail = (1 - default_confidence) / 2;
-  const double center = quantile(values, 0.5);
-  Interval interval{center, quantile(values, tail), quantile(values, 1 - tail)};
-  if (std::lround(1 / tail) > count + 1) {
-    interval = Interval::around(mean(values).value, student_t(default_confidence, count - 1) *
-                                                        deviation_of(values) * std::sqrt(1 + 1 / count));
-  }
-  const double least = default_standard_errors * cohort.min_scale;
-  return {center, std::min(interval.low, center - least), std::max(interval.high, center + least)};
-}
-
 }  // namespace
 
+bool MeasuredSensitivity::is_of(const WorkloadKey& key) const {
+  if (key.nodes != nodes || key.tag != tag || key.user != user) return false;
+  return !tag.empty() || (key.program.empty() ? key.covers(program) : key.program == program);
+}
+
 void add_cohort(const RunLog& log, const Cohort& cohort, Workload& workload) {
-  workload.forecasts.push_back(
-      {cohort.partition, cohort.node_types, cohort.outcomes.back().run, forecast_of(cohort), cohort.hops});
+  const double nodes = log.workloads()[cohort.workload].nodes;
   for (const RunOutcome& outcome : cohort.outcomes) {
     if (is_diffuse(cohort, cohort.baseline(outcome))) continue;
     const LoggedRun& run = log.runs()[outcome.run];
     const double excess =
         run.elapsed_seconds - std::exp(cohort.baseline(outcome).nearest(outcome.adjusted()));
-    workload.excess_node_hours += run.node_count * std::max(0.0, excess) / 3600;
+    workload.excess_node_hours += nodes * std::max(0.0, excess) / 3600;
   }
   if (workload.variability) return;
 
@@ -136,6 +122,7 @@ void add_cohort(const RunLog& log, const Cohort& cohort, Workload& workload) {
   }
   workload.variability = variability_of(log, present_epoch(cohort));
   workload.sensitivity = associations_of(cohort);
+  workload.hops = cohort.hops;
   for (std::size_t index = 1; index < cohort.epochs.size(); ++index) {
     const Epoch& epoch = cohort.epochs[index];
     workload.shifts.push_back({log.runs()[cohort.outcomes[epoch.begin].run].started_at,
@@ -169,7 +156,8 @@ std::optional<Interval> sigma_from_runs(const RunLog& log, const RunLocations& l
   if (costs.size() < min_priced_runs) return std::nullopt;
   const double median_cost = median(costs);
   for (double& cost : costs) cost /= median_cost;
-  return fit_sigma(costs, times);
+  const auto sigma = fit_sigma(costs, times);
+  return sigma && std::max(-sigma->low, sigma->high) <= max_sigma_from_runs ? sigma : std::nullopt;
 }
 
 }  // namespace sadvise

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -50,29 +50,43 @@ struct NetworkSensitivity {
   /// Where g is the evaluator's cost of a run's nodes over the workload's median cost. A profile gives it
   /// too, and the narrower of the two intervals counts.
   std::optional<Interval> sigma;
+  /// Set if sigma is from an experiment, which outranks both.
+  std::optional<UnixTime> measured_at;
 };
 
-/// What the next run of a cohort will take on healthy hardware.
-struct RunForecast {
-  std::uint32_t partition = 0;
-  std::set<std::string> node_types;
-  RunIndex last_run = 0;
-  Interval log_seconds;
-  Slope hops;
+/// What `sadvise sensitivity` measured of one user's program, on some number of nodes.
+struct MeasuredSensitivity {
+  std::string user;
+  /// As in WorkloadKey. With a tag, the program does not count.
+  std::string tag;
+  std::string program;
+  std::uint32_t nodes = 0;
+  UnixTime measured_at = 0;
+  Interval sigma;
+
+  /// Where the key has no program, the job's name stands for it, as srun gives it that name.
+  bool is_of(const WorkloadKey& key) const;
 };
+
+struct RunForecast {
+  Interval seconds;
+  /// The plain rule that a forecast must beat: the median of the last five like runs. Nothing without any.
+  std::optional<double> baseline_seconds;
+};
+using ForecastListener = std::function<void(RunIndex, const std::optional<RunForecast>&)>;
 
 struct Workload {
   /// Into the log's workloads.
   std::uint32_t index = 0;
   WorkloadKind kind = WorkloadKind::too_few_runs;
-  /// These three are of the partition and node type that it uses most.
+  /// These four are of the partition and node type that it uses most.
   std::optional<Variability> variability;
   std::vector<Shift> shifts;
   NetworkSensitivity sensitivity;
+  Slope hops;
   /// Node time spent above the median of like runs, over its whole history.
   double excess_node_hours = 0;
   std::vector<Trial> trials;
-  std::vector<RunForecast> forecasts;
 };
 
 /// Adds what a fitted cohort shows to its workload. Call it for the largest cohort first.

@@ -62,7 +62,7 @@ void evaluate_attribution(std::size_t planted) {
     const History history = fit_history(std::move(log));
     alone.add(suspects_of(history), truth);
     with_topology.add(suspects_of(fit_history(std::move(same_log), with_network(truth.topology))), truth);
-    coverages.push_back(100 * backtest_accuracy(history, {}).coverage);
+    coverages.push_back(100 * measure_accuracy(history).coverage);
     for (const auto& [name, node] : truth.slow_nodes) {
       const Health& health = *history.find_node(name);
       if (health.verdict != Verdict::suspect) continue;

@@ -121,12 +121,36 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   json_of '[.workloads[] | [.workload.name, .variability.runs, .variability.hardware_share > 0.9]] | sort
     == [["cfd", 120, true], ["md", 120, true]]' report variability
   json_of '[.workloads[].workload.user] == ["ann"]' report variability --user ann
-  json_of '.backtest and .predicted_runs == 24 and .coverage > 0.7 and .error < 0.03' report accuracy
+  json_of '.backtest and .predicted_runs == 238 and .coverage > 0.85 and .coverage < 0.95 and .error < 0.03
+    and .baseline.error <= .baseline.baseline_error' report accuracy
   json_of '.predicted_runs == 0 and .coverage == null' report accuracy --starttime 2025-01-01
   json_of '.regressions == []' report regressions
   json_of '.measured.finding == "not_enough_data" and .suspect_tier.run_time_ratio == null' report benefit
   json_of '.jobs == 0 and .imported_jobs == 240' report coverage
   [[ $(advise report benefit) == *"not enough data"* ]]
+}
+
+@test "imported jobs are predicted from the runs before them, with or without node lists" {
+  predicted='[.jobs[] | select(.predicted_low_seconds < .predicted_seconds and .predicted_seconds < .predicted_high_seconds)]'
+  json_of "(.jobs[0].predicted_seconds == null) and ($predicted | length == 238)" jobs
+  advise jobs --json | jq '[.jobs[].predicted_seconds]' >whole.json
+  rm test.db
+  sed '2,101d' jobs.txt | advise import jobs -
+  head -n 101 jobs.txt | advise import jobs -
+  advise jobs --json | jq '[.jobs[].predicted_seconds]' | diff - whole.json
+  [[ $(advise report accuracy) == *"Baseline:"*"median of the last five like runs"* ]]
+
+  rm test.db
+  awk -F'|' -v OFS='|' '{ $10 = NR == 1 ? "NNodes" : 3 } 1' jobs.txt | advise import jobs -
+  json_of "$predicted | length == 238" jobs
+  json_of '.predicted_runs == 238' report accuracy
+}
+
+@test "a node that fails jobs is suspect, and one whose jobs time out too" {
+  rm test.db
+  awk -F'|' -v OFS='|' '$10 ~ /n05/ { $8 = "TIMEOUT" } $10 ~ /n09/ && $1 % 3 { $8 = "FAILED" } 1' jobs.txt | advise import jobs -
+  json_of '[.faults[] | [.name, .symptom]] | sort == [["n05", "timeouts"], ["n09", "failures"]]' faults
+  json_of '[.nodes[] | select(.verdict == "suspect") | .name] == ["n05", "n09"]' nodes
 }
 
 @test "a comparison tells slow hardware from noise" {

@@ -69,6 +69,7 @@ json_of() { sadvise "${@:2}" --json | holds "$1"; }
   sadvise "${experiment[@]}" sleep 0.5 | tee computes.json
   jq --slurp --exit-status 'all(.levels[0].response.network_slowdown > 1.1)
     and .[0].sigma.value > 0.4 and .[0].sigma.low > .[1].sigma.high' communicates.json computes.json
+  wait_until 10 json_of '[.experiments[].program] | sort == ["collective", "sleep"]' report variability
   wait_until 5 all_nodes_idle
   json_of '.jobs == 26' report coverage
 }

@@ -208,9 +208,10 @@ GeneratedHistory generate_history(const HistoryRecipe& recipe, RunLog& log) {
 }
 
 std::set<std::string> slow_by_plain_mean(const RunLog& log, double threshold) {
-  std::map<std::pair<std::uint32_t, char>, std::vector<const LoggedRun*>> by_workload_and_type;
+  std::map<std::pair<std::uint32_t, std::string>, std::vector<const LoggedRun*>> by_workload_and_type;
   for (const LoggedRun& run : log.runs()) {
-    const char type = log.node_names()[log.nodes_of(run).front()].front();
+    const std::string& name = log.node_names()[log.nodes_of(run).front()];
+    const std::string type = name.substr(0, name.find_first_of("0123456789"));
     if (run.ending == Ending::completed) by_workload_and_type[{run.workload, type}].push_back(&run);
   }
   std::vector<double> excess(log.node_names().size());
@@ -218,7 +219,7 @@ std::set<std::string> slow_by_plain_mean(const RunLog& log, double threshold) {
     if (runs.size() < 5) continue;
     std::ranges::sort(runs, {}, &LoggedRun::elapsed_seconds);
     for (const LoggedRun* run : runs) {
-      const double ratio = run->elapsed_seconds / runs[runs.size() / 2]->elapsed_seconds;
+      const double ratio = std::exp(run->log_seconds() - runs[runs.size() / 2]->log_seconds());
       for (const std::uint32_t node : log.nodes_of(*run)) excess[node] += std::log(ratio / threshold);
     }
   }

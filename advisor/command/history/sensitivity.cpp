@@ -9,6 +9,7 @@
 #include "advisor/formats/text/figures.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/table.hpp"
+#include "advisor/formats/text/text.hpp"
 
 namespace sadvise::command {
 namespace {
@@ -43,6 +44,8 @@ void print(const Session& session, const protocol::SensitivityResult& result) {
       rows);
   print_field("Sigma", as_number_interval(result.sigma));
   print_field("Goal", describe_goal(result));
+  print_field("Stored",
+              result.is_stored ? "yes; it counts for your later jobs of this program and size" : "no");
 }
 
 class Sensitivity final : public Command {
@@ -63,6 +66,7 @@ class Sensitivity final : public Command {
          [this](const std::string& list) { take_loads(list); }},
         {"--tolerance", "PERCENT", "The slowdown that the network goal allows (5)",
          [this](const std::string& text) { tolerance_ = parse_percent(text, 1000); }},
+        {"--tag", "NAME", "Store the result for your jobs with --advise=tag=NAME", into(tag_)},
         {"--time", "TIME", "The whole experiment's time limit, for salloc",
          passed(salloc_options_, "--time=")},
         {"--account", "NAME", "For salloc", passed(salloc_options_, "--account=")},
@@ -98,7 +102,20 @@ class Sensitivity final : public Command {
       result.levels.push_back({loads_[level], loaded[level].seconds, experiment.responses[level]});
     }
     if (experiment.sigma) result.network_goal = network_goal(*experiment.sigma, tolerance_);
+    result.is_stored = experiment.sigma && store(session, *experiment.sigma);
     session.show(result, [&](const protocol::SensitivityResult& shown) { print(session, shown); });
+  }
+
+  /// The experiment was costly, so its result is shown even if it cannot be stored.
+  bool store(Session& session, const Interval& sigma) const {
+    try {
+      session.ask(protocol::StoreSensitivity{std::filesystem::path(command_.front()).filename(), tag_,
+                                             request_.nodes, sigma});
+      return true;
+    } catch (const Error& error) {
+      fmt::print(stderr, "sadvise: warning: {}\n", printable(error.what()));
+      return false;
+    }
   }
 
   /// Returns the runs at each load, and last those without load. They are run in random order, so that a
@@ -131,6 +148,7 @@ class Sensitivity final : public Command {
 
   protocol::PlanLoad request_;
   std::uint64_t tasks_per_node_ = 1;
+  std::string tag_;
   std::uint64_t runs_ = 10;
   std::vector<double> loads_{0.5, 1};
   double tolerance_ = 0.05;

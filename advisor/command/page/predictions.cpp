@@ -104,9 +104,8 @@ Section predictions_section(const protocol::AccuracyReport& report) {
       "<p>{} Of {} with a prediction, {} fell within their 90% interval. The median error is {}, with a bias "
       "of "
       "{}.</p>\n{}",
-      report.backtest
-          ? "No prediction was recorded, so the last tenth of the runs is predicted from those before."
-          : "These predictions were recorded as the jobs started.",
+      report.backtest ? "Each run is predicted from those that had ended before it started."
+                      : "The daemon recorded its predictions as the jobs started.",
       counted(report.predicted_runs, "run"), as_percent(report.coverage), as_percent(report.error),
       as_percent(report.bias), plot_of(report.sample));
   return section;

@@ -16,6 +16,7 @@ std::optional<std::vector<NodeId>> ids_of(const RunLog& log, const LoggedRun& ru
     if (!id || (!ids.empty() && !network.append_route(ids.front(), *id, route))) return std::nullopt;
     ids.push_back(*id);
   }
+  if (ids.empty()) return std::nullopt;
   std::ranges::sort(ids);
   return ids;
 }

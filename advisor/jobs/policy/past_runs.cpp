@@ -86,7 +86,7 @@ Withdrawals::Withdrawals(const AskingJob& job, std::size_t nodes) {
   std::erase_if(found, [&](const Regression& each) { return key_of(each).user != user; });
   const auto name = found.empty() || !job.tag.empty() ? std::nullopt : job.name();
   for (const Regression& each : found) {
-    if (!name || key_of(each).name == name) trials_.push_back(*each.trial);
+    if (!name || key_of(each).covers(*name)) trials_.push_back(*each.trial);
   }
 }
 
@@ -124,15 +124,24 @@ void Withdrawals::apply_to(Hints& hints) const {
 
 std::optional<Reason> insensitivity(const History& history, const NodeChoice& choice, std::uint32_t user_id,
                                     const std::string& tag, const std::optional<std::string>& name) {
-  const std::size_t nodes = choice.advised.placement.nodes().size();
-  const std::string user = history.workloads().empty() ? "" : user_name(user_id);
+  const auto nodes = static_cast<std::uint32_t>(choice.advised.placement.nodes().size());
+  if (history.workloads().empty() && history.sensitivities().empty()) return std::nullopt;
+  const WorkloadKey own{.user = user_name(user_id), .tag = tag, .name = name.value_or(""), .nodes = nodes};
   std::optional<double> sigma;
   for (const Workload& workload : history.workloads()) {
     const WorkloadKey& key = history.key_of(workload);
-    if (key.nodes != nodes || key.tag != tag || key.user != user) continue;
-    if (tag.empty() && name && key.name != name) continue;
+    if (key.nodes != nodes || key.tag != tag || key.user != own.user) continue;
+    if (tag.empty() && name && !key.covers(*name)) continue;
     if (!workload.sensitivity.sigma) return std::nullopt;
     sigma = std::max(sigma.value_or(0), workload.sensitivity.sigma->high);
+  }
+  // A program may have been measured before it has run as a job. Without the job's name, it can only speak
+  // against the job being insensitive.
+  const bool is_unnamed = tag.empty() && !name;
+  for (const MeasuredSensitivity& measured : history.sensitivities()) {
+    const bool may_be_it =
+        is_unnamed && sigma && measured.user == own.user && measured.nodes == nodes && measured.tag.empty();
+    if (may_be_it || measured.is_of(own)) sigma = std::max(sigma.value_or(0), measured.sigma.high);
   }
   if (!sigma) return std::nullopt;
   const double most_gained = *sigma * (choice.baseline.seconds.value / choice.advised.seconds.value - 1);

@@ -8,6 +8,7 @@
 
 #include "advisor/formats/accounting/job_lines.hpp"
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/learn/imported_predictions.hpp"
 #include "advisor/learn/outcome.hpp"
 #include "advisor/protocol/reports.hpp"
 #include "advisor/queries/context.hpp"
@@ -156,6 +157,8 @@ protocol::JobPage list_jobs(const protocol::ListJobs& request, const Context& co
            (request.nodelist.empty() || std::ranges::any_of(expand_hostlist(job.nodes), is_named));
   };
 
+  if (request.page.value_or(0) == 0) complete_predictions(context.models, context.database);
+
   // A reply is built in memory, several times over. So whole lists take turns.
   static std::mutex one_whole_list;
   std::unique_lock turn(one_whole_list, std::defer_lock);
@@ -182,6 +185,7 @@ protocol::JobPage list_jobs(const protocol::ListJobs& request, const Context& co
 }
 
 protocol::JobRow get_job(const protocol::GetJob& request, const Context& context) {
+  complete_predictions(context.models, context.database);
   const JobRecord job = newest_run(request.id, context);
   protocol::JobRow row = row_of(job);
   const auto profiles = profile_rows(context.database, job.row);
@@ -213,7 +217,7 @@ protocol::StoredJobs import_jobs(const protocol::ImportJobs& request, const Cont
 }
 
 protocol::HistorySummary learn(const protocol::Learn&, const Context& context) {
-  context.models.relearn();
+  learn_from_imports(context.models, context.database);
   const auto model = context.models.model();
   const History& history = model->history();
   protocol::HistorySummary learned{history.log().runs().size(), history.workloads().size()};

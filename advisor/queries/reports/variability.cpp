@@ -25,6 +25,9 @@ protocol::VariabilityReport compute_variability(const protocol::ReportVariabilit
     return workload.kind == WorkloadKind::fills_time_limit && !workload.variability &&
            visible.admits(history.key_of(workload).user);
   });
+  for (const MeasuredSensitivity& measured : history.sensitivities()) {
+    if (visible.admits(measured.user)) report.experiments.push_back(measured);
+  }
   return report;
 }
 
@@ -47,6 +50,12 @@ void print_variability(const TableStyle& style, const protocol::VariabilityRepor
   print_remark(style, rows.empty()
                           ? "No workload has five completed runs yet."
                           : "Hardware and Network are the shares of the variance that they explain.");
+  for (const MeasuredSensitivity& each : report.experiments) {
+    print_remark(
+        style, fmt::format("Sigma of {}'s {} on {}: {}, measured at {}.", each.user,
+                           each.tag.empty() ? each.program : "tag=" + each.tag, quantity(each.nodes, "node"),
+                           as_number_interval(each.sigma), as_time(each.measured_at)));
+  }
   if (report.filling_time_limit > 0) {
     print_remark(style, fmt::format("Not listed: {} whose runs just fill their time limit.",
                                     quantity(report.filling_time_limit, "workload")));

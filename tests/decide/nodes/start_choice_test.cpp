@@ -265,6 +265,10 @@ TEST_F(NodeCatalogTest, AOneNodeJobDoesNotFeelASlowLink) {
   EXPECT_FALSE(offered("n2", {.is_one_node = true}).is_slow);
   EXPECT_TRUE(offered("n2").is_slow);
   EXPECT_FALSE(offered("n3").is_slow);
+
+  network_.cluster.node(1).harms_one_node_jobs = true;
+  EXPECT_THAT(catalog().slow_at_computing(), ElementsAre("n1", "n2"));
+  EXPECT_TRUE(offered("n2", {.is_one_node = true}).is_slow);
 }
 
 TEST_F(NodeCatalogTest, ANodeInUseIsOpenOnlyIfTheJobWouldGetTheSameThere) {

@@ -5,7 +5,7 @@
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/learn/outcome.hpp"
 #include "advisor/system/accounts.hpp"
-#include "db/job_queries.hpp"
+#include "db/history_queries.hpp"
 #include "tests/support/clusters.hpp"
 
 namespace sadvise::jobs {
@@ -74,6 +74,15 @@ TEST_F(PastRuns, LeavesTheFasterNodesToWorkloadsThatFeelTheNetwork) {
   EXPECT_EQ(insensitivity(history, choice, 0, "computes").value().code, ReasonCode::insensitive);
   EXPECT_FALSE(insensitivity(history, choice, 0, "communicates"));
   EXPECT_FALSE(insensitivity(history, choice, 0, "unknown"));
+
+  // An experiment outranks past runs, and needs none.
+  db::save_sensitivity(database_, {user_name(0), "computes", "a.out", 4, 1, {0.5, 0.4, 0.6}});
+  db::save_sensitivity(database_, {user_name(0), "", "solver", 4, 1, {0, -0.01, 0.01}});
+  const auto measured = ModelStore(config_, database_).model();
+  EXPECT_FALSE(insensitivity(measured->history(), choice, 0, "computes"));
+  EXPECT_TRUE(insensitivity(measured->history(), choice, 0, "", "solver"));
+  EXPECT_FALSE(insensitivity(measured->history(), choice, 0, "", "other"));
+  EXPECT_FALSE(insensitivity(measured->history(), choice, 4242, "", "solver"));
 }
 
 TEST_F(PastRuns, KeepsOneRecordOfARunThatBothTheDaemonAndADumpTellOf) {

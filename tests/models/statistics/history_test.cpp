@@ -169,16 +169,18 @@ TEST_F(SmallCluster, ACodeThatGotSlowerIsNotBlamedOnNodes) {
   ASSERT_EQ(history.find_workload(solver)->shifts.size(), 1);
   EXPECT_EQ(history.find_workload(solver)->shifts[0].at, changed);
   EXPECT_NEAR(history.find_workload(solver)->shifts[0].ratio, 1.5, 0.06);
-  EXPECT_TRUE(history.predict_seconds(solver)->contains(150));
-  EXPECT_FALSE(history.predict_seconds(solver)->contains(120));
+  EXPECT_NEAR(history.predict_seconds(solver)->value, 150, 10);
+  repeat(40, 150);
+  EXPECT_TRUE(fit().predict_seconds(solver)->contains(150));
+  EXPECT_FALSE(fit().predict_seconds(solver)->contains(120));
 }
 
-TEST_F(SmallCluster, FailedRunsAndRunsThatFillTheirLimitTeachNothing) {
+TEST_F(SmallCluster, FailedRunsAndRunsThatFillTheirLimitTeachNothingOfSpeed) {
   for (int run = 0; run < 10; ++run) run_anywhere(100).ending = Ending::failed;
   EXPECT_FALSE(fit().predict_seconds(solver));
   for (int run = 0; run < 10; ++run) run_anywhere(3550).time_limit_seconds = 3600;
   EXPECT_EQ(fit().find_workload(solver)->kind, WorkloadKind::fills_time_limit);
-  EXPECT_FALSE(fit().predict_seconds(solver));
+  EXPECT_EQ(fit().find_node("n1")->runs, 0);
 }
 
 TEST_F(SmallCluster, WithdrawsOnlyTheChangeThatHurtAndKeepsItWithdrawn) {
@@ -268,9 +270,10 @@ TEST_F(SmallCluster, ScoresRecordedPredictions) {
     record.predicted_seconds = {100, 90, 125};
   }
   run_anywhere(100);
-  const Accuracy accuracy = recorded_accuracy(fit());
-  EXPECT_EQ(accuracy.runs, 5);
+  const Accuracy accuracy = measure_accuracy(fit(), {.until = 240});
+  EXPECT_EQ(accuracy.recorded_runs, 4);
   EXPECT_EQ(accuracy.coverage, 0.75);
+  EXPECT_EQ(recorded_accuracy(fit()).coverage, 0.75);
   EXPECT_NEAR(accuracy.error, 0.15, 1e-9);
 }
 
@@ -289,7 +292,7 @@ TEST(GeneratedHistory, ThePlantedNodesAreFoundAndIntervalsCover) {
   const Names suspects = suspects_in(history.nodes());
   EXPECT_GE(suspects.size(), 9);
   for (const std::string& name : suspects) EXPECT_TRUE(truth.slow_nodes.contains(name)) << name;
-  EXPECT_NEAR(backtest_accuracy(history, {}).coverage, 0.9, 0.05);
+  EXPECT_NEAR(measure_accuracy(history).coverage, 0.9, 0.05);
   const auto ranked = rank_by_variability(history);
   EXPECT_GT(ranked.front()->excess_node_hours, ranked.back()->excess_node_hours);
 }
