@@ -217,6 +217,19 @@ finding() {
   [[ $output == "n04 is unknown: cannot "* ]]
 }
 
+@test "a dump with full host names gives advice for Slurm's nodes, and doctor names hosts that do not match" {
+  restart_daemon "deadline_ms: 3000"
+  sadvise generate fat-tree 2x2 nodes=4 | sed -E 's/"n0*([1-8]) HCA/"n0\1.hpc.example.org HCA/' >dump.txt
+  wait_until 10 sadvise nodes -N n01
+  sadvise import topology dump.txt
+  tell_rates n02=6
+  [[ $(next_nodes) != *n02* && -z $(finding names --no-job) ]]
+  wait_until 5 grep -E "^n02 suspect .* rates 12500 12500$" "$LAB/hints/verdicts"
+  [[ $(sadvise node check n02.hpc.example.org) == *" is suspect: "* ]]
+  sed 's/"n0\([78]\)\./"ib\1./' dump.txt | sadvise import topology -
+  [[ $(finding names --no-job) == "warning: "*"lacks 2 of Slurm's 8 nodes (n[07-08])"*"ib[7-8]"* ]]
+}
+
 measured_nodes_are() { [[ $(sadvise nodes --json | jq -r '.nodes[] | select(.source == "probed").name' | xargs) == "$1" ]]; }
 
 @test "routine probing covers idle nodes in small jobs, and stops at its budget" {

@@ -27,12 +27,14 @@ struct CounterLimit {
   double burst_count;
 };
 
-constexpr std::array counter_limits{CounterLimit{PortCounter::link_downs, "link-downs", 3, 10},
-                                    CounterLimit{PortCounter::link_recoveries, "link recoveries", 10, 0},
-                                    // One bit error in 10^12 makes 1,440 an hour at 400 Gb/s.
-                                    CounterLimit{PortCounter::symbol_errors, "symbol errors", 2000, 0},
-                                    CounterLimit{PortCounter::integrity_errors, "integrity errors", 5, 0},
-                                    CounterLimit{PortCounter::damaged_packets, "damaged packets", 100, 0}};
+constexpr std::array counter_limits{
+    // Maintenance makes a few: each restart of the switch, and each change of an adapter's settings.
+    CounterLimit{PortCounter::link_downs, "link-downs", 5, 10},
+    CounterLimit{PortCounter::link_recoveries, "link recoveries", 10, 0},
+    // One bit error in 10^12 makes 1,440 an hour at 400 Gb/s.
+    CounterLimit{PortCounter::symbol_errors, "symbol errors", 2000, 0},
+    CounterLimit{PortCounter::integrity_errors, "integrity errors", 5, 0},
+    CounterLimit{PortCounter::damaged_packets, "damaged packets", 100, 0}};
 
 /// A counter that has fallen was reset, or misread. It is forgotten, so that a return to its old value is not
 /// taken for growth.

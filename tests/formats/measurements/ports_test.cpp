@@ -123,8 +123,8 @@ TEST_F(Ports, ErrorsCountByTheirGrowthAndOnlyIfTheyGoOn) {
               ElementsAre("", "", "mlx5_0:1 had 3000 symbol errors in an hour",
                           "FAULT mlx5_0:1 had 3500 symbol errors in an hour"));
   EXPECT_EQ(check(4000), "");
-  EXPECT_THAT(checks_with(ib0, "counters/link_downed", {"41", "42", "43"}),
-              ElementsAre("", "", "FAULT mlx5_0:1 had 3 link-downs in an hour"));
+  EXPECT_THAT(checks_with(ib0, "counters/link_downed", {"41", "44", "45"}),
+              ElementsAre("", "", "FAULT mlx5_0:1 had 5 link-downs in an hour"));
 }
 
 TEST_F(Ports, CountersThatAreResetSaturatedOrUnreadableBlameNoPort) {
