@@ -148,22 +148,28 @@ std::vector<Rank> ranks_in(const TextFile& file, const Labels& labels, const Lab
   return ranks;
 }
 
+Table checked_table_in(const TextFile& file) {
+  const auto check_rows = [&](std::size_t rows, std::size_t most) {
+    if (rows > most)
+      throw Error(fmt::format("cannot read {}: its {} rows are past the limit of {} ranks", file.name, rows,
+                              max_traffic_ranks));
+  };
+  check_size(file);
+  std::vector<CsvRow> rows = read_csv_rows(file);
+  constexpr std::size_t max_titles_and_labels = 100;
+  check_rows(rows.size(), max_traffic_ranks + max_titles_and_labels);
+  Table table = table_in(std::move(rows));
+  check_rows(table.rows.size(), max_traffic_ranks);
+  if (table.rows.empty())
+    throw Error(fmt::format(
+        "cannot read {}: it has no rows of numbers separated by commas, semicolons or tabs", file.name));
+  return table;
+}
+
 }  // namespace
 
 TrafficMatrix read_traffic(const TextFile& file) {
-  check_size(file);
-  std::vector<CsvRow> all_rows = read_csv_rows(file);
-  constexpr std::size_t max_other_rows = 100;
-  const std::size_t row_count = all_rows.size();
-  const auto [rows, senders, receivers] =
-      row_count > max_traffic_ranks + max_other_rows ? Table{} : table_in(std::move(all_rows));
-  if (rows.size() > max_traffic_ranks || row_count > max_traffic_ranks + max_other_rows)
-    throw Error(fmt::format("cannot read {}: its {} rows are past the limit of {} ranks", file.name,
-                            rows.empty() ? row_count : rows.size(), max_traffic_ranks));
-  if (rows.empty())
-    throw Error(fmt::format(
-        "cannot read {}: it has no rows of numbers separated by commas, semicolons or tabs", file.name));
-
+  const auto [rows, senders, receivers] = checked_table_in(file);
   const std::vector<Rank> from = ranks_in(file, senders, senders, rows.size());
   const std::vector<Rank> to = ranks_in(file, receivers, senders, rows.size());
   TrafficMatrix matrix{static_cast<Rank>(rows.size())};

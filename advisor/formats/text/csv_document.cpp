@@ -81,7 +81,8 @@ void CsvDocument::print() const {
   std::vector<Row> fields;
   for (const auto& [label, text] : remarks_) {
     if (has_table && !text.empty()) {
-      std::fputs((printable(label.empty() ? text : label + ": " + text) + '\n').c_str(), stderr);
+      std::fputs((printable(label.empty() ? text : fmt::format("{}: {}", label, text)) + '\n').c_str(),
+                 stderr);
     } else if (!has_table && label_.empty()) {
       std::fputs((printable(text) + '\n').c_str(), stdout);
     } else if (!label.empty() || !text.empty()) {

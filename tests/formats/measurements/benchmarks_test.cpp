@@ -95,10 +95,11 @@ TEST(Benchmarks, OsusPairsComeFromTheNodeList) {
 }
 
 TEST(Benchmarks, OrFromALineAboveEachResult) {
+  const std::string both = osu_latency + osu_bw;
   for (const char* const label : {"n2 n3", "# nodes: n[2-3]", "n2 -> n3.", "n2.a.org\nn3.a.org",
                                   "==> n2_n3.out <==", "+ srun -w n2,n3 osu_bw\n[n9:17] UCX WARN"})
-    EXPECT_THAT(osu_pairs(label + osu_latency + osu_bw), ElementsAre("n2 n3 1.5 us", "n2 n3 12000")) << label;
-  for (const std::string& text : {osu_bw, "n1 n2\n" + osu_bw + "n1 n99\n" + osu_bw, "n[1-3]\n" + osu_bw})
+    EXPECT_THAT(osu_pairs(label + both), ElementsAre("n2 n3 1.5 us", "n2 n3 12000")) << label;
+  for (const std::string& text : {osu_bw, fmt::format("n1 n2\n{0}n1 n99\n{0}", osu_bw), "n[1-3]\n" + osu_bw})
     EXPECT_THAT(testing::error_of([&] { osu_pairs(text); }), HasSubstr("give --nodelist")) << text;
 }
 
