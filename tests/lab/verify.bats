@@ -50,7 +50,11 @@ state_of() { sinfo --noheader --nodes="$1" --format=%T; }
 }
 
 @test "the test of a drained node ends when Slurm takes its partners back" {
-  printf '#!/bin/sh\necho $$ >"started.$SLURMD_NODENAME"\nexec sleep 100\n' >endless
+  cat >endless <<'END'
+#!/bin/sh
+echo $$ >"started.$SLURMD_NODENAME"
+exec sleep 100
+END
   chmod +x endless
   scontrol update NodeName=n02 State=DRAIN Reason=repair
   sadvise verify n02 --program "$PWD/endless" 3>&- &

@@ -50,9 +50,8 @@ class Probe final : public Command {
       session.show(session.ask(
           protocol::StoreTimings{time_collectives(session.ask(request_), request_.budget_seconds, job_)}));
     } else {
-      session.show(probe_links(session), [](const protocol::ProbeResult& result) {
-        for (const std::string& line : split_list(result.summary, '\n')) print_line(line);
-      });
+      session.show(probe_links(session),
+                   [](const protocol::ProbeResult& result) { print_line(result.summary); });
     }
   }
 

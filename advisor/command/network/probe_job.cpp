@@ -93,8 +93,8 @@ void ProbeJob::run_with_drained(const Words& drained, const std::function<void()
   Words command = command_for("salloc", partners, 1);
   std::ranges::remove_copy_if(srun_options, std::back_inserter(command), is_for_steps);
   // If Slurm takes the partners back, the step must end with it.
-  append(command, {"--exclusive", "--kill-command=TERM", "bash", "-c", script_in_allocation, "bash",
-                   fmt::format("SLURM_PMIX_FENCE {}", fmt::join(kept_slurm_variables(), " ")), "srun",
+  append(command, {"--exclusive", "--quiet", "--kill-command=TERM", "bash", "-c", script_in_allocation,
+                   "bash", fmt::format("SLURM_PMIX_FENCE {}", fmt::join(kept_slurm_variables(), " ")), "srun",
                    "--no-allocate", "--cpu-bind=none", "--quiet", "--input=0", "--kill-on-bad-exit",
                    fmt::format("--ntasks={}", nodes.size())});
   append(command, shape_options(nodes, 1));

@@ -95,7 +95,7 @@ protocol::ProbeResult store_probe(const protocol::StoreProbe& request, const Con
   const std::vector<Part> doubted = doubted_in(*model, request.observations);
   if (doubted.empty()) return result;
   for (const Part& part : doubted) result.unconfirmed.push_back(part.name);
-  result.summary += fmt::format("\nRead slow, but not confirmed: {}. Another probe will tell.",
+  result.summary += fmt::format(" Read slow, but not confirmed: {}. Another probe will tell.",
                                 compress_hostlist(result.unconfirmed));
   result.confirmation =
       plan_confirmation(*model, doubted, {probed.begin(), probed.end()}, request.observations);
