@@ -11,8 +11,8 @@ probe_under_load() {
   local count advise
   echo "6 nodes at $((LAB_NODE_MBIT / 8)) MB/s; planted: n02 at half of that, and $2 busy processes on $(nproc) cores"
   shape_node n02 $((LAB_NODE_MBIT / 2))
-  # They end with the lab.
-  for ((count = 0; count < $2; ++count)); do (while :; do :; done) & done
+  # They end with the lab. Each has a session of its own, since the kernel may share out the processors by session.
+  for ((count = 0; count < $2; ++count)); do setsid sh -c 'while :; do :; done' & done
   for ((count = 1; count <= $1; ++count)); do
     advise=(sadvise --db "$count.db")
     "${advise[@]}" import topology "$LAB/etc/topology.conf" >/dev/null

@@ -131,7 +131,8 @@ void fit_host_delays(Cluster& cluster, const SurveyIndex& survey) {
     Estimate cost = pooled(estimates);
     cost.value -= common_cost;
     cost.uncertainty = std::max(cost.uncertainty, 0.1 * median_excess);
-    if (cost.value < 3 * cost.uncertainty) cost.value = 0;
+    // One disturbed experiment can make a slow adapter look like a slow host, so it takes two.
+    if (cost.value < 3 * cost.uncertainty || estimates.size() < 2) cost.value = 0;
     cluster.node(node).seconds_per_byte = survey.figure(cost);
   }
 }

@@ -94,9 +94,12 @@ class RetestPlanner {
     for (const NodeId partner : partners) plan_both_ways(node, partner);
     const NodeId last = partners.back();
     for (std::size_t index = 0; index + 1 < partners.size(); ++index) plan_both_ways(last, partners[index]);
-    // These two tell a slow host from a slow adapter.
-    plan(ExperimentKind::one_to_two, {last, partners[0], node});
-    if (partners.size() > 2) plan(ExperimentKind::one_to_two, {last, partners[0], partners[1]});
+    if (partners.size() < partners_of_a_node) return true;
+    // These tell a slow host from a slow adapter.
+    for (const std::size_t index : {0, 1}) {
+      plan(ExperimentKind::one_to_two, {last, partners[index], node});
+      plan(ExperimentKind::one_to_two, {last, partners[index], partners[1 - index]});
+    }
     return true;
   }
 

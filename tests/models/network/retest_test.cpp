@@ -57,6 +57,21 @@ TEST_F(Retests, ConfirmASlowNodeAndASlowUplinkAndClearTheirRival) {
   EXPECT_THAT(unconfirmed, IsEmpty());
 }
 
+TEST_F(Retests, TellASlowHostFromASlowAdapterDespiteOneDisturbance) {
+  ns_per_byte = {{"n2", 40}};
+  observe(experiments_of(plan_for("n2").rounds));
+  EXPECT_NEAR(network.cluster.nodes()[1].seconds_per_byte.value, 40e-9, 5e-9);
+
+  ns_per_byte = {};
+  mb_s = {{"n2", 12.5}};
+  disturb = [](Observation& observation) {
+    if (observation.bytes > 0 && observation.experiment.nodes == testing::Names{"n4", "n1", "n2"})
+      observation.seconds.value += 0.04;
+  };
+  observe(experiments_of(plan_for("n2").rounds));
+  EXPECT_NEAR(node_mb_s(1), 12.5, 1);
+}
+
 TEST_F(Retests, ANodePassesOnlyIfItMatchesItsPartnersInEveryRespect) {
   EXPECT_THAT(verify("n2"), IsEmpty());
   mb_s = {{"n2", 18}};
