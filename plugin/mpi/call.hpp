@@ -15,13 +15,24 @@ struct Region {
 /// A blocking collective on an intracommunicator. An argument that MPI ignores on this rank may hold
 /// anything.
 struct CollectiveCall {
-  Collective collective = Collective::bcast;
-  Handle comm = 0;
+  /// As an aggregate, all of it would first be zeroed, which takes longer than the rest of our work on a
+  /// call.
+  CollectiveCall(Collective its_collective, Handle its_comm, Region its_out = {}, Region its_in = {},
+                 int its_root = 0, Handle its_operation = 0)
+      : collective(its_collective),
+        comm(its_comm),
+        out(its_out),
+        in(its_in),
+        root(its_root),
+        operation(its_operation) {}
+
+  Collective collective;
+  Handle comm;
   /// A broadcast has only `in`. A reduction has one count and type, in both.
   Region out;
   Region in;
-  int root = 0;
-  Handle operation = 0;
+  int root;
+  Handle operation;
   /// MPI_Reduce_scatter's, in one of its two widths.
   const int* counts = nullptr;
   const std::int64_t* large_counts = nullptr;
@@ -36,6 +47,9 @@ struct CollectiveCall {
   std::uint8_t element_bytes = 0;
   /// Of a floating-point sum's real numbers, of which a complex element has two. 0 for any other call.
   std::uint8_t summand_bytes = 0;
+
+  /// The same for two calls if a library must add both alike.
+  int number_format() const { return summand_bytes == 0 ? 0 : 2 * element_bytes + summand_bytes; }
 
   /// The elements that a reduce_scatter leaves on a rank.
   std::int64_t count_for(int rank) const {

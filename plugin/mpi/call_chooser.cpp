@@ -41,10 +41,6 @@ Bounds sizes_near(std::uint64_t bytes) {
   return {bytes / width * width, bytes / width * width + width - 1};
 }
 
-int number_format_of(const CollectiveCall& call) {
-  return call.summand_bytes == 0 ? 0 : 2 * call.element_bytes + call.summand_bytes;
-}
-
 }  // namespace
 
 int CallChooser::carry(const CollectiveCall& call, const LibraryCall& library) {
@@ -127,14 +123,9 @@ void CallChooser::survey() {
   state_ = State::serving;
 }
 
-bool CallChooser::CallClass::holds(const CollectiveCall& call) const {
-  return bytes.contains(call.bytes) && collective == call.collective && operands == call.operands &&
-         number_format == number_format_of(call);
-}
-
 CallChooser::CallClass* CallChooser::class_of(const CollectiveCall& call) {
-  std::uint8_t& last = last_class_[static_cast<std::size_t>(call.collective)];
-  if (last < class_count_ && classes_[last].holds(call)) return &classes_[last];
+  CallClass*& last = last_class_[static_cast<std::size_t>(call.collective)];
+  if (last != nullptr && last->holds(call)) return last;
   std::size_t index = 0;
   while (index < class_count_ && !classes_[index].holds(call)) ++index;
   if (index == class_count_) {
@@ -147,14 +138,13 @@ CallChooser::CallClass* CallChooser::class_of(const CollectiveCall& call) {
     }
     ++class_count_;
   }
-  last = static_cast<std::uint8_t>(index);
-  return &classes_[index];
+  return last = &classes_[index];
 }
 
 CallChooser::CallClass CallChooser::new_class_for(const CollectiveCall& call) const {
   const auto [rule, sizes] =
       process_.rules.find(call.collective, *call.operands, layout_.nodes(), size_, call.bytes);
-  CallClass kind{call.collective, *call.operands, number_format_of(call), sizes, rule};
+  CallClass kind{call.collective, *call.operands, call.number_format(), sizes, rule};
   if (rule == nullptr) return kind;
   const bool is_floating = call.operands == Operands::floats;
   const bool is_fixed = rule->use == RuleUse::always;

@@ -16,10 +16,14 @@ class CallChooser {
   CallChooser(ProcessState& process, Handle comm, int rank, int size)
       : process_(process), mpi_(process.mpi), comm_(comm), rank_(rank), size_(size) {}
 
-  /// Most calls fail this quick test, and go straight to the library.
-  bool may_replace(const CollectiveCall& call) const {
-    return call.operands && process_.rules.may_replace(call.collective, *call.operands, call.bytes) &&
-           state_ != State::declined;
+  /// Most calls fail this quick test, and go straight to the library. It must be made once for each call.
+  bool may_replace(const CollectiveCall& call) {
+    if (!call.operands || !process_.rules.may_replace(call.collective, *call.operands, call.bytes))
+      return false;
+    if (state_ != State::serving) return state_ == State::unsurveyed;
+    CallClass* const last = last_class_[static_cast<std::size_t>(call.collective)];
+    return last == nullptr || !last->holds(call) || last->calls_owed_to_library > 0 ||
+           !last->trial.pass_call();
   }
 
   /// For a call that passed it. Returns an MPI error code, which the communicator's handler has seen.
@@ -52,7 +56,10 @@ class CallChooser {
     std::int64_t unshared_nanoseconds;
     Trial trial;
 
-    bool holds(const CollectiveCall& call) const;
+    bool holds(const CollectiveCall& call) const {
+      return bytes.contains(call.bytes) && collective == call.collective && operands == call.operands &&
+             number_format == call.number_format();
+    }
   };
 
   using Votes = std::array<std::int64_t, 2>;
@@ -91,7 +98,7 @@ class CallChooser {
   /// Its room is taken at the survey, so that no rank can lack it later.
   Buffer<CallClass> classes_;
   std::size_t class_count_ = 0;
-  std::array<std::uint8_t, all_collectives.size()> last_class_{};
+  std::array<CallClass*, all_collectives.size()> last_class_{};
 };
 
 }  // namespace sadvise::preload

@@ -8,8 +8,9 @@
 namespace sadvise::preload {
 namespace {
 
+/// Inlined, so that the tests of which collective it is fall away.
 template <class Forward>
-int choose_and_watch(Forward forward, CollectiveCall call) {
+[[gnu::always_inline]] inline int choose_and_watch(Forward forward, CollectiveCall&& call) {
   Session* const session = Session::current();
   if (session == nullptr) return forward();
   Communicator* const known = session->communicator(call.comm);

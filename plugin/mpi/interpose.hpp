@@ -29,14 +29,18 @@ class NextDefinitions {
 
   /// The MPI_X of an MPI stub (see loader.hpp), or of a tool that was loaded after us. Usually null.
   void* tool(const void* caller) {
+    return is_resolved_ && is_last_plain_caller(caller) ? tool_.load() : find_tool(caller);
+  }
+
+ private:
+  [[gnu::noinline]] void* find_tool(const void* caller) {
     if (void* const stub = find_in_callers_stub(caller, name_ + 1)) return stub;
     if (!is_resolved_ && tool_ == nullptr) look_up();
     void* const tool = tool_;
     return tool != nullptr || is_resolved_ ? tool : find_in_any_stub(name_ + 1);
   }
 
- private:
-  void look_up() {
+  [[gnu::noinline]] void look_up() {
     const bool has_mpi = find_next("PMPI_Init") != nullptr;
     void* const library = find_next(name_);
     void* const plain = find_next(name_ + 1);

@@ -151,7 +151,9 @@ constinit std::atomic<std::size_t> caller_count = 0;
 void* stub_of(const void* address) {
   const auto place = reinterpret_cast<std::uintptr_t>(address);
   for (const Caller& caller : std::span(callers).first(std::min(caller_count.load(), callers.size()))) {
-    if (place < caller.end && place >= caller.begin) return caller.stub;
+    if (place >= caller.end || place < caller.begin) continue;
+    if (caller.stub == nullptr) last_plain_caller = {caller.begin, caller.end - caller.begin};
+    return caller.stub;
   }
   return add_caller(address);
 }

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# usage: [OPENMPI5_PREFIX=DIR] hints_bench.sh
-#
-# In the lab: what unchanged programs gain from hints that reach them the real way, through the plugin.
+# In the lab: what unchanged programs gain from the library's own hints, which a step gets at `fast` without the
+# preload.
 set -euo pipefail
 # shellcheck source=tests/bench/in_lab.bash
 source "$(dirname "$0")/in_lab.bash"
+# shellcheck source=tests/support/mpi.bash
+source "$(dirname "$0")/../support/mpi.bash"
 program=$(realpath "$(dirname "$0")/../lab/programs/collective.c")
 
 # measure LABEL LEVEL SRUN_ARGUMENT...
@@ -17,7 +18,7 @@ measure() {
 }
 
 prepare() {
-  restart_daemon "placement: false" "mpi: [openmpi-4.1, openmpi-5.0, mpich-4.0]"
+  restart_daemon "placement: false" "preload: asked" "mpi: [openmpi-4.1, openmpi-5.0, mpich-4.0]"
   sadvise probe >/dev/null 2>&1
 }
 
@@ -29,12 +30,11 @@ openmpi4() {
   measure "bcast of 1 MiB" fast -w 'n[01-08]' collective bcast 1048576
 }
 
-# openmpi5 PREFIX
 openmpi5() {
   echo "Open MPI 5.0"
   prepare
-  OMPI_CC=gcc "$1/bin/mpicc" -O1 "$program" -o collective
-  export PMIX_MCA_psec=native OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,sm,self
+  mpi_cc ompi5 -O1 "$program" -o collective
+  use_mpi ompi5 lab
   measure "bcast of 1 MiB on 8 nodes" fast -w 'n[01-08]' ./collective bcast 1048576
   for name in bcast allgather allreduce; do
     measure "$name of 1 MiB on 3 nodes of 4 ranks" fast -w 'n[01-03]' -n12 ./collective "$name" 1048576
@@ -44,6 +44,7 @@ openmpi5() {
 main() {
   in_lab openmpi4 --uplink-mbit 200
   in_lab openmpi4 --uplink-mbit 400
-  [[ -z ${OPENMPI5_PREFIX:-} ]] || in_lab "openmpi5 ${OPENMPI5_PREFIX@Q}" --uplink-mbit 200
+  fetch_mpi ompi5
+  in_lab "mpi_cache=${mpi_cache@Q}; openmpi5" --uplink-mbit 200
 }
 start_benchmark "$@"

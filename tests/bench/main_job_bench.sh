@@ -7,7 +7,7 @@ source "$(dirname "$0")/in_lab.bash"
 slow_adapter() {
   echo "12 nodes at 200 Mbit/s; planted: n02 at 50"
   shape_node n02 50
-  restart_daemon
+  restart_daemon "hints: false"
   echo "  the probe takes $(wall_ms sadvise probe) ms"
   compare "srun -N4, allreduce of 1 MiB" "$(collective_ms srun -N4 --advise=off collective allreduce 1048576)" \
     "$(collective_ms srun -N4 collective allreduce 1048576)" ms
@@ -28,7 +28,7 @@ rank_order() {
 lammps() {
   echo "12 nodes at 20 Mbit/s; planted: n02 at 5"
   shape_node n02 5
-  restart_daemon
+  restart_daemon "hints: false"
   sadvise probe >/dev/null 2>&1
   printf '%s\n' "units lj" "lattice fcc 0.8442" "region box block 0 12 0 12 0 12" "create_box 1 box" \
     "create_atoms 1 box" "mass 1 1.0" "velocity all create 3.0 87287" "pair_style lj/cut 2.5" \

@@ -11,7 +11,7 @@ cd "$scratch"
 sizes=(4096 131072 262144 524288 1048576 4194304 16777216 67108864)
 large=(16777216 67108864)
 
-for source in broadcaster broadcast_rules node_layout payload; do
+for source in broadcasts call_chooser call_rules exchanges gathers node_layout order_check payload reductions replacement trial; do
   c++ -std=c++20 -O2 -fPIC -I"$root" -c "$root/plugin/mpi/$source.cpp"
 done
 smpicxx -std=c++20 -O1 -DSMPI_NO_OVERRIDE_MALLOC -I"$root" "$root/tests/plugin/mpi/programs/simulated_bcast.cpp" ./*.o -o job
@@ -36,8 +36,9 @@ for ranks; do
 XML
   echo "SwitchName=s Nodes=n[1-$ranks]" >topology.conf
   advisor import topology topology.conf >/dev/null
-  advisor collectives -N "n[1-$ranks]" --collective bcast --preload --json | jq --raw-output \
-    '"sadvise broadcast table 1", (.preload[] | "2 2 \(.min_bytes) \(.algorithm) \(.segment_bytes)")' >table
+  advisor collectives -N "n[1-$ranks]" --collective bcast --preload --json | jq --raw-output '
+    "sadvise call table 1", "library simgrid", (.preload | reverse[] | "bcast data 1-9999 1-1 \(.min_bytes)-999999999 always"
+      + if .algorithm == "default" then "" else " \(.algorithm | ltrimstr("sadvise_"))/\(.segment_bytes)" end)' >table
 
   simulate "" table "${sizes[@]}" >preload
   simulate "" none "${sizes[@]}" >default

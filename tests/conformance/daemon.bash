@@ -52,7 +52,7 @@ plant_timings() {
 # advice_given JOB: by the job's record, as {recorded: BOOLEAN, is_preloaded: BOOLEAN, hints: [TEXT...],
 # variables: [TEXT...], order: NODES or null}.
 advice_given() {
-  wait_until 10 job_has "$1" '.steps != [] and .state != "RUNNING"' || true
+  wait_until 10 job_has "$1" '.steps[0].elapsed_seconds != null' || true
   { sadvise job "$1" --json || echo '{}'; } | jq --compact-output '.steps[0] | {
     recorded: (. != null),
     is_preloaded: (.profile != null),

@@ -61,12 +61,7 @@ use_mpi() {
   esac
   [[ $1 == impi ]] || return 0
   export I_MPI_ROOT=$mpi_cache/impi FI_PROVIDER_PATH=$mpi_cache/impi/lib I_MPI_PIN=0 I_MPI_THREAD_YIELD=2 I_MPI_SPIN_COUNT=1
-  if [[ $2 == host ]]; then
-    export I_MPI_FABRICS=shm
-  else
-    I_MPI_PMI_LIBRARY=$(cc -print-file-name=libpmi2.so.0)
-    export I_MPI_PMI_LIBRARY
-  fi
+  [[ $2 != host ]] || export I_MPI_FABRICS=shm
 }
 
 # mpi_run NAME ARGUMENT...: on this host, with more ranks than it has processors.

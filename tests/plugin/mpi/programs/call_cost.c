@@ -1,11 +1,14 @@
 /* With hollow.c: what the preload adds to a call, and the heap that its profile takes.
  *
- * usage: call_cost [threads] */
+ * usage: call_cost [threads|start]
+ * With `start`, it prints only the milliseconds that MPI_Init took after the library's own part. */
 #include <malloc.h>
 #include <mpi.h>
 #include <stdio.h>
+#include <string.h>
 
 extern int pretended_ranks;
+extern double library_started_at;
 
 enum { calls = 20000, batches = 51 };
 
@@ -43,8 +46,14 @@ static void print_heap(int ranks, int peers) {
 int main(int argc, char** argv) {
   int rank = 0;
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, argc > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
+  MPI_Init_thread(&argc, &argv, argc > 1 && argv[1][0] == 't' ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                  &provided);
+  const double start_ms = (MPI_Wtime() - library_started_at) * 1e3;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (argc > 1 && strcmp(argv[1], "start") == 0) {
+    if (rank == 0) printf("%.1f\n", start_ms);
+    return MPI_Finalize();
+  }
   const double bcast = nanoseconds_of(call_bcast);
   const double allreduce = nanoseconds_of(call_allreduce);
   if (rank == 0) {

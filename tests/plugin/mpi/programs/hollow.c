@@ -12,6 +12,16 @@
 EMPTY(Send, const void* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
 
 int pretended_ranks;
+double library_started_at;
+
+int PMPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  const int code = NEXT(PMPI_Init_thread)(argc, argv, required, provided);
+  PMPI_Barrier(MPI_COMM_WORLD);
+  library_started_at = MPI_Wtime();
+  return code;
+}
+/* NOLINTNEXTLINE(readability-identifier-naming) */
+__typeof__(PMPI_Init_thread) MPI_Init_thread __attribute__((alias("PMPI_Init_thread")));
 
 /* The preload's own go through. */
 int PMPI_Allreduce(const void* out, void* in, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
