@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Inside the lab: each of $MPIS gets faster collectives with no word, on a site that lists them all.
+# shellcheck disable=SC2154  # mpi.bash assigns mpi_release
 
 bats_require_minimum_version 1.5.0
 load ../lab/suite

@@ -30,13 +30,13 @@ fetch_mpi() {
 mpi_cc() { mpi_compile "$1" mpicc cc "${@:2}"; }
 mpi_fortran() { mpi_compile "$1" mpifort gfortran "${@:2}"; }
 mpi_compile() {
-  local prefix=$mpi_cache/$1 libraries=(-lmpi)
+  local prefix=$mpi_cache/$1 linked=(-lmpi)
   if [[ ! -v mpi_package[$1] ]]; then
     "$2.$1" "${@:4}"
     return
   fi
-  [[ $2 == mpicc ]] || if is_open_mpi "$1"; then libraries+=(-lmpi_mpifh); else libraries+=(-lmpifort); fi
-  "$3" "$(mpi_includes "$1")" "${@:4}" -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -Wl,--allow-shlib-undefined "${libraries[@]}"
+  [[ $2 == mpicc ]] || if is_open_mpi "$1"; then linked+=(-lmpi_mpifh); else linked+=(-lmpifort); fi
+  "$3" "$(mpi_includes "$1")" "${@:4}" -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -Wl,--allow-shlib-undefined "${linked[@]}"
 }
 
 # mpi_includes NAME: the compiler's options that find its headers.

@@ -27,8 +27,9 @@ constexpr std::int64_t timeout_ms = 5000;
 
 bool is_launcher(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
-  return std::ranges::any_of(std::array{"mpirun", "mpiexec", "orterun", "prterun"},
-                             [&](const char* name) { return path.starts_with(name); });
+  // As in mpirun.openmpi and mpiexec.hydra.
+  const std::string_view stem(path.data(), std::min(path.find('.'), path.size()));
+  return stem == "mpirun" || stem == "mpiexec" || stem == "orterun" || stem == "prterun";
 }
 
 /// With no environment. Returns a negative number on failure.

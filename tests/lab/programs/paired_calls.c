@@ -7,10 +7,9 @@
 #include <mpi.h>
 #include <stdio.h>
 
-#define COLLECTIVES(EACH)                                                                \
-  EACH(Bcast)                                                                            \
-  EACH(Reduce) EACH(Allreduce) EACH(Allgather) EACH(Alltoall) EACH(Gather) EACH(Scatter) \
-      EACH(Reduce_scatter)
+#define COLLECTIVES(EACH) \
+  EACH(Bcast)             \
+  EACH(Reduce) EACH(Allreduce) EACH(Allgather) EACH(Alltoall) EACH(Gather) EACH(Scatter) EACH(Reduce_scatter)
 #define DECLARE(name) static __typeof__(MPI_##name)* current_##name;
 COLLECTIVES(DECLARE)
 

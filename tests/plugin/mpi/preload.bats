@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # libsadvise-mpi.so in real programs on one host.
 # For other libraries of tests/support/mpi.bash: MPIS="ompi5 impi" BUILD=build bats tests/plugin/mpi/preload.bats
+# shellcheck disable=SC2154,SC2016  # mpi.bash assigns mpi_release, and a child's shell expands its own variable
 
 bats_require_minimum_version 1.5.0
 load ../../support/mpi
@@ -106,6 +107,18 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 20
   [[ $(replaced) == 0 ]]
   SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 120
+  (($(replaced) > 20))
+}
+
+@test "under UCC no candidate is used before it has won" {
+  needs ompi5
+  write_table "bcast data 2-2 1-1 1-999999 until_refuted pipeline/0"
+  launch ompi5 -n 2 ./repeats-ompi5 bcast 5
+  [[ $(replaced) == 10 ]]
+  export OMPI_MCA_coll_ucc_enable=1 OMPI_MCA_coll_ucc_priority=100
+  launch ompi5 -n 2 ./repeats-ompi5 bcast 5
+  [[ $(replaced) == 0 ]]
+  SLOW=library launch ompi5 -n 2 ./repeats-ompi5 bcast 120
   (($(replaced) > 20))
 }
 

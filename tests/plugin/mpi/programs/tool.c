@@ -1,6 +1,7 @@
 /* A user's own profiling tool. */
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static int broadcasts;
 
@@ -10,6 +11,6 @@ int MPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm com
 }
 
 int MPI_Finalize(void) {
-  printf("the tool saw %d\n", broadcasts);
+  if (getenv("TOOL_IS_QUIET") == NULL) printf("the tool saw %d\n", broadcasts);
   return PMPI_Finalize();
 }
