@@ -9,6 +9,7 @@
 #include "models/statistics/effect.hpp"
 #include "models/statistics/failures.hpp"
 #include "models/statistics/parts.hpp"
+#include "models/statistics/sample.hpp"
 
 namespace sadvise {
 namespace {
@@ -176,6 +177,8 @@ class Attributor {
     return highest;
   }
 
+  bool is_switch(std::uint32_t part) const { return parts_->owner(part) >= log_.node_names().size(); }
+
   /// The runs since the part's last slow period that can speak for it: no fault covers them, and they were
   /// not compared mostly with other runs on this very part.
   std::vector<RunIndex> witnesses_of(std::uint32_t part, const Health& health) {
@@ -189,13 +192,42 @@ class Attributor {
       if (faults_of_run_[run] == 0 && contrasts_[run].has_reference() && log_.runs()[run].started_at >= since)
         runs.push_back(run);
     }
-    const bool is_switch = parts_->owner(part) >= log_.node_names().size();
     std::erase_if(runs, [&](RunIndex run) {
       const Contrast& contrast = contrasts_[run];
-      return (is_switch || contrast.has_shared_nodes) &&
+      return (is_switch(part) || contrast.has_shared_nodes) &&
              runs_in_group_[contrast.group] > grouping_.like_runs[contrast.group].size() / 2;
     });
     return runs;
+  }
+
+  /// A leaf switch of a small cluster is in most runs, and so in most neighbours. Its runs are then set
+  /// against the median of those without it. That gives a figure, but too rough a one for a verdict.
+  void add_offsets_from_other_runs(std::uint32_t part, std::vector<RunOffset>& offsets) const {
+    const auto own = parts_->runs_of(part);
+    const auto is_sound = [&](RunIndex run) {
+      return faults_of_run_[run] == 0 && contrasts_[run].has_reference() && !contrasts_[run].is_cut_short;
+    };
+    const auto log_seconds_of = [&](RunIndex run) {
+      return log_.runs()[run].log_seconds() - adjustments_[run].network_effect;
+    };
+    for (const std::uint32_t group : runs_in_group_.seen()) {
+      const auto runs = grouping_.like_runs[group];
+      if (runs_in_group_[group] <= runs.size() / 2) continue;
+      std::vector<RunIndex> with;
+      std::vector<double> without;
+      for (const RunIndex run : runs) {
+        if (!is_sound(run)) continue;
+        std::ranges::binary_search(own, run) ? with.push_back(run) : without.push_back(log_seconds_of(run));
+      }
+      if (without.size() < min_healthy_runs) continue;
+      const double share_without = static_cast<double>(without.size()) / runs.size();
+      const double usual = median(std::move(without));
+      for (const RunIndex run : with) {
+        RunOffset& each = offsets.emplace_back(offset_of(run, 0));
+        each.offset.value = log_seconds_of(run) - usual;
+        each.weight *= share_without;
+      }
+    }
   }
 
   void assess_part_without_fault(std::uint32_t part, Health& health) {
@@ -206,6 +238,8 @@ class Attributor {
       if (!contrasts_[runs[position]].is_cut_short) offsets.push_back(offset_of(runs[position], 0));
       if (position >= runs.size() / 2) later_log_ratio += evidence_[runs[position]][severity_to_rule_out];
     }
+    if (offsets.empty() && is_switch(part) && health.slow_periods.empty())
+      add_offsets_from_other_runs(part, offsets);
     const double log_ratio = latest_log_ratio(runs);
     health.is_in_doubt = log_ratio >= min_doubtful_log_ratio;
     const auto effect = estimate_effect(std::move(offsets), severities[0]);

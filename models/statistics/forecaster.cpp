@@ -17,7 +17,7 @@ constexpr float usual_runs = 5;
 /// The user's runs of one size serve only after this many, with at most this mean loss: an error of a factor
 /// of 1.8.
 constexpr float min_judged_runs = 4;
-constexpr float max_loss_of_sizes = 0.67F;
+constexpr float max_loss_of_sizes = 0.8F;
 constexpr std::size_t error_classes = 27;
 /// Slurm ends a job within about a minute of its limit.
 constexpr double grace_seconds = 60;

@@ -9,10 +9,12 @@ namespace {
 // The constants below were chosen by judgement. A guess is used only where it has done well, so they need not
 // suit every log.
 
-/// The error in log time whose loss is a half.
-constexpr float half_loss_error = 0.3F;
+/// The loss is the mean of two, which are a half at these errors in log time. So it tells guesses apart both
+/// for steady and for restless work.
+constexpr float small_error = 0.03F;
+constexpr float large_error = 0.3F;
 /// Values within about this of each other in log time are averaged.
-constexpr float averaging_distance = 0.25F;
+constexpr float averaging_distance = 0.15F;
 /// The weight of a run over that of the next later one, for work that changes for work that does not, and for
 /// the scatter.
 constexpr float short_memory = 0.7F;
@@ -73,7 +75,10 @@ float local_mean(float center, const ByPastRun& values, const ByPastRun& weights
 
 }  // namespace
 
-float guess_loss(float error) { return std::abs(error) / (std::abs(error) + half_loss_error); }
+float guess_loss(float error) {
+  const float size = std::abs(error);
+  return (size / (size + small_error) + size / (size + large_error)) / 2;
+}
 
 Guesses guess_log_seconds(std::span<const PastRun> past, const Circumstances& next) {
   ByPastRun values{};
