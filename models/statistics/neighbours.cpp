@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+#include <cmath>
 
 namespace sadvise {
 namespace {
@@ -48,6 +48,27 @@ bool NeighbourFinder::shares_a_node(RunIndex other) const {
                              [&](std::uint32_t node) { return used_by_[node] == calls_; });
 }
 
+const NeighbourFinder::Neighbour* NeighbourFinder::advance(Walk& walk, const Neighbour& own,
+                                                           bool prefers_earlier) const {
+  const auto distance_to = [&](std::ptrdiff_t position) {
+    if (position < 0 || position >= std::ssize(candidates_)) return HUGE_VAL;
+    return std::abs(static_cast<double>(candidates_[position].started_at - own.started_at));
+  };
+  const double back = distance_to(walk.earlier);
+  const double ahead = distance_to(walk.later);
+  if (std::isinf(std::min(back, ahead))) return nullptr;
+  const bool goes_back = back < ahead || (back == ahead && prefers_earlier);
+  const std::ptrdiff_t position = goes_back ? walk.earlier : walk.later;
+  const Neighbour& candidate = candidates_[position];
+  const Stretch passed = candidate.digest == own.digest ? stretches_[position] : Stretch{position, position};
+  if (goes_back) {
+    walk.earlier = passed.first - 1;
+  } else {
+    walk.later = passed.last + 1;
+  }
+  return &candidate;
+}
+
 std::span<const NeighbourFinder::Neighbour> NeighbourFinder::neighbours_of(RunIndex run, std::size_t count) {
   const auto next = std::ranges::lower_bound(candidates_, run, {}, &Neighbour::run);
   const Neighbour own = next != candidates_.end() && next->run == run ? *next : describe(run);
@@ -56,28 +77,19 @@ std::span<const NeighbourFinder::Neighbour> NeighbourFinder::neighbours_of(RunIn
   apart_.clear();
   nearest_.clear();
 
-  std::ptrdiff_t later = next - candidates_.begin();
-  std::ptrdiff_t earlier = later - 1;
-  const auto distance_to = [&](std::ptrdiff_t position) {
-    if (position < 0 || position >= std::ssize(candidates_)) return HUGE_VAL;
-    return std::abs(static_cast<double>(candidates_[position].started_at - own.started_at));
-  };
-  double reach = std::numeric_limits<double>::max();
+  Walk walk{next - candidates_.begin() - 1, next - candidates_.begin()};
+  double reach = HUGE_VAL;
   for (std::size_t step = 0; step < max_neighbour_steps && apart_.size() < count; ++step) {
-    const double back = distance_to(earlier);
-    const double ahead = distance_to(later);
-    if (std::min(back, ahead) > reach) break;
-    const bool goes_back = back < ahead || (back == ahead && step % 2 == 0);
-    const std::ptrdiff_t position = goes_back ? earlier : later;
-    const Neighbour& candidate = candidates_[position];
-    const Stretch passed =
-        candidate.digest == own.digest ? stretches_[position] : Stretch{position, position};
-    (goes_back ? earlier : later) = goes_back ? passed.first - 1 : passed.last + 1;
-    if (candidate.digest == own.digest) continue;
-    if (nearest_.size() < count) nearest_.push_back(candidate);
-    if ((candidate.regions & own.regions) == 0 || !shares_a_node(candidate.run)) apart_.push_back(candidate);
+    const Neighbour* candidate = advance(walk, own, step % 2 == 0);
+    if (candidate == nullptr) break;
+    const double distance = std::abs(static_cast<double>(candidate->started_at - own.started_at));
+    if (distance > reach) break;
+    if (candidate->digest == own.digest) continue;
+    if (nearest_.size() < count) nearest_.push_back(*candidate);
+    if ((candidate->regions & own.regions) == 0 || !shares_a_node(candidate->run))
+      apart_.push_back(*candidate);
     if (apart_.size() >= min_neighbours_apart)
-      reach = std::max(min_pause_seconds, min_pause_factor * std::min(back, ahead));
+      reach = std::max(min_pause_seconds, min_pause_factor * distance);
   }
   has_shared_nodes_ = apart_.size() < std::min({min_neighbours_apart, count, nearest_.size()});
   return has_shared_nodes_ ? nearest_ : apart_;

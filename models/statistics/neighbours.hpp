@@ -41,6 +41,15 @@ class NeighbourFinder {
     std::ptrdiff_t last = 0;
   };
 
+  /// A search outward from a run: the next positions to either side.
+  struct Walk {
+    std::ptrdiff_t earlier = 0;
+    std::ptrdiff_t later = 0;
+  };
+
+  /// The nearer of those two, or null if none is left. It passes a whole stretch on the run's own nodes at
+  /// once.
+  const Neighbour* advance(Walk& walk, const Neighbour& own, bool prefers_earlier) const;
   Neighbour describe(RunIndex run) const;
   bool shares_a_node(RunIndex other) const;
 
