@@ -20,4 +20,5 @@ endforeach()
 install(TARGETS sadvise_mpi DESTINATION lib/sadvise COMPONENT Runtime)
 target_link_libraries(sadvise_mpi PRIVATE ${CMAKE_DL_LIBS})
 # As one unit, a call's path through several files can be inlined.
-set_target_properties(sadvise_mpi PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(sadvise_mpi PROPERTIES UNITY_BUILD ${SADVISE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
+                      UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")

@@ -75,7 +75,7 @@ void CallChooser::close() {
 }
 
 CallChooser::Votes CallChooser::greatest_of(const Votes& own) const {
-  Votes greatest{1, 1};
+  Votes greatest{1, 1, 1};
   mpi_.find_greatest(own.data(), greatest.data(), static_cast<int>(own.size()), comm_, may_change_tree());
   return greatest;
 }
@@ -169,47 +169,62 @@ CallChooser::CallClass CallChooser::new_class_for(const CollectiveCall& call) co
   return kind;
 }
 
-/// The allreduce that starts a timed call on all ranks at once also shares the time of the one before.
 int CallChooser::carry_in_trial(CallClass& kind, const CollectiveCall& call, const LibraryCall& library) {
-  Trial& trial = kind.trial;
-  const auto [slowest, is_too_dear] =
-      greatest_of({kind.unshared_nanoseconds, is_over_budget(kind, call) ? 1 : 0});
-  kind.unshared_nanoseconds = 0;
-  if (slowest > 0) {
-    trial.add_time(slowest);
-    if (!trial.is_timing()) keep_times(kind, call);
-  }
-  const int option = trial.next_option();
-  if (trial.is_timing() && option != Trial::library) {
-    if (is_too_dear != 0) {
-      trial.postpone();
-    } else if (kind.must_keep_order && (kind.keeps_order >> option & 1U) == 0) {
-      const std::int64_t started_at = now_nanoseconds();
-      const bool is_same = adds_in_librarys_order(call, kind.rule->candidates[option - 1]);
-      process_.lost_nanoseconds += now_nanoseconds() - started_at;
-      is_same ? void(kind.keeps_order |= 1U << option) : trial.rule_out_next();
-      return carry_by(trial.choice(), kind, call, library);
-    }
-  }
-  if (!trial.is_timing()) return carry_by(trial.choice(), kind, call, library);
-
+  CallClass::Batch& batch = kind.batch;
+  if (batch.calls_left == 0 && !start_batch(kind, call))
+    return carry_by(kind.trial.choice(), kind, call, library);
+  const int option = kind.trial.next_option();
   const std::int64_t started_at = now_nanoseconds();
   const int code = carry_by(option, kind, call, library, /*is_timed=*/true);
-  kind.unshared_nanoseconds = std::max<std::int64_t>(now_nanoseconds() - started_at, 1);
-  const auto lost =
-      kind.unshared_nanoseconds - static_cast<std::int64_t>(trial.least_time_of(Trial::library));
-  if (option != Trial::library && lost > 0) process_.lost_nanoseconds += lost;
+  batch.nanoseconds += std::max<std::int64_t>(now_nanoseconds() - started_at, 1);
+  if (batch.first_call_nanoseconds == 0) batch.first_call_nanoseconds = batch.nanoseconds;
+  const auto lost = batch.nanoseconds - static_cast<std::int64_t>(kind.trial.least_time_of(Trial::library));
+  if (--batch.calls_left == 0 && option != Trial::library && lost > 0) process_.lost_nanoseconds += lost;
   return code;
 }
 
+/// One allreduce shares the times of the last batch, and starts the next on all ranks at once. Returns false
+/// if there is none for now.
+bool CallChooser::start_batch(CallClass& kind, const CollectiveCall& call) {
+  Trial& trial = kind.trial;
+  const std::int64_t started_at = now_nanoseconds();
+  const auto [slowest, slowest_first, is_too_dear] = greatest_of(
+      {kind.batch.nanoseconds, kind.batch.first_call_nanoseconds, is_over_budget(kind, call) ? 1 : 0});
+  kind.batch = {};
+  // A large call would have waited for the other ranks anyway.
+  const bool costs_a_wait = trial.calls_per_batch() > 1;
+  if (costs_a_wait) process_.lost_nanoseconds += now_nanoseconds() - started_at;
+  if (slowest > 0) trial.add_time(slowest, slowest_first);
+  if (!trial.is_timing()) {
+    keep_times(kind, call);
+    return false;
+  }
+
+  const int option = trial.next_option();
+  if (is_too_dear != 0 && (option != Trial::library || costs_a_wait)) {
+    trial.postpone();
+    return false;
+  }
+  if (option != Trial::library && kind.must_keep_order && (kind.keeps_order >> option & 1U) == 0) {
+    const std::int64_t checked_from = now_nanoseconds();
+    const bool is_same = adds_in_librarys_order(call, kind.rule->candidates[option - 1]);
+    process_.lost_nanoseconds += now_nanoseconds() - checked_from;
+    is_same ? void(kind.keeps_order |= 1U << option) : trial.rule_out_next();
+    return false;
+  }
+  kind.batch.calls_left = trial.calls_per_batch();
+  return true;
+}
+
 bool CallChooser::is_over_budget(const CallClass& kind, const CollectiveCall& call) const {
-  // A candidate is taken to lose a quarter of a call's time. A check of its order makes each call twice.
-  const double calls_at_stake =
-      kind.must_keep_order && kind.keeps_order == 0 ? 2.0 * calls_to_check_order(call) : 0.25;
-  const double call_nanoseconds = std::max<double>(kind.trial.least_time_of(Trial::library),
-                                                   static_cast<double>(kind.unshared_nanoseconds));
+  // A candidate is taken to lose a quarter of a batch's time. A check of its order makes each call twice.
+  const double batches_at_stake = kind.must_keep_order && kind.keeps_order == 0
+                                      ? 2.0 * calls_to_check_order(call) / kind.trial.calls_per_batch()
+                                      : 0.25;
+  const double batch_nanoseconds =
+      std::max<double>(kind.trial.least_time_of(Trial::library), static_cast<double>(kind.batch.nanoseconds));
   return kind.has_budget &&
-         static_cast<double>(process_.lost_nanoseconds) + calls_at_stake * call_nanoseconds >
+         static_cast<double>(process_.lost_nanoseconds) + batches_at_stake * batch_nanoseconds >
              trial_budget * static_cast<double>(now_nanoseconds() - process_.started_at);
 }
 

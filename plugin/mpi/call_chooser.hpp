@@ -52,8 +52,12 @@ class CallChooser {
     bool is_vetted;
     int refusals;
     int calls_owed_to_library;
-    /// This rank's time for the last call, if that was timed and the ranks have yet to compare it.
-    std::int64_t unshared_nanoseconds;
+    /// This rank's times for a timed batch, until the ranks have compared them.
+    struct Batch {
+      int calls_left;
+      std::int64_t nanoseconds;
+      std::int64_t first_call_nanoseconds;
+    } batch;
     Trial trial;
 
     bool holds(const CollectiveCall& call) const {
@@ -62,7 +66,7 @@ class CallChooser {
     }
   };
 
-  using Votes = std::array<std::int64_t, 2>;
+  using Votes = std::array<std::int64_t, 3>;
   Votes greatest_of(const Votes& own) const;
   bool all_ranks_can(bool this_rank_can) const { return greatest_of({this_rank_can ? 0 : 1})[0] == 0; }
 
@@ -76,6 +80,7 @@ class CallChooser {
   CallClass new_class_for(const CollectiveCall& call) const;
 
   int carry_in_trial(CallClass& kind, const CollectiveCall& call, const LibraryCall& library);
+  bool start_batch(CallClass& kind, const CollectiveCall& call);
   bool is_over_budget(const CallClass& kind, const CollectiveCall& call) const;
   bool adds_in_librarys_order(const CollectiveCall& call, const CallCandidate& candidate);
   void keep_times(const CallClass& kind, const CollectiveCall& call);

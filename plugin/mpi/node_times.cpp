@@ -46,7 +46,7 @@ TimingPlan plan_for(std::int64_t run_nanoseconds, int ranks) {
 void write_node_name(std::array<char, 40>& name, int rank) {
   const char* const task = std::getenv("SLURM_PROCID");
   const char* const node = std::getenv("SLURMD_NODENAME");
-  if (task != nullptr && node != nullptr && std::atoi(task) == rank) {
+  if (task != nullptr && node != nullptr && std::strtol(task, nullptr, 10) == rank) {
     std::strncpy(name.data(), node, name.size() - 1);
     return;
   }

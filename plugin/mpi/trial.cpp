@@ -6,18 +6,20 @@
 namespace sadvise::preload {
 namespace {
 
-/// A timed call first waits for all ranks, which can cost several times a small call. So small calls must
+/// A timed batch first waits for all ranks, which can cost several times a small call. So small calls must
 /// have repeated often, and since their times scatter widely, more of them are timed.
 struct Effort {
   std::int64_t first_timed_call;
   /// No option is dropped before this round.
   int min_rounds;
   int rounds;
+  int calls_per_batch;
 };
 
 Effort effort_for(const Trial::Terms& terms) {
-  if (terms.bytes >= 64 << 10) return {terms.is_trusted ? 25 : 9, 1, 3};
-  return {terms.bytes > 4 << 10 ? 256 : 2048, 4, Trial::max_rounds};
+  if (terms.bytes >= 64 << 10) return {terms.is_trusted ? 25 : 9, 1, 3, 1};
+  if (terms.bytes > 4 << 10) return {256, 4, Trial::max_rounds, 4};
+  return {2048, 4, Trial::max_rounds, 16};
 }
 
 /// An option whose best time is this many times another's median has lost.
@@ -35,12 +37,17 @@ Trial::Trial(const Terms& terms) : terms_(terms), running_(terms.candidates | 1U
   if (!terms.is_fixed) next_timed_call_ = effort_for(terms).first_timed_call;
 }
 
-void Trial::add_time(std::int64_t nanoseconds) {
+int Trial::calls_per_batch() const { return effort_for(terms_).calls_per_batch; }
+
+void Trial::add_time(std::int64_t nanoseconds, std::int64_t first_call_nanoseconds) {
   if (round_ == 0 && option_ == library) options_ = {};
   Option& option = options_[option_];
   const auto time = static_cast<float>(nanoseconds);
   option.least = round_ == 0 ? time : std::min(option.least, time);
-  if (round_ > 0) option.times[option.timed++] = time;
+  if (round_ > 0) {
+    option.first_call_times[option.timed] = static_cast<float>(first_call_nanoseconds);
+    option.times[option.timed++] = time;
+  }
   advance();
 }
 

@@ -42,8 +42,11 @@ class Trial {
   bool is_timing() const { return calls_ >= next_timed_call_; }
 
   int next_option() const { return option_; }
-  /// The slowest rank's time for a call with that option.
-  void add_time(std::int64_t nanoseconds);
+  /// Small calls are timed in batches. A rank may leave one before the others have come, so the fastest
+  /// option for a single call may not be that for the program's stream of them.
+  int calls_per_batch() const;
+  /// The slowest rank's times for a batch with that option, and for its first call alone.
+  void add_time(std::int64_t nanoseconds, std::int64_t first_call_nanoseconds);
   /// That option must never be used.
   void rule_out_next();
   /// Goes on after a quarter as many calls again.
@@ -51,17 +54,18 @@ class Trial {
   /// Leaves all further calls to the library.
   void give_up() { *this = {}; }
 
-  /// In nanoseconds, of this trial or the one just ended. An option's first call is left out, since it may
-  /// have had to make connections.
+  /// In nanoseconds, of each batch's first call in this trial or the one just ended. An option's first batch
+  /// is left out, since it may have had to make connections.
   std::span<const float> times_of(int option) const {
-    return std::span(options_[option].times).first(options_[option].timed);
+    return std::span(options_[option].first_call_times).first(options_[option].timed);
   }
-  /// Of all its calls. 0 if there was none.
+  /// Of all its batches. 0 if there was none.
   float least_time_of(int option) const { return options_[option].least; }
 
  private:
   struct Option {
     std::array<float, max_rounds> times;
+    std::array<float, max_rounds> first_call_times;
     int timed;
     float least;
   };

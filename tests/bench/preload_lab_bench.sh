@@ -20,7 +20,10 @@ prepare() {
 enter() {
   use_mpi "$1" lab
   mpi_cc "$1" -O1 "$tests/lab/programs/collective.c" -o collective
-  is_open_mpi "$1" && return
+  is_open_mpi "$1" || sleep_when_idle
+}
+
+sleep_when_idle() {
   cc -O1 -D_GNU_SOURCE -shared -fPIC "$tests/conformance/sleep_when_idle.c" -o sleep_when_idle.so
   export LD_PRELOAD=$PWD/sleep_when_idle.so
 }
@@ -110,10 +113,14 @@ shared_nodes() {
 }
 
 small_calls() {
+  local name
   echo "Open MPI 4.1, 8 nodes: the mean of 2,400 calls, trials included, beside the library's in the same job"
   prepare
-  srun -w 'n[01-08]' paired_calls bcast,reduce,allreduce,allgather,alltoall,reduce_scatter,gather,scatter 2400 8 4096 |
-    awk '{ printf "  %-15s %5d B: %7.1f us plain, %7.1f us advised: %.2fx\n", $1, $2, $3, $4, $3 / $4 }'
+  sleep_when_idle
+  for name in bcast reduce allreduce allgather alltoall reduce_scatter gather scatter; do
+    srun -w 'n[01-08]' paired_calls $name 2400 8 4096 |
+      awk '{ printf "  %-15s %5d B: %7.1f us plain, %7.1f us advised: %.2fx\n", $1, $2, $3, $4, $3 / $4 }'
+  done
 }
 
 start() {

@@ -104,10 +104,17 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
 @test "a candidate that is not expected to win is tried only once the run can afford it" {
   mpi=${MPIS%% *}
   write_table "bcast data 2-2 1-1 1-999999 if_confirmed pipeline/0"
-  SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 20
+  SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 14
   [[ $(replaced) == 0 ]]
-  SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 120
+  SLOW=library launch "$mpi" -n 2 "./repeats-$mpi" bcast 400
   (($(replaced) > 20))
+}
+
+@test "small calls are tried in batches, and give the same results throughout" {
+  mpi=${MPIS%% *}
+  write_table "reduce integers 1-9 1-9 1-999 until_refuted linear/0 pipeline/0"
+  [[ $(launch "$mpi" -n 2 "./repeats-$mpi" small 3500) == $(mpi_run "$mpi" -n 2 "./repeats-$mpi" small 3500) ]]
+  [[ $(awk '$1 == "timed" && NF >= 10 { print $3 }' profile | xargs) == "default linear pipeline" ]]
 }
 
 @test "under UCC no candidate is used before it has won" {
@@ -118,7 +125,7 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   export OMPI_MCA_coll_ucc_enable=1 OMPI_MCA_coll_ucc_priority=100
   launch ompi5 -n 2 ./repeats-ompi5 bcast 5
   [[ $(replaced) == 0 ]]
-  SLOW=library launch ompi5 -n 2 ./repeats-ompi5 bcast 120
+  SLOW=library launch ompi5 -n 2 ./repeats-ompi5 bcast 400
   (($(replaced) > 20))
 }
 

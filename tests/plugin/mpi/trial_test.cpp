@@ -13,14 +13,16 @@ constexpr std::int64_t large_bytes = 1 << 20;
 constexpr unsigned one_candidate = 0b10;
 constexpr unsigned three_candidates = 0b1110;
 
-/// Returns how many of the calls each option carried.
+/// Returns how many of the calls each option carried. One stands for a whole batch.
 std::vector<int> make_calls(Trial& trial, int calls, const std::function<double(int)>& time_of) {
   std::vector<int> carried(max_candidates + 1);
   for (int call = 0; call < calls; ++call) {
     const bool is_timed = trial.count_call();
     const int option = is_timed ? trial.next_option() : trial.choice();
     ++carried[option];
-    if (is_timed) trial.add_time(static_cast<std::int64_t>(time_of(option)));
+    if (!is_timed) continue;
+    const auto nanoseconds = static_cast<std::int64_t>(time_of(option));
+    trial.add_time(nanoseconds, nanoseconds);
   }
   return carried;
 }

@@ -1,8 +1,9 @@
 /* Repeats a call, with a small sum of doubles after each of the first ones, and prints a digest of every bit
  * that rank 0 got. With `sums`, the call is a large sum of doubles, and one late call has NaNs of both signs.
- * With `sloppy`, it is a gather whose root offers more room than the ranks fill.
+ * With `sloppy`, it is a gather whose root offers more room than the ranks fill. With `small`, it reduces a
+ * few integers.
  *
- * usage: repeats bcast|sums|sloppy CALLS */
+ * usage: repeats bcast|sums|sloppy|small CALLS */
 #include <math.h>
 #include <mpi.h>
 #include <stdint.h>
@@ -34,6 +35,11 @@ int main(int argc, char** argv) {
   for (int call = 0; call < calls; ++call) {
     own[0] = call == calls - 2 ? copysign(NAN, rank % 3 - 0.5) : call;
     own[count - 1] = -own[0];
+    if (strcmp(argv[1], "small") == 0) {
+      MPI_Reduce(own, result, few, MPI_INT64_T, MPI_BXOR, 0, MPI_COMM_WORLD);
+      add_to_digest(few);
+      continue;
+    }
     if (strcmp(argv[1], "sums") == 0) {
       MPI_Allreduce(own, result, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     } else if (strcmp(argv[1], "sloppy") == 0) {
