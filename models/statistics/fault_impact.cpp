@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/network/graph/parts.hpp"
 #include "models/statistics/sample.hpp"
 
 namespace sadvise {
@@ -50,11 +51,18 @@ double node_hours_lost_to_network(const std::vector<const LoggedRun*>& exposed, 
 }  // namespace
 
 FaultExposure::FaultExposure(const HardwareFault& fault, const RunLog& log, const Network* network)
-    : fault_(fault), log_(log), network_(network), logged_node_(log.node_names().find(fault.name)) {}
+    : fault_(fault), log_(log), network_(network), logged_node_(log.node_names().find(fault.name)) {
+  if (fault.kind != PartKind::link || fault.link || network == nullptr) return;
+  if (const auto part = find_part(network->cluster, fault.name))
+    pair_ = network->cluster.names_of(part->nodes);
+}
 
 bool FaultExposure::depends_on_part(const std::vector<std::string>& nodes) {
   if (nodes.size() < 2 && (fault_.kind != PartKind::node || fault_.is_in_network())) return false;
   if (fault_.kind == PartKind::node) return std::ranges::count(nodes, fault_.name) > 0;
+  if (!pair_.empty())
+    return std::ranges::all_of(pair_,
+                               [&](const std::string& end) { return std::ranges::count(nodes, end) > 0; });
   if (network_ == nullptr) return false;
   std::vector<SwitchId> leaves;
   for (const std::string& name : nodes) {

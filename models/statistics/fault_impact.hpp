@@ -34,6 +34,8 @@ class FaultExposure {
   const RunLog& log_;
   const Network* network_;
   std::optional<std::uint32_t> logged_node_;
+  /// The two nodes, if the part is the connection between them.
+  std::vector<std::string> pair_;
   std::map<std::pair<SwitchId, SwitchId>, bool> crossings_;
 };
 

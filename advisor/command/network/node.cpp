@@ -54,12 +54,13 @@ void print_node(const protocol::NodeDetail& node, const protocol::FaultList& fau
   const char* const effect =
       node.is_steering ? "; placement avoids it" : "; jobs are not being steered away from it";
   print_field("Verdict", fmt::format("{}{}", name_of(row.verdict), node.avoided ? effect : ""));
-  print_field("Network", !node.probe_slowdown
-                             ? "not measured"
-                             : fmt::format("{}: {} MB/s, {} the time of its peers, {} {} ago",
-                                           name_of(node.probe_verdict), as_number(row.bandwidth.mb_s),
-                                           as_factor(node.probe_slowdown), name_of(row.bandwidth.source),
-                                           as_age(row.bandwidth.measured_at)));
+  print_field("Network",
+              !node.probe_slowdown
+                  ? "not measured"
+                  : fmt::format("{}; {} MB/s, {} the time of its peers for large transfers, {} {} ago",
+                                name_of(node.probe_verdict), as_number(row.bandwidth.mb_s),
+                                as_factor(node.probe_slowdown), name_of(row.bandwidth.source),
+                                as_age(row.bandwidth.measured_at)));
   print_history(node.history);
   if (node.history) std::ranges::for_each(node.history->failing_periods, print_failing_period);
   if (node.reset_at) print_field("Reset", as_time(node.reset_at));

@@ -13,6 +13,8 @@ namespace sadvise::queries {
 namespace {
 
 const char* what_to_check(const HardwareFault& fault) {
+  if (fault.kind == PartKind::link && !fault.link)
+    return "Check the routes and the adapters of the two nodes";
   if (fault.kind == PartKind::link) return "Reseat or replace the cable, and check the ports at both ends";
   if (fault.kind == PartKind::network_switch) return "Check the switch's uplinks and error counters";
   switch (fault.symptom) {
