@@ -12,7 +12,7 @@ namespace sadvise::command {
 namespace {
 
 std::string describe_usual_time(const protocol::JobCause& cause) {
-  const std::string usual =
+  std::string usual =
       fmt::format("{}, the median of {} on sound hardware", as_duration(cause.usual_seconds),
                   quantity(cause.like_runs, "like run"));
   if (!cause.slowdown) return usual;

@@ -12,7 +12,7 @@ std::string describe_symptom(const protocol::FaultBrief& fault) {
   constexpr std::array words{"low bandwidth", "high latency", "slow runs", "time-outs", "failures"};
   static_assert(words.size() == names_of(Symptom{}).size());
   if (fault.symptom == Symptom::bandwidth && !fault.slowdown) return "no connection";
-  const std::string symptom = words.at(static_cast<std::size_t>(fault.symptom));
+  std::string symptom = words.at(static_cast<std::size_t>(fault.symptom));
   return fault.slowdown ? symptom + ", " + as_factor(fault.slowdown) : symptom;
 }
 
