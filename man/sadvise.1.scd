@@ -16,14 +16,16 @@ of its own instead. *sadvise* _COMMAND_ *--help* lists all of a command's option
 Through the daemon, only admins can change anything. Admins and members of
 _reader_group_ see all jobs, and other users see their own.
 
-A node is *suspect* if it is clearly slower than its peers. *Best fit* is the
+A *fault* is a node, cable or switch that makes jobs slow or fail, and a node with
+one is *suspect*. *Best fit* is the
 choice of nodes that Slurm makes unaided. A *workload* is a set of one user's runs
 that do the same work. *sadvise*(7) explains rank order, hints and the preload,
 and *sadvised*(8) explains the selector, leases and the suspect tier.
 
-A _LIST_ is a Slurm hostlist. A size takes K, M or G, for powers of 1024; for a
-collective it is the largest buffer that a rank holds. A _TIME_ is written as
-for *sacct*(1).
+A _LIST_ is a Slurm hostlist. A node's name may have its domain or not. A size
+takes K, M or G, for powers of 1024; for a collective it is the largest buffer
+that a rank holds. A _TIME_ is written as for *sacct*(1), and may end in a zone
+such as +01:00.
 
 # OPTIONS
 
@@ -36,21 +38,28 @@ for *sacct*(1).
 
 *--json*
 	Print one object, with a *schema* number, units in its keys, and null for
-	what is not known.
+	what is not known. Control and direction characters are escaped.
 
 *-n*, *--noheader*; *-P*, *--parsable2*; *-p*, *--parsable*
-	As for *sacct*(1). A | in a name becomes a ?.
+	As for *sacct*(1). A | in a name becomes a ?. A labelled line becomes
+	Label|text.
 
 *--csv*
-	Print tables as CSV. Text that a spreadsheet would take for a formula gets an
-	apostrophe in front. Cells keep their units; *--json* has plain numbers.
+	Print one table of CSV. Labelled lines, as of *status* and *job*, become the
+	rows of Field,Value. Several tables are joined by their columns' names, and
+	remarks beside a table go to standard error. Text that a spreadsheet would
+	take for a formula gets an apostrophe in front.
+
+*--raw*, *--no-units*, *--noconvert*
+	Print plain numbers in tables, with the unit in the heading, as in Elapsed/s.
+	An error or an interval gets columns of its own.
 
 # MEASURING
 
 *status*
-	Show the mode, and how many nodes and jobs are known. It also shows a pause,
+	Show the mode, the worst faults, and how many nodes and jobs are known. It also shows a pause,
 	a failing database or hints directory, and lost records. It fails if the daemon
-	does not answer. Keys: *mode*, *nodes*, *jobs*, *paused*, *database_problem*,
+	does not answer. Keys: *mode*, *nodes*, *jobs*, *faults*, *paused*, *database_problem*,
 	*hints_problem*, *lost*.
 
 	It says whether the selector is connected, and how many job starts it has seen
@@ -58,12 +67,14 @@ for *sacct*(1).
 	(the daemon answered in time), *moved*, *missed* (an answer was needed, and
 	none came).
 
-*probe* [*--nodelist* _LIST_] [*--partition* _NAME_] [*--* _SRUN_OPTION_...]
-	Measure the links of the idle nodes, or of _LIST_, in one exclusive job.
+*probe* [*--nodelist* _LIST_] [*--partition* _NAME_] [*--once*] [*--* _SRUN_OPTION_...]
+	Measure the links of the idle nodes, or of _LIST_, in one exclusive job. What
+	reads slow becomes a fault only if a further job agrees. *--once* leaves that
+	to a later probe.
 
 *probe --collectives* [*--budget* _SECONDS_] [*--tasks-per-node* _T_] [*--mpi* _LIBRARY_]
-	Time the MPI algorithms that the model is least sure of, on _LIST_ or on up to
-	32 idle nodes. To time another MPI library, build sadvise-probe with that
+	Time the MPI library's default beside the preload's algorithms, first where
+	the choice is least certain, on _LIST_ or on up to 32 idle nodes. To time another MPI library, build sadvise-probe with that
 	library and name the result with *--program*.
 
 *import topology* _FILE_
@@ -75,37 +86,64 @@ for *sacct*(1).
 	imported from *ibnetdiscover*. A table replaces its switch's earlier one and
 	leaves the others, so after a rerouting import them all at once.
 
-*import links* _FILE_
-	CSV: source, destination, latency_us, bandwidth_mb_s.
+*import links* _FILE_ [*--nodelist* _LIST_]
+	CSV: source, destination, latency_us, bandwidth_mb_s. A bandwidth of 0, NaN or
+	nothing is a dead pair. Either column may be left empty throughout.
+
+	Or the output of mpiGraph, of OSU's point-to-point tests, or of nccl-tests.
+	_LIST_ says where those ran, in rank order, if the file does not: for OSU's
+	tests one pair, or the pairs one after another. nccl-tests show slow groups,
+	and make a node suspect only if several groups single it out.
 
 *import timings* _FILE_ [*--mpi* _LIBRARY_]
-	CSV: collective, algorithm, nodes, tasks_per_node, bytes, seconds.
+	CSV: collective, algorithm, nodes, tasks_per_node, bytes, seconds, and
+	optionally segment_bytes. An algorithm is *default*, one of the library's, or
+	one that *collectives* shows.
 
 *import jobs* _FILE_
-	The output of *sacct -P*, with its header. Jobs that are known already are not
+	The output of *sacct -P*, with its header and any *--delimiter*. Jobs that are known already are not
 	added again, and rows that are skipped are counted. A dump that has been
 	through a spreadsheet is read too, if its dates have the year first.
 
 # THE CLUSTER
 
-*nodes* [*--nodelist* _LIST_]
+*faults* [*--all*] [*-S* _TIME_] [*-E* _TIME_]
+	The nodes, links and switches that are at fault, the worst first, with the
+	evidence and what to do next. *--all* adds those that were cleared, and *-S*
+	those cleared since then. Keys of *faults*[]: *kind* (node, link or switch),
+	*name*, *symptom* (bandwidth, latency, slow_runs, timeouts or failures),
+	*slowdown*, *since*, *cleared_at*, *probability*, *jobs*, *node_hours_lost*,
+	*evidence*[], *action*.
+
+*verify* _NAME_... [*--partners* _LIST_] [*--partition* _NAME_] [*--program* _FILE_] [*--* _SRUN_OPTION_...]
+	Test repaired nodes, links or switches against sound partners, and clear the
+	faults of those that pass. The exit status is 1 unless all pass. A drained node
+	is tested as it is, which only root and SlurmUser may do, and the command that
+	resumes it is printed. Keys: *passed*, *partners*; of *parts*[]: *kind*,
+	*name*, *passed*, *cleared*, *resume_command*, *tests*.
+
+*nodes* [*--nodelist* _LIST_] [*--verdict* _VERDICTS_] [*--switch* _LIST_] [*--sort* _KEY_] [*--reverse*]
 	A row for each node. It has the node's rate with a typical peer, the standard
 	error of that rate, the host's delay for each message, and the source and age
 	of those figures. Then come its slowdown against its peers and its verdict:
 	healthy, suspect or unknown. Keys of *nodes*[]: *name*, *switch*,
 	*bandwidth_mb_s*, *slowdown*, *verdict*.
 
+	The table shows a rate only if it was measured. _KEY_ is node, switch,
+	bandwidth, age, runs, slowdown or verdict, and the worst comes first.
+
 *node* _NAME_
 	The evidence on one node, from probes and from jobs.
 
 *node reset* _LIST_
 	After a repair: earlier jobs, probes and timings no longer count against these
-	nodes.
+	nodes, links and switches. Nothing is tested.
 
 *links* [*--all* | *--slow*]
 	List the links between switches. *--all* adds the nodes' own links, and
 	*--slow* lists only links that run below their peers. If the topology is from
-	*ibnetdiscover*, the last columns give the ports and the nominal rate.
+	*ibnetdiscover*, the last columns give the ports and the nominal rate. A rate
+	that is only configured is shown as -.
 
 *routes* [*--routing* _ROUTING_] [*--root* _SWITCH_] [*--paths*]
 	Path lengths, the busiest links, the throughput bound and a deadlock check,
@@ -124,10 +162,14 @@ for *sacct*(1).
 	each rank), *predicted_seconds*, and both again under *baseline*.
 
 *collectives --nodelist* _LIST_ [*--tasks-per-node* _T_] [*--collective* _C_] [*--bytes* _B_] [*--only* _A_,_B_] [*--level* exact|fast] [*--mpi* _LIBRARY_] [*--preload*]
-	The algorithms that would be hinted, with the evidence. Give *--level fast*,
-	since the level *exact* has no hints. With _C_ and _B_, the runners-up are shown too. At *exact* they are those that *fast* would permit. *--only* lets only the named algorithms compete. Keys of *choices*[]: *collective*, *min_bytes*, *algorithm*,
-	*segment_bytes*, *predicted_seconds*, *default_seconds*. With *--preload*, also
-	the sizes at which *--advise=mpi* brings its own broadcast, under *preload*[].
+	What a program that links the library gets at that level, preload included,
+	with the evidence. Reductions are taken to be sums of doubles. With _C_ and
+	_B_, the runners-up are shown too. Where *exact* permits none, they are those
+	that *fast* would. *--only* lets only the named algorithms compete. Keys of
+	*choices*[]: *collective*, *min_bytes*, *algorithm*, *segment_bytes*,
+	*predicted_seconds*, *default_seconds*, and *on_trial*, the algorithms that a
+	job times beside it. With *--preload*, also the broadcast at every size, under
+	*preload*[].
 
 *env* [*--nodelist* _LIST_ | *--job* _ID_[._STEP_]] [*--level* exact|fast]
 	Print hints as variables, for a shell to eval. They are those that a past job
@@ -171,11 +213,21 @@ These need neither a daemon nor a database.
 	have been steered, but ran in shadow mode or was in the control group.
 
 *job* _ID_ [*--compare* _ID_]
-	What was decided and why, with predicted beside measured times. A hint is
-	shown as offered, since MPI does not confirm it. With *--compare*: whether the
-	nodes, the network or the job itself made the difference. A step that ran with
-	*--advise=mpi* shows its profile, and whether *fast* looks safe
-	(*steps*[].*profile*.*fast_looks_safe*).
+	How much longer it took than usual, which faults it met, and how sure it is
+	that they are the cause. Keys of *cause*: *usual_seconds*, *slowdown*,
+	*is_unusual*, *faults*[], *certainty* (none, unlikely, possible or likely),
+	*waited_for*.
+
+	Then what was decided and why, with predicted beside measured times. A step
+	that ran with the preload shows its profile, under *steps*[].*profile*.
+
+	With *--compare*: whether the hardware, the network or the job itself made the
+	difference.
+
+*report summary* [*-S* _TIME_] [*-E* _TIME_] [*-u* _USER_]
+	A period on one screen. Keys: *jobs*, *multi_node_jobs*, *changed_jobs*,
+	*finding*, *run_time_ratio*, *jobs_needed* (until a gain of 5% would show),
+	*faults_found*[], *faults_cleared*[], *open_faults*.
 
 *report coverage*
 	How many jobs each kind of advice reached or would reach, and why not the rest.
@@ -188,15 +240,16 @@ These need neither a daemon nor a database.
 	The workloads whose run times vary most, and what explains that.
 
 *report accuracy*
-	Predicted run times against measured ones.
+	Predicted run times against measured ones, beside the median of the last five
+	like runs.
 
 *report regressions*
 	Advice that was withdrawn because it made a workload slower.
 
-*report html* [_FILE_] [*-u* _USER_] [*--title* _TEXT_]
-	Write one self-contained page, to _FILE_ or standard output: a heat map of the
-	links, suspect nodes with their evidence, variability by workload, predictions
-	against outcomes, and the measured benefit.
+*report html* [_FILE_] [*-S* _TIME_] [*-E* _TIME_] [*-u* _USER_] [*--title* _TEXT_]
+	Write one self-contained page, to _FILE_ or standard output: the faults, a heat
+	map of the links, suspect nodes with their evidence, variability by workload,
+	predictions against outcomes, and the measured benefit.
 
 *replay* [*--selector* | *--suspect-tier*] [*--load* _PERCENT_]
 	Simulate the recorded jobs under best fit and under advice. The advice is
@@ -236,9 +289,14 @@ These need neither a daemon nor a database.
 *audit* [*-S* _TIME_]
 	Who changed what. Keys of *entries*[]: *made_at*, *user*, *action*, *detail*.
 
-*node check* [_NAME_] [*--strict*] [*--cache* _FILE_]
+*node check* [_NAME_] [*--strict*] [*--cache* _FILE_] [*--ports* _NAMES_|none] [*--reset-ports*] [*--sysfs* _FOLDER_]
 	This node's verdict in one line, for a health checker, with no network call.
-	With *--strict*, a suspect fails. Keys: *node*, *verdict*, *reason*.
+	With *--strict*, a suspect fails. The node is also suspect if an InfiniBand or
+	Ethernet port that it uses stays down, stays slower than it was, or keeps
+	adding errors. What it has seen of them is kept in _FILE_.ports until the next
+	boot, or *--reset-ports*. *--ports* judges only the named ones. Keys: *node*,
+	*verdict*, *reason*; of *ports*[]: *name*, *state*, *mb_s*, *is_in_use*,
+	*is_faulty*, *finding*.
 
 *db backup* _FILE_
 	Write a checked copy. Run it on the daemon's host; it needs no daemon.
