@@ -209,6 +209,9 @@ These need neither a daemon nor a database.
 	runs of its workload), *steered* (it really got the advised nodes), *hints*,
 	*reason*.
 
+	Imported jobs are predicted too, from the runs that had ended before each one
+	started.
+
 	The column Steered reads "no (shadow)" or "no (control)" for a job that would
 	have been steered, but ran in shadow mode or was in the control group.
 
@@ -238,10 +241,11 @@ These need neither a daemon nor a database.
 
 *report variability*
 	The workloads whose run times vary most, and what explains that.
+	*experiments*[] has the stored results of *sensitivity*.
 
 *report accuracy*
 	Predicted run times against measured ones, beside the median of the last five
-	like runs.
+	like runs. Keys of *baseline*: *runs*, *error*, *baseline_error*.
 
 *report regressions*
 	Advice that was withdrawn because it made a workload slower.
@@ -257,9 +261,10 @@ These need neither a daemon nor a database.
 	adds the tier. *--selector* takes the place of both, and chooses nodes at every
 	start, for queued and backfilled jobs too.
 
-*sensitivity* [*--nodes* _K_] [*--nodelist* _LIST_] *--* _COMMAND_...
+*sensitivity* [*--nodes* _K_] [*--nodelist* _LIST_] [*--tag* _NAME_] *--* _COMMAND_...
 	Measure how much a program slows down while an emulated job loads its uplinks.
-	That slows other jobs on those uplinks too.
+	That slows other jobs on those uplinks too. The result is stored. It counts for
+	your later jobs of that program, or with that tag, on as many nodes.
 
 # RUNNING IT
 

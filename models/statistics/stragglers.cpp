@@ -231,7 +231,7 @@ std::vector<Finding> straggler_findings(std::span<const ProfiledRun> runs, const
     detector.has_one_user = detector.has_one_user && run.user == runs.front().user;
   }
   std::vector<Finding> findings;
-  const auto add = [&](Symptom symptom, Observations by_node) {
+  const auto add = [&](Symptom symptom, Observations&& by_node) {
     for (auto& [node, observations] : by_node) {
       std::ranges::stable_sort(observations, {}, &NodeObservation::started_at);
       const auto reset = resets.find(node);
