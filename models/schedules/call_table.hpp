@@ -53,7 +53,8 @@ constexpr auto names_of(Method) {
 
 /// The most that a rank copies a call's data aside, since the job's memory limit does not allow for a copy.
 inline constexpr std::uint64_t max_staged_bytes = 4U << 20U;
-/// From this size the ranks vote before each replaced call, with an allreduce of 16 bytes.
+/// From this size the ranks vote before each replaced call, with a small allreduce. A call with a root is
+/// voted on only above max_staged_bytes.
 inline constexpr std::uint64_t min_voted_bytes = 1U << 20U;
 /// In a job that can reach a GPU they always vote, and no smaller call is replaced.
 inline constexpr std::uint64_t min_bytes_beside_gpus = 256U << 10U;

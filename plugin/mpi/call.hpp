@@ -48,6 +48,16 @@ struct CollectiveCall {
   /// Of a floating-point sum's real numbers, of which a complex element has two. 0 for any other call.
   std::uint8_t summand_bytes = 0;
 
+  bool is_from_root() const { return collective == Collective::bcast || collective == Collective::scatter; }
+  bool has_root() const {
+    return is_from_root() || collective == Collective::gather || collective == Collective::reduce;
+  }
+  /// Whether no rank can leave it before all have come, whatever the algorithm.
+  bool waits_for_all() const {
+    return collective == Collective::barrier ||
+           (bytes > 0 && !has_root() && collective != Collective::reduce_scatter);
+  }
+
   /// The same for two calls if a library must add both alike.
   int number_format() const { return summand_bytes == 0 ? 0 : 2 * element_bytes + summand_bytes; }
 

@@ -27,6 +27,14 @@ constexpr int calls_counted_by_mpich = 5;
 /// A class whose calls some rank could not take part in, this many times in a row, stays with the library.
 constexpr int max_refusals = 3;
 
+/// Open MPI's limit over TCP. Those of most other networks are lower.
+constexpr std::int64_t max_eager_bytes = 64 << 10;
+
+/// A vote holds up ranks that could have left a call with a root early, which no trial shows. A class stays
+/// with the library if, again and again, that wait is this many times as long as the schedule.
+constexpr std::int64_t long_wait_ratio = 2;
+constexpr int max_costly_votes = 3;
+
 /// Trials of candidates that are not expected to win may cost this share of the run so far.
 constexpr double trial_budget = 0.005;
 
@@ -44,6 +52,10 @@ Bounds sizes_near(std::uint64_t bytes) {
 }  // namespace
 
 int CallChooser::carry(const CollectiveCall& call, const LibraryCall& library) {
+  if (has_due_agreement_ && call.waits_for_all()) {
+    reach_due_agreements(call);
+    if (!may_replace(call)) return library();
+  }
   if (process_.may_reach_gpu && static_cast<std::uint64_t>(call.bytes) < min_bytes_beside_gpus)
     return library();
   if (state_ == State::unsurveyed && !is_worth_a_survey(call)) return library();
@@ -67,6 +79,7 @@ int CallChooser::carry(const CollectiveCall& call, const LibraryCall& library) {
 /// A schedule leaves no message under way to a rank that has returned from it, so the tag is free at once.
 void CallChooser::close() {
   state_ = State::declined;
+  has_due_agreement_ = false;
   if (tag_) process_.tags.give_back(*tag_);
   tag_.reset();
   addresses_ = {};
@@ -86,11 +99,31 @@ bool CallChooser::may_change_tree() const {
          (state_ == State::unsurveyed || static_cast<int>(layout_.nodes()) + 2 <= size_);
 }
 
+bool CallChooser::is_eager(const CollectiveCall& call) const {
+  return call.has_root() && call.bytes / (has_blocks(call.collective) ? size_ : 1) <= max_eager_bytes;
+}
+
+void CallChooser::reach_due_agreements(const CollectiveCall& call) {
+  has_due_agreement_ = false;
+  if (state_ == State::unsurveyed) return survey();
+  for (CallClass& kind : std::span(classes_.begin(), class_count_)) {
+    if (std::exchange(kind.has_due_vote, false)) {
+      kind.is_vetted = all_ranks_can(!kind.has_objection);
+      if (!kind.is_vetted) kind.trial.give_up();
+    }
+    if (std::exchange(kind.has_due_batch, false) && kind.trial.is_timing()) start_batch(kind, call);
+  }
+}
+
+/// Says whether to make it in this call.
 bool CallChooser::is_worth_a_survey(const CollectiveCall& call) {
+  if (process_.rules.may_always_replace(call.collective, *call.operands, call.bytes)) return true;
   bytes_before_survey_ += std::max(call.bytes, min_counted_bytes);
   const std::int64_t search_steps = comm_ == mpi_.world ? 0 : std::int64_t{size_} * process_.world_size;
-  return bytes_before_survey_ >= std::max(min_bytes_before_survey, search_steps * bytes_per_search_step) ||
-         process_.rules.may_always_replace(call.collective, *call.operands, call.bytes);
+  if (bytes_before_survey_ < std::max(min_bytes_before_survey, search_steps * bytes_per_search_step))
+    return false;
+  has_due_agreement_ = is_eager(call);
+  return !has_due_agreement_;
 }
 
 /// Whether all members are in our MPI_COMM_WORLD. A process from another launch may not have this library. If
@@ -108,6 +141,7 @@ bool CallChooser::is_within_world() const {
 
 /// Finds out, collectively, where the members are and how to reach them.
 void CallChooser::survey() {
+  has_due_agreement_ = false;
   if (!is_within_world()) return close();
   tag_ = process_.tags.take();
   addresses_ = Buffer<Address>(size_);
@@ -154,6 +188,7 @@ CallChooser::CallClass CallChooser::new_class_for(const CollectiveCall& call) co
     const Bounds near = sizes_near(call.bytes);
     kind.bytes = {std::max(sizes.min, near.min), std::min(sizes.max, near.max)};
     if (is_floating && (!can_check_order(call) || may_change_tree())) return kind;
+    kind.has_odd_times = kind.is_eager = is_eager(call);
     if (may_change_tree()) kind.calls_owed_to_library = calls_counted_by_mpich;
     // The library's order of additions depends on the very count.
     kind.must_keep_order = is_floating;
@@ -171,7 +206,8 @@ CallChooser::CallClass CallChooser::new_class_for(const CollectiveCall& call) co
 
 int CallChooser::carry_in_trial(CallClass& kind, const CollectiveCall& call, const LibraryCall& library) {
   CallClass::Batch& batch = kind.batch;
-  if (batch.calls_left == 0 && !start_batch(kind, call))
+  if (batch.calls_left == 0 && kind.is_eager) has_due_agreement_ = kind.has_due_batch = true;
+  if (batch.calls_left == 0 && (kind.is_eager || !start_batch(kind, call)))
     return carry_by(kind.trial.choice(), kind, call, library);
   const int option = kind.trial.next_option();
   const std::int64_t started_at = now_nanoseconds();
@@ -192,7 +228,7 @@ bool CallChooser::start_batch(CallClass& kind, const CollectiveCall& call) {
       {kind.batch.nanoseconds, kind.batch.first_call_nanoseconds, is_over_budget(kind, call) ? 1 : 0});
   kind.batch = {};
   // A large call would have waited for the other ranks anyway.
-  const bool costs_a_wait = trial.calls_per_batch() > 1;
+  const bool costs_a_wait = trial.calls_per_batch() > 1 && !kind.is_eager;
   if (costs_a_wait) process_.lost_nanoseconds += now_nanoseconds() - started_at;
   if (slowest > 0) trial.add_time(slowest, slowest_first);
   if (!trial.is_timing()) {
@@ -239,7 +275,7 @@ bool CallChooser::adds_in_librarys_order(const CollectiveCall& call, const CallC
 void CallChooser::keep_times(const CallClass& kind, const CollectiveCall& call) {
   if (rank_ != 0 || size_ != process_.world_size || size_ % layout_.nodes() != 0 ||
       !layout_.has_consecutive_ranks() || !std::ranges::is_sorted(addresses_, {}, &Address::world_rank) ||
-      kind.refusals > 0 || call.root != 0)
+      kind.has_odd_times || call.root != 0)
     return;
   for (int option = 0; option <= kind.rule->candidate_count; ++option) {
     const std::span<const float> times = kind.trial.times_of(option);
@@ -252,30 +288,58 @@ void CallChooser::keep_times(const CallClass& kind, const CollectiveCall& call) 
   }
 }
 
+/// Without a GPU, any rank of a legal call can take part up to max_staged_bytes. The vote on a class's first
+/// call spares a program in which one rank's own counts do not match, in a way that the library happens to
+/// bear.
+bool CallChooser::needs_vote(const CallClass& kind, const CollectiveCall& call) const {
+  const std::uint64_t least_bytes = call.has_root() ? max_staged_bytes + 1 : min_voted_bytes;
+  return !kind.is_vetted || process_.may_reach_gpu || static_cast<std::uint64_t>(call.bytes) >= least_bytes;
+}
+
+bool CallChooser::wins_vote(CallClass& kind, Obstacle obstacle) {
+  if (kind.is_eager) {
+    has_due_agreement_ = kind.has_due_vote = true;
+    if (obstacle != Obstacle::none) kind.has_objection = true;
+    return false;
+  }
+  const Votes votes = greatest_of({obstacle != Obstacle::none ? 1 : 0, kind.has_waited_long ? 1 : 0});
+  const bool is_refused = votes[0] != 0;
+  kind.refusals = is_refused ? kind.refusals + 1 : 0;
+  kind.costly_votes = votes[1] != 0 ? kind.costly_votes + 1 : 0;
+  if (kind.refusals == max_refusals || kind.costly_votes == max_costly_votes) kind.trial.give_up();
+  (is_refused ? kind.has_odd_times : kind.is_vetted) = true;
+  return !is_refused;
+}
+
 int CallChooser::carry_by(int option, CallClass& kind, const CollectiveCall& call, const LibraryCall& library,
                           bool is_timed) {
   if (option == Trial::library) return library();
   const CallCandidate& candidate = kind.rule->candidates[option - 1];
-  if (!can_carry(call.collective, candidate, call.bytes)) return library();
+  const bool is_voted = needs_vote(kind, call);
+  const bool would_wait = candidate.method == Method::linear_sync || (is_voted && kind.is_vetted);
+  if (!can_carry(call.collective, candidate, call.bytes) || (kind.is_eager && would_wait)) {
+    kind.has_odd_times = true;
+    return library();
+  }
 
-  // Without a GPU and below min_voted_bytes, any rank of a legal call can take part. The vote on a class's
-  // first call spares programs whose sizes do not match, in a way that the library happens to bear.
-  const bool is_voted =
-      !kind.is_vetted || process_.may_reach_gpu || static_cast<std::uint64_t>(call.bytes) >= min_voted_bytes;
   const DeviceCheck voted_check = process_.may_reach_gpu ? DeviceCheck::strict : DeviceCheck::usual;
   Channel channel{mpi_, process_.own_world, addresses_.begin(), rank_};
   Replacement replacement(channel, layout_, call, candidate, is_voted ? voted_check : DeviceCheck::none,
                           kind.must_keep_order);
   const Obstacle obstacle = replacement.obstacle();
-  if (is_voted && !all_ranks_can(obstacle == Obstacle::none)) {
-    if (++kind.refusals == max_refusals) kind.trial.give_up();
-    return library();
-  }
-  kind.is_vetted = true;
-  kind.refusals = 0;
+  const std::int64_t came_at = is_voted ? now_nanoseconds() : 0;
+  if (is_voted && !wins_vote(kind, obstacle)) return library();
+  const std::int64_t voted_at = is_voted ? now_nanoseconds() : 0;
+
   if (obstacle == Obstacle::no_memory) channel.failure = internal_error;
-  if (obstacle == Obstacle::bad_arguments || (obstacle == Obstacle::none && !replacement.run()))
-    return library();
+  const bool is_carried =
+      obstacle == Obstacle::no_memory || (obstacle == Obstacle::none && replacement.run());
+  if (!is_carried || replacement.is_packed()) kind.has_odd_times = true;
+  if (!is_carried) return library();
+  // Where the data comes from the root, the others would wait for it under any algorithm.
+  kind.has_waited_long = is_voted && call.has_root() && (rank_ == call.root || !call.is_from_root()) &&
+                         kind.rule->use != RuleUse::always &&
+                         voted_at - came_at > long_wait_ratio * (now_nanoseconds() - voted_at);
 
   if (channel.failure != 0) mpi_.comm_call_errhandler(comm_, channel.failure);
   const std::size_t schedule = find_own_schedule(call.collective, candidate.method) - own_schedules.data();

@@ -10,6 +10,9 @@ namespace sadvise::preload {
 /// All ranks must pick alike. So a choice depends only on what every legal call has alike on all ranks, on
 /// the calls before it, and on allreduces that are made in the call's place. MPI forbids concurrent
 /// collectives on one communicator, so there is no lock.
+///
+/// A library sends a small call with a root eagerly, and some programs rely on a rank leaving it before the
+/// others have come. So the ranks agree on such calls only in a later one that waits for all of them anyway.
 class CallChooser {
  public:
   /// `process` must outlive it.
@@ -18,6 +21,7 @@ class CallChooser {
 
   /// Most calls fail this quick test, and go straight to the library. It must be made once for each call.
   bool may_replace(const CollectiveCall& call) {
+    if (has_due_agreement_ && call.waits_for_all()) return true;
     if (!call.operands || !process_.rules.may_replace(call.collective, *call.operands, call.bytes))
       return false;
     if (state_ != State::serving) return state_ == State::unsurveyed;
@@ -51,6 +55,16 @@ class CallChooser {
     /// All ranks have once agreed that they can take part.
     bool is_vetted;
     int refusals;
+    /// The last votes in a row that kept some rank waiting long, and whether the very last kept this one.
+    int costly_votes;
+    bool has_waited_long;
+    /// Its times are not simply those of its options, and stay in the job.
+    bool has_odd_times;
+    /// Its calls may be sent eagerly, so its agreements are put off.
+    bool is_eager;
+    bool has_due_vote;
+    bool has_objection;
+    bool has_due_batch;
     int calls_owed_to_library;
     /// This rank's times for a timed batch, until the ranks have compared them.
     struct Batch {
@@ -72,6 +86,9 @@ class CallChooser {
 
   /// See Mpi::counts_first_calls.
   bool may_change_tree() const;
+  bool is_eager(const CollectiveCall& call) const;
+  void reach_due_agreements(const CollectiveCall& call);
+
   bool is_worth_a_survey(const CollectiveCall& call);
   bool is_within_world() const;
   void survey();
@@ -84,6 +101,8 @@ class CallChooser {
   bool is_over_budget(const CallClass& kind, const CollectiveCall& call) const;
   bool adds_in_librarys_order(const CollectiveCall& call, const CallCandidate& candidate);
   void keep_times(const CallClass& kind, const CollectiveCall& call);
+  bool needs_vote(const CallClass& kind, const CollectiveCall& call) const;
+  bool wins_vote(CallClass& kind, Obstacle obstacle);
   /// Calls that a trial times do not count as carried.
   int carry_by(int option, CallClass& kind, const CollectiveCall& call, const LibraryCall& library,
                bool is_timed = false);
@@ -94,6 +113,7 @@ class CallChooser {
   int rank_;
   int size_;
   State state_ = State::unsurveyed;
+  bool has_due_agreement_ = false;
   std::int64_t bytes_before_survey_ = 0;
 
   std::optional<int> tag_;

@@ -16,9 +16,9 @@ template <class Forward>
   Communicator* const known = session->communicator(call.comm);
   // The other ranks may be about to run a schedule of ours, and would wait for good.
   if (known == nullptr && session->needs_state_of(call.comm)) return refuse(call.comm);
+  if (known == nullptr) return forward();
   // Across an intercommunicator, other arguments count.
-  if (known == nullptr || known->is_inter || known->size < 2)
-    return watch(forward, [](Session&) { return nullptr; });
+  if (known->is_inter || known->size < 2) return watch(forward, [](Session&) { return nullptr; });
 
   const CallOddities oddities = work_out(session->mpi(), call, known->rank, known->size);
   return watch(

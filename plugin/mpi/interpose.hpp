@@ -78,9 +78,6 @@ int invoke_narrowed(int (*function)(Small...), Handle comm, Large... arguments) 
   return (fits(arguments) && ...) ? function(static_cast<Small>(arguments)...) : refuse(comm);
 }
 
-/// Libraries build some functions from others, which must not be counted again.
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_mpi = false;
-
 /// Times `call`. Before that, `record` is called with the session, and may return totals that the time is
 /// also added to. It cannot be called afterwards, since another thread may free the call's handles meanwhile.
 ///
@@ -97,6 +94,7 @@ int watch(Call call, Record record) {
   const std::int64_t nanoseconds = now_nanoseconds(CLOCK_MONOTONIC_COARSE) - started_at;
   if (nanoseconds > 0) session->record_time(nanoseconds, totals);
   is_in_mpi = false;
+  deleted_in_this_call = 0;
   return code;
 }
 

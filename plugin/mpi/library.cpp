@@ -172,10 +172,11 @@ std::optional<Mpi> recognise_library() {
       bind(mpi->comm_remote_size, "PMPI_Comm_remote_size") &&
       bind(mpi->type_contiguous, "PMPI_Type_contiguous") && bind(mpi->type_free, "PMPI_Type_free") &&
       bind(mpi->type_create_hindexed, "PMPI_Type_create_hindexed") &&
-      bind(mpi->type_commit, "PMPI_Type_commit") && bind(mpi->iallreduce, "PMPI_Iallreduce") &&
-      bind(mpi->iallgather, "PMPI_Iallgather") && bind(mpi->reduce_local, "PMPI_Reduce_local") &&
-      bind(mpi->test, "PMPI_Test") && bind(mpi->start, "PMPI_Start") &&
-      bind(mpi->request_free, "PMPI_Request_free") && bind(mpi->query_thread, "PMPI_Query_thread") &&
+      bind(mpi->type_commit, "PMPI_Type_commit") && bind(mpi->ibarrier, "PMPI_Ibarrier") &&
+      bind(mpi->iallreduce, "PMPI_Iallreduce") && bind(mpi->iallgather, "PMPI_Iallgather") &&
+      bind(mpi->reduce_local, "PMPI_Reduce_local") && bind(mpi->test, "PMPI_Test") &&
+      bind(mpi->start, "PMPI_Start") && bind(mpi->request_free, "PMPI_Request_free") &&
+      bind(mpi->query_thread, "PMPI_Query_thread") &&
       bind(mpi->get_processor_name, "PMPI_Get_processor_name") && bind(mpi->comm_rank, "PMPI_Comm_rank") &&
       bind(mpi->comm_size, "PMPI_Comm_size") && bind(mpi->comm_test_inter, "PMPI_Comm_test_inter") &&
       bind(mpi->comm_get_parent, "PMPI_Comm_get_parent") && bind(mpi->comm_group, "PMPI_Comm_group") &&

@@ -110,6 +110,7 @@ struct Mpi {
   int (*reduce)(const void*, void*, int, Handle, Handle, int, Handle);
   int (*reduce_local)(const void*, void*, int, Handle, Handle);
   int (*allreduce)(const void*, void*, int, Handle, Handle, Handle);
+  int (*ibarrier)(Handle, Handle*);
   int (*iallreduce)(const void*, void*, int, Handle, Handle, Handle, Handle*);
   int (*iallgather)(const void*, int, Handle, void*, int, Handle, Handle, Handle*);
   int (*gather)(const void*, int, Handle, void*, int, Handle, int, Handle);

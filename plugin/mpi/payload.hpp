@@ -52,6 +52,8 @@ class Payload {
   /// Null unless it was opened.
   char* bytes() const { return bytes_; }
 
+  bool is_copy() const { return !copy_.empty(); }
+
   // These move data between the program's buffer and the copy, if there is one, and return an MPI error code.
   int pack() const { return pack(0, blocks_); }
   int pack(int first_block, int blocks) const { return convert(first_block, blocks, /*is_packing=*/true); }

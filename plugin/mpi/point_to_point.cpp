@@ -1,4 +1,5 @@
-// The functions that start MPI, and those that are timed for the profile or tell of its traffic.
+// The functions that start MPI or free a communicator, and those that are timed for the profile or tell of
+// its traffic.
 
 #include "plugin/mpi/interpose.hpp"
 
@@ -25,6 +26,18 @@ int send_init(Forward forward, std::int64_t count, Handle type, int peer, Handle
   return code;
 }
 
+template <class Forward>
+int free_communicator(Forward forward, const void* comm) {
+  Session* const session = Session::current();
+  if (session == nullptr || comm == nullptr) return forward();
+  const Freeing own{session->mpi().handle_at(comm, 0), freeing};
+  session->retire(own.comm);
+  freeing = &own;
+  const int code = forward();
+  freeing = own.outer;
+  return code;
+}
+
 void record_starts(Session& session, int count, const void* requests) {
   for (int index = 0; requests != nullptr && index < count; ++index)
     session.record_start(session.mpi().handle_at(requests, index));
@@ -36,6 +49,9 @@ void record_starts(Session& session, int count, const void* requests) {
 SADVISE_INTERPOSE(Init, (int* argc, char*** argv), (argc, argv), return started(forward());)
 SADVISE_INTERPOSE(Init_thread, (int* argc, char*** argv, int required, int* provided),
                   (argc, argv, required, provided), return started(forward());)
+
+SADVISE_INTERPOSE(Comm_free, (void* comm), (comm), return free_communicator(forward, comm);)
+SADVISE_INTERPOSE(Comm_disconnect, (void* comm), (comm), return free_communicator(forward, comm);)
 
 #define SADVISE_SEND(NAME) \
   SADVISE_WATCH_COUNTED(NAME, (const void* buffer, Count count, Handle type, int peer, int tag, Handle comm), \

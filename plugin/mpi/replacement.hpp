@@ -27,6 +27,7 @@ class Replacement {
               const CallCandidate& candidate, DeviceCheck check, bool keeps_nans);
 
   Obstacle obstacle() const { return obstacle_; }
+  bool is_packed() const { return out_.is_copy() || in_.is_copy(); }
 
   /// Collective, where no rank has an obstacle. Returns false, on all ranks, if the library must do the call
   /// after all. The channel has the error code.

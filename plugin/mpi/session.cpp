@@ -40,9 +40,26 @@ std::optional<Handle> copy_of_world(const Mpi& mpi) {
   return is_made ? std::optional(copy) : std::nullopt;
 }
 
-void destroy(Communicator* communicator, const Mpi& mpi) {
+/// A rank that has reached MPI_Finalize must leave its core to those that still work, as it does in Open MPI.
+void wait_idly_for_all_ranks(const ProcessState& process) {
+  constexpr long max_sleep_nanoseconds = 1'000'000;
+  // Open MPI looks at some networks only on every few polls.
+  constexpr int polls_between_sleeps = 16;
+  Handle request = 0;
+  int is_done = 0;
+  if (process.mpi.ibarrier(process.own_world, &request) != 0) return;
+  timespec pause{.tv_nsec = 10'000};
+  for (int polls = 1; process.mpi.test(&request, &is_done, process.mpi.no_status) == 0 && is_done == 0;
+       ++polls) {
+    if (polls < polls_between_sleeps) continue;
+    polls = 0;
+    nanosleep(&pause, nullptr);
+    pause.tv_nsec = std::min(2 * pause.tv_nsec, max_sleep_nanoseconds);
+  }
+}
+
+void destroy(Communicator* communicator) {
   communicator->chooser.close();
-  mpi.group_free(&communicator->peer_group);
   communicator->~Communicator();
   std::free(communicator);
 }
@@ -65,12 +82,11 @@ class Session::Lock {
 };
 
 Communicator::Communicator(ProcessState& process, Handle comm, int own_rank, int ranks)
-    : rank(own_rank), size(ranks), chooser(process, comm, own_rank, ranks) {
+    : handle(comm), rank(own_rank), size(ranks), chooser(process, comm, own_rank, ranks) {
   const Mpi& mpi = process.mpi;
   int inter = 0;
   mpi.comm_test_inter(comm, &inter);
   is_inter = inter != 0;
-  (is_inter ? mpi.comm_remote_group : mpi.comm_group)(comm, &peer_group);
   (is_inter ? mpi.comm_remote_size : mpi.comm_size)(comm, &peers);
 }
 
@@ -147,8 +163,9 @@ int Session::on_finalize(Handle, int, void*, void*) {
   Session* const session = std::exchange(running, nullptr);
   if (session == nullptr) return 0;
   const std::int64_t run_nanoseconds = now_nanoseconds() - session->process_.started_at;
+  wait_idly_for_all_ranks(session->process_);
   session->communicators_.for_each([&](Handle, const Communicator* each) {
-    if (each != nullptr) session->merge_traffic(*each);
+    if (each != nullptr && !each->is_freed) session->merge_traffic(*each);
   });
   report(session->process_, session->counters_, session->bytes_by_world_rank_, run_nanoseconds);
   session->mpi().comm_free(&session->process_.own_world);
@@ -162,9 +179,24 @@ int Session::on_free(Handle comm, int, void* communicator, void*) {
     *running->communicators_.find(comm & running->mpi().handle_mask) = nullptr;
     ++running->frees_;
   }
-  running->merge_traffic(*static_cast<Communicator*>(communicator));
-  destroy(static_cast<Communicator*>(communicator), running->mpi());
+  if (is_in_mpi && !running->is_dying(comm)) deleted_in_this_call = comm & running->mpi().handle_mask;
+  destroy(static_cast<Communicator*>(communicator));
   return 0;
+}
+
+bool Session::is_dying(Handle comm) const {
+  for (const Freeing* each = freeing; each != nullptr; each = each->outer) {
+    if (mpi().is(comm, each->comm)) return true;
+  }
+  return mpi().is(comm, deleted_in_this_call);
+}
+
+// It is looked up even if it was never used, so that our attribute shows when MPICH deletes it.
+void Session::retire(Handle comm) {
+  Communicator* const known = mpi().is(comm, mpi().world) ? nullptr : communicator(comm);
+  if (known == nullptr || std::exchange(known->is_freed, true)) return;
+  merge_traffic(*known);
+  known->chooser.close();
 }
 
 Communicator* Session::find_communicator(Handle comm) {
@@ -173,7 +205,7 @@ Communicator* Session::find_communicator(Handle comm) {
     Communicator* const* const known = communicators_.find(comm);
     if (known != nullptr && *known != nullptr) return (last_used = {comm, *known, frees_}).communicator;
   }
-  return mpi().is_unset(comm, mpi().no_comm) ? nullptr : add_communicator(comm);
+  return mpi().is_unset(comm, mpi().no_comm) || is_dying(comm) ? nullptr : add_communicator(comm);
 }
 
 Communicator* Session::add_communicator(Handle comm) {
@@ -191,7 +223,7 @@ Communicator* Session::add_communicator(Handle comm) {
     if (Communicator** const slot = communicators_.find_or_add(comm))
       kept = *slot = *slot != nullptr ? *slot : fresh;
   }
-  kept == fresh ? void(mpi().comm_set_attr(comm, attribute_key_, fresh)) : destroy(fresh, mpi());
+  kept == fresh ? void(mpi().comm_set_attr(comm, attribute_key_, fresh)) : destroy(fresh);
   return kept;
 }
 
@@ -263,7 +295,10 @@ void Session::forget_request(Handle request) {
 
 int Session::world_rank_of(const Communicator& communicator, int peer) const {
   int world_rank = -1;
-  mpi().group_translate_ranks(communicator.peer_group, 1, &peer, process_.world_group, &world_rank);
+  Handle peers = 0;
+  (communicator.is_inter ? mpi().comm_remote_group : mpi().comm_group)(communicator.handle, &peers);
+  mpi().group_translate_ranks(peers, 1, &peer, process_.world_group, &world_rank);
+  mpi().group_free(&peers);
   return world_rank;
 }
 

@@ -8,15 +8,31 @@
 
 namespace sadvise::preload {
 
+/// Libraries build some functions from others, which must not be counted again.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local bool is_in_mpi = false;
+
+// The callbacks of a program's attributes may use a communicator after ours has been deleted. Whatever we
+// then kept of it would pass to the next communicator with the same handle.
+
+/// The communicators that this thread is freeing, innermost first.
+struct Freeing {
+  Handle comm;
+  const Freeing* outer;
+};
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local const Freeing* freeing = nullptr;
+/// MPICH deletes a freed communicator only in the call that ends its last request.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Handle deleted_in_this_call = 0;
+
 /// What is kept of a communicator from its first use until the program frees it.
 struct Communicator {
   Communicator(ProcessState& process, Handle comm, int own_rank, int ranks);
 
+  Handle handle;
+  bool is_freed = false;
   bool is_inter = false;
   int rank = 0;
   int size = 0;
-  /// Of those that its sends go to.
-  Handle peer_group = 0;
+  /// Those that its sends can go to.
   int peers = 0;
   Map<std::int64_t> bytes_by_peer;
   CallChooser chooser;
@@ -37,16 +53,19 @@ class Session {
 
   /// Whether a collective on `comm` may depend on the state that communicator() could not keep.
   bool needs_state_of(Handle comm) const {
-    return process_.rules.size() > 0 && !mpi().is_unset(comm, mpi().no_comm);
+    return process_.rules.size() > 0 && !mpi().is_unset(comm, mpi().no_comm) && !is_dying(comm);
   }
 
-  /// Null if there is no memory for it, or if it is MPI_COMM_NULL.
+  /// Null if there is no memory for it, if it is MPI_COMM_NULL, or if it is being deleted.
   Communicator* communicator(Handle comm) {
     comm &= mpi().handle_mask;
     const bool is_cached =
         last_used.comm == comm && last_used.frees == frees_.load(std::memory_order_acquire);
     return is_cached ? last_used.communicator : find_communicator(comm);
   }
+
+  /// Before the program frees it. Any further call on it goes to the library.
+  void retire(Handle comm);
 
   /// Adds to the time in MPI, and to `totals` unless that is null.
   void record_time(std::int64_t nanoseconds, ProfileCounters::CallTotals* totals);
@@ -72,6 +91,7 @@ class Session {
   static int on_free(Handle comm, int key, void* communicator, void* unused);
   static int on_finalize(Handle comm, int key, void* value, void* unused);
 
+  bool is_dying(Handle comm) const;
   bool agree_with_other_ranks();
   Communicator* find_communicator(Handle comm);
   Communicator* add_communicator(Handle comm);

@@ -24,7 +24,7 @@ enter() {
 }
 
 sleep_when_idle() {
-  cc -O1 -D_GNU_SOURCE -shared -fPIC "$tests/conformance/sleep_when_idle.c" -o sleep_when_idle.so
+  [[ -f sleep_when_idle.so ]] || cc -O1 -D_GNU_SOURCE -shared -fPIC "$tests/conformance/sleep_when_idle.c" -o sleep_when_idle.so
   export LD_PRELOAD=$PWD/sleep_when_idle.so
 }
 
@@ -129,6 +129,7 @@ start() {
   prepare
   for mpi in $MPIS; do (
     enter "$mpi"
+    sleep_when_idle
     mpi_cc "$mpi" -D_GNU_SOURCE -shared -fPIC "$tests/plugin/mpi/programs/hollow.c" -o "$PWD/hollow.so"
     mpi_cc "$mpi" "$tests/plugin/mpi/programs/call_cost.c" "$PWD/hollow.so" -o call_cost
     echo "  ${mpi_release[$mpi]}: $(for _ in 1 2 3; do

@@ -14,7 +14,7 @@ setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
   for mpi in $MPIS; do
     for name in stage tool; do mpi_cc "$mpi" -D_GNU_SOURCE -shared -fPIC "$programs/$name.c" -o "$PWD/$name-$mpi.so"; done
-    for name in awkward every_choice repeats; do
+    for name in awkward every_choice habits repeats; do
       mpi_cc "$mpi" -D_GNU_SOURCE "$programs/$name.c" -Wl,--no-as-needed "$PWD/stage-$mpi.so" -o "$name-$mpi"
     done
     for name in one_bcast first_calls known_calls; do mpi_cc "$mpi" "$programs/$name.c" -o "$name-$mpi"; done
@@ -112,9 +112,31 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
 
 @test "small calls are tried in batches, and give the same results throughout" {
   mpi=${MPIS%% *}
-  write_table "reduce integers 1-9 1-9 1-999 until_refuted linear/0 pipeline/0"
+  write_table "allreduce integers 1-9 1-9 1-999 until_refuted binomial/0 ring/0"
   [[ $(launch "$mpi" -n 2 "./repeats-$mpi" small 3500) == $(mpi_run "$mpi" -n 2 "./repeats-$mpi" small 3500) ]]
-  [[ $(awk '$1 == "timed" && NF >= 10 { print $3 }' profile | xargs) == "default linear pipeline" ]]
+  [[ $(awk '$1 == "timed" && NF >= 10 { print $3 }' profile | xargs) == "default binomial ring" ]]
+}
+
+@test "a communicator that a callback uses while it is freed leaves nothing to the next one" {
+  write_table "bcast data 1-9 1-9 1-999999 until_refuted pipeline/0" "allgather data 1-9 1-9 1-999999 until_refuted ring/0"
+  for mpi in $MPIS; do
+    launch "$mpi" -n 2 "./habits-$mpi" callback
+    [[ $(carried) == "allgather ring 16" ]]
+  done
+}
+
+@test "a small gather never waits for a rank that the library would not wait for" {
+  write_table "gather data 1-9 1-9 1-999 until_refuted binomial/0 linear_sync/0"
+  for mpi in $MPIS; do
+    launch "$mpi" -n 2 "./habits-$mpi" eager
+    [[ $(carried) == *"gather binomial "* && $(carried) != *linear_sync* ]]
+  done
+}
+
+@test "a broadcast whose vote keeps the root waiting goes back to the library" {
+  write_table "bcast data 1-9 1-9 1-9999999 until_refuted pipeline/0"
+  launch "${MPIS%% *}" -n 2 "./habits-${MPIS%% *}" late
+  (($(replaced) < 20))
 }
 
 @test "under UCC no candidate is used before it has won" {

@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
     own[0] = call == calls - 2 ? copysign(NAN, rank % 3 - 0.5) : call;
     own[count - 1] = -own[0];
     if (strcmp(argv[1], "small") == 0) {
-      MPI_Reduce(own, result, few, MPI_INT64_T, MPI_BXOR, 0, MPI_COMM_WORLD);
+      MPI_Allreduce(own, result, few, MPI_INT64_T, MPI_BXOR, MPI_COMM_WORLD);
       add_to_digest(few);
       continue;
     }
