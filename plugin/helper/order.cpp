@@ -23,6 +23,15 @@ bool is_order_of(std::vector<std::string> ranks, const std::vector<std::string>&
   return ranks == shares;
 }
 
+/// The nodes in rank order, if Slurm could have laid the ranks out so on nodes with other names: each node
+/// has one block of ranks. Node 0 must stay `nodes.front()`, which batch scripts name as the master.
+std::optional<std::string> renumbered_nodes(std::vector<std::string> ranks,
+                                            const std::vector<std::string>& nodes) {
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+  if (ranks.size() != nodes.size() || ranks.front() != nodes.front()) return std::nullopt;
+  return compress_hostlist(ranks);
+}
+
 Response response_with(const protocol::Ordered& ordered, const HelperInput& input) {
   Response response{{"memo " + protocol::encode(ordered)}};
   if (ordered.advice.action != Action::offered) return response;
@@ -31,6 +40,8 @@ Response response_with(const protocol::Ordered& ordered, const HelperInput& inpu
     throw Error("the order of ranks does not fit the allocation");
   response.lines.push_back(fmt::format("tasks {}", ranks.size()));
   response.lines.push_back("order " + compress_hostlist(ranks));
+  if (const auto nodes = renumbered_nodes(ranks, expand_hostlist(input.variable("SLURM_JOB_NODELIST"))))
+    response.lines.push_back("nodes " + *nodes);
   return response;
 }
 

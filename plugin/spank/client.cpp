@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "plugin/spank/inherited.hpp"
+#include "plugin/spank/node_numbers.hpp"
 #include "plugin/spank/session.hpp"
 #include "plugin/spank/slurm_options.hpp"
 
@@ -32,6 +33,8 @@ struct Client {
   /// The helper's `memo` lines from the question about rank order, which it gets back at the launch.
   std::vector<std::string> saved_state;
   bool reordered = false;
+  /// The nodes in rank order, if whole nodes have traded places.
+  std::string renumbered_nodes;
   std::optional<RunningStep> step;
 };
 
@@ -165,6 +168,8 @@ void ask_for_order(const std::vector<std::string>& words, Client& self) {
   self.saved_state = answer->all("memo");
   const std::vector<std::string> order = answer->all("order");
   self.reordered = !order.empty() && set_rank_order(order.front(), answer->all("tasks").at(0));
+  if (const auto renumbered = answer->all("nodes"); self.reordered && !renumbered.empty())
+    self.renumbered_nodes = renumbered.front();
 }
 
 }  // namespace
@@ -214,6 +219,8 @@ void on_step_launch(spank_t spank) {
     // are the values that it sets without reordering.
     setenv("SLURM_DISTRIBUTION", tasks > nodes ? "block" : "cyclic", 1);
   }
+  if (is_known && !self.renumbered_nodes.empty())
+    offer_node_numbers({step.job, step.number, nodes, self.renumbered_nodes});
   if (self.options && is_known && nodes > 1 && argc > 0) {
     HelperInput input = input_with(*self.options);
     input.add("job", step.job);

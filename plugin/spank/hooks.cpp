@@ -6,6 +6,7 @@
 #include "plugin/spank/batch.hpp"
 #include "plugin/spank/client.hpp"
 #include "plugin/spank/missing_files.hpp"
+#include "plugin/spank/node_numbers.hpp"
 #include "plugin/spank/session.hpp"
 
 namespace sadvise::plugin {
@@ -67,7 +68,12 @@ int slurm_spank_local_user_init(spank_t spank, int, char**) {
   return run_and_catch_all([] { keep_helper(false); });
 }
 
+int slurm_spank_user_init(spank_t spank, int, char**) {
+  return run_and_catch_all([&] { check_in_with_srun(spank); });
+}
+
 int slurm_spank_task_init(spank_t spank, int, char**) {
+  run_and_catch_all([&] { renumber_node(spank); });
   return run_and_catch_all([&] {
     copy_unreadable_rules(spank);
     replace_unloadable_preload(spank);

@@ -77,8 +77,8 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
   [[ $(xargs -n 1 <<<"$order" | uniq -c | grep -c ' 2 n0') == 8 && $(crossings "$order") == 2 ]]
 }
 
-@test "the tasks' environment shows no trace, so a nested srun works" {
-  run -0 in_allocation -N8 'for words in off pattern=ring; do srun --advise=$words env | grep -E "DISTRIBUTION|NODELIST|CPU|TASKS" | sort -u | md5sum; done'
+@test "the tasks' environment shows no trace of the distribution, so a nested srun works" {
+  run -0 in_allocation -N8 'for words in off pattern=ring; do srun --advise=$words env | grep -E "DISTRIBUTION|CPU|TASKS" | sort -u | md5sum; done'
   [[ ${lines[0]} == "${lines[1]}" ]]
   run -0 in_allocation -N8 'srun --advise=pattern=ring sh -c "[ \$SLURM_PROCID != 0 ] || srun --overlap -N1 -n1 hostname"'
   [[ $output == n0? ]]
