@@ -48,11 +48,4 @@ const MpiLibrary* first_mpi_library(std::span<const LibraryName> names) {
   return nullptr;
 }
 
-MpiVariables forcing_variables(const Timing& timing) {
-  if (timing.algorithm == default_algorithm) return {};
-  const MpiLibrary& library = mpi_library(timing.library);
-  return library.forcing_variables(library.parse_algorithm(timing.collective, timing.algorithm),
-                                   timing.segment_bytes);
-}
-
 }  // namespace sadvise

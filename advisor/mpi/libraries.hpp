@@ -22,7 +22,4 @@ const MpiLibrary* mpi_library_of_file(const std::filesystem::path& file);
 /// The first of the names that is known, or null.
 const MpiLibrary* first_mpi_library(std::span<const LibraryName> names);
 
-/// The variables under which a planned timing runs; none for the default algorithm.
-MpiVariables forcing_variables(const Timing& timing);
-
 }  // namespace sadvise

@@ -85,9 +85,4 @@ bool MpiLibrary::takes_rules_file() const { return false; }
 
 std::string MpiLibrary::rules_file(std::span<const Hint>, Rank) const { return {}; }
 
-MpiVariables MpiLibrary::forcing_variables(const Algorithm& algorithm, std::uint32_t segment_bytes) const {
-  const Hint hint{algorithm.collective, {{0, std::string(algorithm.name), segment_bytes}}};
-  return hint_variables({&hint, 1}, "");
-}
-
 }  // namespace sadvise

@@ -111,9 +111,6 @@ class MpiLibrary : public CollectiveModel {
   virtual std::string rules_file(std::span<const Hint> hints, Rank ranks) const;
   /// The variables that give the hints, or that name the file at `rules_path`.
   virtual MpiVariables hint_variables(std::span<const Hint> hints, const std::string& rules_path) const = 0;
-  /// Makes it run one algorithm at every size, for a timing. Some algorithms call reduce, bcast or gather, so
-  /// the variables of different collectives do not mix.
-  virtual MpiVariables forcing_variables(const Algorithm& algorithm, std::uint32_t segment_bytes) const;
 
  protected:
   /// A call that works in layers. Unless overridden, binomial trees lead to and from each node's leader.

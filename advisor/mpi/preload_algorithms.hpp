@@ -10,6 +10,13 @@ namespace sadvise {
 /// exception.
 inline constexpr std::uint64_t max_advised_bytes = std::uint64_t{1} << 31U;
 
+/// What questions and probes take a collective's operands to be: data, or for a reduction sums of doubles.
+constexpr Operands usual_operands(Collective collective) {
+  const bool reduces = collective == Collective::reduce || collective == Collective::allreduce ||
+                       collective == Collective::reduce_scatter;
+  return reduces ? Operands::floats : Operands::data;
+}
+
 /// One of the schedules that the preload runs itself, on any library. Its `name` is the one in timings, and
 /// its `schedule` that among the ranks which take part: all, or one leader for each node.
 struct PreloadAlgorithm : Algorithm {

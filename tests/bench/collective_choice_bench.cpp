@@ -1,18 +1,17 @@
 // Calibrates on some message sizes, and checks the choices for others by timing every algorithm.
 //
-// usage: collective_choice_bench simgrid PLATFORM HOSTS PROGRAM   sizes under 32 KiB, simulated
-//        collective_choice_bench lab PROGRAM                      large sizes, inside the lab
+// usage: collective_choice_bench PLATFORM HOSTS PROGRAM, which SimGrid runs
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdio>
 #include <numeric>
 #include <sstream>
 
 #include "advisor/decide/algorithms/algorithms.hpp"
-#include "advisor/decide/algorithms/timing_plan.hpp"
 #include "advisor/mpi/libraries.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/shell.hpp"
@@ -29,10 +28,10 @@ Placement first_nodes(std::size_t count) {
 }
 
 /// Fills in the seconds of timings that differ only in their size, by one run of time_calls.
-void time_sizes(std::string command, std::span<Timing> timings, const MpiVariables& variables) {
+void time_sizes(std::string command, std::span<Timing> timings) {
   command += fmt::format(" {}", name_of(timings.front().collective));
   for (const Timing& timing : timings) command += fmt::format(" {}", timing.bytes);
-  const testing::Finished run = testing::run_shell(command, variables);
+  const testing::Finished run = testing::run_shell(command);
   std::istringstream output(run.output);
   for (Timing& timing : timings) {
     if (!(output >> timing.seconds)) throw Error("cannot time a collective: this failed: " + command);
@@ -106,13 +105,13 @@ void evaluate_in_simgrid(const std::string& platform, const std::string& hosts, 
   for (const auto& [collective, names] : simgrid_names) {
     for (const auto& [name, simgrid_name] : names) {
       std::vector<Timing> timings;
-      for (std::uint64_t bytes = 256; bytes <= 32768; bytes *= 2)
+      for (std::uint64_t bytes = 256; bytes <= 1U << 20U; bytes *= 2)
         timings.push_back({library, collective, name, ranks, 1, bytes});
       time_sizes(fmt::format("smpirun -np {} -platform {} -hostfile {} --cfg=smpi/simulate-computation:no "
                              "--cfg=smpi/host-speed:1Gf "
                              "--cfg=smpi/wtime:0 --log=root.thres:error --cfg=smpi/{}:{} {}",
                              ranks, platform, hosts, name_of(collective), simgrid_name, program),
-                 timings, {});
+                 timings);
       for (Timing& timing : timings) {
         std::vector<Timing>& alternatives = cases[{collective, timing.bytes}];
         alternatives.push_back(timing);
@@ -126,7 +125,7 @@ void evaluate_in_simgrid(const std::string& platform, const std::string& hosts, 
     }
   }
 
-  const auto is_shown = [](std::uint64_t bytes) { return bytes == 256 || bytes == 2048 || bytes == 32768; };
+  const auto is_shown = [](std::uint64_t bytes) { return std::countr_zero(bytes) % 3 == 2; };
   std::vector<Timing> shown;
   for (const auto& [key, alternatives] : cases) {
     if (is_shown(key.second)) shown.insert(shown.end(), alternatives.begin(), alternatives.end());
@@ -144,72 +143,14 @@ void evaluate_in_simgrid(const std::string& platform, const std::string& hosts, 
   scores.print();
 }
 
-void evaluate_in_lab(const std::string& program) {
-  constexpr Rank ranks = 8;
-  const std::string command = "srun --quiet --kill-on-bad-exit -N8 -w 'n[01-08]' " + program;
-  const Network network = Network::from_topology(testing::two_level_tree({4, 4, 4}), testing::lab_defaults);
-  const auto timed = [&](Timing timing) {
-    time_sizes(command, {&timing, 1}, forcing_variables(timing));
-    return timing;
-  };
-
-  std::vector<Timing> plan =
-      plan_timings(network, first_nodes(ranks), {}, library, {.seconds = 60, .calls_per_case = 3});
-  const auto run_of_plan = [](const Timing& each) {
-    return std::tie(each.collective, each.algorithm, each.segment_bytes);
-  };
-  std::ranges::sort(plan, {}, run_of_plan);
-  for (auto begin = plan.begin(), end = begin; begin != plan.end(); begin = end) {
-    end = std::ranges::upper_bound(plan, run_of_plan(*begin), {}, run_of_plan);
-    time_sizes(command, {begin, end}, forcing_variables(*begin));
-  }
-  fmt::print("Calibrated on {} timings.\n", plan.size());
-  const Calibration calibration(network, plan);
-  const auto choose = [&](Level level, Collective collective, std::uint64_t bytes) {
-    return choose_algorithms(network, first_nodes(ranks), calibration, {library, level, collective, bytes})
-        .front();
-  };
-
-  for (const auto& [level, collective] :
-       {std::pair(Level::fast, Collective::allgather), std::pair(Level::fast, Collective::bcast)}) {
-    const AlgorithmChoice choice = choose(level, collective, 1U << 20U);
-    const double default_seconds = timed({library, collective, "default", ranks, 1, choice.at_bytes}).seconds;
-    const double hinted =
-        timed({library, collective, choice.algorithm, ranks, 1, choice.at_bytes, 0, choice.segment_bytes})
-            .seconds;
-    fmt::print("1 MiB {} at {}: {:.1f} ms by default, {:.1f} ms with {}: {:.2f}x\n", name_of(collective),
-               name_of(level), 1e3 * default_seconds, 1e3 * hinted, choice.algorithm,
-               default_seconds / hinted);
-  }
-
-  ChoiceScores scores;
-  for (const Collective collective : all_collectives) {
-    if (collective == Collective::barrier) continue;
-    const AlgorithmChoice choice = choose(Level::fast, collective, 2U << 20U);
-    std::vector<RunnerUp> alternatives = choice.runners_up;
-    if (choice.algorithm != default_algorithm)
-      alternatives.push_back({choice.algorithm, choice.segment_bytes});
-    std::vector<Timing> timings{timed({library, collective, "default", ranks, 1, choice.at_bytes})};
-    for (const RunnerUp& alternative : alternatives)
-      timings.push_back(timed({library, collective, alternative.algorithm, ranks, 1, choice.at_bytes, 0,
-                               alternative.segment_bytes}));
-    scores.add(choice, timings);
-  }
-  scores.print();
-}
-
 }  // namespace
 }  // namespace sadvise
 
 int main(int argc, char** argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  const std::vector<std::string> words(argv + 1, argv + argc);
-  if (words.size() == 4 && words[0] == "simgrid") {
-    sadvise::evaluate_in_simgrid(words[1], words[2], words[3]);
-  } else if (words.size() == 2 && words[0] == "lab") {
-    sadvise::evaluate_in_lab(words[1]);
-  } else {
-    fmt::print(stderr, "usage: collective_choice_bench simgrid PLATFORM HOSTS PROGRAM | lab PROGRAM\n");
+  if (argc != 4) {
+    fmt::print(stderr, "usage: collective_choice_bench PLATFORM HOSTS PROGRAM\n");
     return 2;
   }
+  sadvise::evaluate_in_simgrid(argv[1], argv[2], argv[3]);
 }

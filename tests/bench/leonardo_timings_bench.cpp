@@ -40,6 +40,15 @@ struct Score {
   double log_gain = 0;
   double best_log_gain = 0;
   std::vector<double> errors;
+
+  void add(const Score& other) {
+    cases += other.cases;
+    hinted += other.hinted;
+    slower += other.slower;
+    log_gain += other.log_gain;
+    best_log_gain += other.best_log_gain;
+    errors.insert(errors.end(), other.errors.begin(), other.errors.end());
+  }
 };
 
 class CrossValidation {
@@ -111,6 +120,7 @@ void report(std::string_view title, const CrossValidation& validation) {
   fmt::print("\n{}\n{:<24} {:<6} {:>5} {:>6} {:>7} {:>6} {:>9} {:>10} {:>10}\n", title, "hidden", "level",
              "cases", "hinted", "gain", "best", "of best", ">10% worse", "med. error");
   for (const Level level : {Level::fast, Level::exact}) {
+    Score both;
     for (const std::size_t parity : {1, 0}) {
       Score between;
       validation.trial(
@@ -121,7 +131,9 @@ void report(std::string_view title, const CrossValidation& validation) {
           },
           between);
       print(parity == 1 ? "2nd, 4th... size" : "3rd, 5th... size", level, between);
+      both.add(between);
     }
+    print("both of those together", level, both);
     Score left_out;
     for (const std::uint32_t nodes : validation.node_counts())
       validation.trial(

@@ -1,5 +1,5 @@
 // Holds schedules and hints against real MPI libraries, on this host and without Slurm. Debian's Open MPI and
-// MPICH always run; OPENMPI5_PREFIX and MPICH5_PREFIX add the newer versions.
+// MPICH always run; OPENMPI5_PREFIX, MPICH43_PREFIX and MPICH5_PREFIX add the newer versions.
 
 #include "advisor/mpi/libraries.hpp"
 
@@ -30,13 +30,17 @@ std::ostream& operator<<(std::ostream& out, const Installation& installation) {
   return out << installation.library;
 }
 
-std::vector<Installation> installations(const Installation& debian, const LibraryName& newer,
-                                        const char* prefix_variable) {
-  const char* prefix = std::getenv(prefix_variable);
-  if (prefix == nullptr) return {debian};
-  return {debian,
-          {newer, fmt::format("OMPI_CC=cc MPICH_CC=cc {0}/bin/mpicc -Wl,-rpath,{0}/lib", prefix),
-           fmt::format("{}/bin/mpirun", prefix)}};
+/// `newer` holds releases, each with the variable that may name its prefix.
+std::vector<Installation> installations(const Installation& debian,
+                                        const std::map<LibraryName, const char*>& newer) {
+  std::vector<Installation> found{debian};
+  for (const auto& [name, variable] : newer) {
+    if (const char* const prefix = std::getenv(variable)) {
+      found.push_back({name, fmt::format("OMPI_CC=cc MPICH_CC=cc {0}/bin/mpicc -Wl,-rpath,{0}/lib", prefix),
+                       fmt::format("{}/bin/mpirun", prefix)});
+    }
+  }
+  return found;
 }
 
 class RealLibrary : public ::testing::TestWithParam<Installation> {
@@ -256,10 +260,11 @@ TEST_P(Mpich, KnowsEveryNameAndObeys) {
 
 INSTANTIATE_TEST_SUITE_P(Real, OpenMpi,
                          ::testing::ValuesIn(installations({"openmpi-4.1", "mpicc.openmpi", "mpirun.openmpi"},
-                                                           "openmpi-5.0", "OPENMPI5_PREFIX")));
+                                                           {{"openmpi-5.0", "OPENMPI5_PREFIX"}})));
 INSTANTIATE_TEST_SUITE_P(Real, Mpich,
                          ::testing::ValuesIn(installations({"mpich-4.0", "mpicc.mpich", "mpirun.mpich"},
-                                                           "mpich-5.0", "MPICH5_PREFIX")));
+                                                           {{"mpich-4.3", "MPICH43_PREFIX"},
+                                                            {"mpich-5.0", "MPICH5_PREFIX"}})));
 
 }  // namespace
 }  // namespace sadvise

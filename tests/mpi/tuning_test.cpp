@@ -14,7 +14,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::Pair;
 
 const std::string timings_header = "collective,algorithm,nodes,tasks_per_node,bytes,seconds\n";
 
@@ -37,6 +36,16 @@ TEST(TimingsFile, SegmentSizesTellRowsApart) {
                                   ",bcast,pipeline,8,1,65536,2\n8192,bcast,pipeline,8,1,65536,1\n");
   ASSERT_EQ(timings.size(), 2);
   EXPECT_EQ(timings[1].segment_bytes, 8192);
+}
+
+TEST(TimingsFile, TakesThePreloadsAlgorithmsUnderAnyLibrary) {
+  const auto timings =
+      read_timings({"t.csv", timings_header + "bcast,round_optimal,8,1,65536,2\nallgather,ring,8,1,64,1\n"},
+                   "intelmpi-2021");
+  ASSERT_EQ(timings.size(), 2);
+  EXPECT_EQ(timings[0].algorithm, "sadvise_round_optimal_by_node");
+  EXPECT_EQ(timings[1].algorithm, "sadvise_ring");
+  EXPECT_EQ(timings_in(timings_header + "allgather,ring,8,1,64,1\n").front().algorithm, "ring");
 }
 
 TEST(TimingsFile, ABadRowIsNamedWithItsCause) {
@@ -109,18 +118,6 @@ TEST(LibraryFiles, ATextOutranksAName) {
   EXPECT_EQ(release_of("libmpi.so.12.0.0", "Intel(R) MPI Library 2019 Update 9"), "none");
   EXPECT_EQ(mpi_library_of_file(folder.write("libmpi.so.12.0.1", "\177ELF Intel(R) MPI Library 2021.")),
             nullptr);
-}
-
-TEST(MpiVariables, ForceThePlannedAlgorithm) {
-  EXPECT_THAT(forcing_variables({.library = "openmpi-4.1",
-                                 .collective = Collective::bcast,
-                                 .algorithm = "pipeline",
-                                 .segment_bytes = 8192}),
-              ElementsAre(Pair("OMPI_MCA_coll_tuned_bcast_algorithm", "3"),
-                          Pair("OMPI_MCA_coll_tuned_bcast_algorithm_segmentsize", "8192"),
-                          Pair("OMPI_MCA_coll_tuned_use_dynamic_rules", "1")));
-  EXPECT_THAT(forcing_variables({"mpich-4.0", Collective::reduce_scatter, "pairwise"}),
-              ElementsAre(Pair("MPIR_CVAR_REDUCE_SCATTER_INTRA_ALGORITHM", "pairwise")));
 }
 
 }  // namespace

@@ -6,32 +6,30 @@
 #include <algorithm>
 
 #include "advisor/command/network/progress_bar.hpp"
+#include "advisor/formats/config/config.hpp"
 #include "advisor/formats/text/table.hpp"
-#include "advisor/mpi/libraries.hpp"
+#include "advisor/mpi/call_table_file.hpp"
+#include "advisor/mpi/preload_algorithms.hpp"
 #include "advisor/mpi/tuning.hpp"
 #include "models/core/plural.hpp"
 
 namespace sadvise::command {
 namespace {
 
-struct Launch {
-  Collective collective;
-  MpiVariables variables;
-  std::string cases;
-};
-
-/// Groups the cases that can share one MPI launch. The launch with the most useful case comes first.
-std::vector<Launch> launches_of(const std::vector<Timing>& timings) {
-  std::vector<Launch> launches;
-  for (std::size_t index = 0; index < timings.size(); ++index) {
-    const Launch own{timings[index].collective, forcing_variables(timings[index])};
-    auto launch = std::ranges::find_if(launches, [&](const Launch& each) {
-      return each.collective == own.collective && each.variables == own.variables;
-    });
-    if (launch == launches.end()) launch = launches.insert(launch, own);
-    launch->cases += fmt::format(" {}:{}", index, timings[index].bytes);
+/// Makes the preload run each case's algorithm, which it finds by the call's size.
+std::string forcing_table(const protocol::TimingSet& plan) {
+  CallTable table{plan.library};
+  for (const Timing& timing : plan.timings) {
+    const PreloadAlgorithm* const algorithm = find_preload_algorithm(timing.collective, timing.algorithm);
+    if (algorithm == nullptr) continue;
+    table.rules.push_back({.collective = timing.collective,
+                           .operands = usual_operands(timing.collective),
+                           .bytes = {timing.bytes, timing.bytes},
+                           .use = RuleUse::always,
+                           .candidate_count = 1,
+                           .candidates = {{{algorithm->method, algorithm->by_node, timing.segment_bytes}}}});
   }
-  return launches;
+  return call_table_file({&table, 1});
 }
 
 std::string script_for(const protocol::TimingSet& plan, std::uint64_t budget_seconds, const ProbeJob& job) {
@@ -44,13 +42,14 @@ std::string script_for(const protocol::TimingSet& plan, std::uint64_t budget_sec
     if (tunes_collectives(name, setting.substr(std::min(name.size() + 1, setting.size()))))
       script += "unset " + quoted_for_shell(name) + '\n';
   }
-  for (const Launch& launch : launches_of(plan.timings)) {
-    script += fmt::format("((SECONDS < {})) || exit 0\n", budget_seconds);
-    for (const auto& [name, value] : launch.variables) script += fmt::format("{}={} ", name, value);
-    script += fmt::format("{} collective {} {}{}\n", job.step_command(), plan.library,
-                          name_of(launch.collective), launch.cases);
+  script += fmt::format("{} collective {} {} {} {}", job.step_command(),
+                        quoted_for_shell(installed_path("lib/sadvise/libsadvise-mpi.so")),
+                        quoted_for_shell(forcing_table(plan)), plan.library, budget_seconds);
+  for (const Timing& timing : plan.timings) {
+    script += fmt::format(" {}:{}:{}", name_of(timing.collective), timing.bytes,
+                          timing.algorithm == default_algorithm ? "library" : "preload");
   }
-  return script;
+  return script + '\n';
 }
 
 }  // namespace
@@ -66,13 +65,18 @@ protocol::TimingSet time_collectives(const protocol::TimingSet& plan, std::uint6
   protocol::TimingSet measured{plan.library, plan.nodes};
   job.run_script(plan.timings.front().tasks_per_node, [&](const std::string& line) {
     const std::vector<std::string> words = split_list(line, ' ');
-    if (words.size() < 3 || words[0] != "timed") return;
-    measured.timings.push_back(plan.timings.at(parse_count(words[1]).value()));
-    measured.timings.back().seconds = parse_number(words[2]).value();
-    // A probe that was built from an older release gives none.
-    if (words.size() > 3) measured.timings.back().uncertainty_seconds = parse_number(words[3]).value();
+    if (words.size() != 4 || words[0] != "timed") return;
+    Timing& timing = measured.timings.emplace_back(plan.timings.at(parse_count(words[1]).value()));
+    timing.seconds = parse_number(words[2]).value();
+    timing.uncertainty_seconds = parse_number(words[3]).value();
     progress.show(static_cast<double>(measured.timings.size()), static_cast<double>(plan.timings.size()));
   });
+  if (std::ranges::all_of(measured.timings,
+                          [](const Timing& each) { return each.algorithm == default_algorithm; })) {
+    throw Error(
+        "cannot time collectives: the preload ran none of its algorithms, as under UCC or hcoll, where only "
+        "jobs can time them; nothing was stored");
+  }
   return measured;
 }
 

@@ -19,9 +19,7 @@ namespace {
 constexpr double model_prior_weight = 0.02;
 constexpr double collective_prior_weight = 0.25;
 
-// The least standard error of a timing's logarithm, for what differs from one run to the next and does not
-// show in the scatter of one run's calls. Chosen by judgement.
-constexpr double min_timing_noise = 0.03;
+/// As `min_timing_noise`, for a job's few calls among its other work.
 constexpr double min_job_timing_noise = 0.08;
 
 /// The least standard deviation between the log times of the default and of the same algorithm when it is
@@ -44,7 +42,7 @@ struct Sample {
   /// In a fit of scales, where a precise timing counts 1 and the scales themselves are good to about 20%.
   double weight() const {
     constexpr double misfit = 0.2;
-    return (timing->is_from_job ? 0.1 : 1) * misfit * misfit / (misfit * misfit + noise() * noise());
+    return misfit * misfit / (misfit * misfit + noise() * noise());
   }
   /// A job's sizes are arbitrary, so those within a factor of two count as one.
   auto case_key() const {
@@ -196,6 +194,12 @@ std::vector<Sample> without_repeats(const std::vector<Sample>& samples) {
   return distinct;
 }
 
+/// A job's timings hold its waits for late ranks, which only a Correction can tell from an algorithm's time.
+std::vector<Sample> without_jobs(std::vector<Sample> samples) {
+  std::erase_if(samples, [](const Sample& each) { return each.timing->is_from_job; });
+  return samples;
+}
+
 template <class Key>
 auto grouped(const std::vector<Sample>& samples, Key key_of) {
   std::map<decltype(key_of(samples.front())), std::vector<Sample>> groups;
@@ -232,16 +236,13 @@ Calibration::Calibration(const Network& network, std::span<const Timing> timings
   for (const auto& [library, repeated] :
        grouped(samples, [](const Sample& each) { return each.timing->library; })) {
     const std::vector<Sample> of_library = without_repeats(repeated);
-    fit->scales_of_library[library] = fit_scales(of_library, {}, model_prior_weight);
+    fit->scales_of_library[library] = fit_scales(without_jobs(of_library), {}, model_prior_weight);
     for (const auto& [collective, group] :
          grouped(of_library, [](const Sample& each) { return each.timing->collective; })) {
       Fit::Evidence& evidence = fit->evidence[{library, collective}];
-      evidence.scales = fit_scales(group, fit->scales_of_library[library], model_prior_weight);
-      evidence.default_spread = default_spread_of(group);
-      // A job's timings hold its waits for late ranks, which only the Correction can tell from an algorithm's
-      // time.
-      std::vector<Sample> undisturbed = group;
-      std::erase_if(undisturbed, [](const Sample& each) { return each.timing->is_from_job; });
+      const std::vector<Sample> undisturbed = without_jobs(group);
+      evidence.scales = fit_scales(undisturbed, fit->scales_of_library[library], model_prior_weight);
+      evidence.default_spread = default_spread_of(undisturbed);
       for (const auto& [algorithm, own] :
            grouped(undisturbed, [](const Sample& each) { return each.features.algorithm; }))
         evidence.scales_of[algorithm] = fit_scales(own, evidence.scales, collective_prior_weight);

@@ -11,9 +11,8 @@
 namespace sadvise {
 namespace {
 
-/// The sums whose bits the preload can check against the library's: 64 doubles and more.
-constexpr Bounds checked_sum_bytes{512, max_staged_bytes};
-constexpr std::array<std::uint64_t, 2> checked_sum_edges{checked_sum_bytes.min, checked_sum_bytes.max + 1};
+/// The preload checks a sum's bits against the library's on a copy, so the sum must not be larger than this.
+constexpr std::array<std::uint64_t, 1> checked_sum_edge{max_staged_bytes + 1};
 
 // A job's trial of an algorithm costs a few calls. The constants below were chosen by judgement.
 
@@ -29,10 +28,7 @@ constexpr std::size_t max_part_candidates = 2;
 constexpr std::size_t min_part_nodes = 3;
 constexpr Rank max_part_ranks = 2048;
 
-bool reduces(Collective collective) {
-  return collective == Collective::reduce || collective == Collective::allreduce ||
-         collective == Collective::reduce_scatter;
-}
+bool reduces(Collective collective) { return usual_operands(collective) != Operands::data; }
 
 /// Adds the algorithms that are worth a trial beside what the choice has so far, each in its best form.
 void add_trials(CallChoice& choice, const SizeBand& band, std::size_t limit) {
@@ -65,9 +61,8 @@ BandFilter filter_of(const AlgorithmComparison& comparison, Operands operands, L
 }
 
 std::vector<Bounds> bounds_of(const AlgorithmComparison& comparison, std::uint64_t step) {
-  return band_bounds(
-      comparison, step,
-      std::span(checked_sum_edges).first(comparison.collective() == Collective::allreduce ? 2 : 0));
+  const bool is_checked = comparison.collective() == Collective::allreduce;
+  return band_bounds(comparison, step, std::span(checked_sum_edge).first(is_checked ? 1 : 0));
 }
 
 /// Among the algorithms that keep every bit, which the job may therefore time and exchange.
@@ -184,7 +179,7 @@ bool level_admits(const AlgorithmComparison& comparison, Operands operands, Leve
                   const AlgorithmOption& option, const Bounds& bytes) {
   if (operands != Operands::floats || level == Level::fast) return true;
   const auto keeps_bits = [&](std::uint64_t size) {
-    return checked_sum_bytes.contains(size) &&
+    return size <= max_staged_bytes &&
            adds_as_default(*option.preloaded, comparison.library(), comparison.pricer().ranks(),
                            comparison.pricer().nodes(), size);
   };
@@ -207,10 +202,6 @@ Forecast expected_call(AlgorithmComparison& comparison, Level level, std::uint64
   const Forecast default_forecast = comparison.forecast({}, bytes);
   std::erase_if(admitted, [&](const Forecast& each) { return each.seconds >= default_forecast.seconds; });
   return comparison.clear_winner(admitted, default_forecast).value_or(default_forecast);
-}
-
-Operands usual_operands(Collective collective) {
-  return reduces(collective) ? Operands::floats : Operands::data;
 }
 
 CallTable choose_call_table(const Network& network, const Placement& placement, CallPricer& pricer,

@@ -18,9 +18,6 @@ struct CallChoice {
   }
 };
 
-/// What a question about a collective means: data, or for a reduction sums of doubles.
-Operands usual_operands(Collective collective);
-
 /// Whether the level lets the option take calls of these sizes. At `exact`, a floating-point reduction must
 /// add in the order of the library's default.
 bool level_admits(const AlgorithmComparison& comparison, Operands operands, Level level,

@@ -26,6 +26,9 @@ constexpr double min_log_gain = 0.05;
 /// the error is itself a guess, and no loss is risked.
 constexpr double tolerated_log_loss = 0.095;
 
+/// In standard errors of the timings.
+constexpr double noise_margin_errors = 2;
+
 /// The default and its mirror send the same messages, so a small difference between them is likely noise.
 constexpr double min_mirror_error = 0.09;
 
@@ -58,7 +61,7 @@ bool send_alike(const CallFeatures& one, const CallFeatures& other) {
 }  // namespace
 
 bool Prospect::is_clear() const {
-  return !is_default_guessed && gain > min_log_gain &&
+  return !is_default_guessed && gain > min_log_gain + noise_margin &&
          (is_measured ? gain - standard_error > -tolerated_log_loss : gain > standard_error);
 }
 
@@ -212,7 +215,8 @@ std::vector<Prospect> AlgorithmComparison::prospects(std::span<const Forecast> f
         are_timed ? each.line_shift - base.line_shift : untimed_gain_error_share * gain);
     if (are_alike) error = are_timed ? std::max(error, min_mirror_error) : min_mirror_error;
     all.push_back({each, gain, std::log(base.seconds / each.hoped_seconds), error,
-                   each.timed.is_near && base.timed.is_near && !are_alike, is_guess(base)});
+                   each.timed.is_near && base.timed.is_near && !are_alike, is_guess(base),
+                   noise_margin_errors * std::hypot(each.timed.scatter, base.timed.scatter)});
   }
   return all;
 }

@@ -34,6 +34,9 @@ struct Prospect {
   /// It and the default have both been timed near this size.
   bool is_measured = false;
   bool is_default_guessed = false;
+  /// The gain that the scatter of the nearest timings could feign. A probe compares hundreds of pairs, so it
+  /// is set high.
+  double noise_margin = 0;
 
   /// Whether the gain is large and certain enough to depart from the default without a trial.
   bool is_clear() const;

@@ -23,8 +23,9 @@ constexpr double own_scale_variance = squared(0.15);
 constexpr double own_local_variance = squared(0.17);
 /// Between a schedule of the preload's and the library's code for the same messages.
 constexpr double implementation_variance = squared(0.04);
-/// In a job, the wait for late ranks lengthens the default's call and its rivals' alike.
-constexpr double job_call_variance = squared(0.5);
+/// In a job, the wait for late ranks lengthens the default's call and its rivals' alike, and may be a
+/// thousand times the call's own time. So only their ratios say much.
+constexpr double job_call_variance = squared(3);
 
 // The number of doublings over which a correlation falls by a factor of e.
 constexpr double size_length_scale = 8;
@@ -99,6 +100,7 @@ void Correction::observe(const CallFeatures& features, double residual, double n
   row.push_back(diagonal);
   factor_.push_back(std::move(row));
   observed_.push_back(features);
+  noises_.push_back(noise);
 }
 
 void Correction::observe_expected(const CallFeatures& features, double noise) {
@@ -169,14 +171,20 @@ std::optional<double> Correction::interpolated(const CallFeatures& features) con
 
 TimedForms Correction::timed_forms(const CallFeatures& features) const {
   TimedForms timed;
-  for (const CallFeatures& known : observed_) {
-    const bool is_near = closeness(known.size, features.size) >= near_size_closeness;
-    if (features.is_default && known.is_default) timed.is_near |= is_near;
-    if (!known.has_algorithm_of(features)) continue;
-    if (known.segment_bytes == features.segment_bytes) {
-      ++timed.count;
-      timed.is_near |= is_near;
+  double nearest = 0;
+  for (std::size_t index = 0; index < observed_.size(); ++index) {
+    const CallFeatures& known = observed_[index];
+    const double size_closeness = closeness(known.size, features.size);
+    const bool is_near = size_closeness >= near_size_closeness;
+    const bool is_same_form =
+        known.has_algorithm_of(features) && known.segment_bytes == features.segment_bytes;
+    if (is_same_form) ++timed.count;
+    if ((is_same_form || (features.is_default && known.is_default)) && size_closeness > nearest) {
+      nearest = size_closeness;
+      timed.is_near = is_near;
+      timed.scatter = std::sqrt(std::max(0.0, squared(noises_[index]) - squared(min_timing_noise)));
     }
+    if (!known.has_algorithm_of(features)) continue;
     if (is_near && !known.is_default && std::ranges::count(timed.near_segments, known.segment_bytes) == 0)
       timed.near_segments.push_back(known.segment_bytes);
   }

@@ -38,12 +38,18 @@ struct CallFeatures {
   }
 };
 
+/// The least standard error of a timing's logarithm, for what differs from one run to the next and does not
+/// show in the scatter of one run's calls. Chosen by judgement.
+inline constexpr double min_timing_noise = 0.03;
+
 /// Which forms of an algorithm have been timed.
 struct TimedForms {
   /// Of this very form, at any size.
   std::size_t count = 0;
   /// At a size within a factor of eight, which is the step between a probe's sizes.
   bool is_near = false;
+  /// The standard error that its timing nearest in size has beyond `min_timing_noise`.
+  double scatter = 0;
   /// The segment sizes of the algorithm's forms that were asked for and timed at such a size.
   std::vector<std::uint32_t> near_segments;
 };
@@ -93,6 +99,7 @@ class Correction {
 
   double default_spread_;
   std::vector<CallFeatures> observed_;
+  std::vector<double> noises_;
   /// The rows of the lower Cholesky factor of their covariance.
   std::vector<std::vector<double>> factor_;
   std::vector<double> whitened_residuals_;

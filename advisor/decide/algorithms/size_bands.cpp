@@ -20,7 +20,8 @@ constexpr std::size_t max_prospects = 5;
 /// What a change of algorithm must bring, as a log gain over one doubling of the size.
 constexpr double change_cost = 0.05;
 
-/// The model's own choice stays while timings leave it this log gain, however unsure.
+/// The model's own choice stays while timings leave it this log gain, however unsure, or would but for their
+/// scatter.
 constexpr double min_held_gain = 0.05;
 
 /// The largest size at which a band is evaluated.
@@ -94,7 +95,7 @@ std::vector<Candidate> candidates_of(const AlgorithmComparison& comparison, cons
                                      const AlgorithmOption& incumbent) {
   const auto held =
       std::ranges::find(band.prospects, incumbent, [](const Prospect& each) { return each.forecast.option; });
-  const bool holds = held != band.prospects.end() && held->gain > min_held_gain;
+  const bool holds = held != band.prospects.end() && held->gain + held->noise_margin / 2 > min_held_gain;
   std::vector<Candidate> candidates;
   if (!holds) candidates.push_back({});
   for (const Prospect& each : band.prospects) {
@@ -102,8 +103,8 @@ std::vector<Candidate> candidates_of(const AlgorithmComparison& comparison, cons
     if (holds && may_take)
       may_take = comparison.prospects({&each.forecast, 1}, held->forecast).front().is_clear();
     if (may_take || (holds && &each == &*held))
-      candidates.push_back(
-          {each.forecast.option, std::max(each.cautious_gain(), each.gain / 2) * doublings_in(band.bytes)});
+      candidates.push_back({each.forecast.option,
+                            std::max({each.cautious_gain(), each.gain / 2, 0.0}) * doublings_in(band.bytes)});
   }
   return candidates;
 }

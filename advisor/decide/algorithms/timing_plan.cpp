@@ -12,82 +12,89 @@ namespace {
 // The constants below were chosen by judgement. They decide only which cases are timed first.
 
 constexpr std::uint64_t smallest_bytes = 256;
+constexpr std::uint64_t smallest_block_bytes = 32;
 constexpr std::uint64_t largest_bytes = 64U << 20U;
-constexpr std::uint64_t size_step = 8;
+constexpr std::uint64_t size_step = 4;
 
-/// No case may take more than this part of the budget.
-constexpr double largest_share = 0.05;
-/// A case whose log time has a smaller standard error, twice the assumed noise of a timing, is not timed
-/// again.
-constexpr double min_standard_error = 0.06;
-/// A case's relevance falls by a factor of e for each such step in log time behind the best algorithm.
-constexpr double relevance_decay = 0.5;
-/// Half of the observations that a Correction keeps, which leaves room for earlier timings.
-constexpr std::size_t max_cases_of_a_collective = 96;
+/// The rivals of the default at one size are the fastest algorithms, up to this multiple of the best's time.
+constexpr std::size_t max_rivals = 4;
+constexpr double max_rival_slowdown = 3;
 
-struct TimingCase {
-  Forecast forecast;
-  std::uint64_t bytes = 0;
-  /// How likely it is to decide a choice, times the speed-up that the choice could bring.
-  double relevance = 1;
+/// No contest may take more than this part of the budget.
+constexpr double largest_share = 0.25;
+/// A contest whose gains all have a smaller standard error is not held again.
+constexpr double min_standard_error = 0.07;
+
+/// The default and its rivals at one size. They are timed in turns, so that they meet the
+/// same conditions, and so that no choice rests on a timing of only one side.
+struct Contest {
+  /// The default first, each with its own size.
+  std::vector<std::pair<Forecast, std::uint64_t>> cases;
+  double cost_seconds = 0;
+  double possible_speedup = 1;
+  /// The largest of its rivals' gains.
   double standard_error = 0;
-};
 
-/// One collective's cases: those that could still be timed, and the options of those already planned.
-struct CollectiveCases {
-  Collective collective;
-  AlgorithmComparison comparison;
-  std::vector<TimingCase> unplanned;
-  std::vector<AlgorithmOption> planned;
-
-  void update_standard_errors() {
-    for (TimingCase& each : unplanned)
-      each.standard_error =
-          comparison.correction().standard_error(comparison.correction().point(each.forecast.features));
-    std::erase_if(unplanned, [&](const TimingCase& each) {
-      return each.standard_error < min_standard_error || planned.size() == max_cases_of_a_collective;
-    });
-  }
-
-  double cost_seconds(const TimingCase& each, const TimingBudget& budget) const {
-    const bool is_new = std::ranges::count(planned, each.forecast.option) == 0;
-    return budget.calls_per_case * each.forecast.seconds + budget.seconds_per_case +
-           (is_new ? budget.seconds_per_algorithm : 0);
+  /// With the cost itself in place of its root, small messages would take the whole budget, although there is
+  /// least to gain on them.
+  double priority() const {
+    return possible_speedup * standard_error * standard_error / std::sqrt(cost_seconds);
   }
 };
 
-std::vector<std::uint64_t> sizes_of(Collective collective, Rank ranks) {
-  if (collective == Collective::barrier) return {0};
-  const std::uint64_t unit = sizeof(double) * (has_blocks(collective) ? ranks : 1);
-  std::vector<std::uint64_t> sizes;
-  for (std::uint64_t bytes = smallest_bytes; bytes <= largest_bytes; bytes *= size_step) {
-    if (bytes >= unit) sizes.push_back(bytes / unit * unit);
+/// The preload tells the cases of one launch apart by their sizes, so each rival's is `unit` above the last.
+Contest contest_at(AlgorithmComparison& comparison, std::uint64_t bytes, std::uint64_t unit,
+                   const TimingBudget& budget) {
+  Contest contest{{{comparison.forecast({}, bytes), bytes}}};
+  const double default_seconds = contest.cases.front().first.seconds;
+  std::vector<Forecast> rivals = comparison.forecasts(bytes);
+  std::ranges::stable_sort(rivals, {}, &Forecast::hoped_seconds);
+  if (!rivals.empty())
+    contest.possible_speedup = std::max(1.0, default_seconds / rivals.front().hoped_seconds);
+  for (const Forecast& rival : rivals) {
+    // Only the fastest algorithm is timed with a second segment size.
+    const auto forms = std::ranges::count(contest.cases, rival.option.algorithm,
+                                          [](const auto& each) { return each.first.option.algorithm; });
+    const std::uint64_t own_bytes = bytes + contest.cases.size() * unit;
+    if (forms < (rival.option.algorithm == rivals.front().option.algorithm ? 2 : 1) &&
+        contest.cases.size() <= max_rivals && comparison.applies(rival.option, own_bytes) &&
+        rival.hoped_seconds <= max_rival_slowdown * default_seconds / contest.possible_speedup)
+      contest.cases.emplace_back(rival, own_bytes);
   }
-  return sizes;
+  for (const auto& [forecast, size] : contest.cases)
+    contest.cost_seconds += budget.calls_per_case * forecast.hoped_seconds + budget.seconds_per_case;
+  return contest;
 }
 
-CollectiveCases cases_of(CallPricer& pricer, const Calibration& calibration, const LibraryName& library,
-                         Collective collective) {
-  CollectiveCases cases{
-      collective, AlgorithmComparison(pricer, calibration, mpi_library(library), collective,
-                                      hint_options(mpi_library(library), collective, Level::fast, pricer))};
-  if (cases.comparison.options().size() < 2) return cases;
-  for (const std::uint64_t bytes : sizes_of(collective, pricer.ranks())) {
-    const Forecast default_forecast = cases.comparison.forecast({}, bytes);
-    const std::vector<Forecast> alternatives = cases.comparison.forecasts(bytes);
-    const double best_seconds = alternatives.empty()
-                                    ? default_forecast.seconds
-                                    : std::min(default_forecast.seconds, alternatives.front().seconds);
-    const double possible_speedup = default_forecast.seconds / best_seconds;
-    cases.unplanned.push_back({default_forecast, bytes, possible_speedup});
-    for (const Forecast& alternative : alternatives) {
-      const double log_slowdown = std::log(alternative.seconds / best_seconds);
-      cases.unplanned.push_back(
-          {alternative, bytes, possible_speedup * std::exp(-log_slowdown / relevance_decay)});
+/// One collective's contests that could still be planned.
+struct OpenContests {
+  AlgorithmComparison comparison;
+  std::vector<Contest> contests;
+
+  void update_standard_errors() {
+    const Correction& correction = comparison.correction();
+    for (Contest& contest : contests) {
+      const Correction::Point base = correction.point(contest.cases.front().first.features);
+      contest.standard_error = 0;
+      for (const auto& [rival, bytes] : std::span(contest.cases).subspan(1)) {
+        contest.standard_error =
+            std::max(contest.standard_error,
+                     correction.standard_error_of_difference(correction.point(rival.features), base));
+      }
     }
+    std::erase_if(contests, [](const Contest& each) { return each.standard_error < min_standard_error; });
   }
-  cases.update_standard_errors();
-  return cases;
+};
+
+OpenContests contests_of(AlgorithmComparison comparison, const TimingBudget& budget) {
+  OpenContests open{std::move(comparison)};
+  const std::uint64_t blocks =
+      has_blocks(open.comparison.collective()) ? open.comparison.pricer().ranks() : 1;
+  for (std::uint64_t bytes = blocks > 1 ? blocks * smallest_block_bytes : smallest_bytes;
+       bytes <= largest_bytes; bytes *= size_step)
+    open.contests.push_back(contest_at(open.comparison, bytes, blocks * sizeof(double), budget));
+  open.update_standard_errors();
+  return open;
 }
 
 }  // namespace
@@ -96,45 +103,39 @@ std::vector<Timing> plan_timings(const Network& network, const Placement& placem
                                  const Calibration& calibration, const LibraryName& library,
                                  const TimingBudget& budget) {
   if (placement.ranks() < 2) throw Error("cannot time collectives: they need at least two ranks");
-  CallPricer pricer(network, placement, max_collective_ranks);
-  std::vector<CollectiveCases> all_cases;
-  all_cases.reserve(all_collectives.size());
-  for (const Collective collective : all_collectives)
-    all_cases.push_back(cases_of(pricer, calibration, library, collective));
+  CallPricer pricer(network, placement);
+  std::vector<OpenContests> all;
+  for (const Collective collective : all_collectives) {
+    const std::vector<AlgorithmOption> options = preload_options(collective, pricer);
+    if (!options.empty())
+      all.push_back(contests_of({pricer, calibration, mpi_library(library), collective, options}, budget));
+  }
 
   const std::vector<std::string> node_names = network.cluster.names_of(placement.nodes());
   std::vector<Timing> plan;
   for (double seconds_left = budget.seconds;;) {
-    CollectiveCases* best_cases = nullptr;
-    TimingCase best;
-    double best_priority = 0;
-    for (CollectiveCases& cases : all_cases) {
-      for (const TimingCase& each : cases.unplanned) {
-        const double cost = cases.cost_seconds(each, budget);
-        // The square root of the cost is used. With the cost itself, small messages would take the whole
-        // budget, although there is least to gain on them.
-        const double priority = each.relevance * each.standard_error * each.standard_error / std::sqrt(cost);
-        if (priority <= best_priority ||
-            cost > std::min(seconds_left, std::max(1.0, largest_share * budget.seconds)))
+    const double max_cost = std::min(seconds_left, std::max(1.0, largest_share * budget.seconds));
+    OpenContests* owner = nullptr;
+    const Contest* best = nullptr;
+    for (OpenContests& open : all) {
+      for (const Contest& each : open.contests) {
+        if (each.cost_seconds > max_cost || (best != nullptr && each.priority() <= best->priority()))
           continue;
-        best_cases = &cases;
-        best = each;
-        best_priority = priority;
+        owner = &open;
+        best = &each;
       }
     }
-    if (best_cases == nullptr) return plan;
+    if (best == nullptr) return plan;
 
-    const AlgorithmOption& option = best.forecast.option;
-    plan.push_back({library, best_cases->collective, std::string(option.name()), pricer.nodes(),
-                    pricer.tasks_per_node(), best.bytes, best.forecast.seconds, option.segment_bytes,
-                    node_names});
-    seconds_left -= best_cases->cost_seconds(best, budget);
-    best_cases->planned.push_back(option);
-    std::erase_if(best_cases->unplanned, [&](const TimingCase& each) {
-      return each.forecast.option == option && each.bytes == best.bytes;
-    });
-    best_cases->comparison.correction().observe_expected(best.forecast.features, 0.03);
-    best_cases->update_standard_errors();
+    seconds_left -= best->cost_seconds;
+    for (const auto& [forecast, bytes] : best->cases) {
+      plan.push_back({library, owner->comparison.collective(), std::string(forecast.option.name()),
+                      pricer.nodes(), pricer.tasks_per_node(), bytes, forecast.hoped_seconds,
+                      forecast.option.segment_bytes, node_names});
+      owner->comparison.correction().observe_expected(forecast.features, min_timing_noise);
+    }
+    owner->contests.erase(owner->contests.begin() + (best - owner->contests.data()));
+    owner->update_standard_errors();
   }
 }
 

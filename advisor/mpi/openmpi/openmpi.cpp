@@ -124,14 +124,6 @@ class OpenMpi final : public MpiLibrary {
     return {{use_rules, "1"}, {"OMPI_MCA_coll_tuned_dynamic_rules_filename", rules_path}};
   }
 
-  MpiVariables forcing_variables(const Algorithm& algorithm, std::uint32_t segment_bytes) const override {
-    const std::string variable =
-        fmt::format("{}coll_tuned_{}_algorithm", mca_prefix, name_of(algorithm.collective));
-    MpiVariables variables{{use_rules, "1"}, {variable, std::to_string(algorithm.number)}};
-    if (algorithm.segments) variables[variable + "_segmentsize"] = std::to_string(segment_bytes);
-    return variables;
-  }
-
  private:
   bool han_takes(Collective collective) const {
     return major_version_ >= 5 && collective != Collective::alltoall &&

@@ -116,9 +116,7 @@ protocol::TimingSet plan_timings_on(const IdleNodes& idle, const protocol::PlanT
   check_even_shape(nodes.size(), request.tasks_per_node);
 
   const LibraryName library = library_for(request.library, context.config);
-  // Each algorithm is a step of its own, and a step takes about this long to start.
-  const TimingBudget budget{.seconds = static_cast<double>(request.budget_seconds),
-                            .seconds_per_algorithm = 0.7};
+  const TimingBudget budget{.seconds = static_cast<double>(request.budget_seconds)};
   return {library, cluster.names_of(nodes),
           plan_timings(*model->network, Placement::blocks(nodes, request.tasks_per_node), model->calibration,
                        library, budget)};

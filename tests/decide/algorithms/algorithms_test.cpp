@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
 
 #include "advisor/decide/algorithms/hints.hpp"
 #include "advisor/decide/algorithms/timing_plan.hpp"
@@ -267,7 +268,17 @@ TEST(TimingPlan, KeepsItsBudgetAndMovesOnToWhatIsStillUnsure) {
   double seconds = 0;
   for (const Timing& each : first) seconds += budget.calls_per_case * each.seconds + budget.seconds_per_case;
   EXPECT_GT(seconds, budget.seconds / 4);
-  EXPECT_LE(seconds, budget.seconds);
+  EXPECT_LE(seconds, budget.seconds + 1e-9);
+  std::set<std::pair<Collective, std::uint64_t>> sizes;
+  for (std::size_t index = 0; index < first.size(); ++index) {
+    const Timing& each = first[index];
+    EXPECT_TRUE(sizes.insert({each.collective, each.bytes}).second)
+        << "the preload could not tell two cases apart";
+    // A rival follows the default, or another rival, of the same contest.
+    EXPECT_TRUE(each.algorithm == default_algorithm ||
+                (index > 0 && first[index - 1].collective == each.collective &&
+                 each.bytes - first[index - 1].bytes <= 64));
+  }
   for (const Timing& next :
        plan_timings(network, first_nodes(8), Calibration(network, first), "openmpi-4.1", budget)) {
     EXPECT_TRUE(std::ranges::none_of(first, [&](Timing done) {

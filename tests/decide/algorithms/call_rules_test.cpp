@@ -154,6 +154,19 @@ TEST(CallRules, JobsTimingsWithdrawAChoiceThatDidNotPay) {
   EXPECT_EQ(lab_bcast("openmpi-4.1", job_timings("openmpi-4.1", 0.3, 0.06)).use, RuleUse::until_refuted);
 }
 
+TEST(CallRules, AJobsLongWaitsAreNotTakenForASlowNetwork) {
+  std::vector<Timing> timings;
+  for (const char* const name : {"default", "sadvise_bruck"})
+    timings.push_back(
+        {"openmpi-4.1", Collective::allgather, name, 8, 1, 64, 0.2, 0, {}, 0, /*is_from_job=*/true});
+  const auto rules = rules_for(probed_lab(), first_nodes(8), "openmpi-4.1", Level::exact, timings);
+  const CallRule small = rule_met(rules, Collective::allgather, Operands::data, 8, 1, 64);
+  const CallRule large = rule_met(rules, Collective::allgather, Operands::data, 8, 1, mebibyte);
+  EXPECT_EQ(small.use, RuleUse::if_confirmed);
+  EXPECT_EQ(large.use, RuleUse::until_refuted);
+  EXPECT_EQ(large.candidates.front().method, Method::ring);
+}
+
 TEST(CallRules, ManyRanksANodeGoByNodeAgainstHan) {
   const Network network = Network::from_topology(testing::two_level_tree(std::vector<std::size_t>(16, 16)));
   const CallRule rule = rule_met(rules_for(network, first_nodes(256, 128), "openmpi-5.0", Level::exact),
