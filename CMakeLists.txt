@@ -3,6 +3,7 @@ project(sadvise VERSION 0.1.0 DESCRIPTION "A job placement advisor for Slurm" LA
 
 option(SADVISE_WARNINGS_AS_ERRORS "Stop the build at the first warning" OFF)
 option(SADVISE_UNITY_BUILD "Compile each folder as one unit" ON)
+option(SADVISE_MANUAL "Build the man pages, which needs scdoc" ON)
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -32,7 +33,7 @@ include(cmake/dependencies.cmake)
 # A part sees the headers of those that it USES, and no others.
 sadvise_part(models models)
 sadvise_part(system advisor/system USES sadvise_models PRIVATELY OpenSSL::Crypto APART digest.cpp)
-sadvise_part(db db USES sadvise_models PRIVATELY SQLiteCpp SQLite::SQLite3)
+sadvise_part(db db USES sadvise_models PRIVATELY SQLite::SQLite3)
 sadvise_part(formats advisor/formats USES sadvise_models PRIVATELY yaml-cpp APART text/hostlist.cpp text/text.cpp measurements/probe_lines.cpp)
 sadvise_part(mpi_libraries advisor/mpi USES sadvise_models PRIVATELY sadvise_formats sadvise_system)
 sadvise_part(decide advisor/decide USES sadvise_models sadvise_mpi_libraries)
@@ -72,7 +73,9 @@ add_subdirectory(plugin/spank)
 add_subdirectory(plugin/select)
 add_subdirectory(plugin/inert)
 add_subdirectory(plugin/mpi)
-add_subdirectory(man)
+if(SADVISE_MANUAL)
+  add_subdirectory(man)
+endif()
 
 add_subdirectory(etc)
 

@@ -1,17 +1,22 @@
+# The least versions are those of RHEL 9 and EPEL 9. `./run rhel9` builds with them.
 find_package(PkgConfig REQUIRED)
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(CURL 7.84 REQUIRED)
-find_package(fmt REQUIRED)
+find_package(CURL 7.76 REQUIRED)
+find_package(fmt 8.1 REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(spdlog REQUIRED)
-find_package(SQLite3 3.35 REQUIRED)
-find_package(SQLiteCpp REQUIRED)
+find_package(SQLite3 3.34 REQUIRED)
 find_package(yaml-cpp REQUIRED)
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.72)
 pkg_check_modules(munge REQUIRED IMPORTED_TARGET munge)
+
+# fmt 8 cannot read format.h after a string was formatted with core.h alone, as happens in a folder's one unit.
+if(fmt_VERSION VERSION_LESS 9)
+  target_compile_options(fmt::fmt INTERFACE "SHELL:-include fmt/format.h")
+endif()
 
 set(SLURM_PREFIX "" CACHE PATH "Where the Slurm to build for is installed, if outside the system's folders")
 # Not cached, so that another SLURM_PREFIX takes effect.

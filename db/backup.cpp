@@ -43,7 +43,7 @@ bool is_untouched_copy(const fs::path& path) {
   using namespace std::string_view_literals;
   constexpr std::size_t counter_offset = 24;
   if (!is_sqlite_file(path) || header_of(path).substr(counter_offset, 4) != "\0\0\0\1"sv) return false;
-  SQLite::Database present(path.string());
+  Connection present(path.string());
   return is_ours(present);
 }
 
@@ -70,9 +70,10 @@ fs::path rename_as_replaced(const fs::path& database) {
   return aside;
 }
 
-void write_checked(SQLite::Database& database, const std::string& temporary) {
+void write_checked(Connection& database, const std::string& temporary) {
   Query(database, "VACUUM INTO ?").with(temporary).run();
-  const std::string verdict = SQLite::Database(temporary).execAndGet("PRAGMA integrity_check(1)").getString();
+  Connection copy(temporary);
+  const auto verdict = Query(copy, "PRAGMA integrity_check(1)").only<std::string>();
   if (verdict != "ok") throw Error("the copy is damaged: " + verdict);
   sync(temporary);
 }
@@ -81,12 +82,12 @@ void write_checked(SQLite::Database& database, const std::string& temporary) {
 
 bool is_sqlite_file(const fs::path& path) { return header_of(path).starts_with("SQLite format 3"); }
 
-void back_up(SQLite::Database& database, const fs::path& copy) {
+void back_up(Connection& database, const fs::path& copy) {
   // Absolute, since SQLite reads a name that starts with "file:" as an address.
   std::string temporary = fs::absolute(copy).string() + ".XXXXXX";
   int file = -1;
   try {
-    check_replaceable(copy, database.getFilename());
+    check_replaceable(copy, database.name());
     file = mkostemp(temporary.data(), O_CLOEXEC);
     check_system(file >= 0);
     close(file);
@@ -95,20 +96,19 @@ void back_up(SQLite::Database& database, const fs::path& copy) {
     sync(fs::path(temporary).parent_path());
   } catch (const std::runtime_error& error) {
     if (file >= 0) unlink(temporary.c_str());
-    throw Error(
-        fmt::format("cannot back up {} to {}: {}", database.getFilename(), copy.string(), error.what()),
-        Fault::unavailable);
+    throw Error(fmt::format("cannot back up {} to {}: {}", database.name(), copy.string(), error.what()),
+                Fault::unavailable);
   }
 }
 
 void back_up(const fs::path& database, const fs::path& copy) {
   try {
     // For writing where that is allowed, so that SQLite can roll back what a crash has left half done.
-    SQLite::Database original(database.string(), SQLite::OPEN_READWRITE, busy_timeout_ms);
+    Connection original(database.string(), Connection::Access::write);
     if (!is_ours(original))
       throw Error(fmt::format("cannot back up {}: it belongs to another program", database.string()));
     back_up(original, copy);
-  } catch (const SQLite::Exception& error) {
+  } catch (const SqliteError& error) {
     throw Error(fmt::format("cannot back up {}: {}", database.string(), error.what()), Fault::unavailable);
   }
 }
@@ -117,7 +117,7 @@ std::optional<fs::path> restore(const fs::path& backup, const fs::path& database
   const fs::path temporary = fs::absolute(database).string() + ".restoring";
   try {
     const bool existed = fs::exists(database);
-    SQLite::Database source(fs::absolute(backup).string());
+    Connection source(fs::absolute(backup).string());
     if (checked_version(source, schema_scripts().size()) == 0) throw Error("it is empty");
     if (existed && fs::equivalent(backup, database)) throw Error("that is the database itself");
     struct stat owner {};

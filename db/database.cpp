@@ -1,6 +1,5 @@
 #include "db/database.hpp"
 
-#include <SQLiteCpp/Backup.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
 #include <unistd.h>
@@ -13,10 +12,8 @@
 namespace sadvise::db {
 namespace {
 
-/// Database's own mutex guards the connection, so SQLite need not lock it again for every column.
-std::unique_ptr<SQLite::Database> connect(const std::string& name) {
-  return std::make_unique<SQLite::Database>(
-      name, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX, busy_timeout_ms);
+std::unique_ptr<Connection> connect(const std::string& name) {
+  return std::make_unique<Connection>(name, Connection::Access::create);
 }
 
 bool can_change(const std::filesystem::path& path) {
@@ -24,15 +21,15 @@ bool can_change(const std::filesystem::path& path) {
          access(std::filesystem::absolute(path).parent_path().c_str(), W_OK) == 0;
 }
 
-void configure(SQLite::Database& connection) {
+void configure(Connection& connection) {
   // The rollback journal is kept over WAL: there is one writer, and `--db` files often lie on network disks.
   connection.exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -8192");
 }
 
 /// For an older file that is only there to be read. An empty name gives a temporary database.
-std::unique_ptr<SQLite::Database> migrated_copy_of(SQLite::Database& original) {
+std::unique_ptr<Connection> migrated_copy_of(Connection& original) {
   auto copy = connect("");
-  SQLite::Backup(*copy, original).executeStep();
+  original.copy_to(*copy);
   migrate(*copy, schema_scripts());
   copy->exec("PRAGMA query_only = ON");
   return copy;
@@ -65,9 +62,9 @@ void Database::read(const Work& work) {
   const std::scoped_lock lock(mutex_);
   try {
     work(*connection_);
-  } catch (const SQLite::Exception& error) {
+  } catch (const SqliteError& error) {
     // SQLite reports a database that was deleted or renamed as read-only, which would mislead.
-    const bool has_moved = error.getExtendedErrorCode() == SQLITE_READONLY_DBMOVED;
+    const bool has_moved = error.extended_code == SQLITE_READONLY_DBMOVED;
     throw Error(
         fmt::format("cannot use the database {}: {}", name_, has_moved ? why_not_in_place() : error.what()),
         Fault::unavailable);
@@ -82,7 +79,7 @@ std::string Database::why_not_in_place() const {
 bool Database::write_again_if_deleted() {
   const std::scoped_lock lock(mutex_);
   int has_moved = 0;
-  sqlite3_file_control(connection_->getHandle(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  sqlite3_file_control(connection_->handle(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
   if (has_moved == 0) return false;
   const std::string failure = fmt::format("cannot use the database {}: {}", name_, why_not_in_place());
   if (access(name_.c_str(), F_OK) == 0) throw Error(failure, Fault::unavailable);
@@ -101,8 +98,8 @@ bool Database::write_again_if_deleted() {
 }
 
 void Database::write(const Work& work) {
-  read([&](SQLite::Database& connection) {
-    if (sqlite3_get_autocommit(connection.getHandle()) == 0) return work(connection);
+  read([&](Connection& connection) {
+    if (sqlite3_get_autocommit(connection.handle()) == 0) return work(connection);
     Transaction transaction(connection);
     work(connection);
     transaction.commit();

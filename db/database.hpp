@@ -5,8 +5,11 @@
 #include <memory>
 #include <mutex>
 
+namespace sadvise::db {
+class Connection;
+}
 namespace SQLite {
-class Database;
+using Database = sadvise::db::Connection;
 }
 
 namespace sadvise::db {
@@ -20,7 +23,7 @@ class Database {
   explicit Database(const std::filesystem::path& path);
   ~Database();
 
-  using Work = std::function<void(SQLite::Database&)>;
+  using Work = std::function<void(Connection&)>;
 
   /// Runs `work` alone on the connection. SQLite's failures become Errors that name the file.
   void read(const Work& work);
@@ -38,7 +41,7 @@ class Database {
   std::string name_;
   std::filesystem::perms permissions_ = std::filesystem::perms::none;
   std::recursive_mutex mutex_;
-  std::unique_ptr<SQLite::Database> connection_;
+  std::unique_ptr<Connection> connection_;
 };
 
 }  // namespace sadvise::db

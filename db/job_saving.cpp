@@ -107,12 +107,15 @@ JobRow save_job(Database& database, const JobRecord& job) {
           .run();
     }
     Query save(connection, insert_job + R"sql(
-      ON CONFLICT DO UPDATE SET
+      ON CONFLICT (id, cluster, submitted_at, restarts) DO UPDATE SET
         name = ?5, user = iif(?6 = CAST(user_id AS TEXT), user, ?6), account = ?7, partition = ?8, state = ?9,
         started_at = ?10, elapsed_seconds = ?11, time_limit_seconds = ?12, nodes = ?13, node_count = ?14,
-        tasks = ?15, raw_id = ?17, cpus = coalesce(?18, cpus)
-      RETURNING job)sql");
-    with_job(save, job, job.restarts).next(row);
+        tasks = ?15, raw_id = ?17, cpus = coalesce(?18, cpus))sql");
+    with_job(save, job, job.restarts).run();
+    Query(connection,
+          "SELECT job FROM jobs WHERE id = ? AND cluster = ? AND submitted_at = ? AND restarts = ?")
+        .with(job.id, job.cluster, job.submitted_at, job.restarts)
+        .next(row);
   });
   return row;
 }

@@ -14,14 +14,14 @@ constexpr int application_id = 0x53414456;
 
 }  // namespace
 
-bool is_ours(SQLite::Database& database) {
-  return database.execAndGet("PRAGMA application_id").getInt() == application_id ||
-         database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() == 0;
+bool is_ours(Connection& database) {
+  return Query(database, "PRAGMA application_id").only<int>() == application_id ||
+         Query(database, "SELECT count(*) FROM sqlite_schema").only<int>() == 0;
 }
 
-std::size_t checked_version(SQLite::Database& database, std::size_t newest) {
+std::size_t checked_version(Connection& database, std::size_t newest) {
   if (!is_ours(database)) throw Error("it belongs to another program");
-  const std::size_t version = database.execAndGet("PRAGMA user_version").getUInt();
+  const std::size_t version = Query(database, "PRAGMA user_version").only<std::uint32_t>();
   if (version > newest) {
     throw Error(
         fmt::format("it has schema {}, and this release of sadvise knows schemas up to {}", version, newest));
@@ -37,7 +37,7 @@ std::span<const char* const> schema_scripts() {
   return scripts;
 }
 
-void migrate(SQLite::Database& database, std::span<const char* const> scripts) {
+void migrate(Connection& database, std::span<const char* const> scripts) {
   while (checked_version(database, scripts.size()) < scripts.size()) {
     Transaction transaction(database);
     // Asked again under the lock, since another process may have got there first.

@@ -97,7 +97,7 @@ void add_survey(Database& database, const Survey& survey) {
     Query(connection, "INSERT INTO surveys (source, taken_at, needs_confirmation) VALUES (?, ?, ?)")
         .with(survey.source, survey.taken_at, survey.needs_confirmation)
         .run();
-    const std::int64_t id = connection.getLastInsertRowid();
+    const std::int64_t id = connection.last_inserted_row();
     Query add(connection, "INSERT INTO observations VALUES (?, ?, ?, ?, ?, ?)");
     for (const auto& [experiment, bytes, seconds] : survey.observations) {
       add.with(id, experiment.kind, joined(experiment.nodes), bytes, seconds.value, seconds.uncertainty)

@@ -30,10 +30,10 @@ sadvise_tests(formats sadvise_formats sadvise_mpi_libraries)
 sadvise_tests(mpi sadvise_formats sadvise_mpi_libraries)
 sadvise_tests(fabric sadvise_fabric_judge)
 
-sadvise_tests(db sadvise_db SQLiteCpp)
+sadvise_tests(db sadvise_db SQLite::SQLite3)
 sadvise_tests(weights sadvise_weights)
 sadvise_tests(learn sadvise_learn)
-sadvise_tests(jobs sadvise_jobs SQLiteCpp)
+sadvise_tests(jobs sadvise_jobs SQLite::SQLite3)
 sadvise_tests(queries sadvise_queries)
 sadvise_tests(daemon sadvise_daemon)
 

@@ -1,6 +1,6 @@
-#include <SQLiteCpp/Database.h>
 #include <gmock/gmock.h>
 
+#include "db/connection.hpp"
 #include "db/job_queries.hpp"
 #include "db/migrations.hpp"
 #include "db/network_queries.hpp"
@@ -23,19 +23,42 @@ std::vector<JobRecord> jobs_in(Database& database, const std::optional<std::stri
 TEST(Migrations, RunOnlyTheMissingScriptsAndKeepTheData) {
   const std::vector scripts{"CREATE TABLE t (a); INSERT INTO t VALUES (7)", "ALTER TABLE t ADD b DEFAULT 8",
                             "DELETE FROM t; this is not SQL"};
-  SQLite::Database database(":memory:", SQLite::OPEN_READWRITE);
+  Connection database(":memory:", Connection::Access::write);
   migrate(database, std::span(scripts).first(1));
-  EXPECT_THROW(migrate(database, scripts), SQLite::Exception);
-  EXPECT_EQ(database.execAndGet("PRAGMA user_version").getInt(), 2);
-  EXPECT_EQ(database.execAndGet("SELECT a + b FROM t").getInt(), 15);
+  EXPECT_THROW(migrate(database, scripts), SqliteError);
+  EXPECT_EQ(Query(database, "PRAGMA user_version").only<int>(), 2);
+  EXPECT_EQ(Query(database, "SELECT a + b FROM t").only<int>(), 15);
   EXPECT_THAT(error_of([&] { migrate(database, std::span(scripts).first(1)); }),
               HasSubstr("it has schema 2"));
 }
 
+TEST(Query, GivesBackWhatItWasGiven) {
+  Connection connection(":memory:", Connection::Access::write);
+  const std::tuple given{std::string("a\0b", 3),    std::string(),
+                         -(std::int64_t{1} << 62U), 0.1,
+                         std::optional<int>(),      std::optional<std::string>("")};
+  auto [text, empty, whole, real, absent, present] = decltype(given){"x", "x", 0, 0, 1, std::nullopt};
+  Query echo(connection, "SELECT ?, ?, ?, ?, ?, ?");
+  std::apply([&](const auto&... values) { echo.with(values...); }, given);
+  ASSERT_TRUE(echo.next(text, empty, whole, real, absent, present));
+  EXPECT_EQ(std::tuple(text, empty, whole, real, absent, present), given);
+}
+
+TEST(Query, FailsOnAColumnOrParameterTooManyAndServesAgainAfterAFailure) {
+  Connection connection(":memory:", Connection::Access::write);
+  connection.exec("CREATE TABLE t (a UNIQUE)");
+  Query insert(connection, "INSERT INTO t VALUES (?)");
+  EXPECT_EQ(insert.with(1).run(), 1);
+  EXPECT_THROW(insert.with(1).run(), SqliteError);
+  EXPECT_EQ(insert.with(2).run(), 1);
+  EXPECT_THROW(insert.with(3, 4), SqliteError);
+  int value = 0;
+  EXPECT_THROW(Query(connection, "SELECT a FROM t").next(value, value), std::out_of_range);
+}
+
 TEST(Database, RefusesFilesThatAreNotItsOwn) {
   const testing::ScratchFolder folder;
-  SQLite::Database(folder / "other.db", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)
-      .exec("CREATE TABLE theirs (a)");
+  Connection(folder / "other.db", Connection::Access::create).exec("CREATE TABLE theirs (a)");
   EXPECT_THAT(error_of([&] { Database(folder / "other.db"); }),
               HasSubstr("other.db: it belongs to another program"));
   const auto text = folder.write("notes.txt", "These notes are no database, and are longer than its header.");
@@ -46,7 +69,7 @@ TEST(Database, UndoesAllOfAWriteThatFails) {
   Database database(":memory:");
   const Topology first = testing::two_level_tree({2, 3});
   replace_topology(database, TopologyOrigin::imported, first);
-  EXPECT_THROW(database.write([&](SQLite::Database&) {
+  EXPECT_THROW(database.write([&](Connection&) {
     replace_topology(database, TopologyOrigin::imported, testing::two_level_tree({1}));
     throw Error("halfway");
   }),

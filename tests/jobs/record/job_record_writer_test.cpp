@@ -1,6 +1,5 @@
 #include "advisor/jobs/record/job_record_writer.hpp"
 
-#include <SQLiteCpp/Database.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include "advisor/learn/outcome.hpp"
 #include "advisor/protocol/plugin.hpp"
 #include "db/backup.hpp"
+#include "db/connection.hpp"
 #include "db/maintenance_queries.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -61,7 +61,7 @@ class JobRecordWriterTest : public ::testing::Test {
   }
 
   void refuse_writes(bool refuse) {
-    database->read([&](SQLite::Database& connection) {
+    database->read([&](db::Connection& connection) {
       connection.exec(refuse ? "PRAGMA query_only = ON" : "PRAGMA query_only = OFF");
     });
   }
@@ -147,7 +147,7 @@ TEST_F(JobRecordWriterTest, FillsARestoredBackupFromTheSpoolAndCountsWhatThatNoL
     restart({.file_bytes = 1000});
   };
   run_jobs(1, 2);
-  database->read([&](SQLite::Database& connection) { db::back_up(connection, folder / "backup"); });
+  database->read([&](db::Connection& connection) { db::back_up(connection, folder / "backup"); });
   run_jobs(3, 5);
   restore();
   EXPECT_EQ(stored().size(), 5);
