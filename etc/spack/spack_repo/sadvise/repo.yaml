@@ -1,0 +1,3 @@
+repo:
+  namespace: sadvise
+  api: v2.0
