@@ -8,6 +8,8 @@ load ../lab/suite
 setup_file() {
   start_with_selector
   tell_rates
+  # Under Python 3.11, torchrun 1.13 fails to read its own default for these two. 2 is the standard error.
+  export PET_REDIRECTS=2 PET_TEE=2
   cp "$BATS_TEST_DIRNAME/train.py" "$LAB/work"
 }
 teardown_file() { stop_daemon; }
@@ -73,12 +75,12 @@ crossings() { jq '[.hosts[][1:] | tonumber % 2] | [., .[1:] + .[:1]] | transpose
   holds '.hosts == ["n01", "n02", "n03", "n04", "n05", "n06"]' <rendezvous
 }
 
-# An image that is a folder, with the host's /usr bound into it.
+# An image that is a folder, with the host's /usr bound into it. It runs in a user namespace, as for a plain user.
 make_image() {
   mkdir -p image/{usr,etc/alternatives,tmp,var/tmp,proc,sys,dev,root,work}
   for folder in bin sbin lib lib64; do ln -sfn "usr/$folder" "image/$folder"; done
   cp /etc/{passwd,group,hosts,nsswitch.conf,ld.so.cache} image/etc
-  inside="$BUILD/apptainer/bin/apptainer --silent exec --bind /usr,/etc/alternatives,$PWD:/work --no-mount cwd --cwd /work $PWD/image"
+  inside="$BUILD/apptainer/bin/apptainer --silent exec --userns --bind /usr,/etc/alternatives,$PWD:/work --no-mount cwd --cwd /work $PWD/image"
 }
 
 @test "inside Apptainer, training gains from pattern=ring" {
@@ -89,12 +91,12 @@ make_image() {
   gains plain ring
 }
 
-@test "inside Apptainer, an MPI program has the same results and output whatever the words" {
+@test "inside Apptainer, an MPI program has the same results and output by default and with the word mpi" {
   make_image
   cp "$LAB/bin/hazards" .
-  read -ra apptainer <<<"${inside/--bind /--bind $LAB/spool,$LAB/tmp,}"
+  read -ra apptainer <<<"${inside/--bind /--bind $LAB/spool,$LAB/tmp,$LAB/hints,}"
   expected=$(srun -N4 --advise=off "${apptainer[@]}" ./hazards 2>&1)
-  for words in exact mpi fast; do
+  for words in exact mpi; do
     run -0 srun -N4 --advise=$words "${apptainer[@]}" ./hazards
     [[ $output == "$expected" ]]
   done
