@@ -2,7 +2,7 @@
 # usage: [MPIS="openmpi impi..."] preload_lab_bench.sh [PART...]
 #
 # In the lab: what unchanged programs get from the preload, with no word unless a part says so. The parts are
-# libraries, calibrated, autotuner, shared_nodes, small_calls, start, learned_order and applications.
+# libraries, calibrated, autotuner, shared_nodes, small_calls, start, learned_order, lammps and hpcc.
 set -euo pipefail
 # shellcheck source=tests/bench/in_lab.bash
 source "$(dirname "$0")/in_lab.bash"
@@ -182,11 +182,16 @@ lammps_results() {
   sha256sum <atoms >>results
 }
 
-applications() {
-  echo "Whole jobs of Debian's applications"
+hpcc() {
   prepare
+  sleep_when_idle
   sed 's/^1000 *Ns/400 Ns/' /usr/share/doc/hpcc/examples/_hpccinf.txt >hpccinf.txt
   same_results "HPCC on 4 nodes" hpcc_results
+}
+
+lammps() {
+  prepare
+  sleep_when_idle
   # LAMMPS broadcasts a restart file, which takes most of a short run.
   printf '%s\n' "lattice fcc 0.8442" "region box block 0 28 0 28 0 28" "create_box 1 box" "create_atoms 1 box" \
     "mass 1 1.0" "velocity all create 3.0 87287" "write_restart melt.restart" | srun -N1 lmp -log none -screen none
@@ -198,7 +203,7 @@ applications() {
 
 main() {
   local part mpi options
-  (($# > 0)) || set -- libraries calibrated autotuner shared_nodes small_calls start learned_order applications
+  (($# > 0)) || set -- libraries calibrated autotuner shared_nodes small_calls start learned_order lammps hpcc
   for mpi in ${MPIS:=${all_mpis[*]}}; do fetch_mpi "$mpi"; done
   for part; do
     options=(--leaves 2)

@@ -2,7 +2,8 @@
  * that both meet the same load. It prints the collective, the size, and the mean microseconds of a call both
  * ways.
  *
- * usage: paired_calls COLLECTIVE[,COLLECTIVE...] CALLS BYTES... */
+ * usage: paired_calls COLLECTIVE CALLS BYTES...
+ * CALLS is a multiple of 60. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -32,34 +33,37 @@ static void use_functions_of(void* library) {
 
 enum { batches = 60 };
 
+/* Adds each way's mean time for a call to `seconds`. The first two batches only warm up. */
+static void time_both_ways(const char* name, long bytes, long calls, double seconds[2]) {
+  void* const sources[] = {dlopen("libmpi.so.40", RTLD_LAZY), dlopen(NULL, RTLD_LAZY)};
+  double* const data = calloc(2, bytes);
+  for (int batch = -2; batch < 2 * batches; ++batch) {
+    const int side = batch < 0 ? 0 : (batch + batch / 2) % 2;
+    use_functions_of(sources[side]);
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
+    for (long call = 0; call < calls / batches; ++call)
+      call_collective(name, bytes, data, data + bytes / 8, MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (batch >= 0) seconds[side] += (MPI_Wtime() - start) / (double)calls;
+  }
+  free(data);
+}
+
 int main(int argc, char** argv) {
   int rank = 0;
   int ranks = 0;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  void* const sources[] = {dlopen("libmpi.so.40", RTLD_LAZY), dlopen(NULL, RTLD_LAZY)};
-  const long calls = strtol(argv[2], NULL, 10) / batches;
-  for (const char* name = strtok(argv[1], ","); name != NULL; name = strtok(NULL, ",")) {
-    const int has_blocks = strstr(name, "gather") || strstr(name, "scatter") || strstr(name, "toall");
-    for (int argument = 3; argument < argc; ++argument) {
-      long bytes = strtol(argv[argument], NULL, 10);
-      if (has_blocks && bytes < 8L * ranks) bytes = 8L * ranks;
-      double* const data = calloc(2, bytes);
-      double seconds[2] = {0, 0};
-      for (int batch = -2; batch < 2 * batches; ++batch) {
-        const int side = batch < 0 ? 0 : (batch + batch / 2) % 2;
-        use_functions_of(sources[side]);
-        MPI_Barrier(MPI_COMM_WORLD);
-        const double start = MPI_Wtime();
-        for (long call = 0; call < calls; ++call)
-          call_collective(name, bytes, data, data + bytes / 8, MPI_COMM_WORLD);
-        MPI_Barrier(MPI_COMM_WORLD);
-        if (batch >= 0) seconds[side] += (MPI_Wtime() - start) / (double)(calls * batches);
-      }
-      if (rank == 0) printf("%s %ld %.4f %.4f\n", name, bytes, seconds[0] * 1e6, seconds[1] * 1e6);
-      free(data);
-    }
+  const char* const name = argv[1];
+  const int has_blocks = strstr(name, "gather") || strstr(name, "scatter") || strstr(name, "toall");
+  for (int argument = 3; argument < argc; ++argument) {
+    long bytes = strtol(argv[argument], NULL, 10);
+    if (has_blocks && bytes < 8L * ranks) bytes = 8L * ranks;
+    double seconds[2] = {0, 0};
+    time_both_ways(name, bytes, strtol(argv[2], NULL, 10), seconds);
+    if (rank == 0) printf("%s %ld %.4f %.4f\n", name, bytes, seconds[0] * 1e6, seconds[1] * 1e6);
   }
   return MPI_Finalize();
 }

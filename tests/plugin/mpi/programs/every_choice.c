@@ -170,7 +170,9 @@ static void* follow_table(void* comm) {
   MPI_Comm_rank(each.comm, &each.rank);
   MPI_Comm_size(each.comm, &each.ranks);
   for (int number = each.ranks; each.ranks > 1 && fgets(line, sizeof line, table) != NULL; ++number) {
-    if (sscanf(line, "%31s %31s %*s %*s %ld-", each.collective, each.operands, &each.bytes) != 3) continue;
+    char sizes[64];
+    if (sscanf(line, "%31s %31s %*s %*s %63s", each.collective, each.operands, sizes) != 3) continue;
+    each.bytes = strtol(sizes, NULL, 10);
     for (each.turn = number; each.turn < number + turns; ++each.turn) {
       each.root = each.turn / 2 % each.ranks;
       each.is_in_place = each.turn % 2;

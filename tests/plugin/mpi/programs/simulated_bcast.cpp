@@ -79,7 +79,7 @@ int main(int argc, char** argv) {
 
   for (int index = 2; index < argc; ++index) {
     // A first call also pays for the survey of the communicator, and for a vote.
-    if (process->rules.size() > 0) broadcast(std::strtol(argv[index], nullptr, 10));
+    if (index == 2 || process->rules.size() > 0) broadcast(std::strtol(argv[index], nullptr, 10));
     MPI_Barrier(MPI_COMM_WORLD);
     // The clock is the same on all ranks: from the last one's start to the last one's end.
     double times[2]{MPI_Wtime()};

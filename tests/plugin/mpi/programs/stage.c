@@ -50,7 +50,7 @@ int PMPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm co
   return NEXT(PMPI_Bcast)(buffer, count, type, root, comm);
 }
 
-#define ALIAS(name) __typeof__(P##name) name __attribute__((alias("P" #name)))
+#define ALIAS(name) __typeof__(P##name)(name) __attribute__((alias("P" #name)))
 ALIAS(MPI_Allreduce);
 ALIAS(MPI_Isend);
 ALIAS(MPI_Bcast);
