@@ -115,6 +115,7 @@ class JobRecordWriter::Batch {
   void write_profile(db::JobRow row, const protocol::StoreProfile& report, UnixTime made_at) {
     const Profile profile = read_profile(report.lines);
     db::save_profile(database_, row, report.step, profile, report.lines);
+    db::save_node_times(database_, row, report.step, profile);
     db::confirm_step(database_, row, report.step, /*has_hints=*/true);
     for (JobRecord& job : db::load_jobs(database_, {row})) {
       const auto step = std::ranges::find(job.steps, report.step, &StepRecord::id);
