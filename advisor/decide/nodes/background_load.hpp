@@ -2,8 +2,9 @@
 
 #include <vector>
 
+#include "advisor/decide/nodes/switch_tree.hpp"
 #include "models/core/snapshot.hpp"
-#include "models/network/graph/network.hpp"
+#include "models/schedules/link_loads.hpp"
 
 namespace sadvise {
 
@@ -14,5 +15,9 @@ std::vector<double> background_load(const Network& network, const std::vector<Sl
 
 /// The same for tree routing, where it follows from the number of nodes below each switch.
 std::vector<double> background_load(const Cluster& cluster, const std::vector<SlurmJob>& jobs);
+
+/// One job's part of that load. `tree` is that of the network's cluster.
+std::vector<LinkLoad> flows_of_job(const Network& network, const SwitchTree& tree,
+                                   const std::vector<NodeId>& nodes);
 
 }  // namespace sadvise

@@ -10,8 +10,8 @@
 #include "advisor/decide/nodes/node_search.hpp"
 #include "advisor/decide/nodes/node_speed.hpp"
 #include "advisor/decide/nodes/node_swaps.hpp"
+#include "advisor/decide/nodes/prepared_network.hpp"
 #include "advisor/decide/order/rank_order.hpp"
-#include "advisor/decide/slurm_model/best_fit.hpp"
 #include "models/core/plural.hpp"
 
 namespace sadvise {
@@ -51,12 +51,12 @@ void check(const NodeQuery& query, std::size_t available) {
   }
 }
 
-std::vector<NodeId> unweighted_best_fit(const Cluster& cluster, std::span<const NodeId> pool,
+std::vector<NodeId> unweighted_best_fit(const BestFit& best_fit, std::span<const NodeId> pool,
                                         std::size_t count) {
   std::vector<FreeNode> free;
   free.reserve(pool.size());
   for (const NodeId node : pool) free.push_back({node});
-  return best_fit(cluster, free, count);
+  return best_fit.choose(free, count);
 }
 
 double typical_message_bytes(const Traffic& traffic) {
@@ -67,13 +67,14 @@ double typical_message_bytes(const Traffic& traffic) {
 
 class NodeChooser {
  public:
-  NodeChooser(const Network& network, const NodeQuery& query)
-      : network_(network),
-        cluster_(network.cluster),
+  NodeChooser(const PreparedNetwork& prepared, const NodeQuery& query)
+      : network_(prepared.network),
+        cluster_(network_.cluster),
         query_(query),
         candidates_(query.candidates),
-        tree_(cluster_),
-        residuals_(residual_slowdowns(cluster_)) {
+        tree_(prepared.tree),
+        best_fit_(prepared.best_fit),
+        residuals_(prepared.residuals) {
     if (!std::ranges::is_sorted(candidates_)) std::ranges::sort(candidates_);
     candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
     check(query, candidates_.size() + query.required.size());
@@ -165,17 +166,19 @@ class NodeChooser {
       if (std::ranges::find(sets, nodes) == sets.end() && (sets.empty() || reaches_required(nodes)))
         sets.push_back(std::move(nodes));
     };
-    add(query_.baseline.empty() ? unweighted_best_fit(cluster_, candidates_, open_places())
+    add(query_.baseline.empty() ? unweighted_best_fit(best_fit_, candidates_, open_places())
                                 : query_.baseline);
     if (sets.empty())
       throw Error(fmt::format("cannot place {} nodes: no switch joins that many of the {} to choose from",
                               query_.nodes, candidates_.size()));
 
     std::vector<double> other_flows(query_.background.begin(), query_.background.end());
-    for (double& flows : other_flows) flows /= static_cast<double>(query_.tasks_per_node);
+    if (query_.tasks_per_node > 1) {
+      for (double& flows : other_flows) flows /= static_cast<double>(query_.tasks_per_node);
+    }
     for (const std::vector<NodeId>& pool : pools()) {
       if (pool.size() < candidates_.size() || !query_.baseline.empty())
-        add(unweighted_best_fit(cluster_, pool, open_places()));
+        add(unweighted_best_fit(best_fit_, pool, open_places()));
       std::ranges::for_each(propose_node_sets(cluster_, tree_, pool, open_places(), other_flows), add);
     }
     return sets;
@@ -258,7 +261,9 @@ class NodeChooser {
     if (query_.background.empty()) return 0;
     std::vector<double> fewer(query_.background.begin(), query_.background.end());
     const bool queues = network_.choice.congestion == CongestionModel::wormhole;
-    for (double& flows : fewer) flows = queues ? flows / 2 : std::max(0.0, flows - std::sqrt(flows));
+    for (double& flows : fewer) {
+      if (flows > 0) flows = queues ? flows / 2 : std::max(0.0, flows - std::sqrt(flows));
+    }
     const Estimate with_less_load = predict_seconds(network_, scored.priced.placement, query_.traffic, fewer);
     return scored.priced.seconds.value - with_less_load.value * scored.slowdown;
   }
@@ -274,15 +279,20 @@ class NodeChooser {
   const Cluster& cluster_;
   const NodeQuery& query_;
   std::vector<NodeId> candidates_;
-  SwitchTree tree_;
-  std::vector<double> residuals_;
+  const SwitchTree& tree_;
+  const BestFit& best_fit_;
+  const std::vector<double>& residuals_;
   std::vector<std::size_t> free_;
 };
 
 }  // namespace
 
+NodeChoice choose_nodes(const PreparedNetwork& prepared, const NodeQuery& query) {
+  return NodeChooser(prepared, query).choose();
+}
+
 NodeChoice choose_nodes(const Network& network, const NodeQuery& query) {
-  return NodeChooser(network, query).choose();
+  return choose_nodes(PreparedNetwork(network), query);
 }
 
 }  // namespace sadvise

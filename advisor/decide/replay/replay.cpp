@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/decide/replay/replay_queue.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise {
 namespace {
@@ -36,6 +37,7 @@ void add_jobs(const History& history, ReplayInput& input) {
   };
   std::vector<SingleNodeJob> occupants(input.slowdowns.size());
   for (RunIndex index = 0; index < history.log().runs().size(); ++index) {
+    ProgressObserver::report(index, history.log().runs().size());
     const LoggedRun& run = history.log().runs()[index];
     const auto nodes = ids_of(history.log(), run, input.network);
     if (!nodes) {
@@ -62,14 +64,15 @@ void add_jobs(const History& history, ReplayInput& input) {
     input.recorded_node_seconds += run.node_count * run.elapsed_seconds;
     const double limit =
         run.time_limit_seconds > 0 ? run.time_limit_seconds : assumed_limit_factor * run.elapsed_seconds;
+    const double sigma = sigma_of(history, run);
     input.jobs.push_back(
         {.submitted = run.started_at - double{run.wait_seconds},
          .seconds = run.elapsed_seconds / std::exp(history.breakdowns()[index].hardware_effect),
          .limit = std::max(limit, run.elapsed_seconds),
          .nodes = run.node_count,
          .partition = run.partition,
-         .recorded_cost_seconds = run.node_count > 1 ? communication_cost(input.network, *nodes) : 0,
-         .sigma = sigma_of(history, run)});
+         .recorded_cost_seconds = sigma > 0 ? communication_cost(input.network, *nodes) : 0,
+         .sigma = sigma});
   }
   std::ranges::stable_sort(input.jobs, {}, &ReplayJob::submitted);
 }
@@ -87,9 +90,10 @@ Replay replay_history(const History& history, const Network* network, const Repl
     input.slowdowns.push_back(health != nullptr ? health->expected.value : 1);
   }
   input.partitions_of_node.resize(input.slowdowns.size());
-  add_jobs(history, input);
+  in_stage(0, 0.05, [&] { add_jobs(history, input); });
   if (options.load) set_load(input, *options.load);
-  return {run_queue(input, {}), run_queue(input, options.policy), input.left_out};
+  return {in_stage(0.05, 0.3, [&] { return run_queue(input, {}); }),
+          in_stage(0.3, 1, [&] { return run_queue(input, options.policy); }), input.left_out};
 }
 
 }  // namespace sadvise

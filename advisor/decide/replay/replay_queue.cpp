@@ -3,25 +3,26 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <list>
+#include <deque>
 #include <map>
 
-#include "advisor/decide/nodes/background_load.hpp"
-#include "advisor/decide/nodes/steering.hpp"
+#include "advisor/decide/replay/replay_nodes.hpp"
 #include "advisor/decide/replay/replay_selector.hpp"
-#include "advisor/decide/slurm_model/best_fit.hpp"
+#include "models/core/error.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise {
 namespace {
 
 /// As Slurm's bf_max_job_test.
 constexpr std::size_t max_jobs_tested = 500;
-/// Above 0, so that a lease can lower it.
-constexpr std::uint32_t site_weight = 10;
+
+/// The nodes of the running jobs, by the end of their time limits.
+using Plan = std::multimap<double, std::vector<NodeId>>;
 
 struct Running {
-  double planned_end = 0;
-  std::vector<NodeId> nodes;
+  Plan::iterator in_plan;
+  std::vector<LinkLoad> flows;
 };
 
 /// The first waiting job of a partition will start by `time`, with `spare` nodes to spare.
@@ -34,25 +35,10 @@ class Scheduler {
  public:
   Scheduler(const ReplayInput& input, const ReplayPolicy& policy)
       : input_(input),
-        cluster_(input.network.cluster),
         policy_(policy.selector ? ReplayPolicy{.selector = true} : policy),
-        snapshot_{.topology_plugin = "topology/tree"},
-        free_(input.partitions) {
-    for (std::uint32_t partition = 0; partition < input.partitions; ++partition) {
-      snapshot_.partitions.push_back({.name = std::to_string(partition)});
-      steering_.changeable_partitions.insert(std::to_string(partition));
-    }
-    for (NodeId id = 0; id < cluster_.nodes().size(); ++id) {
-      SlurmNode node{
-          .name = cluster_.nodes()[id].name, .weight = site_weight, .platform = cluster_.nodes()[id].type};
-      for (const std::uint32_t partition : input.partitions_of_node[id]) {
-        node.partitions.push_back(std::to_string(partition));
-        ++free_[partition];
-      }
-      if (is_demoted(id)) steering_.demoted_nodes.insert(node.name);
-      snapshot_.nodes.push_back(std::move(node));
-    }
-    if (policy.selector) selector_.emplace(input.network, snapshot_);
+        network_(input.network),
+        nodes_(input, network_.prepared().best_fit, policy_.suspect_tier) {
+    if (policy.selector) selector_.emplace(network_);
   }
 
   ReplayFigures run() {
@@ -77,39 +63,19 @@ class Scheduler {
   }
 
  private:
-  bool is_suspect(NodeId id) const { return cluster_.nodes()[id].verdict == Verdict::suspect; }
-  bool is_demoted(NodeId id) const { return policy_.suspect_tier && is_suspect(id); }
-
-  bool is_in(NodeId id, std::uint32_t partition) const {
-    return std::ranges::binary_search(input_.partitions_of_node[id], partition);
-  }
-
-  bool is_free_for(NodeId id, const ReplayJob& job) const {
-    return snapshot_.nodes[id].occupancy == Occupancy::idle && is_in(id, job.partition);
-  }
+  bool is_suspect(NodeId id) const { return input_.network.cluster.nodes()[id].verdict == Verdict::suspect; }
 
   bool outlasts(const ReplayJob& job, const Reservation& reservation) const {
     return now_ + job.limit > reservation.time;
   }
 
-  std::size_t count_in(const std::vector<NodeId>& nodes, std::uint32_t partition) const {
-    return std::ranges::count_if(nodes, [&](NodeId id) { return is_in(id, partition); });
-  }
-
-  void set_occupancy(const std::vector<NodeId>& nodes, Occupancy occupancy) {
-    for (const NodeId id : nodes) {
-      snapshot_.nodes[id].occupancy = occupancy;
-      for (const auto partition : input_.partitions_of_node[id])
-        free_[partition] += occupancy == Occupancy::idle ? 1 : -1;
-    }
-  }
-
   void advance_to(double time) {
     while (!running_.empty() && running_.begin()->first <= time) {
       now_ = running_.begin()->first;
-      const std::vector<NodeId>& nodes = running_.begin()->second.nodes;
-      set_occupancy(nodes, Occupancy::idle);
-      std::erase_if(snapshot_.jobs, [&](const SlurmJob& job) { return job.key.id == nodes.front(); });
+      const Running& ended = running_.begin()->second;
+      nodes_.release(ended.in_plan->second);
+      network_.remove_job(ended.flows);
+      plan_.erase(ended.in_plan);
       running_.erase(running_.begin());
       schedule(nullptr);
     }
@@ -121,117 +87,121 @@ class Scheduler {
     auto waiting = queue_.begin();
     for (std::size_t tested = 0; waiting != queue_.end() && tested < max_jobs_tested; ++tested) {
       const ReplayJob& job = **waiting;
-      std::vector<NodeId> nodes = may_start(job) ? slurm_choice(job) : std::vector<NodeId>{};
-      if (nodes.empty() || !keeps_reservations(job, nodes)) {
-        if (!reservations_.contains(job.partition)) reservations_[job.partition] = reserve(job);
-        ++waiting;
+      if (may_start(job)) {
+        waiting = queue_.erase(waiting);
+        start(job, &job == just_submitted);
         continue;
       }
-      waiting = queue_.erase(waiting);
-      if (selector_) select(job, nodes);
-      claim(job, nodes);
-      if (&job == just_submitted) {
-        ++figures_.started_at_once;
-        if (policy_.placement && job.nodes > 1) steer(job, nodes);
-      }
-      start(job, std::move(nodes));
+      if (!reservations_.contains(job.partition)) reservations_[job.partition] = reserve(job);
+      ++waiting;
     }
-  }
-
-  /// A quick test by counts, before any node is chosen.
-  bool may_start(const ReplayJob& job) const {
-    if (job.nodes > free_[job.partition]) return false;
-    const auto reserved = reservations_.find(job.partition);
-    return reserved == reservations_.end() || !outlasts(job, reserved->second) ||
-           job.nodes <= reserved->second.spare;
-  }
-
-  std::vector<NodeId> slurm_choice(const ReplayJob& job) const {
-    std::vector<FreeNode> free;
-    for (NodeId id = 0; id < snapshot_.nodes.size(); ++id) {
-      if (is_free_for(id, job)) free.push_back({id, site_weight + (is_demoted(id) ? 1 : 0)});
-    }
-    return best_fit(cluster_, free, job.nodes);
   }
 
   /// A job that would still run at a reservation's time may use only that reservation's spare nodes.
-  bool keeps_reservations(const ReplayJob& job, const std::vector<NodeId>& nodes) const {
-    return std::ranges::all_of(reservations_, [&](const auto& entry) {
-      return !outlasts(job, entry.second) || count_in(nodes, entry.first) <= entry.second.spare;
+  bool may_start(const ReplayJob& job) {
+    // The tests by counts come first, to save the choice of nodes.
+    if (job.nodes > nodes_.idle_count(job.partition)) return false;
+    const auto own = reservations_.find(job.partition);
+    if (own != reservations_.end() && outlasts(job, own->second) && job.nodes > own->second.spare)
+      return false;
+    const std::vector<NodeId>& nodes = nodes_.slurm_choice(job);
+    return !nodes.empty() && std::ranges::all_of(reservations_, [&](const auto& entry) {
+      return !outlasts(job, entry.second) || nodes_.count_in(nodes, entry.first) <= entry.second.spare;
     });
   }
 
   /// Subtracts the nodes from the spare ones. They must keep the reservations.
   void claim(const ReplayJob& job, const std::vector<NodeId>& nodes) {
     for (auto& [partition, reservation] : reservations_) {
-      if (outlasts(job, reservation)) reservation.spare -= count_in(nodes, partition);
+      if (outlasts(job, reservation)) reservation.spare -= nodes_.count_in(nodes, partition);
     }
   }
 
   Reservation reserve(const ReplayJob& job) const {
-    std::vector<const Running*> by_plan;
-    by_plan.reserve(running_.size());
-    for (const auto& entry : running_) by_plan.push_back(&entry.second);
-    std::ranges::sort(by_plan, {}, &Running::planned_end);
-    std::size_t free = free_[job.partition];
-    for (const Running* running : by_plan) {
-      free += count_in(running->nodes, job.partition);
-      if (free >= job.nodes) return {running->planned_end, free - job.nodes};
+    std::size_t free = nodes_.idle_count(job.partition);
+    for (auto next = plan_.begin(); next != plan_.end();) {
+      const double time = next->first;
+      for (; next != plan_.end() && next->first == time; ++next)
+        free += nodes_.count_in(next->second, job.partition);
+      if (free >= job.nodes) return {time, free - job.nodes};
     }
     return {now_, 0};
   }
 
-  /// Asks the daemon's own planner. No other job comes between a lease and its job here.
-  void steer(const ReplayJob& job, std::vector<NodeId>& nodes) {
-    // The planner opens no lease on nodes that a job waits for. Asking it only costs time.
-    if (reservations_.contains(job.partition)) return;
-    const std::size_t running = snapshot_.jobs.size();
-    for (const auto& [partition, reservation] : reservations_) {
-      snapshot_.jobs.push_back(
-          {.partitions = {std::to_string(partition)}, .state = "PENDING", .eligible = true});
-    }
-    const Request request{.nodes = job.nodes, .partitions = {std::to_string(job.partition)}};
-    const Steering steering = plan_steering(input_.network, snapshot_, request, {}, steering_);
-    snapshot_.jobs.resize(running);
-    if (steering.lease.empty()) return;
-    nodes = steering.choice->advised.placement.nodes();
-    ++figures_.steered;
+  /// What plan_steering comes to where all nodes are alike to Slurm. Asking it would take a snapshot of the
+  /// whole cluster for each job. No other job comes between a lease and its job here.
+  std::optional<std::vector<NodeId>> lease(const ReplayJob& job, const std::vector<NodeId>& baseline) const {
+    const auto is_demoted = [&](NodeId id) { return nodes_.is_demoted(id); };
+    const auto is_waited_for = [&](NodeId id) {
+      return std::ranges::any_of(reservations_,
+                                 [&](const auto& entry) { return nodes_.is_in(id, entry.first); });
+    };
+    if (reservations_.contains(job.partition) || std::ranges::any_of(baseline, is_demoted))
+      return std::nullopt;
+    NodeQuery query{.nodes = job.nodes, .candidates = nodes_.idle_in(job.partition), .baseline = baseline};
+    std::erase_if(query.candidates, is_demoted);
+    NodeChoice choice = network_.search(std::move(query));
+    std::vector<NodeId>& advised = choice.advised.placement.node_of_rank;
+    if (!choice.clear_gain || std::ranges::any_of(advised, is_waited_for)) return std::nullopt;
+    return std::move(advised);
   }
 
   /// Backfill offers a job none of the nodes that it keeps for others. Reservations are only counts here, so
   /// the offer lacks the other nodes of every partition that could not spare the whole job.
-  void select(const ReplayJob& job, std::vector<NodeId>& nodes) {
-    const auto is_kept = [&](NodeId id) {
-      return std::ranges::any_of(reservations_, [&](const auto& entry) {
-        return outlasts(job, entry.second) && job.nodes > entry.second.spare && is_in(id, entry.first);
+  std::optional<std::vector<NodeId>> select(const ReplayJob& job, const std::vector<NodeId>& baseline) const {
+    std::vector<NodeId> offer = nodes_.idle_in(job.partition);
+    for (const auto& entry : reservations_) {
+      if (!outlasts(job, entry.second) || job.nodes <= entry.second.spare) continue;
+      std::erase_if(offer, [&](NodeId id) {
+        return nodes_.is_in(id, entry.first) && !std::ranges::binary_search(baseline, id);
       });
-    };
-    std::vector<NodeId> offer;
-    for (NodeId id = 0; id < snapshot_.nodes.size(); ++id) {
-      if (is_free_for(id, job) && (!is_kept(id) || std::ranges::binary_search(nodes, id)))
-        offer.push_back(id);
     }
-    if (auto moved = selector_->move(offer, nodes, snapshot_.jobs)) {
-      nodes = std::move(*moved);
-      ++figures_.steered;
-    }
+    return selector_->move(offer, baseline);
   }
 
-  void start(const ReplayJob& job, std::vector<NodeId> nodes) {
+  /// The nodes that advice gives a job in the place of `baseline`, whose predicted time is `seconds`.
+  std::optional<std::vector<NodeId>> advise(const ReplayJob& job, const std::vector<NodeId>& baseline,
+                                            const Estimate& seconds, bool is_just_submitted) {
+    if (job.nodes == 1)
+      return selector_ && selector_->computes_slowly(baseline.front()) ? select(job, baseline) : std::nullopt;
+    if (!selector_ && !(policy_.placement && is_just_submitted)) return std::nullopt;
+    if (!network_.may_gain(baseline, seconds)) return std::nullopt;
+    return selector_ ? select(job, baseline) : lease(job, baseline);
+  }
+
+  void start(const ReplayJob& job, bool is_just_submitted) {
+    ProgressObserver::report(figures_.jobs, input_.jobs.size());
+    std::vector<NodeId> nodes = nodes_.slurm_choice(job);
+    Estimate communication = network_.predict(nodes);
+    const std::optional<std::vector<NodeId>> advised = advise(job, nodes, communication, is_just_submitted);
+    claim(job, selector_ && advised ? *advised : nodes);
+    if (advised) {
+      nodes = *advised;
+      communication = network_.predict(nodes);
+      ++figures_.steered;
+    }
+    if (is_just_submitted) ++figures_.started_at_once;
+    if (job.nodes > 1) ++communicating_jobs_;
+    figures_.communication_seconds += communication.value;
+
+    const double seconds = run_seconds(job, nodes);
+    count(job, nodes, seconds);
+    nodes_.take(nodes);
+    std::vector<LinkLoad> flows = network_.add_job(nodes);
+    running_.emplace(now_ + seconds,
+                     Running{plan_.emplace(now_ + job.limit, std::move(nodes)), std::move(flows)});
+  }
+
+  double run_seconds(const ReplayJob& job, const std::vector<NodeId>& nodes) const {
     double seconds =
         job.seconds *
         input_.slowdowns[std::ranges::max(nodes, {}, [&](NodeId id) { return input_.slowdowns[id]; })];
-    if (job.nodes > 1) {
-      const double cost = communication_cost(input_.network, nodes);
-      seconds *= 1 + job.sigma * (cost / job.recorded_cost_seconds - 1);
-      figures_.communication_seconds +=
-          communication_cost(input_.network, nodes, background_load(input_.network, snapshot_.jobs));
-      ++communicating_jobs_;
-      snapshot_.jobs.push_back(
-          {.key = {.id = nodes.front()}, .state = "RUNNING", .nodes = cluster_.names_of(nodes)});
-    }
-    seconds = std::min(seconds, job.limit);
+    if (job.nodes > 1 && job.sigma > 0)
+      seconds *= 1 + job.sigma * (communication_cost(input_.network, nodes) / job.recorded_cost_seconds - 1);
+    return std::min(seconds, job.limit);
+  }
 
+  void count(const ReplayJob& job, const std::vector<NodeId>& nodes, double seconds) {
     const double node_hours = job.nodes * seconds / 3600;
     ++figures_.jobs;
     figures_.node_hours += node_hours;
@@ -245,22 +215,16 @@ class Scheduler {
       figures_.exposed_node_time += node_hours;
       if (job.nodes > 1) figures_.exposed_multi_node_time += node_hours;
     }
-    set_occupancy(nodes, Occupancy::full);
-    running_.emplace(now_ + seconds, Running{now_ + job.limit, std::move(nodes)});
   }
 
   const ReplayInput& input_;
-  const Cluster& cluster_;
   ReplayPolicy policy_;
-  SteeringPolicy steering_;
+  ReplayNetwork network_;
+  ReplayNodes nodes_;
   std::optional<ReplaySelector> selector_;
-  /// Its nodes are in the order of their ids. Its jobs are those that run on several nodes, numbered by their
-  /// first.
-  Snapshot snapshot_;
-  /// Idle nodes, by partition.
-  std::vector<std::size_t> free_;
   double now_ = 0;
-  std::list<const ReplayJob*> queue_;
+  std::deque<const ReplayJob*> queue_;
+  Plan plan_;
   /// By their true end, which the scheduler does not plan with.
   std::multimap<double, Running> running_;
   std::map<std::uint32_t, Reservation> reservations_;
@@ -272,9 +236,8 @@ class Scheduler {
 
 }  // namespace
 
-double communication_cost(const Network& network, const std::vector<NodeId>& nodes,
-                          BackgroundLoad background) {
-  return predict_seconds(network, Placement::blocks(nodes, 1), PatternTraffic{}, background).value;
+double communication_cost(const Network& network, const std::vector<NodeId>& nodes) {
+  return predict_seconds(network, Placement{nodes}, PatternTraffic{}).value;
 }
 
 void set_load(ReplayInput& input, double load) {

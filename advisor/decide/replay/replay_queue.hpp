@@ -20,6 +20,7 @@ struct ReplayJob {
   double limit = 0;
   std::uint32_t nodes = 1;
   std::uint32_t partition = 0;
+  /// Needed only if `sigma` is above 0.
   double recorded_cost_seconds = 0;
   double sigma = 0;
 };
@@ -40,13 +41,13 @@ struct ReplayInput {
   }
 };
 
-/// The predicted seconds of the default traffic pattern, with one task on each node.
-double communication_cost(const Network& network, const std::vector<NodeId>& nodes,
-                          BackgroundLoad background = {});
+/// The predicted seconds of the default traffic pattern, with one task on each node of a quiet network.
+double communication_cost(const Network& network, const std::vector<NodeId>& nodes);
 
 /// As ReplayOptions::load. It is an Error unless `load` is above 0 and at most 10.
 void set_load(ReplayInput& input, double load);
 
+/// Reports its progress by the jobs that have started.
 ReplayFigures run_queue(const ReplayInput& input, const ReplayPolicy& policy);
 
 }  // namespace sadvise

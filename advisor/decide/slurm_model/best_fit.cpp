@@ -2,23 +2,18 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <optional>
-#include <set>
 #include <tuple>
+#include <utility>
 
 namespace sadvise {
 namespace {
 
 constexpr std::uint32_t unreachable = std::numeric_limits<std::uint32_t>::max();
 
+using Hierarchy = BestFit::Hierarchy;
 using Neighbours = std::vector<std::vector<SwitchId>>;
-
-/// The switches as Slurm's file has them.
-struct Hierarchy {
-  /// For each switch, in file order.
-  Neighbours parents;
-  std::vector<std::uint32_t> levels;
-};
 
 /// A fabric dump has no such hierarchy, so it is read as an admin would write it for Slurm: one more switch
 /// joins all the top switches, which in a mesh are all the switches.
@@ -42,23 +37,60 @@ Hierarchy hierarchy_of(const Cluster& cluster) {
 }
 
 /// For each switch, the given nodes below it, in table order.
-using NodesBelow = std::vector<std::vector<FreeNode>>;
-
-NodesBelow nodes_below(const Cluster& cluster, const Neighbours& parents, std::span<const FreeNode> sorted) {
-  NodesBelow below(parents.size());
-  std::vector<SwitchId> pending;
-  for (const FreeNode& node : sorted) {
-    for (const LinkId up : cluster.nodes()[node.id].uplinks) pending.push_back(cluster.links()[up].to.index);
-    while (!pending.empty()) {
-      const SwitchId above = pending.back();
-      pending.pop_back();
-      if (!below[above].empty() && below[above].back().id == node.id) continue;
-      below[above].push_back(node);
-      for (const SwitchId parent : parents[above]) pending.push_back(parent);
+class NodesBelow {
+ public:
+  NodesBelow(const Cluster& cluster, const Neighbours& parents, std::span<const FreeNode> sorted)
+      : begins_(parents.size() + 1) {
+    const std::vector<Stretch> stretches = stretches_of(cluster, parents, sorted);
+    for (const Stretch& stretch : stretches) begins_[stretch.above + 1] += stretch.nodes.size();
+    std::partial_sum(begins_.begin(), begins_.end(), begins_.begin());
+    nodes_.resize(begins_.back());
+    std::vector<std::size_t> ends = begins_;
+    for (const Stretch& stretch : stretches) {
+      std::ranges::copy(stretch.nodes, &nodes_[ends[stretch.above]]);
+      ends[stretch.above] += stretch.nodes.size();
     }
   }
-  return below;
-}
+
+  std::size_t size() const { return begins_.size() - 1; }
+  std::span<const FreeNode> operator[](SwitchId id) const {
+    return std::span(nodes_).subspan(begins_[id], begins_[id + 1] - begins_[id]);
+  }
+
+ private:
+  /// Nodes that follow each other and have the same leaves, with one of the switches above them.
+  struct Stretch {
+    SwitchId above = 0;
+    std::span<const FreeNode> nodes;
+  };
+
+  static std::vector<Stretch> stretches_of(const Cluster& cluster, const Neighbours& parents,
+                                           std::span<const FreeNode> sorted) {
+    const auto leaf_at = [&](LinkId up) { return cluster.links()[up].to.index; };
+    std::vector<Stretch> stretches;
+    std::vector<const FreeNode*> last_met_from(parents.size());
+    std::vector<SwitchId> pending;
+    for (auto begin = sorted.begin(), end = begin; begin != sorted.end(); begin = end) {
+      const std::vector<LinkId>& uplinks = cluster.nodes()[begin->id].uplinks;
+      end = std::find_if_not(begin + 1, sorted.end(), [&](const FreeNode& node) {
+        return std::ranges::equal(uplinks, cluster.nodes()[node.id].uplinks, {}, leaf_at, leaf_at);
+      });
+      for (const LinkId up : uplinks) pending.push_back(leaf_at(up));
+      while (!pending.empty()) {
+        const SwitchId above = pending.back();
+        pending.pop_back();
+        if (std::exchange(last_met_from[above], &*begin) == &*begin) continue;
+        stretches.push_back({above, {begin, end}});
+        for (const SwitchId parent : parents[above]) pending.push_back(parent);
+      }
+    }
+    return stretches;
+  }
+
+  /// One switch's after another's.
+  std::vector<FreeNode> nodes_;
+  std::vector<std::size_t> begins_;
+};
 
 /// The highest switch that has enough nodes, unless a lower one has a lighter node.
 std::optional<SwitchId> top_switch(const Hierarchy& hierarchy, const NodesBelow& below, std::size_t count) {
@@ -231,29 +263,44 @@ std::vector<FreeNode> in_table_order(std::span<const FreeNode> free) {
   return sorted;
 }
 
+/// Ascending, and each once.
+std::vector<std::uint32_t> weights_of(std::span<const FreeNode> nodes) {
+  std::vector<std::uint32_t> weights;
+  for (const FreeNode& node : nodes) {
+    if (weights.empty() || weights.back() != node.weight) weights.push_back(node.weight);
+  }
+  std::ranges::sort(weights);
+  weights.erase(std::unique(weights.begin(), weights.end()), weights.end());
+  return weights;
+}
+
 }  // namespace
 
-std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> free, std::size_t count,
-                             SizedBy sized_by) {
+BestFit::BestFit(const Cluster& cluster) : cluster_(cluster), hierarchy_(hierarchy_of(cluster)) {}
+
+std::vector<NodeId> BestFit::choose(std::span<const FreeNode> free, std::size_t count,
+                                    SizedBy sized_by) const {
   if (count == 0) return {};
   const std::vector<FreeNode> sorted = in_table_order(free);
-  const Hierarchy hierarchy = hierarchy_of(cluster);
-  std::set<std::uint32_t> weights;
-  for (const FreeNode& node : sorted) weights.insert(node.weight);
 
   // slurmctld offers one more weight class at a time.
   std::vector<FreeNode> offered;
-  for (const std::uint32_t limit : weights) {
+  for (const std::uint32_t limit : weights_of(sorted)) {
     offered = sorted;
     std::erase_if(offered, [&](const FreeNode& node) { return node.weight > limit; });
     if (offered.size() < count) continue;
-    NodesBelow below = nodes_below(cluster, hierarchy.parents, offered);
-    const auto top = top_switch(hierarchy, below, count);
+    NodesBelow below(cluster_, hierarchy_.parents, offered);
+    const auto top = top_switch(hierarchy_, below, count);
     if (!top) continue;
-    if (below[*top].size() < offered.size()) below = nodes_below(cluster, hierarchy.parents, below[*top]);
-    return LeafFiller(cluster, hierarchy, std::move(below), count, sized_by).fill(limit);
+    if (below[*top].size() < offered.size()) below = NodesBelow(cluster_, hierarchy_.parents, below[*top]);
+    return LeafFiller(cluster_, hierarchy_, std::move(below), count, sized_by).fill(limit);
   }
   return {};
+}
+
+std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> free, std::size_t count,
+                             SizedBy sized_by) {
+  return BestFit(cluster).choose(free, count, sized_by);
 }
 
 std::vector<NodeId> consecutive_fit(std::span<const FreeNode> free, std::size_t count) {

@@ -27,6 +27,26 @@ enum class SizedBy { nodes, tasks };
 std::vector<NodeId> best_fit(const Cluster& cluster, std::span<const FreeNode> free, std::size_t count,
                              SizedBy sized_by = SizedBy::nodes);
 
+/// The same, for many choices on one cluster, which must outlive it.
+class BestFit {
+ public:
+  explicit BestFit(const Cluster& cluster);
+
+  std::vector<NodeId> choose(std::span<const FreeNode> free, std::size_t count,
+                             SizedBy sized_by = SizedBy::nodes) const;
+
+  /// The switches as Slurm's file has them.
+  struct Hierarchy {
+    /// For each switch, in file order.
+    std::vector<std::vector<SwitchId>> parents;
+    std::vector<std::uint32_t> levels;
+  };
+
+ private:
+  const Cluster& cluster_;
+  Hierarchy hierarchy_;
+};
+
 /// Without a topology plugin: the lightest nodes; among those the tightest run of neighbours in the node
 /// table that fits, or else the longest runs.
 std::vector<NodeId> consecutive_fit(std::span<const FreeNode> free, std::size_t count);

@@ -2,6 +2,7 @@
 
 #include "advisor/protocol/experiments.hpp"
 #include "advisor/queries/context.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise::queries {
 namespace {
@@ -22,13 +23,15 @@ protocol::ReplayRow row_of(const ReplayFigures& figures) {
 }  // namespace
 
 protocol::Replayed run_replay(const protocol::RunReplay& request, const Context& context) {
-  const auto model = context.models.learned_model();
+  const auto model = in_stage(0, 0.05, [&] { return context.models.learned_model(); });
   if (model->history().log().runs().empty()) {
     throw Error("there is no job to replay; give some with `sadvise import jobs FILE`", Fault::not_found);
   }
   const ReplayPolicy policy{
       .placement = true, .suspect_tier = request.suspect_tier, .selector = request.selector};
-  const Replay replay = replay_history(model->history(), model->measured.get(), {policy, request.load});
+  const Replay replay = in_stage(0.05, 1, [&] {
+    return replay_history(model->history(), model->measured.get(), {policy, request.load});
+  });
   return {
       .best_fit = row_of(replay.best_fit), .advised = row_of(replay.advised), .left_out = replay.left_out};
 }

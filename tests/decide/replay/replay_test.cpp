@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "advisor/decide/replay/replay_queue.hpp"
+#include "models/core/error.hpp"
+#include "models/core/progress.hpp"
 #include "tests/support/clusters.hpp"
 #include "tests/support/histories.hpp"
 
@@ -33,6 +35,32 @@ TEST(Replay, BackfillsOnlyAJobWhoseLimitCannotDelayTheFirstInTheQueue) {
   };
   EXPECT_DOUBLE_EQ(total_wait(80), 90);
   EXPECT_DOUBLE_EQ(total_wait(81), 90 + 130);
+}
+
+TEST(Replay, CountsAllJobsWithOneLimitTowardTheSpareNodes) {
+  // Three nodes are free at 100 and the third job needs two, so the last may take one now.
+  const ReplayFigures figures =
+      replay(
+          {{0, {"n1"}, 100, 100}, {0, {"n2"}, 100, 100}, {10, {"n1", "n2"}, 50, 50}, {20, {"n3"}, 500, 500}})
+          .best_fit;
+  EXPECT_DOUBLE_EQ(4 * figures.mean_wait_seconds, 90);
+}
+
+TEST(Replay, ReportsRisingProgressAndEndsWhenItsObserverThrows) {
+  RunLog log;
+  for (int run = 0; run < 50; ++run) log.add({.nodes = {"n1", "n2"}, .elapsed_seconds = 10});
+  const History history = fit_history(std::move(log));
+  std::vector<double> shares;
+  double last_wanted = 1;
+  const ProgressObserver observer([&](double share) {
+    if (share > last_wanted) throw Error("enough");
+    shares.push_back(share);
+  });
+  replay_history(history, nullptr);
+  EXPECT_TRUE(std::ranges::is_sorted(shares));
+  EXPECT_GT(shares.back(), 0.95);
+  last_wanted = 0.5;
+  EXPECT_THROW(replay_history(history, nullptr), Error);
 }
 
 TEST(Replay, JobsThatSharedANodeDoNotQueueForIt) {
@@ -96,6 +124,19 @@ TEST(Replay, TheSelectorMovesAQueuedJobWhichNoLeaseCan) {
   EXPECT_EQ(selected.exposed_jobs, 0.5);
   EXPECT_EQ(selected.steered, 1);
   EXPECT_EQ(selected.mean_wait_seconds, leased.mean_wait_seconds);
+}
+
+TEST(Replay, NoLeaseTakesANodeThatAJobOfAnotherPartitionWaitsFor) {
+  const auto steered = [](std::uint32_t nodes_of_second) {
+    return run_queue(with_first_node_slow({{0}, {0}, {1}, {1}, {0, 1}},
+                                          {{.seconds = 100, .limit = 100, .partition = 1},
+                                           {.submitted = 1, .nodes = nodes_of_second, .partition = 1},
+                                           {.submitted = 2, .seconds = 10, .limit = 10, .nodes = 2}}),
+                     {.placement = true})
+        .steered;
+  };
+  EXPECT_EQ(steered(1), 1);
+  EXPECT_EQ(steered(3), 0);
 }
 
 TEST(Replay, TheSelectorMovesAOneNodeJobOnlyOffANodeThatComputesSlowly) {
