@@ -1,14 +1,27 @@
 #include "db/job_queries.hpp"
 
+#include <algorithm>
 #include <future>
 
 #include "db/connection.hpp"
 #include "db/job_columns.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise::db {
 namespace {
 
 constexpr std::size_t page_rows = 2000;
+
+/// Reports the progress of a scan of all jobs that has reached `row`.
+void report_scan(Database& database, JobRow row) {
+  if (!ProgressObserver::exists()) return;
+  JobRow first = 0;
+  JobRow last = 0;
+  database.read([&](SQLite::Database& connection) {
+    Query(connection, "SELECT (SELECT min(job) FROM jobs), (SELECT max(job) FROM jobs)").next(first, last);
+  });
+  ProgressObserver::report(std::max(row, first) - first, last - first);
+}
 
 template <class Whole, class Part>
 std::optional<Part> part_of(const std::optional<Whole>& whole, Part Whole::*part) {
@@ -293,6 +306,7 @@ void for_each_job(Database& database, const std::optional<std::string>& id,
     page = load_jobs_after(database, 0);
   }
   while (!page.empty()) {
+    if (!id) report_scan(database, page.front().row);
     std::future<std::vector<JobRecord>> next;
     if (!id && page.size() == page_rows)
       next = std::async(std::launch::async, load_jobs_after, std::ref(database), page.back().row);
@@ -302,6 +316,7 @@ void for_each_job(Database& database, const std::optional<std::string>& id,
 }
 
 std::vector<JobRecord> load_jobs_after(Database& database, JobRow last) {
+  report_scan(database, last);
   std::vector<JobRecord> page;
   page.reserve(page_rows);
   database.read([&](SQLite::Database& connection) {

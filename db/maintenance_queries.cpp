@@ -1,6 +1,7 @@
 #include "db/maintenance_queries.hpp"
 
 #include "db/connection.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise::db {
 namespace {
@@ -15,6 +16,7 @@ std::size_t delete_jobs(Database& database, const std::string& condition, const 
   database.read(
       [&](SQLite::Database& connection) { Query(connection, "SELECT max(job) FROM jobs").next(last_row); });
   for (std::int64_t row = 0; row <= last_row; row += batch_rows) {
+    ProgressObserver::report(row, last_row);
     database.write([&](SQLite::Database& connection) {
       deleted += Query(connection, "DELETE FROM jobs WHERE job >= ?1 AND job < ?2 AND " + condition)
                      .with(row, row + batch_rows, values...)

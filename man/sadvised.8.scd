@@ -16,7 +16,8 @@ the foreground, logs to standard output, and tells systemd when it is ready.
 
 It reads its configuration from _FILE_, or else finds it as *sadvise*(1) does.
 It reads the file again on SIGHUP, and stops on SIGTERM or SIGINT. While it
-stops, it waits at most five seconds for slurmctld or a disk.
+stops, it waits at most five seconds for slurmctld or a disk, and one second
+for a long request.
 
 It needs munged and slurm.conf on its host. Requests and replies are HTTP,
 signed with MUNGE but not encrypted. Root, the daemon's account and

@@ -1,7 +1,9 @@
 #include "advisor/command/session.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include "advisor/command/with_progress_bar.hpp"
 #include "advisor/formats/config/config_addresses.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/http/client.hpp"
@@ -9,6 +11,19 @@
 #include "advisor/system/accounts.hpp"
 
 namespace sadvise::command {
+namespace {
+
+/// Shows a long request's progress on a terminal, unless the command does that itself.
+protocol::Transport showing_progress(protocol::Transport transport) {
+  return [transport = std::move(transport)](const std::string& path, const std::string& body) {
+    const auto ask = [&] { return transport(path, body); };
+    if (ProgressObserver::exists()) return ask();
+    // An observer that shows nothing still keeps the request from timing out while it advances.
+    return isatty(STDERR_FILENO) != 0 ? with_progress_bar("Working", ask) : in_stage(0, 1, ask);
+  };
+}
+
+}  // namespace
 
 const Config& Session::config() {
   if (!config_) config_ = load_config(config_path);
@@ -34,10 +49,11 @@ std::filesystem::path Session::database() {
 const protocol::Transport& Session::transport() {
   constexpr http::Limits limits{std::chrono::minutes(5), std::size_t{2} << 30U};
   if (transport_) return transport_;
-  if (!database_path.empty()) return transport_ = queries::open_in_process(database_path, config());
+  if (!database_path.empty())
+    return transport_ = showing_progress(queries::open_in_process(database_path, config()));
   try {
-    return transport_ =
-               http::connect_to({config().host, config().port, find_account(config().user).user_id}, limits);
+    return transport_ = showing_progress(
+               http::connect_to({config().host, config().port, find_account(config().user).user_id}, limits));
   } catch (const Error& error) {
     if (!config_) throw;
     throw Error(

@@ -51,7 +51,7 @@ Daemon::Daemon(const Config& config, Controller controller)
       models_(config, database_),
       refitter_(models_),
       service_(config, database_, controller_.read, controller_.set_weights),
-      prober_(service_, models_, database_) {
+      prober_(std::in_place, service_, models_, database_) {
   if (database_was_missing_) {
     audit(queries::database_missing_action,
           "The database was gone, so this one began empty. To get it back, stop the daemon and run `sadvise "
@@ -104,6 +104,11 @@ std::string Daemon::answer(const std::string& path, const std::string& body, con
   return dispatch(path, body, context_of(*config, caller));
 }
 
+bool Daemon::only_reads(const std::string& path) {
+  const std::optional<Access> access = access_to(path);
+  return access == Access::anyone || access == Access::reader;
+}
+
 std::optional<std::string> Daemon::metrics() {
   if (!service_.settings.present()->metrics) return std::nullopt;
   return metrics_page_.render(service_, models_.model());
@@ -135,7 +140,7 @@ void Daemon::finish() {
   spool_thread_.reset();
   service_.record_cluster_changes();
   selector_.record_starts();
-  update_database();
+  prober_.reset();
 }
 
 void Daemon::review_database_file() {

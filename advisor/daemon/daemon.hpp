@@ -32,6 +32,7 @@ class Daemon final : public http::Service {
   protocol::Caller identify(std::uint32_t user_id, const std::string& path) override;
   std::string answer(const std::string& path, const std::string& body,
                      const protocol::Caller& caller) override;
+  bool only_reads(const std::string& path) override;
   std::optional<std::string> metrics() override;
   void count_unsigned_request() override;
 
@@ -41,7 +42,7 @@ class Daemon final : public http::Service {
   /// Moves what is in the spool to the database. For one thread, at that interval.
   void update_database();
 
-  /// For that thread, after the last request: stores all that is known.
+  /// After the last request: puts all that is known into the spool, and ends a routine probe.
   void finish();
 
  private:
@@ -84,7 +85,7 @@ class Daemon final : public http::Service {
   FailureLog database_failures_;
 
   std::optional<VerdictPublisher> publisher_;
-  RoutineProber prober_;
+  std::optional<RoutineProber> prober_;
   std::optional<SelectorServer> selector_server_;
   std::optional<Periodic> tier_thread_;
   std::optional<Periodic> spool_thread_;

@@ -17,6 +17,10 @@
 namespace sadvise::daemon {
 namespace {
 
+/// How long a stop waits for slurmctld or a disk, and how long for work that nobody needs any more.
+constexpr std::chrono::seconds stop_limit{5};
+constexpr std::chrono::seconds long_work_limit{1};
+
 /// sd_notify(3), which is one datagram.
 void tell_systemd_ready() {
   const char* const name = std::getenv("NOTIFY_SOCKET");
@@ -41,28 +45,26 @@ void reload(Daemon& daemon) {
   }
 }
 
-void serve(Daemon& daemon, const sigset_t& signals) {
-  constexpr timespec interval{.tv_sec = 0,
-                              .tv_nsec = std::chrono::nanoseconds(Daemon::update_interval).count()};
-  for (int signal = 0; signal != SIGTERM && signal != SIGINT;
-       signal = sigtimedwait(&signals, nullptr, &interval)) {
+void await_stop(Daemon& daemon, const sigset_t& signals) {
+  for (int signal = 0; signal != SIGTERM && signal != SIGINT; sigwait(&signals, &signal)) {
     if (signal == SIGHUP) reload(daemon);
-    daemon.update_database();
   }
 }
 
-/// Ends the process unless it is destroyed in time. A call to slurmctld or to a shared disk cannot be broken
-/// off. Nothing needs a clean end: the spool has the events, and sadvise-weights goes on by itself.
-std::jthread limit_time_to_stop() {
-  return std::jthread([](const std::stop_token& stopped) {
-    constexpr std::chrono::seconds limit{5};
+/// Nothing needs a clean end: the spool has the events, SQLite undoes an open transaction, and
+/// sadvise-weights goes on by itself.
+[[noreturn]] void exit_without(std::string_view awaited) {
+  spdlog::warn("stopping without waiting for {}", awaited);
+  std::_Exit(EXIT_SUCCESS);
+}
+
+/// Ends the process unless it is destroyed in time, for work that cannot be broken off.
+std::jthread limit_wait(std::chrono::seconds limit, std::string_view awaited) {
+  return std::jthread([=](const std::stop_token& stopped) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any().wait_for(lock, stopped, limit, [] { return false; });
-    if (stopped.stop_requested()) return;
-    spdlog::warn("stopping after {} s, with work unfinished: slurmctld or a disk may not be answering",
-                 limit.count());
-    std::_Exit(EXIT_SUCCESS);
+    if (!stopped.stop_requested()) exit_without(awaited);
   });
 }
 
@@ -91,17 +93,29 @@ void run(const Config& config) {
   ClusterReader reader;
   controller.read = [&] { return reader.read(); };
   controller.take_topology = [&] { return reader.take_topology(); };
-  Daemon daemon(config, std::move(controller));
+  std::jthread fit_limit;
+  // It gets a copy, so that the wait for sadvise-weights comes after its end.
+  Daemon daemon(config, controller);
+  http::Server server(listener, daemon);
   {
-    const http::Server server(listener, daemon);
+    // Not on this thread, where a request that holds the database would keep a signal waiting.
+    const Periodic database_thread([&](const std::stop_token&) {
+      daemon.update_database();
+      return Daemon::update_interval;
+    });
     spdlog::info("sadvised {} listens on port {} as {}, in mode {}", SADVISE_VERSION, config.port,
                  config.user, name_of(config.policy.mode));
     tell_systemd_ready();
-    serve(daemon, signals);
-    time_limit = limit_time_to_stop();
+    await_stop(daemon, signals);
+
+    time_limit = limit_wait(stop_limit, "slurmctld or a disk, which may not be answering");
+    const bool have_requests_ended = server.close(long_work_limit);
+    daemon.finish();
+    if (!have_requests_ended) exit_without("a long request");
   }
-  daemon.finish();
+  daemon.update_database();
   spdlog::info("stopping");
+  fit_limit = limit_wait(long_work_limit, "a fit of the history, or a reading of slurmctld");
 }
 
 }  // namespace sadvise::daemon

@@ -2,13 +2,17 @@
 
 #include <curl/curl.h>
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "advisor/http/signature.hpp"
+#include "advisor/protocol/progress.hpp"
 #include "advisor/system/digest.hpp"
 #include "models/core/error.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise::http {
 namespace {
@@ -27,8 +31,39 @@ std::size_t append_body(char* data, std::size_t, std::size_t size, void* target)
   return size;
 }
 
+std::size_t keep_credential(char* data, std::size_t, std::size_t size, void* target) noexcept {
+  std::string_view line(data, size);
+  const std::size_t colon = line.find(':');
+  if (colon != std::string_view(credential_header).size() || strncasecmp(data, credential_header, colon) != 0)
+    return size;
+  line.remove_prefix(std::min(size, line.find_first_not_of(" \t", colon + 1)));
+  static_cast<Response*>(target)->credential = line.substr(0, line.find_first_of(" \t\r\n"));
+  return size;
+}
+
+/// Called at least once a second while a reply is awaited. Returns whether to wait on.
+using KeepWaiting = std::function<bool()>;
+
+int call_keep_waiting(void* keep_waiting, curl_off_t, curl_off_t, curl_off_t, curl_off_t) noexcept {
+  return (*static_cast<const KeepWaiting*>(keep_waiting))() ? 0 : 1;
+}
+
+std::string cause_of(CURLcode result, const Limits& limits) {
+  switch (result) {
+    case CURLE_WRITE_ERROR:
+      return fmt::format("the reply is over {} bytes", limits.reply_bytes);
+    case CURLE_ABORTED_BY_CALLBACK:
+      return fmt::format("it has made no progress for {} s", limits.time.count() / 1000);
+    case CURLE_GOT_NOTHING:
+      return "it closed the connection without an answer, as when it is stopped";
+    default:
+      return curl_easy_strerror(result);
+  }
+}
+
+/// `keep_waiting`, if there is one, takes the place of the limit on time.
 Response post(const std::string& url, const std::string& credential, const std::string& nonce,
-              const std::string& body, const Limits& limits) {
+              const std::string& body, const Limits& limits, const KeepWaiting& keep_waiting) {
   constexpr std::chrono::milliseconds max_connect_time{5000};
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(curl_easy_init(), curl_easy_cleanup);
   CURL* const curl = owner.get();
@@ -44,7 +79,13 @@ Response post(const std::string& url, const std::string& credential, const std::
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROXY, "");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(limits.time.count()));
+  if (keep_waiting) {
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, call_keep_waiting);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &keep_waiting);
+  } else {
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, static_cast<long>(limits.time.count()));
+  }
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
                    static_cast<long>(std::min(limits.time, max_connect_time).count()));
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
@@ -52,22 +93,20 @@ Response post(const std::string& url, const std::string& credential, const std::
   curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, append_body);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, keep_credential);
+  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
 
   const CURLcode result = curl_easy_perform(curl);
-  if (result == CURLE_WRITE_ERROR) throw Error(fmt::format("the reply is over {} bytes", limits.reply_bytes));
-  if (result != CURLE_OK) throw Error(curl_easy_strerror(result));
+  if (result != CURLE_OK) throw Error(cause_of(result, limits));
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
-  curl_header* header = nullptr;
-  if (curl_easy_header(curl, credential_header, 0, CURLH_HEADER, -1, &header) == CURLHE_OK) {
-    response.credential = header->value;
-  }
   return response;
 }
 
-Response ask(const Daemon& daemon, const Limits& limits, const std::string& path, const std::string& body) {
-  const std::string nonce = random_token();
-  Response response = post(fmt::format("http://{}:{}{}", daemon.host, daemon.port, path),
-                           sign(request_statement(path, nonce, body), daemon.user_id), nonce, body, limits);
+Response ask(const Daemon& daemon, const Limits& limits, const std::string& path, const std::string& body,
+             const std::string& nonce, const KeepWaiting& keep_waiting = {}) {
+  Response response =
+      post(fmt::format("http://{}:{}{}", daemon.host, daemon.port, path),
+           sign(request_statement(path, nonce, body), daemon.user_id), nonce, body, limits, keep_waiting);
   if (response.credential.empty()) {
     throw Error(
         fmt::format("the reply (HTTP {}) is not signed; do both sides have the same `user` and MUNGE key?",
@@ -84,13 +123,41 @@ Response ask(const Daemon& daemon, const Limits& limits, const std::string& path
   return response;
 }
 
+/// Nothing if the daemon does not say, as an older release does not.
+std::optional<double> share_done(const Daemon& daemon, const std::string& nonce) {
+  constexpr Limits limits{std::chrono::seconds(2), 4096};
+  try {
+    const Response response = ask(daemon, limits, protocol::GetProgress::path,
+                                  protocol::encode(protocol::GetProgress{nonce}), random_token());
+    return protocol::decode<protocol::Progress>(response.body).share;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+KeepWaiting while_it_advances(const Daemon& daemon, const Limits& limits, const std::string& nonce) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds least_gap{900};
+  return [=, last_share = 0.0, asked_at = Clock::now(), advanced_at = Clock::now()]() mutable {
+    if (Clock::now() - asked_at < least_gap) return true;
+    if (const std::optional<double> share = share_done(daemon, nonce)) {
+      if (std::exchange(last_share, *share) != *share) advanced_at = Clock::now();
+      ProgressObserver::report(*share, 1);
+    }
+    asked_at = Clock::now();
+    return asked_at - advanced_at < limits.time;
+  };
+}
+
 }  // namespace
 
 protocol::Transport connect_to(const Daemon& daemon, const Limits& limits) {
   return [=](const std::string& path, const std::string& body) {
     Response response;
     try {
-      response = ask(daemon, limits, path, body);
+      const std::string nonce = random_token();
+      response = ask(daemon, limits, path, body, nonce,
+                     ProgressObserver::exists() ? while_it_advances(daemon, limits, nonce) : KeepWaiting{});
     } catch (const Error& error) {
       throw Error(fmt::format("cannot ask sadvised at {}:{}: {}", daemon.host, daemon.port, error.what()),
                   Fault::unavailable);

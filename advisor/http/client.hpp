@@ -21,6 +21,8 @@ struct Limits {
   std::size_t reply_bytes = 0;
 };
 
+/// If the calling thread has a ProgressObserver, a call that lasts asks the daemon for its progress about
+/// once a second, and reports that. The limit on time then counts from the last advance.
 protocol::Transport connect_to(const Daemon& daemon, const Limits& limits);
 
 }  // namespace sadvise::http

@@ -12,7 +12,9 @@
 #include <utility>
 
 #include "advisor/http/signature.hpp"
+#include "advisor/protocol/progress.hpp"
 #include "models/core/error.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise::http {
 namespace {
@@ -21,6 +23,8 @@ constexpr std::size_t max_user_body_bytes = std::size_t{1} << 20U;
 constexpr std::size_t max_admin_body_bytes = std::size_t{256} << 20U;
 constexpr unsigned max_connections = 900;
 constexpr unsigned max_connections_per_host = 300;
+/// Its name in libmicrohttpd differs by release.
+constexpr unsigned status_too_large = 413;
 constexpr unsigned idle_timeout_seconds = 10;
 constexpr std::chrono::seconds request_time{5};
 /// For an admin's request, and for any reply, which may be large.
@@ -98,7 +102,7 @@ MHD_Result admit(MHD_Connection* connection, std::string_view method, const std:
     return refuse(connection, pending.get(), MHD_HTTP_METHOD_NOT_ALLOWED, "requests use POST");
   const std::size_t limit = pending->caller.is_admin ? max_admin_body_bytes : max_user_body_bytes;
   if (pending->body_bytes > limit) {
-    return refuse(connection, pending.get(), MHD_HTTP_CONTENT_TOO_LARGE,
+    return refuse(connection, pending.get(), status_too_large,
                   fmt::format("the request is over the limit of {} MiB", limit >> 20U));
   }
   state = pending.release();
@@ -123,14 +127,33 @@ unsigned status_of(Fault fault) {
   }
 }
 
+/// Returns the reply's body.
+std::string run_request(MHD_Connection* connection, const std::string& path, const PendingRequest& pending,
+                        Server::Shared& shared) {
+  const std::uint32_t user_id = pending.caller.user_id;
+  if (path == protocol::GetProgress::path) {
+    const auto asked = protocol::decode<protocol::GetProgress>(pending.body);
+    return protocol::encode(protocol::Progress{shared.requests.share_done(user_id, asked.nonce)});
+  }
+  const auto request = shared.requests.add(user_id, pending.nonce);
+  const bool may_end_early = shared.service.only_reads(path);
+  const ProgressObserver observer([&](double share) {
+    request->share = share;
+    if (!may_end_early) return;
+    shared.requests.check_open();
+    if (has_hung_up(connection)) throw Error("the caller has left");
+  });
+  return shared.service.answer(path, pending.body, pending.caller);
+}
+
 MHD_Result answer(MHD_Connection* connection, const std::string& path, PendingRequest& pending,
-                  Service& service) {
+                  Server::Shared& shared) {
   if (pending.credential.statement != request_statement(path, pending.nonce, pending.body)) {
-    return refuse_unsigned(connection, service, "the request does not match its signature");
+    return refuse_unsigned(connection, shared.service, "the request does not match its signature");
   }
   pending.caller.is_waiting = !has_hung_up(connection);
   try {
-    return reply(connection, &pending, MHD_HTTP_OK, service.answer(path, pending.body, pending.caller));
+    return reply(connection, &pending, MHD_HTTP_OK, run_request(connection, path, pending, shared));
   } catch (const Error& error) {
     return refuse(connection, &pending, status_of(error.fault()), error.what());
   } catch (const std::exception& error) {
@@ -147,7 +170,7 @@ MHD_Result on_request(void* server, MHD_Connection* connection, const char* path
     PendingRequest& pending = *static_cast<PendingRequest*>(*state);
     if (*piece_bytes == 0) {
       shared.deadlines.release(socket_of(connection));
-      const MHD_Result result = answer(connection, path, pending, shared.service);
+      const MHD_Result result = answer(connection, path, pending, shared);
       shared.deadlines.set_timeout(socket_of(connection), long_transfer_time);
       return result;
     }

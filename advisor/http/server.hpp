@@ -5,6 +5,7 @@
 #include <string>
 
 #include "advisor/http/connection_deadlines.hpp"
+#include "advisor/http/running_requests.hpp"
 #include "advisor/protocol/codec.hpp"
 #include "advisor/system/descriptor.hpp"
 
@@ -27,6 +28,10 @@ class Service {
   virtual std::string answer(const std::string& path, const std::string& body,
                              const protocol::Caller& caller) = 0;
 
+  /// Whether the request changes nothing. It then ends at its next report of progress, once its caller has
+  /// left or the server is closed. Any other goes on, so that no change stays half done.
+  virtual bool only_reads(const std::string& /*path*/) { return false; }
+
   /// The one page that needs no signature, since Prometheus has none. Nothing if the site has turned it off.
   virtual std::optional<std::string> metrics() = 0;
 
@@ -41,10 +46,15 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server();
 
+  /// Refuses all further requests, and waits for those under way. Returns whether they all ended in time. If
+  /// not, the destructor waits for them.
+  bool close(std::chrono::milliseconds patience) { return shared_.requests.close(patience); }
+
   /// What the callbacks of libmicrohttpd are given.
   struct Shared {
     Service& service;
     ConnectionDeadlines deadlines;
+    RunningRequests requests;
   };
 
  private:

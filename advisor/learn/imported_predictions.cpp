@@ -1,6 +1,7 @@
 #include "advisor/learn/imported_predictions.hpp"
 
 #include "db/history_queries.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise {
 namespace {
@@ -16,6 +17,7 @@ void store_predictions(const History& history, db::Database& database) {
     if (batch.size() < predictions_per_batch) return;
     db::save_imported_predictions(database, batch);
     batch.clear();
+    ProgressObserver::report(run, history.log().runs().size());
   });
   db::save_imported_predictions(database, batch);
 }
@@ -24,9 +26,9 @@ void store_predictions(const History& history, db::Database& database) {
 
 void learn_from_imports(ModelStore& models, db::Database& database) {
   const auto imports = db::unpredicted_imports(database);
-  models.relearn();
+  in_stage(0, 0.7, [&] { models.relearn(); });
   if (!imports) return;
-  store_predictions(models.model()->history(), database);
+  in_stage(0.7, 1, [&] { store_predictions(models.model()->history(), database); });
   db::mark_imports_predicted(database, *imports);
 }
 

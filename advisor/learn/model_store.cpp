@@ -4,6 +4,7 @@
 #include "advisor/learn/outcome.hpp"
 #include "advisor/learn/profiles.hpp"
 #include "db/history_queries.hpp"
+#include "models/core/progress.hpp"
 #include "models/statistics/history_findings.hpp"
 #include "models/statistics/stragglers.hpp"
 
@@ -67,15 +68,16 @@ void ModelStore::learn() {
       database_, options.network ? &options.network->cluster : nullptr, options.resets);
   RunLog log;
   const std::string cluster = db::own_cluster(database_);
-  db::for_each_job(database_, std::nullopt, [&](JobRecord&& job) {
+  const auto add_run = [&](JobRecord&& job) {
     // Another cluster may have nodes of the same names.
     if (!cluster.empty() && !job.cluster.empty() && job.cluster != cluster) return;
     auto run = run_of(job);
     if (!run) return;
     if (options.network) use_cluster_names(run->nodes, options.network->cluster);
     log.add(std::move(*run));
-  });
-  history_model->history = fit_history(std::move(log), history_model->options);
+  };
+  in_stage(0, 0.3, [&] { db::for_each_job(database_, std::nullopt, add_run); });
+  history_model->history = in_stage(0.3, 1, [&] { return fit_history(std::move(log), options); });
   history_model->withdrawn = find_regressions(history_model->history);
 
   const std::scoped_lock one_at_a_time(fitting_);

@@ -13,6 +13,7 @@
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/jobs.hpp"
 #include "models/core/plural.hpp"
+#include "models/core/progress.hpp"
 
 namespace sadvise::command {
 namespace {
@@ -68,6 +69,9 @@ class ImportJobs final : public Command {
     send(session);
     await_batch();
     if (progress) progress->show(reading_share, 1);
+    const ProgressObserver fitting([&](double share) {
+      if (progress) progress->show(reading_share + share * (1 - reading_share), 1);
+    });
     result_.history = session.ask(protocol::Learn{});
     if (progress) progress->show(1, 1);
 
@@ -79,8 +83,10 @@ class ImportJobs final : public Command {
   /// The next batch is read while this one is stored.
   void send(Session& session) {
     await_batch();
-    storing_ = std::async(std::launch::async,
-                          [&session, batch = std::exchange(batch_, {})] { return session.ask(batch); });
+    storing_ = std::async(std::launch::async, [&session, batch = std::exchange(batch_, {})] {
+      const ProgressObserver no_second_bar([](double) {});
+      return session.ask(batch);
+    });
   }
 
   void await_batch() {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "advisor/command/command.hpp"
+#include "advisor/command/with_progress_bar.hpp"
 #include "advisor/formats/text/figures.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/experiments.hpp"
@@ -49,7 +50,8 @@ class Replay final : public Command {
   void run(Session& session) override {
     if (request_.selector && request_.suspect_tier)
       throw UsageError("give --selector or --suspect-tier, not both");
-    session.show(session.ask(request_), [&](const protocol::Replayed& replay) { print(session, replay); });
+    session.show(with_progress_bar("Replaying", [&] { return session.ask(request_); }),
+                 [&](const protocol::Replayed& replay) { print(session, replay); });
   }
 
   protocol::RunReplay request_;
