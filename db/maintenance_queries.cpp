@@ -62,7 +62,7 @@ void add_losses(Database& database, const Losses& losses) {
   database.write([&](SQLite::Database& connection) {
     Query add(connection,
               "INSERT INTO losses VALUES (?1, ?2, strftime('%s')) "
-              "ON CONFLICT DO UPDATE SET count = count + ?2, last_counted_at = strftime('%s')");
+              "ON CONFLICT (kind) DO UPDATE SET count = count + ?2, last_counted_at = strftime('%s')");
     for (const auto& [kind, count] : losses) add.with(kind, count).run();
   });
 }
