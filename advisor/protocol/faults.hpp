@@ -18,6 +18,8 @@ struct FaultBrief {
   UnixTime since = 0;
   std::optional<UnixTime> cleared_at;
   double probability = 1;
+  /// Only beside a job: a measurement found it after the run, and none saw the part sound in between.
+  bool is_found_later = false;
 };
 
 struct FaultRow : FaultBrief {
@@ -57,8 +59,7 @@ struct JobCause {
   std::optional<double> slowdown;
   /// It took longer than nine in ten of those runs.
   bool is_unusual = false;
-  /// Those of the parts that it depended on. One whose `since` lies after the run was found later, and the
-  /// part was not seen to be sound in between.
+  /// Those of the parts that it depended on, the likeliest cause first.
   std::vector<FaultBrief> faults;
   Certainty certainty = Certainty::none;
   /// From its longest profile: the node that the others waited for, and its time outside MPI over theirs.

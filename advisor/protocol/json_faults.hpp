@@ -5,7 +5,7 @@
 
 namespace sadvise::protocol {
 
-SADVISE_FIELDS(FaultBrief, kind, name, symptom, slowdown, since, cleared_at, probability)
+SADVISE_FIELDS(FaultBrief, kind, name, symptom, slowdown, since, cleared_at, probability, is_found_later)
 SADVISE_FIELDS(FaultRow, kind, name, symptom, slowdown, since, cleared_at, probability, jobs, node_hours_lost,
                evidence, action)
 

@@ -62,10 +62,28 @@ struct Attempt {
   bool is_echo = false;
 };
 
+/// By run: whether the last run on one of its nodes was another user's, and failed.
+std::vector<bool> follows_anothers_failure(const RunLog& log) {
+  std::vector<const std::string*> failed_user(log.node_names().size());
+  std::vector<bool> follows(log.runs().size());
+  for (RunIndex index = 0; index < follows.size(); ++index) {
+    const LoggedRun& run = log.runs()[index];
+    if (run.ending == Ending::stopped) continue;
+    const std::string& user = log.workloads()[run.workload].user;
+    for (const std::uint32_t node : log.nodes_of(run)) {
+      if (failed_user[node] != nullptr && *failed_user[node] != user) follows[index] = true;
+      failed_user[node] = has_failed(run) ? &user : nullptr;
+    }
+  }
+  return follows;
+}
+
 /// Sets the rate from like runs on other nodes. A user who tries a broken script again and again tends to get
-/// the same node each time, so a run is an echo if the script's last run failed on one of its nodes.
+/// the same node each time, so a run is an echo if the script's last run failed on one of its nodes. That
+/// does not hold while others fail there too: a node that fails every job is always free, and gets them all.
 void rate_scripts(const RunLog& log, std::vector<Attempt>& attempts) {
   const IndexRows scripts = runs_by_script(log);
+  const std::vector<bool> follows_another = follows_anothers_failure(log);
   NeighbourFinder finder(log);
   const auto is_failure = [&](RunIndex run) { return has_failed(log.runs()[run]); };
   const auto nodes_of = [&](RunIndex run) { return log.nodes_of(log.runs()[run]); };
@@ -77,7 +95,7 @@ void rate_scripts(const RunLog& log, std::vector<Attempt>& attempts) {
     finder.choose_among(runs);
     for (std::size_t position = 0; position < runs.size(); ++position) {
       const RunIndex run = runs[position];
-      const bool is_echo = position > 0 && is_failure(runs[position - 1]) &&
+      const bool is_echo = position > 0 && !follows_another[run] && is_failure(runs[position - 1]) &&
                            have_a_common_node(nodes_of(run), nodes_of(runs[position - 1]));
       attempts[run] = {.is_rated = true, .is_echo = is_echo};
       if (!is_failure(run)) continue;
@@ -155,7 +173,13 @@ void add_lasting_failures(const Blame& blame, Health& health) {
 }
 
 /// Whether the latest runs favour a part that fails half of its runs, though too little to report.
-bool has_failed_lately(std::span<const RunIndex> runs, const std::vector<Evidence>& evidence) {
+/// Echoes are no evidence against it, but a long row of them leaves none for it either.
+bool has_failed_lately(const RunLog& log, std::span<const RunIndex> runs,
+                       const std::vector<Evidence>& evidence) {
+  constexpr std::size_t long_row = 10;
+  if (runs.size() >= long_row &&
+      std::ranges::all_of(runs.last(long_row), [&](RunIndex run) { return has_failed(log.runs()[run]); }))
+    return true;
   float log_ratio = 0;
   for (const RunIndex run : runs)
     log_ratio = std::max(0.0F, log_ratio) + evidence[run][severities.size() / 2];
@@ -196,7 +220,7 @@ void add_failures(const RunLog& log, const RunLocations& locations, const Cluste
   for (std::uint32_t owner = 0; owner < healths.size(); ++owner) {
     Health& health = healths[owner];
     if (health.verdict == Verdict::suspect ||
-        !has_failed_lately(parts.runs_of(Parts::present_part(owner)), evidence))
+        !has_failed_lately(log, parts.runs_of(Parts::present_part(owner)), evidence))
       continue;
     health.verdict = Verdict::unknown;
     health.is_in_doubt = true;

@@ -19,14 +19,14 @@ constexpr double min_unusual_factor = 1.05;
 double node_hours_of(const LoggedRun& run, double seconds) { return run.node_count * seconds / 3600; }
 
 /// If all of the run had been slowed.
-double most_seconds_added(const LoggedRun& run, const HardwareFault& fault) {
+double most_seconds_added(const LoggedRun& run, const Finding& fault) {
   return fault.slowdown ? run.elapsed_seconds * std::max(0.0, 1 - 1 / *fault.slowdown) : run.elapsed_seconds;
 }
 
 /// A slow network slows only a run's communication, so the loss is taken from like runs that did not meet
 /// it. Runs that were quicker than those count too, so that noise cancels.
 double node_hours_lost_to_network(const std::vector<const LoggedRun*>& exposed, const RunLog& log,
-                                  const HardwareFault& fault) {
+                                  const Finding& fault) {
   std::map<std::uint32_t, std::vector<double>> others;
   for (const LoggedRun* run : exposed) others[run->workload];
   for (const LoggedRun& run : log.runs()) {
@@ -50,7 +50,7 @@ double node_hours_lost_to_network(const std::vector<const LoggedRun*>& exposed, 
 
 }  // namespace
 
-FaultExposure::FaultExposure(const HardwareFault& fault, const RunLog& log, const Network* network)
+FaultExposure::FaultExposure(const Finding& fault, const RunLog& log, const Network* network)
     : fault_(fault), log_(log), network_(network), logged_node_(log.node_names().find(fault.name)) {
   if (fault.kind != PartKind::link || fault.link || network == nullptr) return;
   if (const auto part = find_part(network->cluster, fault.name))
@@ -58,7 +58,7 @@ FaultExposure::FaultExposure(const HardwareFault& fault, const RunLog& log, cons
 }
 
 bool FaultExposure::depends_on_part(const std::vector<std::string>& nodes) {
-  if (nodes.size() < 2 && (fault_.kind != PartKind::node || fault_.is_in_network())) return false;
+  if (nodes.size() < 2 && (fault_.kind != PartKind::node || is_in_network(fault_))) return false;
   if (fault_.kind == PartKind::node) return std::ranges::count(nodes, fault_.name) > 0;
   if (!pair_.empty())
     return std::ranges::all_of(pair_,
@@ -94,10 +94,10 @@ bool FaultExposure::crosses_part(SwitchId from, SwitchId to) {
 
 bool FaultExposure::was_met_by(const LoggedRun& run) {
   if (run.started_at + static_cast<UnixTime>(run.elapsed_seconds) < fault_.since) return false;
-  if (run.started_at < fault_.since && !fault_.is_in_network()) return false;
+  if (run.started_at < fault_.since && !is_in_network(fault_)) return false;
   if (fault_.cleared_at && run.started_at >= *fault_.cleared_at) return false;
   if (fault_.kind == PartKind::node) {
-    return logged_node_ && (run.node_count > 1 || !fault_.is_in_network()) &&
+    return logged_node_ && (run.node_count > 1 || !is_in_network(fault_)) &&
            std::ranges::binary_search(log_.nodes_of(run), *logged_node_);
   }
   std::vector<std::string> nodes;
@@ -105,14 +105,14 @@ bool FaultExposure::was_met_by(const LoggedRun& run) {
   return depends_on_part(nodes);
 }
 
-FaultImpact measure_impact(const HardwareFault& fault, const RunLog& log, const Network* network) {
+FaultImpact measure_impact(const Finding& fault, const RunLog& log, const Network* network) {
   FaultExposure exposure(fault, log, network);
   std::vector<const LoggedRun*> exposed;
   for (const LoggedRun& run : log.runs()) {
     if ((fault.symptom != Symptom::failures || is_failure(run.ending)) && exposure.was_met_by(run))
       exposed.push_back(&run);
   }
-  if (fault.is_in_network()) return {exposed.size(), node_hours_lost_to_network(exposed, log, fault)};
+  if (is_in_network(fault)) return {exposed.size(), node_hours_lost_to_network(exposed, log, fault)};
   FaultImpact impact{exposed.size()};
   for (const LoggedRun* run : exposed) {
     const bool is_wasted = fault.symptom == Symptom::failures ||

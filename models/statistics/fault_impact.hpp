@@ -17,9 +17,7 @@ namespace sadvise {
 /// Tells which runs depend on the part that has a fault. It refers to its arguments. `network` may be null.
 class FaultExposure {
  public:
-  FaultExposure(const HardwareFault& fault, const RunLog& log, const Network* network);
-
-  const HardwareFault& fault() const { return fault_; }
+  FaultExposure(const Finding& fault, const RunLog& log, const Network* network);
 
   /// At any time. A run on one node does not depend on the network.
   bool depends_on_part(const std::vector<std::string>& nodes);
@@ -30,7 +28,7 @@ class FaultExposure {
   /// Whether traffic between the nodes of two leaf switches crosses the part.
   bool crosses_part(SwitchId from, SwitchId to);
 
-  const HardwareFault& fault_;
+  const Finding& fault_;
   const RunLog& log_;
   const Network* network_;
   std::optional<std::uint32_t> logged_node_;
@@ -48,7 +46,7 @@ struct FaultImpact {
   double node_hours_lost = 0;
 };
 
-FaultImpact measure_impact(const HardwareFault& fault, const RunLog& log, const Network* network);
+FaultImpact measure_impact(const Finding& fault, const RunLog& log, const Network* network);
 
 /// What like runs take on sound hardware.
 struct UsualTime {

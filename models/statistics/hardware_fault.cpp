@@ -20,14 +20,13 @@ HardwareFault fault_of(std::span<Finding> findings, UnixTime end) {
   const UnixTime since = findings.front().since;
   const std::optional<UnixTime> last_good_at = findings.front().last_good_at;
   std::ranges::stable_sort(findings, {}, telling_order);
-  HardwareFault fault{findings.front()};
+  HardwareFault fault{findings.front(), {findings.begin(), findings.end()}};
   fault.since = since;
   fault.last_good_at = last_good_at;
   fault.cleared_at = end == never ? std::nullopt : std::optional(end);
   double doubt = 1;
   for (const Finding& finding : findings) {
     if (fault.lasts() && finding.cleared_at) continue;
-    fault.all_evidence.push_back(finding.evidence);
     doubt *= 1 - finding.probability;
     if (!fault.slowdown && fault.symptom == Symptom::timeouts) fault.slowdown = finding.slowdown;
   }

@@ -11,13 +11,20 @@ namespace sadvise {
 /// All the findings on one part that overlap in time. The base is the most telling of them, widened to their
 /// whole period and their joint probability.
 struct HardwareFault : Finding {
-  /// The evidence of each, the most telling first.
-  std::vector<std::string> all_evidence;
+  /// The most telling first. Each has its own period, and hurts runs in its own way.
+  std::vector<Finding> findings;
 
   bool lasts() const { return !cleared_at; }
-  /// It slows only what crosses the network.
-  bool is_in_network() const { return symptom == Symptom::bandwidth || symptom == Symptom::latency; }
 };
+
+/// It slows only what crosses the network.
+inline bool is_in_network(const Finding& finding) {
+  return finding.symptom == Symptom::bandwidth || finding.symptom == Symptom::latency;
+}
+
+inline bool carries_nothing(const Finding& finding) {
+  return finding.symptom == Symptom::bandwidth && !finding.slowdown;
+}
 
 /// Those that last come first, the worst at the top. A part has at most one of those.
 std::vector<HardwareFault> merge_findings(std::vector<Finding> findings);

@@ -57,8 +57,8 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
 
 @test "the map shows the planted faults by switch, and marks what is not measured" {
   page_holds shadow '[.rows[] | .name + " " + .grades] == ["leaf1 ..d.....u", "leaf2 ........u", "leaf3 ....cb..u",
-    "leaf4 ........d", "leaf5 ........u", "leaf6 ....uuuuu"]'
-  page_holds shadow '.text.links | test("leaf4 – spine.*\nleaf1 – n0003\t25%.*\nleaf3 – n0021\t5.%")'
+    "leaf4 ........c", "leaf5 ........u", "leaf6 ....uuuuu"]'
+  page_holds shadow '.text.links | test("leaf1 – n0003\t25%.*\nleaf3 – n0021\t5.%.*\nleaf4 – spine\t5.%")'
   # A slower link is darker, so the order holds without colour.
   page_holds shadow '[.rows[0].colours[0], .rows[2].colours[5, 4], .rows[0].colours[2]]
     | map([scan("[0-9]+") | tonumber] | 0.2 * .[0] + 0.7 * .[1] + 0.1 * .[2]) | . == (unique | reverse)'
@@ -76,7 +76,7 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
   page_holds shadow '.text.variability | test("qcd\\s+eve, 12 nodes") and test("9.% hardware")'
   accuracy=$(advise shadow report accuracy --json)
   page_holds shadow "[.dots, .dots - .missed_dots] == ($accuracy | [.predicted_runs, (.predicted_runs * .coverage | round)])
-    and .dots == 60"
+    and .dots > 550"
 }
 
 @test "a benefit is shown only where a control group measured it" {

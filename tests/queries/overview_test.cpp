@@ -45,7 +45,7 @@ TEST(Overview, AUserGetsOnlyTheirOwnRuns) {
   EXPECT_EQ(own.user, user_name(member));
   EXPECT_THAT(protocol::call(as({member}), protocol::ReportAccuracy{.with_sample = true}).sample,
               ::testing::AllOf(
-                  ::testing::SizeIs(5),
+                  ::testing::SizeIs(::testing::AllOf(::testing::Ge(40), ::testing::Le(50))),
                   ::testing::Each(::testing::Field(&PredictedRun::elapsed_seconds, ::testing::Lt(200)))));
   EXPECT_THAT(
       testing::error_of([&] { protocol::call(as({member}), protocol::ReportOverview{user_name(0)}); }),

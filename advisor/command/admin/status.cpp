@@ -18,7 +18,7 @@ void print_status(const protocol::Status& status) {
     print_field("Paused",
                 fmt::format("by {} since {}: {}", pause->user, as_time(pause->since), pause->reason));
   print_field("Topology", status.topology.value_or("none yet"));
-  print_field("Nodes", fmt::format("{}, of which {} judged by probes or jobs, and {} suspect", status.nodes,
+  print_field("Nodes", fmt::format("{}, of which {} seen by probes or jobs, and {} suspect", status.nodes,
                                    status.measured_nodes, status.suspect_nodes));
   print_field("Faults", status.faults.empty()
                             ? "none known"

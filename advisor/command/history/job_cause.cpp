@@ -12,20 +12,16 @@ namespace sadvise::command {
 namespace {
 
 std::string describe_usual_time(const protocol::JobCause& cause) {
-  std::string usual =
-      fmt::format("{}, the median of {} on sound hardware", as_duration(cause.usual_seconds),
-                  quantity(cause.like_runs, "like run"));
+  std::string usual = fmt::format("{}, the median of {} on sound hardware", as_duration(cause.usual_seconds),
+                                  quantity(cause.like_runs, "like run"));
   if (!cause.slowdown) return usual;
   return fmt::format("{}; this one took {} as long{}", usual, as_factor(cause.slowdown),
                      cause.is_unusual || *cause.slowdown <= 1 ? "" : ", which is within their range");
 }
 
-std::string describe_met_fault(const protocol::FaultBrief& fault, const protocol::JobRow& job) {
-  const bool is_found_later =
-      job.elapsed_seconds &&
-      static_cast<double>(fault.since - job.started_at.value_or(0)) > *job.elapsed_seconds;
+std::string describe_met_fault(const protocol::FaultBrief& fault) {
   return fmt::format("{}, {} {}; {} sure", queries::describe_fault(fault),
-                     is_found_later ? "found after the run, at" : "suspect since", as_time(fault.since),
+                     fault.is_found_later ? "found after the run, at" : "suspect since", as_time(fault.since),
                      queries::as_probability(fault.probability));
 }
 
@@ -45,8 +41,7 @@ std::string describe_cause(const protocol::JobCause& cause) {
 }
 
 std::string describe_placement(const Footprint& footprint, const std::vector<std::string>& slow_nodes) {
-  std::string slow =
-      slow_nodes.empty() ? "no slow node" : "slow at the time: " + compress_hostlist(slow_nodes);
+  std::string slow = slow_nodes.empty() ? "no slow node" : "slow nodes: " + compress_hostlist(slow_nodes);
   if (footprint.leaf_switches == 0) return slow;
   return fmt::format("{}; leaf switches {}, mean hops {:.1f}, other jobs on its uplink {:.1f}", slow,
                      footprint.leaf_switches, footprint.hops, footprint.sharing);
@@ -58,7 +53,7 @@ void print_cause(const protocol::JobRow& job) {
   if (!job.cause) return;
   const protocol::JobCause& cause = *job.cause;
   if (cause.usual_seconds) print_field("Usual", describe_usual_time(cause));
-  for (const protocol::FaultBrief& fault : cause.faults) print_field("Fault", describe_met_fault(fault, job));
+  for (const protocol::FaultBrief& fault : cause.faults) print_field("Fault", describe_met_fault(fault));
   if (cause.waited_for) {
     print_field("Waited for", fmt::format("{}, which computed {} as long as the other nodes",
                                           *cause.waited_for, as_factor(cause.waited_for_factor)));
@@ -73,13 +68,12 @@ void print_comparison(const protocol::JobComparison& reply) {
   const Comparison& parts = reply.comparison;
   print_field("Job " + reply.id, fmt::format("{}, {}", as_duration(reply.elapsed_seconds),
                                              describe_placement(parts.footprint, parts.slow_nodes)));
-  for (const protocol::FaultBrief& fault : reply.faults)
-    print_field("  Fault", queries::describe_fault(fault));
+  for (const protocol::FaultBrief& fault : reply.faults) print_field("  Fault", describe_met_fault(fault));
   print_field("Job " + reply.other_id,
               fmt::format("{}, {}", as_duration(reply.other_elapsed_seconds),
                           describe_placement(parts.other_footprint, parts.other_slow_nodes)));
   for (const protocol::FaultBrief& fault : reply.other_faults)
-    print_field("  Fault", queries::describe_fault(fault));
+    print_field("  Fault", describe_met_fault(fault));
   print_field("Ratio",
               as_factor(parts.ratio) + (parts.same_workload ? "" : ", but they are different workloads"));
   if (parts.cause != Cause::unknown) {

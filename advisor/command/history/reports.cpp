@@ -22,6 +22,8 @@ class ShowReport final : public Command {
   }
 
   void run(Session& session) override {
+    if (selection_.from && selection_.until && *selection_.from > *selection_.until)
+      throw UsageError("--starttime lies after --endtime");
     const std::string reply =
         session.transport()(std::string(report_.route.path), report_.encode_request(selection_));
     session.json ? Session::print_raw(report_.as_json(reply)) : report_.print(reply, session);

@@ -15,14 +15,15 @@ Row row_of(const protocol::LinkRow& link) {
   const protocol::Rate& rate = link.bandwidth;
   const bool has_rate = rate.source != Source::configured;
   const bool has_latency = link.latency_seconds.source != Source::configured;
-  return {link.from,
-          link.to,
-          has_rate ? as_number(rate.mb_s) : no_value,
-          has_rate ? fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s) : no_value,
-          has_latency ? as_number(link.latency_seconds.value * 1e6) : no_value,
-          std::string(name_of(rate.source)),
-          as_age(rate.measured_at),
-          as_factor(link.slowdown)};
+  return {
+      link.from,
+      link.to,
+      has_rate ? as_number(rate.mb_s) : no_value,
+      has_rate && rate.mb_s > 0 ? fmt::format("{:.0f}%", 100 * rate.uncertainty_mb_s / rate.mb_s) : no_value,
+      has_latency ? as_number(link.latency_seconds.value * 1e6) : no_value,
+      std::string(name_of(rate.source)),
+      as_age(rate.measured_at),
+      as_factor(link.slowdown)};
 }
 
 std::string as_port(std::optional<std::uint32_t> port) { return port ? std::to_string(*port) : no_value; }

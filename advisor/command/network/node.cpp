@@ -14,8 +14,8 @@ namespace {
 
 void print_slow_period(const SlowPeriod& period) {
   print_field("Slow period",
-              fmt::format("runs took {} as long, from {} {}", as_factor_interval(period.slowdown),
-                          as_time(period.first_slow_at),
+              fmt::format("runs took {}{} as long, from {} {}", period.timeouts > 0 ? "at least " : "",
+                          as_factor_interval(period.slowdown), as_time(period.first_slow_at),
                           period.cleared_at ? "until " + as_time(period.cleared_at) : "until now"));
   if (period.timeouts > 0)
     print_field("", fmt::format("{} of its {} timed out", period.timeouts, quantity(period.runs, "run")));
@@ -39,6 +39,8 @@ void print_history(const std::optional<Health>& health) {
   print_field("Jobs",
               fmt::format("{}: {} on it took {} as long as on similar nodes", name_of(health->verdict),
                           quantity(health->runs, "run"), as_factor_interval(health->slowdown)));
+  if (health->is_in_doubt)
+    print_field("", "that looks bad, but too few runs or users bear it out to call it a fault");
   if (const auto& spread = health->spread; spread && spread->low > 0) {
     print_field("",
                 fmt::format("it makes run times vary by an extra {} ({} to {})", as_percent(spread->value),
@@ -56,7 +58,7 @@ void print_node(const protocol::NodeDetail& node, const protocol::FaultList& fau
   print_field("Verdict", fmt::format("{}{}", name_of(row.verdict), node.avoided ? effect : ""));
   print_field("Network",
               !node.probe_slowdown
-                  ? "not measured"
+                  ? (node.probe_verdict == Verdict::suspect ? "suspect" : "not measured")
                   : fmt::format("{}; {} MB/s, {} the time of its peers for large transfers, {} {} ago",
                                 name_of(node.probe_verdict), as_number(row.bandwidth.mb_s),
                                 as_factor(node.probe_slowdown), name_of(row.bandwidth.source),

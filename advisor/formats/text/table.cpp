@@ -167,7 +167,14 @@ std::string as_size(std::uint64_t bytes) {
   return fmt::format("{} {}", bytes, unit);
 }
 
-std::string as_factor(std::optional<double> factor) { return factor ? as_number(factor) + 'x' : no_value; }
+std::string as_factor(std::optional<double> factor) {
+  // Beyond these, the two times are of different things, and the digits mean nothing.
+  constexpr double most = 1000;
+  constexpr double least = 0.01;
+  if (factor && !output_style.raw && (*factor >= most || *factor < least))
+    return *factor < least ? "<0.01x" : ">1000x";
+  return factor ? as_number(factor) + 'x' : no_value;
+}
 
 std::string as_time(std::optional<UnixTime> time) {
   return time ? fmt::format("{:%FT%T}", fmt::localtime(*time)) : no_value;

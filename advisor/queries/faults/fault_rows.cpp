@@ -45,7 +45,7 @@ protocol::FaultList list_faults(const protocol::ListFaults& request, const Conte
 
 }  // namespace
 
-protocol::FaultBrief brief_of(const HardwareFault& fault) {
+protocol::FaultBrief brief_of(const Finding& fault) {
   return {fault.kind,  fault.name,       fault.symptom,    fault.slowdown,
           fault.since, fault.cleared_at, fault.probability};
 }
@@ -63,9 +63,15 @@ std::vector<protocol::FaultRow> fault_rows(const Model& model, const protocol::L
   for (const HardwareFault& fault : model.faults) {
     if (fault.cleared_at && (!request.cleared_since || *fault.cleared_at < *request.cleared_since)) continue;
     if (request.until && fault.since >= *request.until) continue;
-    const FaultImpact impact = measure_impact(fault, model.history().log(), model.measured.get());
-    rows.push_back(
-        {brief_of(fault), impact.jobs, impact.node_hours_lost, fault.all_evidence, action_for(fault)});
+    protocol::FaultRow& row = rows.emplace_back(protocol::FaultRow{brief_of(fault)});
+    row.action = action_for(fault);
+    for (const Finding& finding : fault.findings) {
+      if (!fault.lasts() || !finding.cleared_at) row.evidence.push_back(finding.evidence);
+      // The findings mostly count the same runs.
+      const FaultImpact impact = measure_impact(finding, model.history().log(), model.measured.get());
+      row.jobs = std::max(row.jobs, impact.jobs);
+      row.node_hours_lost = std::max(row.node_hours_lost, impact.node_hours_lost);
+    }
   }
   return rows;
 }

@@ -8,7 +8,7 @@
 
 namespace sadvise::queries {
 
-protocol::FaultBrief brief_of(const HardwareFault& fault);
+protocol::FaultBrief brief_of(const Finding& fault);
 
 /// The worst first.
 std::vector<protocol::FaultBrief> lasting_faults(const Model& model);

@@ -16,6 +16,9 @@ namespace {
 
 using protocol::Certainty;
 
+/// Runs that differ by more did not do the same work, as when the others ended at once.
+constexpr double max_comparable_factor = 100;
+
 struct RunSpan {
   UnixTime start = 0;
   UnixTime end = 0;
@@ -24,21 +27,36 @@ struct RunSpan {
 };
 
 /// A measurement tells only when a fault was found. It began at some time since the part was last seen sound.
-bool may_overlap(const HardwareFault& fault, const RunSpan& run) {
-  if (fault.cleared_at && run.start >= *fault.cleared_at) return false;
-  if (run.end >= fault.since) return true;
-  return fault.is_in_network() && (!fault.last_good_at || run.start > *fault.last_good_at);
+bool may_overlap(const Finding& finding, const RunSpan& run) {
+  if (finding.cleared_at && run.start >= *finding.cleared_at) return false;
+  if (run.end >= finding.since) return true;
+  if (carries_nothing(finding) && run.ending == Ending::completed) return false;
+  return is_in_network(finding) && (!finding.last_good_at || run.start > *finding.last_good_at);
 }
 
-Certainty certainty_of(const protocol::FaultBrief& fault, const RunSpan& run,
-                       const protocol::JobCause& cause) {
-  const Certainty at_most = run.end >= fault.since ? Certainty::likely : Certainty::possible;
+Certainty certainty_of(const Finding& finding, const RunSpan& run, const protocol::JobCause& cause) {
+  const bool is_found_later = run.end < finding.since;
+  const Certainty at_most = is_found_later ? Certainty::possible : Certainty::likely;
   if (!run.ending) return Certainty::possible;
-  if (fault.symptom == Symptom::failures) return is_failure(*run.ending) ? at_most : Certainty::unlikely;
-  if (cause.is_unusual || cause.waited_for == fault.name) return at_most;
-  if (fault.symptom == Symptom::timeouts && run.ending == Ending::timed_out) return at_most;
-  const bool was_quick = run.ending == Ending::completed && cause.slowdown && *cause.slowdown <= 1;
+  if (finding.symptom == Symptom::failures) return is_failure(*run.ending) ? at_most : Certainty::unlikely;
+  if (cause.is_unusual || cause.waited_for == finding.name) return at_most;
+  if (finding.symptom == Symptom::timeouts && run.ending == Ending::timed_out) return at_most;
+  const bool was_quick =
+      run.ending == Ending::completed && cause.slowdown && (is_found_later || *cause.slowdown <= 1);
   return was_quick ? Certainty::unlikely : Certainty::possible;
+}
+
+/// Of the findings on one part, the one that best explains the run stands for its fault.
+void add_met_faults(std::vector<const Finding*> met, const RunSpan& run, protocol::JobCause& cause) {
+  std::ranges::stable_sort(met, std::greater{}, [&](const Finding* finding) {
+    return std::pair(certainty_of(*finding, run, cause), run.end >= finding->since);
+  });
+  if (!met.empty()) cause.certainty = certainty_of(*met.front(), run, cause);
+  for (const Finding* finding : met) {
+    if (std::ranges::count(cause.faults, finding->name, &protocol::FaultBrief::name) > 0) continue;
+    cause.faults.push_back(brief_of(*finding));
+    cause.faults.back().is_found_later = run.end < finding->since;
+  }
 }
 
 std::optional<Straggler> straggler_of(const JobRecord& job, db::Database& database) {
@@ -79,13 +97,16 @@ protocol::JobCause find_cause(const JobRecord& job, const Model& model, db::Data
   protocol::JobCause cause;
   std::vector<FaultExposure> exposures;
   const std::vector<std::string> nodes = expand_hostlist(job.nodes);
+  std::vector<const Finding*> met;
   for (const HardwareFault& fault : model.faults) {
-    FaultExposure& exposure = exposures.emplace_back(fault, log, model.measured.get());
-    if (may_overlap(fault, run) && exposure.depends_on_part(nodes)) cause.faults.push_back(brief_of(fault));
+    for (const Finding& finding : fault.findings) {
+      FaultExposure& exposure = exposures.emplace_back(finding, log, model.measured.get());
+      if (may_overlap(finding, run) && exposure.depends_on_part(nodes)) met.push_back(&finding);
+    }
   }
   const auto workload = log.find_workload(workload_of(job));
-  if (const auto usual =
-          workload ? find_usual_time(log, *workload, job.row, run.start, exposures) : std::nullopt) {
+  const auto usual = workload ? find_usual_time(log, *workload, job.row, run.start, exposures) : std::nullopt;
+  if (usual && seconds.value_or(0) <= max_comparable_factor * usual->median_seconds) {
     cause.usual_seconds = usual->median_seconds;
     cause.like_runs = usual->runs;
     if (seconds) cause.slowdown = *seconds / usual->median_seconds;
@@ -95,10 +116,7 @@ protocol::JobCause find_cause(const JobRecord& job, const Model& model, db::Data
     cause.waited_for = straggler->node;
     cause.waited_for_factor = straggler->factor;
   }
-  std::ranges::stable_sort(cause.faults, std::greater{}, [&](const protocol::FaultBrief& fault) {
-    return certainty_of(fault, run, cause);
-  });
-  if (!cause.faults.empty()) cause.certainty = certainty_of(cause.faults.front(), run, cause);
+  add_met_faults(std::move(met), run, cause);
   return cause;
 }
 

@@ -54,7 +54,8 @@ void add_findings(const Model& model, LinkId up, protocol::LinkRow& row) {
   for (const Finding& finding : model.network_findings) {
     if (finding.cleared_at || finding.link != up) continue;
     row.below_peers = true;
-    if (finding.symptom == Symptom::bandwidth) row.slowdown = finding.slowdown;
+    if (finding.symptom == Symptom::bandwidth) row.slowdown = finding.slowdown.value_or(max_slowdown);
+    if (carries_nothing(finding)) row.bandwidth = {0, 0, Source::imported, finding.since};
   }
 }
 

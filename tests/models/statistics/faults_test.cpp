@@ -30,7 +30,8 @@ TEST(MergeFindings, JoinsWhatOverlapsOnOnePartAndPutsTheWorstFirst) {
   EXPECT_EQ(faults[1].symptom, Symptom::bandwidth);
   EXPECT_EQ(faults[1].since, 100);
   EXPECT_NEAR(faults[1].probability, 0.99, 1e-9);
-  EXPECT_THAT(faults[1].all_evidence, ::testing::ElementsAre("probe", "jobs"));
+  ASSERT_EQ(faults[1].findings.size(), 2);
+  EXPECT_EQ(faults[1].findings[1].evidence, "jobs");
   EXPECT_EQ(faults[2].kind, PartKind::network_switch);
   EXPECT_EQ(faults[3].cleared_at, 50);
 }
@@ -46,7 +47,7 @@ class FaultImpactTest : public ::testing::Test {
               .elapsed_seconds = hours * 3600,
               .ending = ending});
   }
-  FaultImpact impact_of(const Finding& finding) { return measure_impact({finding}, log_, &network_); }
+  FaultImpact impact_of(const Finding& finding) { return measure_impact(finding, log_, &network_); }
 
   void SetUp() override {
     for (const UnixTime day : {1, 2, 3}) add(day, {"n1", "n3"}, 1);
@@ -86,7 +87,7 @@ TEST_F(FaultImpactTest, ACableHurtsOnlyRunsThatCrossIt) {
 }
 
 TEST_F(FaultImpactTest, TheUsualTimeLeavesOutRunsThatMetAFault) {
-  const HardwareFault fault{{.name = "n1", .symptom = Symptom::slow_runs, .since = onset}};
+  const Finding fault{.name = "n1", .symptom = Symptom::slow_runs, .since = onset};
   std::vector<FaultExposure> exposures{{fault, log_, &network_}};
   const auto usual = find_usual_time(log_, log_.runs().front().workload, 14, 1'400'000, exposures);
   EXPECT_EQ(usual.value_or(UsualTime{}).runs, 3);
