@@ -222,7 +222,9 @@ These need neither a daemon nor a database.
 	*waited_for*.
 
 	Then what was decided and why, with predicted beside measured times. A step
-	that ran with the preload shows its profile, under *steps*[].*profile*.
+	that ran with the preload shows its profile, under *steps*[].*profile*. Its
+	hints are shown only once the profile says that they were used; see
+	*own_schedules*[] there.
 
 	With *--compare*: whether the hardware, the network or the job itself made the
 	difference.
@@ -260,6 +262,9 @@ These need neither a daemon nor a database.
 	leases, which steer only a job that starts as it is submitted. *--suspect-tier*
 	adds the tier. *--selector* takes the place of both, and chooses nodes at every
 	start, for queued and backfilled jobs too.
+
+	After two seconds it shows its progress on standard error. Ctrl-C ends it, in
+	the daemon too.
 
 *sensitivity* [*--nodes* _K_] [*--nodelist* _LIST_] [*--tag* _NAME_] *--* _COMMAND_...
 	Measure how much a program slows down while an emulated job loads its uplinks.

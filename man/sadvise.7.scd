@@ -27,17 +27,22 @@ things for a job on several nodes:
 	that spans its allocation can have its ranks arranged to suit the switches.
 	Rank 0 stays on the first node.
 
+	When whole nodes trade places, the tasks get SLURM_NODEID and Slurm's node
+	lists in the new order too, so a rank that is computed from them equals
+	SLURM_PROCID. If some node lacks the plugin, they stay as Slurm set them. The
+	batch script's own list always does.
+
 	You get this only with *pattern*, *mpi* or *fast*.
-	Unless you name a *pattern*, or an earlier run had the word *mpi*, the new
+	Unless you name a *pattern*, or an earlier run has a profile, the new
 	order must slow none of the MPI functions that your program imports.
 
 	Each step is ordered by itself. If a rank leaves files on its node for the next
 	step, give both steps the same *pattern*, or no words.
 
 *Hints*
-	A hint tells the MPI library which algorithm to use for a collective, where
-	its own choice is clearly worse. You get these only if you ask for *fast*.
-	They reach *srun*, and *mpirun* in a batch script.
+	A collective uses another algorithm where the MPI library's own choice is
+	clearly worse. A program that links MPI gets this unasked, through the
+	preload, under *srun* and under *mpirun* in a batch script.
 
 Your own node list, exclusions, distribution, binding and MPI tuning always
 stay as you set them. If anything goes wrong, the job runs as plain Slurm would
@@ -60,12 +65,16 @@ has its own. They do not pass to another job that your job submits.
 
 *exact*
 	The default level. Allow only changes that keep every legal MPI program
-	right, and the results of its collectives the same bit for bit. You get better nodes, but no new rank order and no hints.
+	right, and the results of its collectives the same bit for bit. You get better
+	nodes and faster collectives, but no new rank order.
 
 *fast*
-	Also allow hints and a new rank order, which may change which ranks share a node. Sums can then
-	change in their last bits. Your program must keep three conditions, or else
-	its results can be wrong, or it can hang or crash:
+	Also allow a new rank order, which may change which ranks share a node, and any
+	algorithm for floating-point reductions. Sums can then change in their last bits.
+
+	A step without the preload gets hints through its MPI library instead. Its
+	program must then keep three conditions, or else its results can be wrong, or
+	it can hang or crash:
 
 	- Every reduction operation is commutative.
 	- All ranks of a call use the same datatype.
@@ -91,14 +100,8 @@ has its own. They do not pass to another job that your job submits.
 	by their program and job name.
 
 *mpi*
-	Add the library libsadvise-mpi.so, called the preload, to LD_PRELOAD. It
-	gives large broadcasts a faster algorithm, with the same results.
-
-	It also records a profile: the step's time in MPI, its collectives and who
-	sends to whom. *sadvise job* shows the profile. Later runs of the same
-	program are advised from it, with this word or without.
-
-	The word also tells sadvise that a program behind a wrapper uses MPI.
+	Give the preload also to a program behind a wrapper, or to one that loads MPI
+	late, as mpi4py does. It also allows a new rank order.
 
 # WHEN THERE ARE NO HINTS
 
@@ -107,10 +110,13 @@ if:
 
 - it sets collective algorithms itself, in a variable, on its command line, in
   its script, or in an MCA parameter file;
-- its library is not one that the site lists, or hcoll or UCC is in charge;
+- its library is not one that the site lists;
 - *--export* does not start with ALL;
 - it is heterogeneous, uses *--multi-prog* or *--jobid*, or has several ranks a
   node and its own *--distribution*.
+
+Under hcoll or UCC, another algorithm is used only after the job has timed it to
+be clearly faster.
 
 In a container that cannot see the site's hints directory, Open MPI uses its
 defaults. Do not let only some ranks of a step see that directory: they would
@@ -122,7 +128,13 @@ path. If your tuning reaches *mpirun* any other way, use *off*.
 
 # THE PRELOAD
 
-It serves Open MPI 4 and 5, and MPICH 4 and 5 with the device ch4. It passes
+The library libsadvise-mpi.so picks an algorithm for each collective call. It also
+records a profile: the step's time in MPI, its collectives, who sends to whom, and
+which node the others waited for. *sadvise job* shows the profile, and later runs
+of the same program are advised from it.
+
+It serves Open MPI 4 and 5, MPICH 4 and 5 with the device ch4, MVAPICH 4 and Intel
+MPI 2021. It passes
 every call on under any other library. It is appended to your own LD_PRELOAD, and
 your own PMPI tools keep working. If you tune collectives yourself, you get only
 the profile.
@@ -139,6 +151,9 @@ see them behind a wrapper or in a batch script, so do not use *mpi* there.
 A batch script does not get the preload if it sets SADVISE to *off*, or sets
 SLURM_EXPORT_ENV. Nor does it if it gives *mpirun* hosts, another launcher than
 Slurm, LD_PRELOAD or several programs. *verbose* says why.
+
+A program that passes other sizes on some ranks of a call than on others is
+erroneous, and needs *off*.
 
 If only some ranks load it, they wait five seconds in MPI_Init for the others.
 The program then runs as without it.
@@ -172,9 +187,9 @@ Say that the program mostly does alltoall, and see the advice:
 
 	srun --advise=pattern=alltoall,verbose ./solver
 
-Record a profile, and see whether *fast* looks safe for the program:
+Give a Python program the preload, and see its profile:
 
-	srun --advise=mpi ./solver++
+	srun --advise=mpi python3 solver.py++
 sadvise job _ID_
 
 # SEE ALSO

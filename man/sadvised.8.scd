@@ -130,9 +130,10 @@ release that it was built for.
   with a node range can get fewer nodes. A job that gives only *-n* can be spread
   over more nodes, and any job may span one more switch.
 - One kind of change that you make to a weight is undone; see *NODE WEIGHTS*.
-- A node may lose its mount of _hints_directory_. An Open MPI job with
-  *--advise=fast* then hangs if it uses *mpirun*, or if the node lacks the plugin.
-  A step with *--advise=mpi* starts five seconds late. *sadvise doctor* finds such
+- A node may lose its mount of _hints_directory_. It then loads the preload that is
+  installed with the plugin. An Open MPI job at *fast* without the preload hangs if
+  it uses *mpirun*, or if the node lacks the plugin. A step with the preload starts
+  five seconds late if the node lacks the plugin too. *sadvise doctor* finds such
   nodes. Have your node health check watch that mount.
 - With _routine_probing_, a job can wait for a probe, for two minutes at most.
 - With _rank_order_, a rank of a step with *pattern*, *mpi* or *fast* can run on
@@ -163,7 +164,7 @@ _database_-journal
 	SQLite's own journal, present during a change or after a crash. It would
 	damage a backup that you copy over the database, so use *sadvise db restore*.
 
-_hints_directory_/\*.rules, \*.bcast, libsadvise-mpi-\*.so
+_hints_directory_/\*.rules, \*.calls, libsadvise-mpi-\*.so
 	Hints and the preload, named by their content. Remove one only when no
 	running job can use it.
 
