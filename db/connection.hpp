@@ -155,7 +155,3 @@ class Query {
 };
 
 }  // namespace sadvise::db
-
-namespace SQLite {
-using Exception = sadvise::db::SqliteError;
-}

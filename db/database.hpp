@@ -6,13 +6,8 @@
 #include <mutex>
 
 namespace sadvise::db {
-class Connection;
-}
-namespace SQLite {
-using Database = sadvise::db::Connection;
-}
 
-namespace sadvise::db {
+class Connection;
 
 /// One connection to a SQLite file, which any thread may use. The typed queries are in the headers beside
 /// this one.

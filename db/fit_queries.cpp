@@ -46,7 +46,7 @@ void read_columns(Query& query, const auto& columns) {
 
 void save_fit(Database& database, const std::string& network_digest, EventPosition position,
               const FitState& state) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     for (const std::string table : {"network", "hosts", "cables", "standings", "dead_pairs", "past_findings"})
       connection.exec("DELETE FROM fitted_" + table);
     Query(connection, "INSERT INTO fitted_network VALUES (?, ?, ?)")
@@ -75,7 +75,7 @@ void save_fit(Database& database, const std::string& network_digest, EventPositi
 
 std::optional<StoredFit> load_fit(Database& database, const std::string& network_digest) {
   std::optional<StoredFit> stored;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     // While this statement is open, the others see the same state of the file.
     Query head(connection, "SELECT last_survey, last_reset FROM fitted_network WHERE network_digest = ?");
     EventPosition position;

@@ -11,7 +11,7 @@
 namespace sadvise::db {
 
 void add_group_runs(Database& database, const std::vector<GroupRun>& runs) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query add(connection, "REPLACE INTO group_runs VALUES (?, ?, ?, ?)");
     for (const auto& [test, nodes, mb_s, taken_at] : runs)
       add.with(test, fmt::format("{}", fmt::join(nodes, ",")), mb_s, taken_at).run();
@@ -20,7 +20,7 @@ void add_group_runs(Database& database, const std::vector<GroupRun>& runs) {
 
 std::vector<GroupRun> load_group_runs(Database& database) {
   std::vector<GroupRun> runs;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     const std::map<std::string, UnixTime> resets = load_resets(database);
     Query rows(connection, "SELECT test, nodes, mb_s, taken_at FROM group_runs");
     std::string names;

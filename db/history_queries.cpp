@@ -6,7 +6,7 @@ namespace sadvise::db {
 
 bool save_node_types(Database& database, const NodeTypes& types) {
   int changed = 0;
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query save(
         connection,
         "INSERT INTO node_types VALUES (?1, ?2) ON CONFLICT (node) DO UPDATE SET type = ?2 WHERE type <> ?2");
@@ -17,7 +17,7 @@ bool save_node_types(Database& database, const NodeTypes& types) {
 
 NodeTypes load_node_types(Database& database) {
   NodeTypes types;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query rows(connection, "SELECT node, type FROM node_types");
     for (std::string node; rows.next(node);) rows.read(types[node]);
   });
@@ -25,7 +25,7 @@ NodeTypes load_node_types(Database& database) {
 }
 
 void save_sensitivity(Database& database, const MeasuredSensitivity& measured) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, R"sql(
       DELETE FROM sensitivities WHERE user = ?1 AND (tag <> '' AND tag = ?2 AND nodes = ?3 OR (tag, program, nodes) IN
         (SELECT tag, program, nodes FROM sensitivities WHERE user = ?1 ORDER BY measured_at DESC LIMIT -1 OFFSET ?4)))sql")
@@ -40,7 +40,7 @@ void save_sensitivity(Database& database, const MeasuredSensitivity& measured) {
 
 std::vector<MeasuredSensitivity> load_sensitivities(Database& database) {
   std::vector<MeasuredSensitivity> all;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query rows(
         connection,
         "SELECT user, tag, program, nodes, measured_at, sigma, sigma_low, sigma_high FROM sensitivities "
@@ -55,14 +55,14 @@ std::vector<MeasuredSensitivity> load_sensitivities(Database& database) {
 
 std::optional<std::int64_t> unpredicted_imports(Database& database) {
   std::optional<std::int64_t> imports;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query(connection, "SELECT imports FROM import_count WHERE imports > predicted_imports").next(imports);
   });
   return imports;
 }
 
 void save_imported_predictions(Database& database, std::span<const RowPrediction> predictions) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query save(connection, R"sql(
       UPDATE jobs SET predicted_seconds = ?2, predicted_low_seconds = ?3, predicted_high_seconds = ?4
       WHERE job = ?1 AND imported
@@ -77,7 +77,7 @@ void save_imported_predictions(Database& database, std::span<const RowPrediction
 }
 
 void mark_imports_predicted(Database& database, std::int64_t imports) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, "UPDATE import_count SET predicted_imports = max(predicted_imports, ?)")
         .with(imports)
         .run();

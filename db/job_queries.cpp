@@ -17,7 +17,7 @@ void report_scan(Database& database, JobRow row) {
   if (!ProgressObserver::exists()) return;
   JobRow first = 0;
   JobRow last = 0;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query(connection, "SELECT (SELECT min(job) FROM jobs), (SELECT max(job) FROM jobs)").next(first, last);
   });
   ProgressObserver::report(std::max(row, first) - first, last - first);
@@ -78,7 +78,7 @@ const std::string step_seconds = R"sql(
 class JobReader {
  public:
   /// `condition` is SQL on the table of jobs.
-  JobReader(SQLite::Database& connection, const std::string& condition)
+  JobReader(Connection& connection, const std::string& condition)
       : jobs_(connection,
               "SELECT job, decision, predicted_seconds, predicted_low_seconds, "
               "predicted_high_seconds, tier_action, tier_reason_code, tier_reason, " +
@@ -121,7 +121,7 @@ class JobReader {
 void record_start(Database& database, const JobRecord& job) {
   using Prediction = JobRecord::Prediction;
   const Advice tier = job.tier.value();
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, R"sql(
       UPDATE jobs SET predicted_seconds = ?, predicted_low_seconds = ?, predicted_high_seconds = ?,
         tier_action = ?, tier_reason_code = ?, tier_reason = ?
@@ -136,7 +136,7 @@ void record_start(Database& database, const JobRecord& job) {
 
 void close_lost_jobs(Database& database, const std::string& cluster,
                      const std::function<std::optional<RunEnd>(const JobRecord&)>& end_of) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query open(connection, R"sql(
       SELECT job, id, submitted_at, restarts FROM jobs
       WHERE cluster = ? AND elapsed_seconds IS NULL AND NOT imported AND state IN ('PENDING', 'RUNNING', 'SUSPENDED'))sql");
@@ -154,7 +154,7 @@ void close_lost_jobs(Database& database, const std::string& cluster,
 std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, UnixTime alive_at,
                                  const std::string& step_id, std::optional<std::uint32_t> restarts) {
   KnownRun run;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query(connection, R"sql(
       SELECT job, user_id, elapsed_seconds IS NOT NULL FROM jobs
       WHERE (id = ?1 OR raw_id = ?2) AND NOT imported AND user_id IS NOT NULL AND state <> 'UNKNOWN'
@@ -171,7 +171,7 @@ std::optional<KnownRun> find_run(Database& database, std::uint32_t slurm_id, Uni
 
 std::uint32_t newest_slurm_id(Database& database) {
   std::uint32_t id = 0;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query(connection, R"sql(
       SELECT max(coalesce(raw_id, CAST(id AS INTEGER)))
       FROM (SELECT id, raw_id FROM jobs WHERE NOT imported ORDER BY job DESC LIMIT 1000))sql")
@@ -183,7 +183,7 @@ std::uint32_t newest_slurm_id(Database& database) {
 void add_decision(Database& database, const Decision& decision) {
   const auto baseline_seconds = part_of(decision.baseline, &Candidate::seconds);
   const auto advised_seconds = part_of(decision.advised, &Candidate::seconds);
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, "INSERT OR IGNORE INTO decisions (" + decision_columns +
                           ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
         .with(decision.token, decision.decided_at, decision.user_id, decision.mode, decision.words,
@@ -198,7 +198,7 @@ void add_decision(Database& database, const Decision& decision) {
 
 void link_decision(Database& database, JobRow job, const std::string& token, std::uint32_t user_id,
                    bool is_guess) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, R"sql(
       UPDATE jobs SET decision = decisions.decision FROM decisions
       WHERE job = ? AND token = ? AND decisions.user_id = ? AND (jobs.decision IS NULL OR NOT ?)
@@ -210,7 +210,7 @@ void link_decision(Database& database, JobRow job, const std::string& token, std
 
 void add_start_decision(Database& database, JobRow job, Decision decision,
                         const std::string& submission_token) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, "SELECT request FROM decisions WHERE token = ? AND user_id = ?")
         .with(submission_token, decision.user_id)
         .next(decision.request);
@@ -223,7 +223,7 @@ void add_start_decision(Database& database, JobRow job, Decision decision,
 }
 
 void save_step(Database& database, JobRow job, const StepRecord& step) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     // What is already known of the step's confirmation and end stays.
     std::optional<double> elapsed_seconds;
     bool awaits_mpirun = true;
@@ -249,7 +249,7 @@ void save_step(Database& database, JobRow job, const StepRecord& step) {
 }
 
 void confirm_step(Database& database, JobRow job, const std::string& step_id, bool has_hints) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, R"sql(
       UPDATE steps SET awaits_mpirun = 0, awaits_confirmation = awaits_confirmation AND NOT ?
       WHERE job = ? AND id = ?)sql")
@@ -259,7 +259,7 @@ void confirm_step(Database& database, JobRow job, const std::string& step_id, bo
 }
 
 void finish_step(Database& database, JobRow job, const std::string& step_id, double elapsed_seconds) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     // Only an srun that has had its answer reports its end.
     Query finish(connection, R"sql(
       UPDATE steps SET elapsed_seconds = coalesce(elapsed_seconds, ?), awaits_confirmation = 0
@@ -272,7 +272,7 @@ void finish_step(Database& database, JobRow job, const std::string& step_id, dou
 }
 
 void add_resumption(Database& database, JobRow job, const Resumption& resumption) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, "REPLACE INTO resumptions VALUES (?, ?, ?)")
         .with(job, resumption.resumed_at, resumption.suspended_seconds)
         .run();
@@ -281,7 +281,7 @@ void add_resumption(Database& database, JobRow job, const Resumption& resumption
 
 std::string own_cluster(Database& database) {
   std::string cluster;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query(connection, "SELECT cluster FROM jobs WHERE NOT imported ORDER BY job DESC LIMIT 1").next(cluster);
   });
   return cluster;
@@ -289,8 +289,7 @@ std::string own_cluster(Database& database) {
 
 std::size_t count_jobs(Database& database) {
   std::size_t count = 0;
-  database.read(
-      [&](SQLite::Database& connection) { Query(connection, "SELECT count(*) FROM jobs").next(count); });
+  database.read([&](Connection& connection) { Query(connection, "SELECT count(*) FROM jobs").next(count); });
   return count;
 }
 
@@ -301,7 +300,7 @@ void for_each_job(Database& database, const std::optional<std::string>& id,
       "id = ?1 OR id BETWEEN ?1 || '_' AND ?1 || '`' OR id BETWEEN ?1 || '+' AND ?1 || ',' ORDER BY +job";
   std::vector<JobRecord> page;
   if (id) {
-    database.read([&](SQLite::Database& connection) { JobReader(connection, of_id).read(page, *id); });
+    database.read([&](Connection& connection) { JobReader(connection, of_id).read(page, *id); });
   } else {
     page = load_jobs_after(database, 0);
   }
@@ -319,7 +318,7 @@ std::vector<JobRecord> load_jobs_after(Database& database, JobRow last) {
   report_scan(database, last);
   std::vector<JobRecord> page;
   page.reserve(page_rows);
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     JobReader(connection, "job > ? ORDER BY job LIMIT ?").read(page, last, page_rows);
   });
   return page;
@@ -327,7 +326,7 @@ std::vector<JobRecord> load_jobs_after(Database& database, JobRow last) {
 
 std::vector<JobRecord> load_jobs(Database& database, const std::vector<JobRow>& rows) {
   std::vector<JobRecord> jobs;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     JobReader reader(connection, "job = ?");
     for (const JobRow row : rows) reader.read(jobs, row);
   });

@@ -35,7 +35,7 @@ bool is_same_start(std::optional<UnixTime> one, std::optional<UnixTime> other) {
 
 class Importer {
  public:
-  explicit Importer(SQLite::Database& connection)
+  explicit Importer(Connection& connection)
       : insert_(connection, insert_job),
         find_(connection, find_runs + "id = ?1 UNION ALL " + find_runs + "id = ?2 UNION ALL " + find_runs +
                               "raw_id = ?1"),
@@ -96,7 +96,7 @@ class Importer {
 
 JobRow save_job(Database& database, const JobRecord& job) {
   JobRow row = 0;
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     // The run may have been imported first, from a dump without its cluster or submit time. That row gets the
     // full key, so that it is updated below.
     if (job.elapsed_seconds) {
@@ -121,7 +121,7 @@ JobRow save_job(Database& database, const JobRecord& job) {
 }
 
 void record_owner(Database& database, JobRow job, std::uint32_t user_id, const std::string& name) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, "UPDATE jobs SET user_id = ? WHERE job = ? AND user_id IS NULL")
         .with(user_id, job)
         .run();
@@ -134,7 +134,7 @@ void record_owner(Database& database, JobRow job, std::uint32_t user_id, const s
 
 ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs) {
   ImportCounts counts;
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     // 64 MiB, since each row looks into the indexes at another place.
     connection.exec("PRAGMA cache_size = -65536");
     Importer importer(connection);

@@ -27,7 +27,7 @@ bool predates_reset(const std::vector<std::string>& nodes, UnixTime time,
 }  // namespace
 
 void replace_topology(Database& database, TopologyOrigin origin, const Topology& topology) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, "DELETE FROM vertices WHERE origin = ?").with(origin).run();
     Query(connection, "DELETE FROM cables WHERE origin = ?").with(origin).run();
     Query add_vertex(connection, "INSERT INTO vertices VALUES (?, ?, ?, ?, iif(?, ?, NULL))");
@@ -49,7 +49,7 @@ void replace_topology(Database& database, TopologyOrigin origin, const Topology&
 
 std::optional<Topology> load_topology(Database& database, TopologyOrigin origin) {
   Topology topology;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query vertices(
         connection,
         "SELECT is_node, name, guid NOTNULL, guid FROM vertices WHERE origin = ? ORDER BY is_node, position");
@@ -75,7 +75,7 @@ std::optional<Topology> load_topology(Database& database, TopologyOrigin origin)
 }
 
 void replace_forwarding_tables(Database& database, const std::vector<ForwardingTable>& tables) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, "DELETE FROM forwarding_tables").run();
     Query add(connection, "INSERT INTO forwarding_tables VALUES (?, CAST(? AS BLOB))");
     for (const auto& [guid, ports] : tables) add.with(guid, std::string(ports.begin(), ports.end())).run();
@@ -84,7 +84,7 @@ void replace_forwarding_tables(Database& database, const std::vector<ForwardingT
 
 std::vector<ForwardingTable> load_forwarding_tables(Database& database) {
   std::vector<ForwardingTable> tables;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query rows(connection, "SELECT switch_guid, ports FROM forwarding_tables");
     std::uint64_t guid = 0;
     for (std::string ports; rows.next(guid, ports);) tables.push_back({guid, {ports.begin(), ports.end()}});
@@ -93,7 +93,7 @@ std::vector<ForwardingTable> load_forwarding_tables(Database& database) {
 }
 
 void add_survey(Database& database, const Survey& survey) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, "INSERT INTO surveys (source, taken_at, needs_confirmation) VALUES (?, ?, ?)")
         .with(survey.source, survey.taken_at, survey.needs_confirmation)
         .run();
@@ -108,7 +108,7 @@ void add_survey(Database& database, const Survey& survey) {
 
 Survey load_survey(Database& database, std::int64_t id) {
   Survey survey;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query(connection, "SELECT source, taken_at, needs_confirmation FROM surveys WHERE survey = ?")
         .with(id)
         .next(survey.source, survey.taken_at, survey.needs_confirmation);
@@ -127,7 +127,7 @@ Survey load_survey(Database& database, std::int64_t id) {
 
 std::vector<NetworkEvent> load_network_events(Database& database, EventPosition after) {
   std::vector<NetworkEvent> events;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query rows(connection, R"sql(
       SELECT survey, 0, NULL, taken_at FROM surveys WHERE survey > ?
       UNION ALL SELECT last_survey, reset, node, reset_at FROM node_resets WHERE reset > ?
@@ -143,7 +143,7 @@ std::vector<NetworkEvent> load_network_events(Database& database, EventPosition 
 }
 
 void add_timings(Database& database, const std::vector<Timing>& timings, UnixTime taken_at) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     // A job's timing never takes the place of a probed or imported one.
     Query add(
         connection,
@@ -170,7 +170,7 @@ void add_timings(Database& database, const std::vector<Timing>& timings, UnixTim
 
 std::vector<Timing> load_timings(Database& database) {
   std::vector<Timing> timings;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query rows(connection,
                "SELECT library, collective, algorithm, segment_bytes, nodes, tasks_per_node, bytes, "
                "node_names, seconds, "
@@ -189,7 +189,7 @@ std::vector<Timing> load_timings(Database& database) {
 }
 
 void reset_parts(Database& database, const std::vector<std::string>& names, UnixTime now) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query reset(connection,
                 "INSERT INTO node_resets (node, reset_at, last_survey) "
                 "SELECT ?, ?, coalesce(max(survey), 0) FROM surveys");
@@ -199,7 +199,7 @@ void reset_parts(Database& database, const std::vector<std::string>& names, Unix
 
 std::map<std::string, UnixTime> load_resets(Database& database) {
   std::map<std::string, UnixTime> resets;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query rows(connection, "SELECT node, reset_at FROM node_resets ORDER BY reset");
     for (std::string name; rows.next(name);) rows.read(resets[name]);
   });

@@ -6,7 +6,7 @@ namespace sadvise::db {
 
 void save_node_times(Database& database, JobRow job, const std::string& step, const Profile& profile) {
   if (profile.nodes.empty()) return;
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query longer(connection, "SELECT 1 FROM profiles WHERE job = ? AND run_seconds > ?");
     if (longer.with(job, profile.run_seconds).next()) return;
     Query(connection, "DELETE FROM node_times WHERE job = ?").with(job).run();
@@ -22,7 +22,7 @@ void save_node_times(Database& database, JobRow job, const std::string& step, co
 
 std::vector<JobNodeTimes> load_node_times(Database& database, std::size_t max_nodes) {
   std::vector<JobNodeTimes> jobs;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query runs(connection, R"sql(
       SELECT node_times.job, started_at, user, program, words, jobs.nodes, run_seconds
       FROM node_times CROSS JOIN jobs USING (job)

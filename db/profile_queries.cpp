@@ -6,7 +6,7 @@ namespace sadvise::db {
 
 void save_profile(Database& database, JobRow job, const std::string& step, const Profile& profile,
                   const std::string& lines) {
-  database.write([&](SQLite::Database& connection) {
+  database.write([&](Connection& connection) {
     Query(connection, R"sql(
       INSERT INTO profiles (job, step, ranks, run_seconds, mpi_seconds, least_mpi_seconds, lines)
       VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
@@ -26,7 +26,7 @@ void save_profile(Database& database, JobRow job, const std::string& step, const
 
 std::map<std::string, std::string> load_profiles_of(Database& database, JobRow job) {
   std::map<std::string, std::string> by_step;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query rows(connection, "SELECT step, lines FROM profiles WHERE job = ?");
     rows.with(job);
     for (std::string step, lines; rows.next(step, lines);) by_step[step] = lines;
@@ -36,7 +36,7 @@ std::map<std::string, std::string> load_profiles_of(Database& database, JobRow j
 
 std::vector<StepProfile> load_newest_profiles(Database& database, std::size_t max_bytes) {
   std::vector<StepProfile> profiles;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query kinds(connection, R"sql(
       SELECT max(profile) AS newest, user, name, program, words, ranks, node_count
       FROM profiles CROSS JOIN steps ON steps.job = profiles.job AND steps.id = step
@@ -57,7 +57,7 @@ std::vector<StepProfile> load_newest_profiles(Database& database, std::size_t ma
 
 std::vector<ProfiledTimes> load_profiled_times(Database& database) {
   std::vector<ProfiledTimes> times;
-  database.read([&](SQLite::Database& connection) {
+  database.read([&](Connection& connection) {
     Query rows(connection, R"sql(
       SELECT job, elapsed_seconds, sum(run_seconds), sum(mpi_seconds), sum(least_mpi_seconds)
       FROM profiles CROSS JOIN jobs USING (job) WHERE elapsed_seconds IS NOT NULL GROUP BY job)sql");

@@ -249,7 +249,7 @@ bool JobRecordWriter::store_batch(const std::vector<Spool::Entry>& entries, bool
   std::set<std::uint64_t> settled;
   const std::uint64_t taken_through = entries.empty() ? taken_through_ : entries.back().number;
   std::uint64_t stored_through = taken_through;
-  database_.write([&](SQLite::Database&) {
+  database_.write([&](db::Connection&) {
     arrived = batch.write_all(entries, losses);
     for (const Waiting* events : {&waiting_, &arrived}) {
       for (const auto& [number, event] : *events) {

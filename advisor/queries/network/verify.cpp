@@ -157,7 +157,7 @@ void store_passed(const Network& network, Retest retest, const std::vector<std::
     });
   });
   const UnixTime now = std::time(nullptr);
-  database.write([&](SQLite::Database&) {
+  database.write([&](db::Connection&) {
     db::reset_parts(database, passed, now);
     db::add_survey(database,
                    {Source::probed, now, std::move(retest.observations), /*needs_confirmation=*/true});
