@@ -11,7 +11,8 @@ foreach(source IN LISTS sources)
   add_dependencies(benchmarks ${name})
 endforeach()
 
-target_link_libraries(daemon_load_bench PRIVATE sadvise_daemon)
+target_link_libraries(daemon_load_bench PRIVATE sadvise_http Slurm::Library)
+target_link_libraries(request_storm_bench PRIVATE sadvise_daemon)
 target_link_libraries(selector_answer_bench PRIVATE sadvise_jobs)
 
 # placement_bench compiles this with SimGrid's wrapper. The target only tells clang-tidy where mpi.h is.

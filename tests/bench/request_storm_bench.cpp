@@ -1,6 +1,6 @@
 // The daemon under 500 requests a second, beside a server that only signs and verifies. HTTP, MUNGE, the
 // advice, the spool and SQLite are real, and so is the disk. slurmctld with its 5,000 nodes is simulated.
-// usage: daemon_load_bench FOLDER [SECONDS]
+// usage: request_storm_bench FOLDER [SECONDS]
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -198,7 +198,7 @@ int main(int argc, char** argv) {
   using namespace sadvise;
   if (argc < 2) return 2;
   spdlog::set_level(spdlog::level::warn);
-  const std::filesystem::path folder = std::filesystem::absolute(argv[1]) / "daemon_load";
+  const std::filesystem::path folder = std::filesystem::absolute(argv[1]) / "request_storm";
   std::filesystem::remove_all(folder);
   std::filesystem::create_directories(folder / "hints");
   const Config config{.host = "127.0.0.1",
