@@ -66,6 +66,7 @@ class JobRecordWriter::Batch {
   }
 
   void describe_starts(const OnStart& on_start) {
+    if (!on_start) return;
     // Read back, since the events may have brought the job's tag.
     for (JobRecord& job : db::load_jobs(database_, started_)) {
       if (job.tier) continue;
@@ -99,7 +100,7 @@ class JobRecordWriter::Batch {
       db::link_decision(database_, run->row, event.token->token, event.user_id, event.token->is_guess);
     if (event.start)
       db::add_start_decision(database_, run->row, event.start->decision, event.start->submission_token);
-    if (event.step) db::save_step(database_, run->row, *event.step);
+    if (event.step) write_step(run->row, *event.step);
     if (event.confirmation)
       db::confirm_step(database_, run->row, event.confirmation->id, event.confirmation->has_hints);
     if (event.step_end)
@@ -110,6 +111,16 @@ class JobRecordWriter::Batch {
     // step.
     if (run->has_ended || event.profile) has_outcome_ = true;
     return true;
+  }
+
+  /// The event of a short step may have waited for its job's record, while its profile did not.
+  void write_step(db::JobRow row, StepRecord step) {
+    const auto profiles = db::load_profiles_of(database_, row);
+    if (const auto own = profiles.find(step.id); own != profiles.end()) {
+      note_used_choices(step, read_profile(own->second));
+      step.awaits_mpirun = step.awaits_confirmation = false;
+    }
+    db::save_step(database_, row, step);
   }
 
   void write_profile(db::JobRow row, const protocol::StoreProfile& report, UnixTime made_at) {
@@ -263,7 +274,7 @@ bool JobRecordWriter::store_batch(const std::vector<Spool::Entry>& entries, bool
         }
       }
     }
-    if (on_start) batch.describe_starts(on_start);
+    batch.describe_starts(on_start);
     if (is_last && has_lost_jobs_) {
       db::close_lost_jobs(database_, cluster_, [&](const JobRecord& run) {
         const std::scoped_lock lock(watching_);
