@@ -32,7 +32,7 @@ foreach(suite IN LISTS suites)
   set_tests_properties(lab.${name} PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
 
-add_test(NAME lab.differential COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/differential" "${PROJECT_BINARY_DIR}")
+add_test(NAME lab.differential COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/differential" "${PROJECT_BINARY_DIR}" 12)
 set_tests_properties(lab.differential PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
 
 add_custom_target(demo_parts)
