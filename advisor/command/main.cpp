@@ -84,7 +84,9 @@ int run(int argc, char** argv) {
                                    [&](const CommandEntry& each) { return apps.at(each.name)->parsed(); });
   if (dashes != end) parse_trailing_arguments({dashes + 1, end}, *chosen);
   {
-    const CommandOutput output(session.json ? TableStyle{} : TableStyle(session));
+    const TableStyle plain;
+    const TableStyle& asked = session;
+    const CommandOutput output(session.json ? plain : asked);
     chosen->command->run(session);
   }
   return std::fflush(stdout) == 0 ? 0 : exit_failure;

@@ -7,7 +7,8 @@ bats_require_minimum_version 1.5.0
 load suite
 
 setup_file() {
-  start_with_slow_node
+  # A profile from the preload would decide the order of later steps.
+  start_with_slow_node "preload: asked"
   tell_rates
 }
 teardown_file() { stop_daemon; }
@@ -91,7 +92,7 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
 }
 
 @test "the site's words permit an order, and the user's exact takes that back" {
-  start_with_slow_node "advise: fast"
+  start_with_slow_node "advise: fast" "preload: asked"
   tell_rates
   in_allocation -N8 'srun node_mates; srun --advise=exact node_mates'
   expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["reordered", "order_not_asked"]'

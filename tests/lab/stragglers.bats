@@ -36,6 +36,7 @@ faults_are() { sadvise faults --json | holds "[.faults[] | .name + \" \" + .symp
   start_daemon
   shape_node n03 25
   five_runs 10 n02
+  wait_until 20 has_learned "$(newest_job)"
   wait_until 20 faults_are '["n02 slow_runs", "n03 bandwidth"]' || {
     sadvise faults
     sqlite3 "$LAB/sadvise/sadvise.db" 'SELECT * FROM node_times'
