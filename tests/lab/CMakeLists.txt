@@ -33,7 +33,12 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 add_test(NAME lab.differential COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/differential" "${PROJECT_BINARY_DIR}" 12)
-set_tests_properties(lab.differential PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600 SKIP_RETURN_CODE 77)
+add_test(NAME lab.differential_whole COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/differential" "${PROJECT_BINARY_DIR}")
+set_tests_properties(lab.differential lab.differential_whole PROPERTIES LABELS lab RUN_SERIAL ON TIMEOUT 600
+                     SKIP_RETURN_CODE 77)
+
+# `./run long` runs these, and `./run test` does not.
+set_tests_properties(lab.differential_whole lab.selector_queue PROPERTIES LABELS long)
 
 add_custom_target(demo_parts)
 add_dependencies(demo_parts sadvise sadvised sadvise-weights sadvise-probe sadvise-ask sadvise_spank sadvise_select

@@ -120,6 +120,7 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
 @test "a communicator that a callback uses while it is freed leaves nothing to the next one" {
   write_table "bcast data 1-9 1-9 1-999999 until_refuted pipeline/0" "allgather data 1-9 1-9 1-999999 until_refuted ring/0"
   for mpi in $MPIS; do
+    [[ $mpi != impi ]] || continue # Intel MPI hangs on this program without the preload too
     launch "$mpi" -n 2 "./habits-$mpi" callback
     [[ $(carried) == "allgather ring 16" ]]
   done
