@@ -65,14 +65,18 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
     for (bytes = 4; bytes <= 2^24; bytes *= 16) printf "allgather,default,4,1,%d,%g\nallgather,ring,4,1,%d,%g\n",
       bytes, 1e-3 + bytes * 1e-7, bytes, 1e-4 + bytes * 1e-8
   }' | sadvise import timings --mpi mpich-4.0 -
-  # On four ranks, recursive doubling sends two thirds of the data across a gap of two, and a ring none.
+  # On four ranks, recursive doubling sends two thirds of the data across a gap of two, and a ring none. So ten
+  # calls send 4,000 kB or 3,000 kB between the switches. Headers and what TCP sends again come on top.
   kb_between_switches() {
     local before
     before=$(ip -json -statistics link show leaf1-up | jq '.[0].stats64.tx.bytes')
-    mpich_srun -w 'n[03-06]' "$@" collective-mpich allgather 400000 1 >/dev/null
-    ip -json -statistics link show leaf1-up | jq "(.[0].stats64.tx.bytes - $before) / 1e5 | floor * 100"
+    mpich_srun -w 'n[03-06]' "$@" collective-mpich allgather 400000 10 >/dev/null
+    ip -json -statistics link show leaf1-up | jq "(.[0].stats64.tx.bytes - $before) / 1e3 | floor"
   }
-  [[ $(kb_between_switches --advise=off) == 400 && $(kb_between_switches) == 300 ]]
+  plain=$(kb_between_switches --advise=off)
+  hinted=$(kb_between_switches)
+  echo "$plain kB plain, and $hinted kB hinted"
+  ((plain >= 4000 && hinted >= 3000 && hinted < 4000))
   expect_record "$(newest_job)" '.steps[0] | .libraries == ["mpich-4.0"]
     and (.variables | index("MPIR_CVAR_ALLGATHER_INTRA_ALGORITHM=ring"))'
   [[ $(srun -N4 env) != *MPIR_CVAR* ]] # behind a wrapper it may be a release that aborts on the name
