@@ -1,39 +1,19 @@
 #include "plugin/helper/mpi_symbols.hpp"
 
-#include <link.h>
-
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "advisor/formats/text/text.hpp"
+#include "advisor/system/elf_file.hpp"
 
 namespace sadvise::helper {
 namespace {
 
-/// Empty if the file does not have them all.
-template <class Record>
-std::vector<Record> read_records(std::ifstream& file, std::uint64_t offset, std::uint64_t bytes) {
-  constexpr std::uint64_t max_bytes = 16U << 20U;
-  std::vector<Record> records(bytes <= max_bytes ? bytes / sizeof(Record) : 0);
-  file.seekg(static_cast<std::streamoff>(offset));
-  file.read(reinterpret_cast<char*>(records.data()),
-            static_cast<std::streamsize>(records.size() * sizeof(Record)));
-  return file ? records : std::vector<Record>{};
-}
-
 /// In lower case, since Fortran's bindings are.
 std::vector<std::string> mpi_imports_of(const std::filesystem::path& file, bool only_weak = false) {
-  std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(file, unreadable)) return {};
-  std::ifstream in(file, std::ios::binary);
-  const auto header = read_records<ElfW(Ehdr)>(in, 0, sizeof(ElfW(Ehdr)));
-  if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0) return {};
-  const auto sections =
-      read_records<ElfW(Shdr)>(in, header[0].e_shoff, header[0].e_shnum * sizeof(ElfW(Shdr)));
+  auto [in, sections, name_section] = ElfFile(file);
   const auto table = std::ranges::find(sections, ElfW(Word){SHT_DYNSYM}, &ElfW(Shdr)::sh_type);
   if (table == sections.end() || table->sh_link >= sections.size()) return {};
 
