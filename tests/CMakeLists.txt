@@ -35,7 +35,7 @@ sadvise_tests(weights sadvise_weights)
 sadvise_tests(learn sadvise_learn)
 sadvise_tests(jobs sadvise_jobs SQLite::SQLite3)
 sadvise_tests(queries sadvise_queries)
-sadvise_tests(daemon sadvise_daemon)
+sadvise_tests(daemon sadvise_daemon Slurm::Library)
 
 add_test(NAME queries.recipes COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/queries/recipes" "${PROJECT_BINARY_DIR}")
 set_tests_properties(queries.recipes PROPERTIES LABELS command)

@@ -2,25 +2,22 @@
 
 #include <utility>
 
-#include "advisor/formats/topology/topology_builder.hpp"
+#include "advisor/daemon/joined_topology.hpp"
 
 namespace sadvise::daemon {
 
 Snapshot ClusterReader::read() {
   Snapshot snapshot = reader_.snapshot();
-  std::vector<slurm::SwitchInfo> switches = reader_.switches();
-  if (switches.empty()) {
-    // Slurm without a topology treats all nodes as equally near, as if on one switch.
-    switches.push_back({"flat"});
-    for (const SlurmNode& node : snapshot.nodes) switches.back().nodes += node.name + ',';
-  }
-  if (switches != switches_) {
-    std::vector<SwitchDeclaration> declarations;
-    declarations.reserve(switches.size());
-    for (const auto& [name, nodes, children] : switches)
-      declarations.push_back({"Slurm's topology", name, nodes, children});
-    Topology topology = build_tree(declarations);
-    switches_ = std::move(switches);
+  std::vector<std::string> nodes;
+  nodes.reserve(snapshot.nodes.size());
+  for (const SlurmNode& node : snapshot.nodes) nodes.push_back(node.name);
+  // Under a tree, a node that is not in it is of no account, so cloud nodes can come and go without a new
+  // fit.
+  if (is_tree(reader_.topologies().front())) nodes.clear();
+  if (reader_.topologies() != topologies_ || nodes != nodes_) {
+    Topology topology = join_topologies(reader_.topologies(), nodes);
+    topologies_ = reader_.topologies();
+    nodes_ = std::move(nodes);
     const std::scoped_lock lock(mutex_);
     topology_ = std::move(topology);
   }

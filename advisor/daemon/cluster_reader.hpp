@@ -18,7 +18,9 @@ class ClusterReader {
 
  private:
   slurm::Reader reader_;
-  std::vector<slurm::SwitchInfo> switches_;
+  /// What the last topology was made from.
+  std::vector<slurm::SlurmTopology> topologies_;
+  std::vector<std::string> nodes_;
   std::mutex mutex_;
   std::optional<Topology> topology_;
 };

@@ -50,7 +50,7 @@ Daemon::Daemon(const Config& config, Controller controller)
       database_(config.database),
       models_(config, database_),
       refitter_(models_),
-      service_(config, database_, controller_.read, controller_.set_weights),
+      service_(config, database_, controller_.read, controller_.set_weights, controller_.read_step),
       prober_(std::in_place, service_, models_, database_) {
   if (database_was_missing_) {
     audit(queries::database_missing_action,

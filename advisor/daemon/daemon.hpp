@@ -22,6 +22,7 @@ struct Controller {
   /// Where its selector connects, or else why there is no such socket.
   std::shared_ptr<const Descriptor> selector_socket;
   std::string selector_socket_problem;
+  jobs::ClusterMonitor::ReadStep read_step;
 };
 
 /// All of sadvised but its process: its port, its privileges and its signals.

@@ -92,6 +92,7 @@ void run(const Config& config) {
   if (!controller.set_weights) spdlog::info("not started as root, so only the selector can choose nodes");
   ClusterReader reader;
   controller.read = [&] { return reader.read(); };
+  controller.read_step = slurm::load_step_nodes;
   controller.take_topology = [&] { return reader.take_topology(); };
   std::jthread fit_limit;
   // It gets a copy, so that the wait for sadvise-weights comes after its end.

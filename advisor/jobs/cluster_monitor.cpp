@@ -1,18 +1,36 @@
 #include "advisor/jobs/cluster_monitor.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "models/core/error.hpp"
 
 namespace sadvise::jobs {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Clock::duration usual_period = 1s;
+constexpr Clock::duration shortest_usual_period = 1s;
 constexpr Clock::duration close_period = 200ms;
 constexpr Clock::duration longest_period = 30s;
 
 /// Between readings, a large or busy controller is left alone for this many times as long as one took.
 constexpr int rest_per_reading_time = 10;
+
+/// Under rl_enable, a reading makes two calls. The usual readings get half of what is allowed, and extra ones
+/// a third. The rest is for the tables that seldom change, and for routine probes.
+RateLimiter extra_readings_within(const std::optional<CallLimit>& limit) {
+  constexpr int burst = 20;
+  constexpr Clock::duration interval = 500ms;
+  if (!limit) return {burst, interval};
+  return {static_cast<int>(std::min<std::uint32_t>(burst, limit->burst / 3)),
+          std::max<Clock::duration>(interval, 6 * limit->interval)};
+}
+
+Clock::duration usual_period_within(const std::optional<CallLimit>& limit) {
+  return limit ? std::max<Clock::duration>(shortest_usual_period, 4 * limit->interval)
+               : shortest_usual_period;
+}
 
 }  // namespace
 
@@ -21,16 +39,36 @@ const SlurmJob* ClusterView::find_job(std::uint32_t id) const {
   return found == snapshot.jobs.end() ? nullptr : &*found;
 }
 
-ClusterMonitor::ClusterMonitor(Read read)
-    : read_(std::move(read)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+ClusterMonitor::ClusterMonitor(Read read, ReadStep read_step)
+    : read_(std::move(read)),
+      read_step_(std::move(read_step)),
+      extra_readings_(extra_readings_within(std::nullopt)),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 Clock::duration ClusterMonitor::period() const {
-  return std::clamp(rest_per_reading_time * reading_time_,
-                    Clock::now() < watched_until_ ? close_period : usual_period, longest_period);
+  return std::max(std::min(rest_per_reading_time * reading_time_, longest_period),
+                  usual_period_within(call_limit_));
+}
+
+Clock::duration ClusterMonitor::usual_period() const {
+  const std::scoped_lock lock(mutex_);
+  return period();
+}
+
+bool ClusterMonitor::is_reading_due(Clock::time_point rested_from) {
+  const Clock::time_point now = Clock::now();
+  if (wanted_ || now >= rested_from + period()) return true;
+  return now < watched_until_ &&
+         now >= rested_from + std::max(close_period, rest_per_reading_time * reading_time_) &&
+         (!call_limit_ || extra_readings_.take(now));
+}
+
+void ClusterMonitor::keep_to(const std::optional<CallLimit>& limit) {
+  if (std::exchange(call_limit_, limit) != limit) extra_readings_ = extra_readings_within(limit);
 }
 
 std::shared_ptr<const ClusterView> ClusterMonitor::usable_view() const {
-  const bool overdue = view_ && Clock::now() - view_->begun_at > 3 * std::max(period(), usual_period);
+  const bool overdue = view_ && Clock::now() - view_->begun_at > 3 * period();
   return overdue ? nullptr : view_;
 }
 
@@ -48,6 +86,25 @@ std::shared_ptr<const ClusterView> ClusterMonitor::fresh(Clock::duration patienc
     changed_.wait_until(lock, now + patience, [&] { return !view_ || view_->begun_at >= now; });
   }
   return usable_view();
+}
+
+std::vector<std::string> ClusterMonitor::nodes_of_step(std::uint32_t job, std::uint32_t step,
+                                                       Clock::duration patience) {
+  const Clock::time_point now = Clock::now();
+  std::unique_lock lock(mutex_);
+  // slurmctld logs a question about a hidden job as a security violation.
+  if (!read_step_ || !view_ || view_->snapshot.jobs_hidden ||
+      !(call_limit_ ? extra_readings_ : step_readings_).take(now))
+    return {};
+  lock.unlock();
+  const std::unique_lock turn(step_reader_mutex_, now + patience);
+  if (!turn) return {};
+  try {
+    return step_reader_.run([this, job, step] { return read_step_(job, step); }, now + patience)
+        .value_or(std::vector<std::string>{});
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 void ClusterMonitor::await_first_reading(Clock::duration patience) {
@@ -71,11 +128,12 @@ void ClusterMonitor::run(const std::stop_token& stop) {
 
     // Smoothed, so that one slow reading does not put a stop to fresh ones.
     if (snapshot) reading_time_ = (3 * reading_time_ + (Clock::now() - begun_at)) / 4;
+    if (snapshot) keep_to(snapshot->call_limit);
     view_ =
         snapshot ? std::make_shared<const ClusterView>(ClusterView{std::move(*snapshot), begun_at}) : nullptr;
     changed_.notify_all();
     const Clock::time_point rested_from = Clock::now();
-    while (!wanted_ && !stop.stop_requested() && Clock::now() < rested_from + period()) {
+    while (!stop.stop_requested() && !is_reading_due(rested_from)) {
       changed_.wait_for(lock, stop, close_period, [&] { return wanted_; });
     }
   }

@@ -7,7 +7,7 @@
 namespace sadvise::jobs {
 
 JobService::JobService(const Config& config, db::Database& database, std::function<Snapshot()> read_snapshot,
-                       SetWeights set_weights)
+                       SetWeights set_weights, ClusterMonitor::ReadStep read_step)
     : settings(config),
       pause(config.database.string() + ".paused"),
       weights(std::move(set_weights), submissions),
@@ -15,7 +15,7 @@ JobService::JobService(const Config& config, db::Database& database, std::functi
       records(database, config.database.string() + ".spool", metrics),
       hints_directory(HintsDirectory::open(config.hints_directory)),
       read_snapshot_(std::move(read_snapshot)),
-      monitor([this](Clock::time_point begun_at) { return observe(begun_at); }) {}
+      monitor([this](Clock::time_point begun_at) { return observe(begun_at); }, std::move(read_step)) {}
 
 void JobService::record_cluster_changes() {
   const auto view = monitor.latest();
@@ -37,10 +37,20 @@ void JobService::set_database_status(DatabaseStatus database_status) {
   database_status_ = std::move(database_status);
 }
 
+std::optional<std::string> JobService::slurm_problem() const {
+  const std::scoped_lock lock(status_mutex_);
+  return slurm_problem_;
+}
+
+std::optional<std::string> JobService::exchange_slurm_problem(std::optional<std::string> problem) {
+  const std::scoped_lock lock(status_mutex_);
+  return std::exchange(slurm_problem_, std::move(problem));
+}
+
 std::optional<Snapshot> JobService::observe(Clock::time_point begun_at) {
   try {
     Snapshot snapshot = read_snapshot_();
-    if (std::exchange(unreachable_, false)) spdlog::info("slurmctld answers again");
+    if (exchange_slurm_problem(std::nullopt)) spdlog::info("slurmctld answers again");
     const NewJobs jobs{
         submissions.match(snapshot, begun_at),
         unasked_jobs.review(snapshot, submissions, !settings.present()->off_everywhere(), Clock::now())};
@@ -50,7 +60,7 @@ std::optional<Snapshot> JobService::observe(Clock::time_point begun_at) {
       guessed_tokens_.push_back({{job->key.id, job->user_id}, token});
     return snapshot;
   } catch (const std::exception& error) {
-    if (!std::exchange(unreachable_, true))
+    if (!exchange_slurm_problem(error.what()))
       spdlog::warn("{}; no job is steered until that works again", error.what());
     return std::nullopt;
   }

@@ -31,9 +31,12 @@ struct DatabaseStatus {
 /// the disk.
 class JobService {
  public:
-  /// `read_snapshot` gives slurmctld's state, or throws. `set_weights` may be empty.
+  /// `read_snapshot` gives slurmctld's state, or throws. The other two functions may be empty.
   JobService(const Config& config, db::Database& database, std::function<Snapshot()> read_snapshot,
-             SetWeights set_weights);
+             SetWeights set_weights, ClusterMonitor::ReadStep read_step = {});
+
+  /// Why slurmctld could not be read, if the last reading failed.
+  std::optional<std::string> slurm_problem() const;
 
   /// Why hints and verdicts cannot be written at the moment.
   std::optional<std::string> hints_problem() const {
@@ -69,15 +72,17 @@ class JobService {
 
  private:
   std::optional<Snapshot> observe(Clock::time_point begun_at);
+  /// Returns the one before.
+  std::optional<std::string> exchange_slurm_problem(std::optional<std::string> problem);
 
   std::function<Snapshot()> read_snapshot_;
-  bool unreachable_ = false;
   Clock::time_point last_recorded_view_;
   std::mutex guesses_mutex_;
   /// Submissions' tokens, each with the job that it is taken to belong to.
   std::vector<std::pair<JobRecordWriter::Source, std::string>> guessed_tokens_;
   mutable std::mutex status_mutex_;
   DatabaseStatus database_status_;
+  std::optional<std::string> slurm_problem_;
 
  public:
   /// Last, since its thread uses all the rest.

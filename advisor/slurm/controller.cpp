@@ -11,13 +11,28 @@
 #include <mutex>
 #include <span>
 #include <sstream>
-#include <unordered_map>
 
 #include "advisor/slurm/convert.hpp"
 #include "advisor/slurm/leaks.hpp"
 #include "advisor/slurm/releases.hpp"
+#include "advisor/slurm/site_settings.hpp"
+#include "advisor/slurm/topologies.hpp"
+#include "advisor/system/accounts.hpp"
+#include "advisor/system/rate_limiter.hpp"
+#include "models/core/error.hpp"
 
 namespace sadvise::slurm {
+
+/// slurmctld does not show a table to this account.
+struct Refusal : Error {
+  explicit Refusal(std::string_view table)
+      : Error(fmt::format(
+                  "cannot read {0} from slurmctld: its PrivateData hides them from {1}; make that account a "
+                  "Slurm operator, as with `sacctmgr add user {1} account=root adminlevel=operator`, and "
+                  "restart the daemon",
+                  table, user_name(getuid())),
+              Fault::unavailable) {}
+};
 
 /// One of slurmctld's tables, which it sends again only if it has changed.
 template <class Message, void (*Free)(Message*)>
@@ -32,6 +47,7 @@ class Table {
       if constexpr (!std::same_as<Message, slurm_conf_t>) free_leaked_strings(*fresh);
       return true;
     }
+    if (errno == ESLURM_ACCESS_DENIED) throw Refusal{name};
     if (errno != SLURM_NO_CHANGE_IN_DATA) fail(fmt::format("read {} from slurmctld", name));
     return false;
   }
@@ -76,31 +92,58 @@ struct Reader::Tables {
   NodeTable nodes;
   Table<partition_info_msg_t, slurm_free_partition_info_msg> partitions;
   Table<job_info_msg_t, slurm_free_job_info_msg> jobs;
-  Table<job_step_info_response_msg_t, slurm_free_job_step_info_response_msg> steps;
-  std::optional<Switches> switches;
+  Topologies topologies;
+  std::optional<CallLimit> call_limit;
+  /// Under a limit, the configuration and the partitions are not read again before then.
+  Clock::time_point settings_due_at;
+  /// slurmctld logs each refusal, so it is not asked again before then, unless its configuration changes.
+  Clock::time_point refused_until;
+  std::optional<Refusal> refusal;
   bool has_selector_file = false;
-  bool steps_are_stale = true;
   bool saw_other_users = false;
 
   void refresh_all() {
-    if (configuration.refresh("the configuration", slurm_load_ctl_conf)) {
-      switches.reset();
-      has_selector_file = finds_selector(text(configuration->plugindir));
+    const Clock::time_point now = Clock::now();
+    const bool are_settings_due = now >= settings_due_at;
+    if (are_settings_due) refresh_configuration();
+    if (refusal && now < refused_until) throw Refusal(*refusal);
+    try {
+      refresh_state(are_settings_due || refusal);
+      refusal.reset();
+    } catch (const Refusal& refused) {
+      constexpr std::chrono::minutes retry_interval{10};
+      refusal = refused;
+      refused_until = now + retry_interval;
+      throw;
     }
-    if (!switches) switches = load_switches(*configuration);
-    partitions.refresh("the partitions",
-                       [](time_t since, auto** out) { return slurm_load_partitions(since, out, SHOW_ALL); });
+    constexpr int calls_between_settings = 20;
+    if (are_settings_due && call_limit) settings_due_at = now + calls_between_settings * call_limit->interval;
+  }
+
+  void refresh_configuration() {
+    if (!configuration.refresh("the configuration", slurm_load_ctl_conf)) return;
+    topologies.forget();
+    has_selector_file = finds_selector(text(configuration->plugindir));
+    // slurmctld does not limit these two accounts.
+    const bool is_exempt = getuid() == 0 || getuid() == configuration->slurm_user_id;
+    call_limit = is_exempt ? std::nullopt : call_limit_in(text(configuration->slurmctld_params));
+    refused_until = {};
+  }
+
+  void refresh_state(bool with_partitions) {
+    if (with_partitions) {
+      partitions.refresh("the partitions", [](time_t since, auto** out) {
+        return slurm_load_partitions(since, out, SHOW_ALL);
+      });
+    }
     // Jobs are read before nodes. A job that starts in between then still shows as waiting, which is safer
     // than its nodes showing as free.
-    steps_are_stale |= jobs.refresh("the jobs", [](time_t since, auto** out) {
-      return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL);
-    });
-    // slurmctld marks the job table as changed when a step changes, so steps need reading only then.
-    if (steps_are_stale) steps.refresh("the steps", [](time_t, auto** out) { return load_steps(out); });
-    steps_are_stale = false;
+    jobs.refresh("the jobs",
+                 [](time_t since, auto** out) { return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL); });
     refresh(nodes);
     slurm_populate_node_partitions(const_cast<node_info_msg_t*>(&*nodes),
                                    const_cast<partition_info_msg_t*>(&*partitions));
+    topologies.refresh(*configuration, *nodes, *partitions);
   }
 };
 
@@ -116,24 +159,26 @@ Snapshot Reader::snapshot() {
                     .slurm_version = text(configuration.version),
                     .takes_rank_order = takes_rank_order(configuration),
                     .fits_tasks_to_leaves = fits_tasks_to_leaves(),
-                    .topology_plugin = tables.switches->plugin,
+                    .topology_plugin = tables.topologies.all().front().plugin,
                     .memory_is_allocated = selection.allocates_memory,
                     .packs_nodes = selection.packs_nodes,
                     .has_accounting = text(configuration.accounting_storage_type).ends_with("slurmdbd"),
                     .taken_at = std::time(nullptr),
                     .slurm_user_id = configuration.slurm_user_id,
-                    .has_selector_file = tables.has_selector_file};
+                    .has_selector_file = tables.has_selector_file,
+                    .orders_ranks_by_topology = orders_ranks_by_topology(configuration),
+                    .call_limit = tables.call_limit};
 
   for (const node_info_t& node : std::span(tables.nodes->node_array, tables.nodes->record_count)) {
     if (node.name == nullptr) continue;
     snapshot.nodes.push_back(convert(node));
-    if (const auto block = tables.switches->blocks.find(node.name); block != tables.switches->blocks.end())
-      snapshot.nodes.back().block = block->second;
+    snapshot.nodes.back().block = tables.topologies.blocks_of(node.name);
   }
   const std::span partitions(tables.partitions->partition_array, tables.partitions->record_count);
   const std::string preemption = text(configuration.preempt_type);
   for (const partition_info_t& partition : partitions) {
     snapshot.partitions.push_back(convert(partition, configuration));
+    tables.topologies.describe(partition, snapshot.partitions.back());
     const auto is_lower = [&](const partition_info_t& other) {
       return other.priority_tier < partition.priority_tier;
     };
@@ -141,14 +186,8 @@ Snapshot Reader::snapshot() {
                                                  ? std::ranges::any_of(partitions, is_lower)
                                                  : !preemption.empty() && !preemption.ends_with("none");
   }
-  std::unordered_map<std::uint32_t, std::vector<SlurmStep>> steps_of_job;
-  for (const job_step_info_t& step : std::span(tables.steps->job_steps, tables.steps->job_step_count)) {
-    if (step.step_id.step_id > SLURM_MAX_NORMAL_STEP_ID) continue;
-    steps_of_job[step.step_id.job_id].push_back({step.step_id.step_id, host_names(step.nodes)});
-  }
   for (const slurm_job_info_t& job : std::span(tables.jobs->job_array, tables.jobs->record_count)) {
     snapshot.jobs.push_back(convert(job, snapshot.cluster));
-    if (auto steps = steps_of_job.extract(id_of(job))) snapshot.jobs.back().steps = std::move(steps.mapped());
     if (job.user_id != getuid()) tables.saw_other_users = true;
   }
   // Slurm does not say whether we are one of its operators; only another user's job proves it.
@@ -157,7 +196,27 @@ Snapshot Reader::snapshot() {
   return snapshot;
 }
 
-const std::vector<SwitchInfo>& Reader::switches() const { return tables_->switches.value().all; }
+const std::vector<SlurmTopology>& Reader::topologies() const { return tables_->topologies.all(); }
+
+std::vector<std::string> load_step_nodes(std::uint32_t job, std::uint32_t step) {
+  initialise();
+  slurm_step_id_t id{};
+  id.job_id = job;
+  id.step_id = step;
+  id.step_het_comp = NO_VAL;
+  const std::unique_ptr<slurm_step_layout_t, decltype(&slurm_job_step_layout_free)> layout(
+      slurm_job_step_layout_get(&id), slurm_job_step_layout_free);
+  if (!layout) fail(fmt::format("read the layout of step {}.{}", job, step));
+  const std::vector<std::string> names = host_names(layout->node_list);
+  std::map<std::uint32_t, std::string> by_first_rank;
+  for (std::size_t index = 0; index < std::min<std::size_t>(names.size(), layout->node_cnt); ++index) {
+    if (layout->tasks[index] > 0) by_first_rank.emplace(layout->tids[index][0], names[index]);
+  }
+  std::vector<std::string> nodes;
+  nodes.reserve(by_first_rank.size());
+  for (const auto& [rank, name] : by_first_rank) nodes.push_back(name);
+  return nodes;
+}
 
 std::map<std::string, std::uint32_t> load_weights(const std::vector<std::string>& wanted) {
   initialise();

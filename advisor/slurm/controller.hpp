@@ -21,6 +21,16 @@ struct SwitchInfo {
   bool operator==(const SwitchInfo&) const = default;
 };
 
+/// One of Slurm's topologies.
+struct SlurmTopology {
+  /// Such as "topology/tree".
+  std::string plugin;
+  /// In Slurm's order. Blocks are leaves with nothing above them. Empty for any other plugin.
+  std::vector<SwitchInfo> switches;
+
+  bool operator==(const SlurmTopology&) const = default;
+};
+
 /// Reads the controller's state again and again, fetching only the tables that have changed. For one thread.
 class Reader {
  public:
@@ -32,13 +42,17 @@ class Reader {
   /// Weights in it are the controller's present ones, whoever set them.
   Snapshot snapshot();
 
-  /// As of the last snapshot. Empty if Slurm's topology is no tree.
-  const std::vector<SwitchInfo>& switches() const;
+  /// As of the last snapshot: the default topology, and then those that partitions name.
+  const std::vector<SlurmTopology>& topologies() const;
 
  private:
   struct Tables;
   std::unique_ptr<Tables> tables_;
 };
+
+/// The nodes of a running step, in the order of their first ranks. With stepmgr, the job's first node is
+/// asked too.
+std::vector<std::string> load_step_nodes(std::uint32_t job, std::uint32_t step);
 
 /// The weights of the nodes that Slurm lists, and of those among `wanted` that it hides: nodes in state
 /// FUTURE, and on 22.05 cloud nodes that are powered down. A wanted node that is absent no longer exists.

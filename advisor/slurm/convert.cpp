@@ -42,6 +42,9 @@ Occupancy occupancy_of(const node_info_t& node, std::uint32_t allocated_cpus) {
   }
 }
 
+/// In a federation, a job that another cluster has taken stays pending here.
+bool is_on_a_sibling(const slurm_job_info_t& job) { return (job.job_state & JOB_REVOKED) != 0; }
+
 /// Whether a pending job waits only for nodes. An unknown reason for waiting counts as that, so that in doubt
 /// sadvise leaves nodes free for the job.
 bool is_eligible(const slurm_job_info_t& job) {
@@ -49,7 +52,8 @@ bool is_eligible(const slurm_job_info_t& job) {
       WAIT_DEPENDENCY,     WAIT_DEP_INVALID, WAIT_HELD,          WAIT_HELD_USER,
       WAIT_TIME,           WAIT_PART_DOWN,   WAIT_PART_INACTIVE, WAIT_PART_NODE_LIMIT,
       WAIT_PART_TIME_LIMIT};
-  return job.priority != 0 && std::ranges::count(blocked, job.state_reason) == 0;
+  return job.priority != 0 && std::ranges::count(blocked, job.state_reason) == 0 &&
+         !is_own_limit(job.state_reason) && !is_on_a_sibling(job);
 }
 
 /// From a list such as "cpu=8,mem=4G,node=2".
@@ -107,7 +111,7 @@ SlurmNode convert(const node_info_t& node) {
           .occupancy = occupancy_of(node, allocated.cpus),
           .weight = node.weight,
           .cpus = node.cpus_efctv,
-          .threads_per_core = node.threads,
+          .threads_per_core = std::max<std::uint32_t>(node.threads, 1),
           .memory_mb = node.real_memory - std::min(node.mem_spec_limit, node.real_memory),
           .features = comma_list(node.features_act),
           .gres = text(node.gres),
@@ -118,7 +122,9 @@ SlurmNode convert(const node_info_t& node) {
           .planned = node.node_state == (NODE_STATE_IDLE | NODE_STATE_PLANNED),
           .platform = fmt::format("{} {} {} {} {}", text(node.arch), node.boards, node.sockets, node.cores,
                                   text(node.version)),
-          .is_reserved = (node.node_state & (NODE_STATE_RES | NODE_STATE_MAINT)) != 0};
+          .is_reserved = (node.node_state & (NODE_STATE_RES | NODE_STATE_MAINT)) != 0,
+          .sockets = node.sockets,
+          .temporary_disk_mb = node.tmp_disk};
 }
 
 SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& configuration) {
@@ -129,8 +135,7 @@ SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& co
                                               selection_of(configuration).least_loaded_first,
                         .max_nodes = if_set(partition.max_nodes),
                         .may_share_cpus = (partition.max_share & ~SHARED_FORCE) > 1 ||
-                                          (configuration.preempt_mode & PREEMPT_MODE_GANG) != 0,
-                        .has_own_topology = has_own_topology(partition)};
+                                          (configuration.preempt_mode & PREEMPT_MODE_GANG) != 0};
   const bool has_own = (partition.def_mem_per_cpu & ~MEM_PER_CPU) != 0;
   const std::uint64_t memory = has_own ? partition.def_mem_per_cpu : configuration.def_mem_per_cpu;
   if (const std::uint64_t mb = memory & ~MEM_PER_CPU; mb != 0) {
@@ -165,8 +170,9 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .partitions = comma_list(job.partition),
           .state = completing ? "COMPLETING" : states.at(std::min<std::size_t>(state, JOB_END)),
           .eligible = state == JOB_PENDING && is_eligible(job),
-          .earliest_start =
-              job.state_reason == WAIT_DEP_INVALID ? std::numeric_limits<UnixTime>::max() : job.eligible_time,
+          .earliest_start = job.state_reason == WAIT_DEP_INVALID || is_on_a_sibling(job)
+                                ? std::numeric_limits<UnixTime>::max()
+                                : job.eligible_time,
           .wants_switches = job.req_switch != 0,
           .has_flexible_shape = has_flexible_shape(job, state == JOB_PENDING),
           .is_later_array_task = job.array_job_id != 0 && job.array_job_id != id_of(job),
@@ -182,7 +188,8 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .suspended_seconds = suspended_seconds,
           .resumed_at = was_resumed ? std::optional(job.suspend_time) : std::nullopt,
           .nodes = started ? host_names(job.nodes) : std::vector<std::string>{},
-          .required_nodes = state == JOB_PENDING ? host_names(job.req_nodes) : std::vector<std::string>{},
+          .required_nodes = state == JOB_PENDING && !is_on_a_sibling(job) ? host_names(job.req_nodes)
+                                                                          : std::vector<std::string>{},
           .depends_on_node_names = !text(job.req_nodes).empty() || !text(job.exc_nodes).empty() ||
                                    !text(job.resv_name).empty() || job.req_switch != 0 || job.contiguous != 0,
           .heterogeneous_leader = job.het_job_id,

@@ -35,11 +35,6 @@ void free_leaked_strings(job_info_msg_t& jobs) {
   for (auto& job : std::span(jobs.job_array, jobs.record_count)) free_strings_of_job(job);
 }
 
-void free_leaked_strings(job_step_info_response_msg_t& steps) {
-  for (auto& step : std::span(steps.job_steps, steps.job_step_count))
-    free_strings(step.cpus_per_tres, step.submit_line);
-}
-
 void free_leaked_strings(node_info_msg_t& nodes) {
   for (auto& node : std::span(nodes.node_array, nodes.record_count)) free_strings_of_node(node);
 }

@@ -9,7 +9,6 @@
 namespace sadvise::slurm {
 
 void free_leaked_strings(job_info_msg_t& jobs);
-void free_leaked_strings(job_step_info_response_msg_t& steps);
 void free_leaked_strings(node_info_msg_t& nodes);
 void free_leaked_strings(partition_info_msg_t& partitions);
 

@@ -36,13 +36,18 @@ Selection selection_of(const slurm_conf_t& configuration) {
 }
 
 bool takes_rank_order(const slurm_conf_t& configuration) {
+  // slurmctld may be ahead of this build during an upgrade. Only a build for 26.05 knows that release's
+  // order.
+  constexpr std::string_view latest_known = SLURM_SINCE(26, 5) ? "26.05" : "25.11";
+  return text(configuration.version).substr(0, latest_known.size()) <= latest_known;
+}
+
+bool orders_ranks_by_topology([[maybe_unused]] const slurm_conf_t& configuration) {
 #if SLURM_SINCE(26, 5)
-  // Without this parameter, Slurm groups a step's ranks by switch. sadvise assumes that they follow the node
-  // names, so its order could move rank 0 and change the results of reductions.
-  return text(configuration.version).starts_with("26.05.") &&
-         (configuration.select_type_param & SELECT_NO_DIST_TOPO_BLOCK) != 0;
+  return (configuration.select_type_param & SELECT_NO_DIST_TOPO_BLOCK) == 0 &&
+         text(configuration.select_type).ends_with("cons_tres");
 #else
-  return text(configuration.version).starts_with("22.05.");
+  return false;
 #endif
 }
 
@@ -61,11 +66,19 @@ Allocated allocated_on(const node_info_t& node) {
 #endif
 }
 
-bool has_own_topology([[maybe_unused]] const partition_info_t& partition) {
+std::string topology_name_of([[maybe_unused]] const partition_info_t& partition) {
 #if SLURM_SINCE(25, 5)
-  return !text(partition.topology_name).empty();
+  return text(partition.topology_name);
 #else
-  return false;
+  return "";
+#endif
+}
+
+std::string place_in_topology([[maybe_unused]] const node_info_t& node) {
+#if SLURM_SINCE(25, 5)
+  return text(node.topology_str);
+#else
+  return "";
 #endif
 }
 
@@ -77,12 +90,20 @@ std::uint32_t id_of(const slurm_job_info_t& job) {
 #endif
 }
 
-int load_steps(job_step_info_response_msg_t** steps) {
-#if SLURM_SINCE(25, 11)
-  return slurm_get_job_steps(nullptr, steps, SHOW_ALL | SHOW_LOCAL);
-#else
-  return slurm_get_job_steps(0, NO_VAL, NO_VAL, steps, SHOW_ALL | SHOW_LOCAL);
+bool is_own_limit(std::uint32_t reason) {
+  // Slurm never renumbers its reasons, and has added those for limits in runs.
+  const auto is_within = [&](job_state_reason first, job_state_reason last) {
+    return reason >= first && reason <= last;
+  };
+#if SLURM_SINCE(24, 5)
+  if (is_within(WAIT_QOS_MAX_BB_RUN_MINS_PER_ACCT, WAIT_QOS_MAX_UNK_RUN_MINS_PER_USER)) return true;
 #endif
+  return is_within(WAIT_ASSOC_JOB_LIMIT, WAIT_ASSOC_TIME_LIMIT) ||
+         is_within(FAIL_ACCOUNT, WAIT_QOS_TIME_LIMIT) || is_within(WAIT_QOS, WAIT_ACCOUNT) ||
+         is_within(WAIT_QOS_GRP_CPU, WAIT_ARRAY_TASK_LIMIT) ||
+         is_within(WAIT_ASSOC_GRP_UNK, WAIT_QOS_MIN_BB) ||
+         is_within(WAIT_QOS_MAX_BB_PER_ACCT, WAIT_ACCOUNT_POLICY) ||
+         is_within(WAIT_PN_MEM_LIMIT, WAIT_QOS_MIN_BILLING);
 }
 
 #if SLURM_SINCE(23, 11)
@@ -91,12 +112,12 @@ namespace {
 
 /// The records are private to the topology plugins, and not all of those load into a program that links
 /// libslurm.
-std::vector<std::string> shown_topology(const slurm_conf_t& configuration) {
+std::vector<std::string> shown_topology(const slurm_conf_t& configuration, const std::string& name) {
   constexpr const char* script =
-      R"(unset SLURM_TOPO_LEN SLURM_JSON SLURM_YAML; exec "$0" show topology 2>&1)";
+      R"(unset SLURM_TOPO_LEN SLURM_JSON SLURM_YAML; exec "$0" show topology ${1:+"$1"} 2>&1)";
   // scontrol may make several calls, and has MessageTimeout for each.
   const std::chrono::seconds timeout{3 * std::max<int>(configuration.msg_timeout, 10)};
-  const auto shown = run_with_timeout({"/bin/sh", "-c", script, SADVISE_SCONTROL}, timeout);
+  const auto shown = run_with_timeout({"/bin/sh", "-c", script, SADVISE_SCONTROL, name}, timeout);
   const std::string failure = "cannot read the topology with scontrol: ";
   if (!shown)
     throw Error(failure + "it did not end within " + std::to_string(timeout.count()) + " s",
@@ -122,38 +143,43 @@ std::map<std::string, std::string> fields_of(const std::string& line) {
 
 }  // namespace
 
-Switches load_switches(const slurm_conf_t& configuration) {
-  // A topology.yaml overrides TopologyPlugin, so the records say more than the configuration.
-  Switches switches{text(configuration.topology_plugin)};
-  for (const std::string& line : shown_topology(configuration)) {
+SlurmTopology load_topology(const slurm_conf_t& configuration, const std::string& name) {
+  // A topology.yaml overrides TopologyPlugin, so the records say more than the configuration. Only
+  // topology/3d_torus has none and yet is not flat.
+  const std::string configured = text(configuration.topology_plugin);
+  SlurmTopology topology{configured.ends_with("3d_torus") ? configured : "topology/flat"};
+  for (const std::string& line : shown_topology(configuration, name)) {
     auto fields = fields_of(line);
     if (fields.contains("SwitchName")) {
-      switches.plugin = "topology/tree";
-      switches.all.push_back(
+      topology.plugin = "topology/tree";
+      topology.switches.push_back(
           {fields["SwitchName"], fields["Level"] == "0" ? fields["Nodes"] : "", fields["Switches"]});
     } else if (fields.contains("BlockName")) {
-      switches.plugin = "topology/block";
-      // Where larger blocks are listed too, the smallest come first.
-      for (const std::string& node : host_names(fields["Nodes"].c_str()))
-        switches.blocks.emplace(node, fields["BlockName"]);
+      topology.plugin = "topology/block";
+      topology.switches.push_back({fields["BlockName"], fields["Nodes"]});
+    } else if (fields.contains("RingName")) {
+      return {"topology/ring"};
+    } else if (fields.contains("TorusName")) {
+      return {"topology/torus3d"};
     } else if (fields.contains("Nodes") && !fields.contains("AggregatedBlock")) {
       return {"Slurm's topology plugin"};
     }
   }
-  return switches;
+  return topology;
 }
 
 #else
 
-Switches load_switches(const slurm_conf_t& configuration) {
+SlurmTopology load_topology(const slurm_conf_t& configuration, const std::string& /*name*/) {
   topo_info_response_msg_t* loaded = nullptr;
   if (slurm_load_topo(&loaded) != SLURM_SUCCESS) fail("read the topology from slurmctld");
   const std::unique_ptr<topo_info_response_msg_t, decltype(&slurm_free_topo_info_msg)> owner(
       loaded, slurm_free_topo_info_msg);
-  Switches switches{text(configuration.topology_plugin)};
+  SlurmTopology topology{text(configuration.topology_plugin)};
   for (const topo_info_t& each : std::span(loaded->topo_array, loaded->record_count))
-    switches.all.push_back({text(each.name), each.level == 0 ? text(each.nodes) : "", text(each.switches)});
-  return switches;
+    topology.switches.push_back(
+        {text(each.name), each.level == 0 ? text(each.nodes) : "", text(each.switches)});
+  return topology;
 }
 
 #endif

@@ -25,6 +25,9 @@ Selection selection_of(const slurm_conf_t& configuration);
 /// See Snapshot::takes_rank_order.
 bool takes_rank_order(const slurm_conf_t& configuration);
 
+/// See Snapshot::orders_ranks_by_topology.
+bool orders_ranks_by_topology(const slurm_conf_t& configuration);
+
 /// See Snapshot::fits_tasks_to_leaves.
 bool fits_tasks_to_leaves();
 
@@ -34,22 +37,18 @@ struct Allocated {
 };
 Allocated allocated_on(const node_info_t& node);
 
-bool has_own_topology(const partition_info_t& partition);
+/// Empty for a partition that names no topology of topology.yaml.
+std::string topology_name_of(const partition_info_t& partition);
+
+/// Where the node has been put while Slurm runs, as in "fabric:leaf2". Empty if the files decide.
+std::string place_in_topology(const node_info_t& node);
 
 std::uint32_t id_of(const slurm_job_info_t& job);
 
-/// Every step of this cluster. Returns as libslurm does.
-int load_steps(job_step_info_response_msg_t** steps);
+/// Whether a reason for waiting is a limit on the job's user, account, QOS or array.
+bool is_own_limit(std::uint32_t reason);
 
-/// The cluster's default topology.
-struct Switches {
-  /// The topology plugin that is in force, such as "topology/tree".
-  std::string plugin;
-  /// Empty unless the topology is a tree.
-  std::vector<SwitchInfo> all;
-  /// By node, under topology/block.
-  std::map<std::string, std::string> blocks;
-};
-Switches load_switches(const slurm_conf_t& configuration);
+/// The default topology has the empty name.
+SlurmTopology load_topology(const slurm_conf_t& configuration, const std::string& name);
 
 }  // namespace sadvise::slurm

@@ -53,6 +53,12 @@ struct Request {
   /// Empty means the default partition.
   std::vector<std::string> partitions;
   std::vector<std::string> excluded_nodes;
+
+  /// The most that it will run.
+  std::optional<std::uint32_t> tasks_per_core;
+  std::optional<std::uint32_t> tasks_per_socket;
+  /// The size of the disk that a node must have; Slurm does not share it out.
+  std::uint64_t temporary_disk_mb = 0;
 };
 
 }  // namespace sadvise

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "models/core/estimate.hpp"
@@ -42,9 +45,14 @@ struct SlurmNode {
   /// Its architecture, sockets and slurmd's release, as one text that is only compared.
   std::string platform;
   bool is_reserved = false;
-  /// Under topology/block, the smallest block that holds it.
+  /// The smallest block that holds it, in each topology of blocks, as one text that is only compared.
   std::string block;
+  std::uint32_t sockets = 1;
+  std::uint64_t temporary_disk_mb = 0;
 };
+
+/// For each node of a topology, the place of its leaf switch or its block in Slurm's list of those.
+using NodeGroups = std::unordered_map<std::string, std::uint32_t>;
 
 struct SlurmPartition {
   std::string name;
@@ -58,10 +66,12 @@ struct SlurmPartition {
   std::optional<std::uint64_t> default_memory_per_node_mb;
   /// By OverSubscribe, or by gang scheduling, two jobs can get the same CPU.
   bool may_share_cpus = false;
-  /// It names a topology of topology.yaml, which sadvise does not read.
-  bool has_own_topology = false;
+  /// The plugin of the topology that it names in topology.yaml, unless that is the default topology.
+  std::optional<std::string> own_topology_plugin;
   /// Its jobs may preempt others.
   bool may_preempt = false;
+  /// By the topology that holds for it. May be null if that has neither switches nor blocks.
+  std::shared_ptr<const NodeGroups> node_groups;
 };
 
 /// Ids wrap and a requeue repeats one, so a run of a job needs all four fields.
@@ -72,11 +82,6 @@ struct JobKey {
   std::uint32_t restarts = 0;
 
   bool operator==(const JobKey&) const = default;
-};
-
-struct SlurmStep {
-  std::uint32_t id = 0;
-  std::vector<std::string> nodes;
 };
 
 struct SlurmJob {
@@ -91,9 +96,10 @@ struct SlurmJob {
   /// In sacct's words: PENDING, RUNNING, COMPLETED, FAILED and so on. While it is COMPLETING, Slurm tells
   /// only the nodes that are still cleaning up, so it has none here.
   std::string state;
-  /// It waits for nodes or for its turn: it is not held, deferred or dependent.
+  /// It waits for nodes or for its turn: it is not held, deferred, dependent or at a limit of its own.
   bool eligible = false;
-  /// Slurm will not start it before then: its begin time, or the highest value if a dependency has failed.
+  /// Slurm will not start it before then: its begin time, or the highest value if a dependency has failed or
+  /// another cluster of the federation has the job.
   UnixTime earliest_start = 0;
   bool wants_switches = false;
   /// Its node count or its tasks on each node depend on the nodes that it gets: it has a node range, or more
@@ -116,10 +122,8 @@ struct SlurmJob {
   std::int64_t suspended_seconds = 0;
   /// When its last suspension ended. Absent if it was never suspended, or still is.
   std::optional<UnixTime> resumed_at;
-  /// In rank order under block distribution. Empty until it starts.
+  /// As in SLURM_JOB_NODELIST. Empty until it starts.
   std::vector<std::string> nodes;
-  /// The numbered steps that are running.
-  std::vector<SlurmStep> steps;
   /// While it waits: the nodes of its --nodelist.
   std::vector<std::string> required_nodes;
   /// Even nodes that are alike differ for it: it names or excludes nodes, has a reservation, or limits how
@@ -131,6 +135,15 @@ struct SlurmJob {
   bool has_flexible_time = false;
 
   bool pending() const { return state == "PENDING"; }
+};
+
+/// What slurmctld allows the daemon's account under rl_enable.
+struct CallLimit {
+  std::uint32_t burst = 1;
+  /// After a burst, one call in this time.
+  std::chrono::microseconds interval{};
+
+  bool operator==(const CallLimit&) const = default;
 };
 
 struct Snapshot {
@@ -160,6 +173,9 @@ struct Snapshot {
   std::uint32_t slurm_user_id = 0;
   /// On this host, the first select_cons_tres.so in PluginDir is sadvise's.
   bool has_selector_file = false;
+  /// Under block distribution, a step's ranks follow its partition's `node_groups`.
+  bool orders_ranks_by_topology = false;
+  std::optional<CallLimit> call_limit;
 };
 
 }  // namespace sadvise

@@ -106,6 +106,8 @@ void serve() {
   for (std::string records; !(records = read_question()).empty();) {
     alarm(0);
     const HelperInput input(records);
+    // This process has no environment of its own, and Slurm's file says where munged listens.
+    setenv("SLURM_CONF", input.variable("SLURM_CONF").c_str(), 0);
     const auto config = usable_config(input);
     if (!config || !answer(input, *config)) return;
     alarm(1);  // ends this process, so that a job that must queue does not keep it

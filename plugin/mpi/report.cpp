@@ -103,6 +103,7 @@ void send_profile(const ProcessState& process, const Gathered& all, const NodeTi
   print_input_record(out, "config", "SADVISE_MPI_CONFIG");
   print_input_record(out, "job", "SADVISE_MPI_JOB");
   print_input_record(out, "step", "SADVISE_MPI_STEP");
+  print_input_record(out, "variable=SLURM_CONF", "SLURM_CONF");
   std::fprintf(out, "event=profile%cquestion=0%clines=", '\0', '\0');
   print_profile(out, all, ranks, peers_per_rank);
   print_choices(out, process, all.sums.carried_calls);

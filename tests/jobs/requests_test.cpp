@@ -46,6 +46,7 @@ class JobRequests : public ::testing::Test {
   void start_job() {
     slurm.jobs.push_back({.key = {"c", 7, slurm.taken_at},
                           .printed_id = "7",
+                          .partitions = {"main"},
                           .state = "RUNNING",
                           .node_count = 8,
                           .started_at = slurm.taken_at,
@@ -158,6 +159,26 @@ TEST_F(JobRequests, OrderGroupsNodesOnlyWhereNothingIsHarmed) {
   EXPECT_EQ(grouped.nodes, "n[1,3,5,7,2,4,6,8]");
   EXPECT_EQ(order_for("pmix", "1", {}).advice.reason.code, ReasonCode::may_slow);
   EXPECT_EQ(order_for("pmi2", "2", {Pattern::allreduce}).advice.reason.code, ReasonCode::mpi_plugin);
+}
+
+TEST_F(JobRequests, OrderAndLaunchStartFromSlurmsOwnOrderByTopology) {
+  start_job();
+  slurm.orders_ranks_by_topology = true;
+  slurm.partitions.front().node_groups = std::make_shared<const NodeGroups>(
+      NodeGroups{{"n1", 0}, {"n3", 0}, {"n5", 0}, {"n7", 0}, {"n2", 1}, {"n4", 1}, {"n6", 1}, {"n8", 1}});
+  EXPECT_EQ(order_for("pmix", "2", {Pattern::allreduce}).advice.reason.code, ReasonCode::no_clear_gain);
+  EXPECT_EQ(order_for("pmix", "1", {Pattern::allreduce}).nodes, "n[1,3,5,7,2,4,6,8]");
+  launch({step(), 0, 8, 16}, context());
+  EXPECT_EQ(stored_steps().at(0).nodes, "n[1,3,5,7,2,4,6,8]");
+}
+
+TEST_F(JobRequests, OrderLeavesRankZeroWhereSlurmPutsIt) {
+  start_job();
+  slurm.orders_ranks_by_topology = true;
+  slurm.partitions.front().node_groups = std::make_shared<const NodeGroups>(NodeGroups{{"n1", 0}});
+  const protocol::Ordered ordered = order_for("pmix", "2", {Pattern::allreduce});
+  EXPECT_EQ(ordered.advice.action, Action::none);
+  EXPECT_THAT(ordered.advice.reason.text, HasSubstr("rank 0 on n2"));
 }
 
 TEST_F(JobRequests, OrderNeedsAWordFromTheUserOrTheSite) {

@@ -5,6 +5,7 @@ foreach(source IN LISTS programs)
   add_executable(lab_${name} ${source})
   set_target_properties(lab_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY programs)
   target_link_libraries(lab_${name} PRIVATE MPI::MPI_C m)
+  list(APPEND program_targets lab_${name})
 endforeach()
 
 add_executable(lab_best_fit programs/best_fit.cpp)
@@ -43,3 +44,6 @@ set_tests_properties(lab.differential_whole lab.selector_queue PROPERTIES LABELS
 add_custom_target(demo_parts)
 add_dependencies(demo_parts sadvise sadvised sadvise-weights sadvise-probe sadvise-ask sadvise_spank sadvise_select
                  lab_collective)
+
+add_custom_target(lab_parts)
+add_dependencies(lab_parts demo_parts ${program_targets} lab_best_fit lab_false_daemon lab_start_jobs)

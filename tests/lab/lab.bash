@@ -13,6 +13,9 @@ wait_until() {
   done
 }
 
+# since_slurm RELEASE
+since_slurm() { printf '%s\n' "$1" "$(sinfo --version | cut -d ' ' -f 2)" | sort --version-sort --check=quiet; }
+
 all_nodes_idle() { [[ $(sinfo --noheader --format=%t | sort -u) == idle ]]; }
 
 # start_node NODE [COMMAND]: starts its slurmd, after COMMAND has run in the node's own mount namespace.

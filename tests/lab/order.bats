@@ -25,8 +25,8 @@ in_allocation() {
 
 slurms_order="n01 n02 n03 n04 n05 n06 n07 n08"
 
-# How often a ring through these nodes changes switch. Odd names are on one, and even names on the other.
-crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + $(i % NF + 1)) % 2; print count }'; }
+# From 26.05 on, Slurm groups the nodes by switch for a step with several ranks on each.
+slurms_block_order() { if since_slurm 26.05; then echo "n01 n03 n05 n07 n02 n04 n06 n08"; else echo "$slurms_order"; fi; }
 
 @test "a step is grouped by switch with rank 0 in place, and later steps are not affected" {
   run -0 in_allocation -N8 'ranks --advise=pattern=ring; ranks'
@@ -37,7 +37,8 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
 @test "an MPI program is reordered with mpi or fast, and its sums stay the same bit for bit" {
   run -0 in_allocation "-N8 --ntasks-per-node=2" 'for words in off mpi; do srun --advise=$words node_mates; done'
   [[ ${lines[0]} == "2 ranks on my node"* && ${lines[0]} == "${lines[1]}" ]]
-  expect_record "$(newest_job)" '.steps[1].order.action == "offered"'
+  if since_slurm 26.05; then code=no_clear_gain; else code=reordered; fi
+  expect_record "$(newest_job)" ".steps[1].order.reason.code == \"$code\""
   clear_cluster
   in_allocation "-N8 -J fast" 'export SADVISE=fast; srun node_mates; ranks'
   expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["reordered", "not_mpi"]'
@@ -52,7 +53,7 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
 @test "under PMI2, only a step with one rank a node is reordered" {
   run -0 in_allocation "-N8 --ntasks-per-node=2" \
     'export SADVISE=pattern=ring; ranks --mpi=pmi2; ranks --mpi=pmi2 -n8 --ntasks-per-node=1'
-  [[ $(xargs -n 1 <<<"${lines[0]}" | uniq | xargs) == "$slurms_order" && $(crossings "${lines[1]}") == 2 ]]
+  [[ $(xargs -n 1 <<<"${lines[0]}" | uniq | xargs) == "$(slurms_block_order)" && $(crossings "${lines[1]}") == 2 ]]
   expect_record "$(newest_job)" '[.steps[].order.reason.code] == ["mpi_plugin", "reordered"]'
 }
 
@@ -78,6 +79,19 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
   [[ $(xargs -n 1 <<<"$order" | uniq -c | grep -c ' 2 n0') == 8 && $(crossings "$order") == 2 ]]
 }
 
+@test "a batch job's step is reordered, also with -c and with options that have no bearing on it" {
+  for options in "" "-c2" "-n8 -c2 --ntasks-per-core=1 --ntasks-per-socket=1 --tmp=0 --contiguous"; do
+    read -ra options <<<"$options"
+    batch -N8 "${options[@]}" --wrap 'srun --advise=pattern=ring ${SLURM_CPUS_PER_TASK:+-c $SLURM_CPUS_PER_TASK} --label printenv SLURMD_NODENAME'
+    [[ $(wc -l <out) == 8 && $(crossings "$(sort -n out | cut -d ' ' -f 2 | xargs)") == 2 ]]
+  done
+}
+
+@test "a step on part of the allocation is recorded with its nodes" {
+  in_allocation -N8 'srun -N2 -n2 -w n03,n06 true'
+  expect_record "$(newest_job)" '.steps[0].nodes == "n[03,06]"'
+}
+
 @test "the tasks' environment shows no trace of the distribution, so a nested srun works" {
   run -0 in_allocation -N8 'for words in off pattern=ring; do srun --advise=$words env | grep -E "DISTRIBUTION|CPU|TASKS" | sort -u | md5sum; done'
   [[ ${lines[0]} == "${lines[1]}" ]]
@@ -87,7 +101,7 @@ crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + 
 
 @test "the user's own layout, and a step on part of the allocation, are left alone" {
   run -0 in_allocation -N8 'export SADVISE=pattern=ring; ranks -m cyclic; ranks -N6 -n6; ranks -n9 --overcommit'
-  [[ ${lines[0]} == "$slurms_order" && ${lines[1]} == "n01 n02 n03 n04 n05 n06" && ${lines[2]} == "n01 $slurms_order" ]]
+  [[ ${lines[0]} == "$slurms_order" && ${lines[1]} == "n01 n02 n03 n04 n05 n06" && ${lines[2]} == "n01 $(slurms_block_order)" ]]
   expect_record "$(newest_job)" '.steps | length == 3 and all(.order.action == "none")'
 }
 

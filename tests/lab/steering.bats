@@ -79,6 +79,14 @@ teardown() { clear_cluster; }
   [[ $(srun -N4 --export=NONE /usr/bin/printenv SLURMD_NODENAME | sort | xargs) == "n05 n06 n07 n08" ]]
 }
 
+@test "options with no bearing on the choice, and a job that waits on its own limit, do not stop a lease" {
+  sbatch --quiet --array=1-2%1 --nodelist=n12 --output=/dev/null --wrap 'sleep 100'
+  wait_until 30 sh -c 'squeue --noheader --format=%r | grep -qx JobArrayTaskLimit'
+  wait_until 10 job_has "$(squeue --noheader --states=RUNNING --format=%i)" '.state == "RUNNING"'
+  sleep 3.1 # a job that started without asking keeps a lease from opening for that long
+  [[ $(nodes_of -N4 -c2 --ntasks-per-core=1 --ntasks-per-socket=1 --gres-flags=enforce-binding --tmp=0) == "n05 n06 n07 n08" ]]
+}
+
 @test "a job submitted during another's lease gets what it would get without sadvise" {
   for request in "-N2-8" "-n8" "-N3 --switches=1 --immediate"; do
     read -ra options <<<"$request"

@@ -38,6 +38,9 @@ weights_are() { [[ $(weights) == "$1" ]]; }
 # nodes_of SRUN_OPTION...: the nodes that such a job gets.
 nodes_of() { srun "$@" printenv SLURMD_NODENAME | sort -u | xargs; }
 
+# How often a ring through these nodes changes switch. With --leaves 2 --alternate, odd names are on one.
+crossings() { tr -d n <<<"$1" | awk '{ for (i = 1; i <= NF; ++i) count += ($i + $(i % NF + 1)) % 2; print count }'; }
+
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 
 # batch SBATCH_OPTION...: runs a job to its end, with its output in the file `out`. sbatch --wait is slow to notice.

@@ -13,6 +13,8 @@ namespace sadvise::command {
 using protocol::Check;
 using protocol::Result;
 
+Check check_munge();
+
 Check check_plugin(const Config& config);
 
 /// One for each library that the site lists.

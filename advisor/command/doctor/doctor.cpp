@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
@@ -8,7 +7,6 @@
 #include "advisor/command/doctor/checks.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/table.hpp"
-#include "advisor/http/signature.hpp"
 #include "advisor/protocol/network.hpp"
 #include "advisor/system/accounts.hpp"
 
@@ -24,11 +22,6 @@ Check check_configuration(const Config& config) {
   if (config.origin.empty())
     return {"configuration", Result::warning, "there is no file, so the defaults apply"};
   return {"configuration", Result::ok, config.origin + " is valid"};
-}
-
-Check check_munge() {
-  http::verify(http::sign("sadvise doctor", getuid()));
-  return {"munge", Result::ok, "munged signs and verifies here"};
 }
 
 class Doctor final : public Command {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "advisor/daemon/requests/context.hpp"
+#include "advisor/daemon/requests/slurm_checks.hpp"
 #include "advisor/decide/nodes/probe_choice.hpp"
 #include "advisor/decide/nodes/weights.hpp"
 #include "advisor/formats/text/hostlist.hpp"
@@ -80,18 +81,6 @@ Check check_database_file(const Context& context) {
   if (free_bytes < 2 * bytes)
     return {"database", Result::warning, sizes + ", too little for the backup before an upgrade"};
   return {"database", Result::ok, "sound; " + sizes};
-}
-
-Check check_slurm(const Snapshot& snapshot, const Config& config, bool has_selector) {
-  if (snapshot.jobs_hidden)
-    return {"slurm", Result::warning,
-            fmt::format("PrivateData may be hiding jobs, so {}; make {} a Slurm operator",
-                        has_selector ? "their outcomes are not recorded" : "none is steered", config.user)};
-  if (!snapshot.takes_rank_order)
-    return {"slurm", Result::warning,
-            fmt::format("{} answers, but rank order has not been tested on it and stays off",
-                        snapshot.slurm_version)};
-  return {"slurm", Result::ok, snapshot.slurm_version + " answers"};
 }
 
 Check check_selector(const Snapshot& snapshot, const jobs::SelectorState& selector) {
@@ -222,14 +211,16 @@ protocol::DoctorFindings answer_doctor(const protocol::RunDoctor& request, const
 
   const auto view = context.service.monitor.fresh(std::chrono::seconds(5));
   if (!view) {
-    checks.push_back({"slurm", Result::failed, "slurmctld does not answer the daemon; see the daemon's log"});
+    checks.push_back(check_unread_slurm(context.service));
     return reply;
   }
   const Snapshot& snapshot = view->snapshot;
   const bool has_selector = context.service.selector.is_connected(Clock::now());
+  std::ranges::move(
+      check_slurm(snapshot, context.config, has_selector, context.service.monitor.usual_period()),
+      std::back_inserter(checks));
   checks.insert(checks.end(),
-                {check_slurm(snapshot, context.config, has_selector),
-                 check_selector(snapshot, context.service.selector), check_weights(snapshot, context.service),
+                {check_selector(snapshot, context.service.selector), check_weights(snapshot, context.service),
                  check_questions(context.service, context.config)});
   if (!context.config.partitions.empty())
     checks.push_back(check_partitions(snapshot, context.config, has_selector));

@@ -8,22 +8,27 @@
 #include "advisor/decide/nodes/background_load.hpp"
 #include "advisor/decide/slurm_model/best_fit.hpp"
 #include "advisor/decide/slurm_model/node_fit.hpp"
+#include "advisor/decide/slurm_model/slurm_topology.hpp"
 
 namespace sadvise {
 namespace {
 
 std::uint32_t divide_up(std::uint64_t amount, std::uint64_t parts) { return (amount + parts - 1) / parts; }
 
-bool uses_tree(const Snapshot& snapshot) { return snapshot.topology_plugin.ends_with("tree"); }
+bool uses_tree(const Snapshot& snapshot) {
+  return topology_kind(snapshot.topology_plugin) == TopologyKind::tree;
+}
 
 std::optional<Reason> site_obstacle(const Snapshot& snapshot, const Request& request,
                                     const SlurmPartition* partition) {
   if (request.partitions.size() > 1) return ReasonCode::several_partitions;
   if (partition == nullptr || !partition->up) return ReasonCode::partition_unavailable;
   if (partition->least_loaded_first) return ReasonCode::least_loaded_first;
+  if (partition->own_topology_plugin)
+    return Reason{ReasonCode::topology_plugin,
+                  "the choice that Slurm makes by a partition's own topology is not modelled"};
   const std::string& plugin = snapshot.topology_plugin;
-  if (!uses_tree(snapshot) && !plugin.empty() && !plugin.ends_with("none") && !plugin.ends_with("default") &&
-      !plugin.ends_with("flat"))
+  if (!uses_tree(snapshot) && topology_kind(plugin) != TopologyKind::flat)
     return Reason{ReasonCode::topology_plugin,
                   fmt::format("the choice that {} makes is not modelled", plugin)};
   return std::nullopt;

@@ -73,6 +73,13 @@ std::uint64_t room_in_cpus(const SlurmNode& node, std::uint64_t free_cpus, const
                                  request.cpus_per_gpu * amount_of(request.gres_per_task, {"gpu"}));
 }
 
+std::uint64_t room_in_cores_and_sockets(const SlurmNode& node, std::uint64_t free_cpus,
+                                        const Request& request) {
+  return std::min(
+      request.tasks_per_core ? free_cpus / node.threads_per_core * *request.tasks_per_core : unlimited,
+      request.tasks_per_socket ? std::uint64_t{node.sockets} * *request.tasks_per_socket : unlimited);
+}
+
 }  // namespace
 
 bool is_allowed(const SlurmNode& node, const Request& request, const SlurmPartition& partition) {
@@ -80,6 +87,7 @@ bool is_allowed(const SlurmNode& node, const Request& request, const SlurmPartit
     return std::ranges::find_first_of(node.features, alternatives) != node.features.end();
   };
   return contains(node.partitions, partition.name) && std::ranges::all_of(request.features, has_one) &&
+         node.temporary_disk_mb >= request.temporary_disk_mb &&
          !std::ranges::binary_search(request.excluded_nodes, node.name);
 }
 
@@ -89,9 +97,10 @@ std::uint32_t room_for_tasks(const SlurmNode& node, const Request& request, cons
   if (node.occupancy == Occupancy::full || node.occupancy == Occupancy::unavailable) return 0;
   if (shared && request.exclusive) return 0;
 
+  const std::uint64_t free_cpus = less(node.cpus, shared ? node.allocated_cpus : 0);
   std::uint64_t room =
-      std::min(room_in_cpus(node, less(node.cpus, shared ? node.allocated_cpus : 0), request),
-               room_in_gres(node, request, shared));
+      std::min({room_in_cpus(node, free_cpus, request), room_in_cores_and_sockets(node, free_cpus, request),
+                room_in_gres(node, request, shared)});
   if (memory_is_allocated) {
     const std::uint64_t free_mb = less(node.memory_mb, shared ? node.allocated_memory_mb : 0);
     room = std::min(room, room_in_memory(node, free_mb, request, partition));

@@ -9,7 +9,7 @@
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/text.hpp"
 
-// Names and value spellings are those of src/common/slurm_opt.c in Slurm 22.05 and 26.05.
+// Names and value spellings are those of src/common/slurm_opt.c in Slurm 22.05 to 26.05.
 
 namespace sadvise {
 namespace {
@@ -76,6 +76,25 @@ void spread_gpus(Request& request, Value total) {
   }
 }
 
+/// As in "cpu=2,gres/gpu:a100=1,license/solver=1"; before 24.05 with colons for the equal signs. Slurm also
+/// repeats -c and --gpus-per-task here, which have been read by now.
+void read_resources_per_task(Request& request, Value list) {
+  if (list.empty()) throw Error("a plugin of an earlier release sends no value");
+  const bool has_gpus = !request.gres_per_task.empty();
+  for (const std::string& entry : split_list(list)) {
+    constexpr std::string_view cpus = "cpu=";
+    if (entry.starts_with(cpus) || entry.starts_with("cpu:")) {
+      request.cpus_per_task = std::max(request.cpus_per_task, positive(entry.substr(cpus.size())));
+    } else if (entry.starts_with("gres")) {
+      for (const Gres& gres : parse_gres(entry)) {
+        if (gres.name != "gpu" || !has_gpus) request.gres_per_task.push_back(gres);
+      }
+    } else if (!entry.starts_with("license")) {
+      throw Error("unknown resource");
+    }
+  }
+}
+
 using OptionReader = void (*)(Request&, Value);
 
 const std::map<std::string_view, OptionReader>& readers() {
@@ -101,11 +120,15 @@ const std::map<std::string_view, OptionReader>& readers() {
       {"mincpus", [](Request& to, Value value) { to.min_cpus_per_node = positive(value); }},
       {"nodes", read_nodes},
       {"ntasks", [](Request& to, Value value) { to.tasks = positive(value); }},
+      {"ntasks-per-core", [](Request& to, Value value) { to.tasks_per_core = positive(value); }},
       {"ntasks-per-node", [](Request& to, Value value) { to.tasks_per_node = positive(value); }},
+      {"ntasks-per-socket", [](Request& to, Value value) { to.tasks_per_socket = positive(value); }},
       {"overcommit", [](Request& to, Value /*value*/) { to.overcommit = true; }},
       {"partition", [](Request& to, Value value) { to.partitions = split_list(value); }},
       {"tasks-per-node", [](Request& to, Value value) { to.tasks_per_node = positive(value); }},
       {"threads-per-core", [](Request& to, Value value) { to.threads_per_core = positive(value); }},
+      {"tmp", [](Request& to, Value value) { to.temporary_disk_mb = megabytes(value); }},
+      {"tres-per-task", read_resources_per_task},
   };
   return table;
 }
@@ -114,15 +137,19 @@ const std::map<std::string_view, OptionReader>& readers() {
 bool is_irrelevant(std::string_view option) {
   // clang-format off
   static const std::set<std::string_view> options{
-      "accel-bind", "account", "acctg-freq", "bcast", "bcast-exclude", "bell", "chdir", "comment", "compress",
-      "container", "cpu-bind", "cpu-freq", "cpu_bind", "deadline", "disable-status", "epilog", "error",
-      "export", "export-file", "get-user-env", "gid", "gpu-bind", "gpu-freq", "ignore-pbs", "immediate",
-      "input", "job-name", "kill-command", "kill-on-bad-exit", "kill-on-invalid-dep", "label", "licenses",
-      "mail-type", "mail-user", "mem-bind", "mpi", "msg-timeout", "nice", "no-bell", "no-kill", "no-requeue",
-      "no-shell", "open-mode", "output", "overlap", "parsable", "preserve-env", "priority", "profile",
-      "prolog", "propagate", "qos", "quiet", "quit-on-interrupt", "requeue", "resv-ports", "send-libs",
-      "signal", "slurmd-debug", "task-epilog", "task-prolog", "threads", "time", "time-min", "uid",
-      "unbuffered", "use-min-nodes", "verbose", "wait", "wait-all-nodes", "wckey", "whole", "wrap"};
+      "accel-bind", "account", "acctg-freq", "argv", "autocomplete", "bcast", "bcast-exclude", "bell",
+      "chdir", "comment", "compress", "container", "container-id", "container-type", "context", "cpu-bind",
+      "cpu-freq", "cpu_bind", "deadline", "debugger-test", "delay-boot", "disable-status", "environment",
+      "epilog", "error", "export", "export-file", "extra", "get-user-env", "gid", "gpu-bind", "gpu-freq",
+      "gres-flags", "ignore-pbs", "ignore-signals", "immediate", "input", "job-name", "kill-command",
+      "kill-on-bad-exit", "kill-on-invalid-dep", "label", "licenses", "mail-type", "mail-user", "mcs-label",
+      "mem-bind", "mem-update", "mpi", "msg-timeout", "network", "nice", "no-bell", "no-kill", "no-requeue",
+      "no-shell", "oom-kill-step", "open-mode", "output", "overlap", "oversubscribe", "parsable", "power",
+      "preserve-env", "priority", "profile", "prolog", "propagate", "qos", "quiet", "quit-on-interrupt",
+      "requeue", "resv-ports", "send-libs", "signal", "slurmd-debug", "stepmgr", "task-epilog",
+      "task-prolog", "threads", "time", "time-min", "treewidth", "tres-bind", "uid", "unbuffered",
+      "use-min-nodes", "verbose", "wait", "wait-all-nodes", "wait-for-children", "wckey", "whole", "wrap",
+      "x11"};
   // clang-format on
   return options.contains(option);
 }
@@ -130,6 +157,18 @@ bool is_irrelevant(std::string_view option) {
 /// These matter to a step inside an allocation, but not to the choice of the allocation.
 bool shapes_step_only(std::string_view option) {
   return option == "exact" || option == "multi-prog" || option == "pty";
+}
+
+/// A step inherits some of these from its job, and scripts repeat others. They shaped the allocation, and
+/// have no effect on the layout of a step that spans it.
+bool shapes_job_only(std::string_view option) {
+  // clang-format off
+  static const std::set<std::string_view> options{
+      "bb", "bbf", "begin", "cluster-constraint", "clusters", "consolidate-segments", "constraint",
+      "contiguous", "core-spec", "dependency", "gpus-per-socket", "hold", "jobid", "prefer", "reboot",
+      "reservation", "resources", "segment", "spread-job", "spread-segments", "switches", "thread-spec"};
+  // clang-format on
+  return options.contains(option);
 }
 
 std::optional<Reason> first_obstacle(const SlurmOptions& options) {
@@ -171,14 +210,21 @@ void read_option(Request& request, const std::string& option, Value value) {
   }
 }
 
-/// The smallest number in "8(x3),4", or 0 if that is not its form.
-std::uint64_t fewest_cpus(std::string_view cpus_per_node) {
-  std::optional<std::uint64_t> fewest;
-  for (const std::string& run : split_list(cpus_per_node)) {
-    const std::uint64_t cpus = parse_count(run.substr(0, run.find('('))).value_or(0);
-    fewest = std::min(fewest.value_or(cpus), cpus);
-  }
-  return fewest.value_or(0);
+/// The numbers of CPUs in "8(x3),4", with 0 for one that cannot be read. Never empty.
+std::set<std::uint64_t> cpu_counts(std::string_view cpus_per_node) {
+  std::set<std::uint64_t> counts;
+  for (const std::string& run : split_list(cpus_per_node))
+    counts.insert(parse_count(run.substr(0, run.find('('))).value_or(0));
+  if (counts.empty()) counts.insert(0);
+  return counts;
+}
+
+/// Given no count of tasks, srun derives one from the allocation if it knows what each task needs. That is
+/// certain only where no node has room for two.
+bool has_derived_task_count(const SlurmOptions& options, const Request& step, std::uint64_t most_cpus) {
+  if (step.tasks || step.tasks_per_node) return false;
+  const bool sets_cpus = options.contains("cpus-per-task") || options.contains("tres-per-task");
+  return !step.gres_per_task.empty() || (sets_cpus && most_cpus / step.cpus_per_task != 1);
 }
 
 std::optional<Reason> step_obstacle(const SlurmOptions& options) {
@@ -216,20 +262,15 @@ Request read_request(const SlurmOptions& options) {
 std::variant<std::uint32_t, Reason> read_tasks_per_node(const SlurmOptions& options,
                                                         const Allocation& allocation) {
   if (const auto obstacle = step_obstacle(options)) return *obstacle;
-  // A step inherits these options from its job. They shaped the allocation, and have no effect on the step's
-  // layout.
   SlurmOptions own = options;
-  for (const char* option : {"jobid", "reservation", "dependency", "clusters", "constraint", "switches"})
-    own.erase(option);
+  std::erase_if(own, [](const auto& entry) { return shapes_job_only(entry.first); });
   const Request step = read_request(own);
   if (step.left_to_slurm) return *step.left_to_slurm;
   if (!step.nodes || *step.nodes != allocation.nodes) return ReasonCode::part_of_allocation;
 
   const Reason uncertain{ReasonCode::layout_uncertain};
-  // Without a count, srun derives one from the CPUs or GPUs of the allocation.
-  if (!step.tasks && !step.tasks_per_node &&
-      (options.contains("cpus-per-task") || !step.gres_per_task.empty()))
-    return uncertain;
+  const std::set<std::uint64_t> cpus = cpu_counts(allocation.cpus_per_node);
+  if (has_derived_task_count(options, step, *cpus.rbegin())) return uncertain;
   const std::uint64_t tasks =
       step.tasks ? *step.tasks : std::uint64_t{*step.nodes} * step.tasks_per_node.value_or(1);
   if (tasks % *step.nodes != 0) return ReasonCode::uneven_layout;
@@ -239,14 +280,20 @@ std::variant<std::uint32_t, Reason> read_tasks_per_node(const SlurmOptions& opti
 
   // Slurm assigns tasks round-robin while nodes have free CPUs, or with CR_Pack_Nodes fills one node after
   // another.
-  const std::uint64_t room = fewest_cpus(allocation.cpus_per_node) / step.cpus_per_task;
-  const bool alike = allocation.cpus_per_node.find(',') == std::string::npos;
+  const std::uint64_t room = *cpus.begin() / step.cpus_per_task;
+  const bool alike = cpus.size() == 1;
   const bool fills_nodes = alike && room == each;
-  const bool distributed_evenly =
-      room >= each && (alike || !step.threads_per_core) && !allocation.packs_nodes;
+  // With these a task may take a whole core, and the threads of a core are not known here.
+  const bool counts_cores = step.threads_per_core || step.tasks_per_core;
+  const bool distributed_evenly = room >= each && (alike || !counts_cores) && !allocation.packs_nodes;
   const bool capped = room >= each && step.tasks_per_node && step.cpus_per_task == 1;
   if (fills_nodes || distributed_evenly || capped) return each;
   return uncertain;
+}
+
+bool has_block_distribution(const SlurmOptions& options, std::uint32_t tasks_per_node) {
+  const Request step = read_request(options);
+  return tasks_per_node > 1 || step.memory_per_node_mb == 0 || step.memory_per_cpu_mb == 0;
 }
 
 // A reordered step has the distribution `arbitrary`. For that, PMI2 tells MPI that every rank has a node of

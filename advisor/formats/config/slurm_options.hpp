@@ -43,6 +43,10 @@ struct Allocation {
 std::variant<std::uint32_t, Reason> read_tasks_per_node(const SlurmOptions& options,
                                                         const Allocation& allocation);
 
+/// For a step that `read_tasks_per_node` accepts. srun makes one with a task on each node cyclic, unless it
+/// asks for all memory. That matters where Slurm orders ranks by topology, which it does only in blocks.
+bool has_block_distribution(const SlurmOptions& options, std::uint32_t tasks_per_node);
+
 /// Why a step cannot be reordered under this MPI plugin of Slurm's, as `srun --mpi` names it. An empty name
 /// is one that is not known.
 std::optional<Reason> mpi_plugin_obstacle(std::string_view plugin, std::uint32_t tasks_per_node);

@@ -7,6 +7,7 @@
 #include "advisor/formats/config/words.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/jobs/job_service.hpp"
+#include "advisor/jobs/launch/step_nodes.hpp"
 #include "advisor/jobs/policy/job_policy.hpp"
 #include "advisor/jobs/policy/past_runs.hpp"
 #include "advisor/jobs/requests.hpp"
@@ -19,16 +20,6 @@ namespace {
 
 std::string step_id(std::optional<std::uint32_t> number) {
   return number ? std::to_string(*number) : "batch";
-}
-
-/// The plugin is not told which nodes a step has, so for one on part of its allocation slurmctld must say.
-std::vector<std::string> nodes_of(const protocol::Launch& launch, const Context& context) {
-  if (count_hostlist(launch.step.allocation) == launch.nodes) return expand_hostlist(launch.step.allocation);
-  const auto view = context.service.monitor.fresh(context.config.deadline / 3);
-  const SlurmJob* const job = view ? view->find_job(launch.step.job) : nullptr;
-  if (job == nullptr) return {};
-  const auto step = std::ranges::find(job->steps, launch.number, &SlurmStep::id);
-  return step == job->steps.end() ? std::vector<std::string>{} : step->nodes;
 }
 
 /// Consecutive ranks share a node, and the first nodes take what does not divide evenly.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/decide/order/rank_order.hpp"
+#include "advisor/decide/slurm_model/slurm_topology.hpp"
 #include "advisor/formats/config/slurm_options.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/jobs/job_service.hpp"
@@ -41,6 +42,36 @@ std::shared_ptr<const ClusterView> view_confirming(const protocol::Step& step, c
 
 protocol::Ordered leave(Reason reason) { return {{Action::none, std::move(reason)}}; }
 
+/// The nodes in the order of their ranks, as the step would get them unaided. Some programs look for rank 0
+/// on the first node of SLURM_JOB_NODELIST, and others where it was in the last step. Only if Slurm puts it
+/// on that first node can a new order satisfy both.
+std::variant<std::vector<std::string>, Reason> slurms_order(const Snapshot& snapshot, const SlurmJob& job,
+                                                            bool is_in_blocks) {
+  const std::string partition = job.partitions.empty() ? "" : job.partitions.front();
+  const auto nodes = is_in_blocks ? in_slurms_block_order(snapshot, partition, job.nodes)
+                                  : in_slurms_table_order(snapshot, job.nodes);
+  if (!nodes)
+    return Reason{ReasonCode::topology_plugin,
+                  "the order that Slurm's topology plugin gives is not modelled"};
+  if (nodes->front() != job.nodes.front()) {
+    return Reason{
+        ReasonCode::untested_release,
+        fmt::format("Slurm orders the ranks itself, with rank 0 on {} and not on the job's first node",
+                    nodes->front())};
+  }
+  return *nodes;
+}
+
+/// Whether the step will run the algorithms that are chosen for its order, by the preload or by hints.
+bool gets_algorithms(const protocol::Step& step, const JobPolicy& policy, const MpiLibrary& library,
+                     const Context& context) {
+  const bool has_directory = context.service.hints_directory.has_value();
+  if (!policy.site.hints || step.libraries.size() != 1) return false;
+  if (step.knows_preload && !step.no_preload && has_directory) return !step.no_hints || step.takes_table;
+  return policy.advise_options.level == Level::fast && !step.no_hints &&
+         (has_directory || !library.takes_rules_file());
+}
+
 /// Seeks a gain for the first of the program's patterns, and a loss for none.
 void assume_traffic(const std::vector<Pattern>& patterns, OrderQuery& query) {
   std::ranges::copy_if(all_patterns, std::back_inserter(query.possible_patterns), [&](Pattern pattern) {
@@ -56,16 +87,20 @@ protocol::Ordered order_for(const protocol::Order& request, const JobPolicy& pol
   const Snapshot& snapshot = view->snapshot;
   if (!snapshot.takes_rank_order) {
     return leave({ReasonCode::untested_release,
-                  fmt::format("Slurm {} orders ranks itself, or reordering has not been tested on it",
-                              snapshot.slurm_version)});
+                  fmt::format("reordering has not been tested on Slurm {}", snapshot.slurm_version)});
   }
-  const std::vector<std::string>& nodes = view->find_job(step.job)->nodes;
+  const SlurmJob& allocation = *view->find_job(step.job);
+  const std::vector<std::string>& nodes = allocation.nodes;
   const auto layout = read_tasks_per_node(request.options, {static_cast<std::uint32_t>(nodes.size()),
                                                             request.cpus_per_node, snapshot.packs_nodes});
   if (const auto* const reason = std::get_if<Reason>(&layout)) return leave(*reason);
   check_even_shape(nodes.size(), std::get<std::uint32_t>(layout));
   if (const auto reason = mpi_plugin_obstacle(request.mpi_plugin, std::get<std::uint32_t>(layout)))
     return leave(*reason);
+
+  const auto slurms = slurms_order(snapshot, allocation,
+                                   has_block_distribution(request.options, std::get<std::uint32_t>(layout)));
+  if (const auto* const reason = std::get_if<Reason>(&slurms)) return leave(*reason);
 
   const AskingJob job = asking_job(step.job, policy.advise_options.tag, context);
   if (const auto reason = Withdrawals(job, nodes.size()).against(order_change)) return leave(*reason);
@@ -76,15 +111,13 @@ protocol::Ordered order_for(const protocol::Order& request, const JobPolicy& pol
   // nodes.
   const MpiLibrary& library = mpi_library(step.libraries.empty() ? default_library : step.libraries.front());
   OrderQuery query{
-      .placement = Placement::blocks(network.cluster.ids_of(nodes), std::get<std::uint32_t>(layout)),
+      .placement = Placement::blocks(network.cluster.ids_of(std::get<std::vector<std::string>>(slurms)),
+                                     std::get<std::uint32_t>(layout)),
       .traffic = PatternTraffic{.pattern = policy.advise_options.pattern.value_or(PatternTraffic{}.pattern),
                                 .library = &library},
       .level = policy.advise_options.level,
       .library = library.name()};
-  if (policy.site.hints && !step.no_hints && step.libraries.size() == 1 &&
-      (context.service.hints_directory || !library.takes_rules_file())) {
-    query.calibration = &model->calibration;
-  }
+  if (gets_algorithms(step, policy, library, context)) query.calibration = &model->calibration;
   const auto profile =
       policy.advise_options.pattern ? std::nullopt : last_profile(job, step.program, query.placement.ranks());
   if (profile) query.profile = &*profile;

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "advisor/decide/nodes/background_load.hpp"
+#include "advisor/decide/slurm_model/slurm_topology.hpp"
 #include "advisor/formats/config/words.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/text.hpp"
@@ -60,9 +61,7 @@ std::optional<Reason> obstacle_to_move(const wire::JobVariables& job, const Slur
                                        const Snapshot& snapshot) {
   if (job.text("SLURM_CLUSTER_NAME") != snapshot.cluster) return ReasonCode::other_cluster;
   if (partition == nullptr) return ReasonCode::partition_unavailable;
-  const std::array known{
-      "", "topology/none", "topology/default", "topology/flat", "topology/tree", "topology/block"};
-  if (partition->has_own_topology || std::ranges::count(known, snapshot.topology_plugin) == 0)
+  if (topology_kind(topology_plugin_of(snapshot, *partition)) == TopologyKind::other)
     return ReasonCode::topology_plugin;
   // Slurm selects for each count in turn, and a move in one part could make the whole fail.
   if (job.text("SLURM_JOB_CONSTRAINTS").find('*') != std::string::npos) return ReasonCode::feature_counts;
@@ -108,6 +107,9 @@ class StartDecider {
     JobOptions options = options_of(question_.job, *cluster_->view);
     std::ranges::sort(options.required_nodes);
     if (options.has_flexible_time) return {Action::none, ReasonCode::time_min};
+    // Leaves are counted in the default topology.
+    if (options.wants_switches && partition->own_topology_plugin)
+      return {Action::none, ReasonCode::topology_plugin};
     const auto is_required = [&](const std::string& name) {
       return std::ranges::binary_search(options.required_nodes, name);
     };

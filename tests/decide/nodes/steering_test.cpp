@@ -84,6 +84,9 @@ TEST_F(Site, LeavesAloneWhatItCannotImproveOrPredict) {
   EXPECT_EQ(outcome(), "n[5-8]");
   snapshot.topology_plugin = "topology/block";
   EXPECT_EQ(outcome(), "topology_plugin");
+  snapshot.topology_plugin = "topology/tree";
+  snapshot.partitions.front().own_topology_plugin = "topology/tree";
+  EXPECT_EQ(outcome(), "topology_plugin");
 }
 
 TEST_F(Site, LeasesOnlyNodesThatCanRunTheJob) {
@@ -106,6 +109,13 @@ TEST_F(Site, LeasesOnlyNodesThatCanRunTheJob) {
   EXPECT_EQ(lease_with("mem-per-cpu", "1500"), "n[9-12]");
   set("n6", &SlurmNode::cpus, 2);
   EXPECT_EQ(lease_with("cpus-per-task", "2"), "n[9-12]");
+  set("n6", &SlurmNode::threads_per_core, 4);
+  EXPECT_EQ(lease_with("ntasks-per-core", "1"), "n[9-12]");
+  set("n[1-5,7-12]", &SlurmNode::sockets, 2);
+  EXPECT_EQ(lease_with("ntasks-per-socket", "1"), "n[9-12]");
+  set("n[1-5,7-12]", &SlurmNode::temporary_disk_mb, 2048);
+  EXPECT_EQ(lease_with("tmp", "2G"), "n[9-12]");
+  EXPECT_EQ(lease_with("gres-flags", ""), "n[5-8]");
   set("n6", &SlurmNode::partitions, Names{"main", "shadowed"});
   EXPECT_EQ(lease_with("time", ""), "n[9-12]");
   set("n6", &SlurmNode::occupancy, Occupancy::completing);

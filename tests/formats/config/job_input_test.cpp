@@ -100,7 +100,30 @@ TEST(ReadTasksPerNode, AnswersOnlyWhenTheLayoutIsCertain) {
   EXPECT_EQ(layout_of({{"nodes", "2"}}), "part_of_allocation");
   EXPECT_EQ(layout_of({{"distribution", "cyclic"}}), "own_layout");
   EXPECT_EQ(layout_of({{"nodelist", ""}}), "own_layout");
-  EXPECT_EQ(layout_of({{"ntasks-per-socket", ""}}), "not_understood");
+  EXPECT_EQ(layout_of({{"ntasks-per-gpu", ""}}), "not_understood");
+}
+
+TEST(ReadTasksPerNode, AcceptsWhatAStepInheritsFromItsJob) {
+  EXPECT_EQ(layout_of({{"oom-kill-step", ""}, {"tres-bind", ""}, {"network", ""}, {"segment", ""}}), "1");
+  EXPECT_EQ(layout_of({{"ntasks", "8"}, {"cpus-per-task", "2"}, {"tres-per-task", "cpu=2"}}), "2");
+  EXPECT_EQ(layout_of({{"ntasks", "8"}, {"ntasks-per-core", "1"}, {"ntasks-per-socket", "1"}}), "2");
+  EXPECT_EQ(layout_of({{"ntasks", "8"}, {"ntasks-per-core", "1"}}, {4, "4(x3),2", false}),
+            "layout_uncertain");
+  EXPECT_EQ(layout_of({{"tres-per-task", "cpu=4"}}), "1");
+  EXPECT_EQ(layout_of({{"tres-per-task", "cpu=2"}}), "layout_uncertain");
+  EXPECT_EQ(layout_of({{"cpus-per-task", "4"}}, {4, "4(x3),8", false}), "layout_uncertain");
+}
+
+TEST(ReadRequest, CountsOnceWhatSlurmRepeatsForEachTask) {
+  for (const char* list : {"cpu=2,gres/gpu:a100=1,license/solver=1", "cpu:2,gres:gpu:a100:1"}) {
+    for (SlurmOptions options : {SlurmOptions{}, {{"cpus-per-task", "2"}, {"gpus-per-task", "a100:1"}}}) {
+      options["tres-per-task"] = list;
+      const Request request = read_request(options);
+      EXPECT_FALSE(request.left_to_slurm) << list;
+      EXPECT_EQ(request.cpus_per_task, 2);
+      EXPECT_THAT(request.gres_per_task, ElementsAre(Gres{"gpu", "a100", 1}));
+    }
+  }
 }
 
 TEST(ReadTraffic, ReadsATableHoweverItWasSaved) {

@@ -1,0 +1,161 @@
+#!/usr/bin/env bats
+# Settings of slurm.conf that sites have and the lab does not. Each test starts Slurm afresh.
+# lab: --selector --leaves 2 --alternate --uplink-mbit 200
+# shellcheck disable=SC2016,SC2030,SC2031  # the jobs' own shells expand their variables, and each test has its own
+
+bats_require_minimum_version 1.5.0
+load site
+
+readonly usual_socket=/run/munge/munge.socket.2 other_socket=/run/munge/site.socket
+
+setup_file() { keep_labs_settings; }
+teardown_file() { stop_daemon; }
+setup() {
+  cd "$LAB/work" || return
+  stop_slurm
+}
+teardown() {
+  end_jobs || true
+  [[ ! -S $other_socket ]] || mv "$other_socket" "$usual_socket"
+}
+
+move_munges_socket() {
+  mv "$usual_socket" "$other_socket"
+  export LAB_MUNGE_SOCKET=$other_socket
+}
+
+is_hidden_by() {
+  set_slurm "PrivateData=$1"
+  start_slurm
+  configure_sadvise
+  launch_daemon
+  [[ $(finding slurm) == "failed: "*"the $1 "*PrivateData*"sacctmgr add user sadvise"* ]]
+  [[ $(nodes_of -N2) == "n01 n03" ]]
+  sleep 3
+  (($(grep -c "Security violation" "$LAB/log/slurmctld.log") <= 1))
+}
+
+@test "PrivateData=nodes: doctor names it, slurmctld's log stays quiet, and advice returns once it is lifted" {
+  is_hidden_by nodes
+  set_slurm PrivateData=
+  scontrol reconfigure
+  wait_until 20 daemon_ready
+}
+
+@test "PrivateData=partitions: doctor names it, and an account that Slurm trusts gives advice" {
+  is_hidden_by partitions
+  start_with_selector "user: slurm" "database: $LAB/sadvise-slurm/sadvise.db"
+  is_moved
+}
+
+@test "rl_enable: the daemon stays within the limit, also while jobs keep asking" {
+  needs_slurm 23.02
+  set_slurm SlurmctldParameters=rl_enable,rl_bucket_size=20
+  start_slurm
+  configure_sadvise "deadline_ms: 3000" "select_deadline_ms: 100" "network: {uplink_mb_s: 25}"
+  start_daemon
+  tell_rates n02=6
+  [[ $(finding slurm) == "ok: "*"rl_enable"*"every 2 s" ]]
+  wait_until 10 selector_has .connected
+  sleep 0.5 # the daemon prepares a new model for the selector four times a second
+  is_moved
+  is_reordered
+  salloc --quiet -N4 sh -c 'for step in $(seq 25); do srun -N2 -n2 true; sleep 0.2; done'
+  run -1 grep "rate limit exceeded" "$LAB/log/slurmctld.log"
+  daemon_ready
+}
+
+@test "AuthInfo=socket=: every part signs through the munged that Slurm uses" {
+  move_munges_socket
+  echo "authinfo = cred_expire=120,socket=$other_socket # ours" >"$LAB/etc/auth.conf"
+  echo "Include auth.conf" >>"$LAB/etc/slurm.conf"
+  start_slurm
+  start_with_selector
+  [[ $(finding munge) == ok:* ]]
+  is_moved
+  is_reordered
+  expect_record "$(newest_job)" '[.steps[].id] == ["batch", "0"]'
+}
+
+@test "auth/slurm with no munged: the selector works, and doctor says what does not" {
+  [[ -f $(<"$BUILD/slurm_plugins")/auth_slurm.so ]] || skip "this Slurm has no auth/slurm"
+  start_slurm
+  start_with_selector
+  mv "$LAB/sadvise" "$LAB/sadvise.kept"
+  stop_slurm
+  mv "$LAB/sadvise.kept" "$LAB/sadvise"
+
+  move_munges_socket
+  set_slurm AuthType=auth/slurm CredType=cred/slurm
+  head -c 1024 /dev/urandom | install -o slurm -m 600 /dev/stdin "$LAB/etc/slurm.key"
+  install -d -o slurm /run/slurmctld /run/slurm
+  start_slurm
+  launch_daemon
+  wait_until 10 metric_is "sadvise_selector_connected 1"
+  sleep 0.5 # the daemon prepares a new snapshot for the selector four times a second
+  is_moved
+  run --separate-stderr -0 srun -N2 true
+  [[ -z ${stderr:-} ]]
+  [[ $(finding munge) == "failed: "*auth/slurm*"selector still chooses nodes"*"Run munged"* ]]
+}
+
+@test "stepmgr: a step is reordered, and one on part of the job is known by its nodes" {
+  needs_slurm 24.05
+  set_slurm SlurmctldParameters=enable_stepmgr PrologFlags=contain ProctrackType=proctrack/pgid
+  start_slurm
+  start_with_selector
+  is_moved
+  is_reordered
+  batch -N8 --wrap 'printenv SLURM_STEPMGR; srun -N2 -n2 -w n03,n06 true'
+  [[ $(<out) == n01 ]]
+  expect_record "$(newest_job)" '.steps[1].nodes == "n[03,06]"'
+}
+
+@test "configless: the daemon and the clients need no slurm.conf" {
+  set_slurm SlurmctldParameters=enable_configless
+  start_slurm
+  unshare --mount bash -exc '
+    source "$1/site.bash"
+    mount -t tmpfs none /etc/slurm
+    unset SLURM_CONF
+    export SLURM_CONF_SERVER=head
+    start_with_selector
+    is_on_switch n02 leaf2
+    [[ $(finding plugin) == ok:* ]]
+    is_moved
+    is_reordered' - "$BATS_TEST_DIRNAME" 3>&-
+}
+
+@test "cloud nodes: none is woken for a move, and a slow one is still known after its sleep" {
+  set_slurm "NodeName=n[01,03-05,07-08] CPUs=4 RealMemory=4000" "NodeName=n[02,06] CPUs=4 RealMemory=4000 State=CLOUD" \
+    "PartitionName=main Nodes=ALL Default=YES" ResumeProgram=/bin/true SuspendProgram=/bin/true SuspendTime=3600 \
+    SuspendTimeout=1
+  start_slurm n01 n03 n04 n05 n07 n08
+  restart_daemon
+  printf '%s\n' source,destination,latency_us,bandwidth_mb_s n0{1,3,4,5,6,7}",n08,50,25" n01,n0{3..7}",50,25" \
+    n0{1,3,4,5,6,7,8}",n02,50,6" | sadvise import links - >/dev/null
+  restart_daemon "deadline_ms: 3000" "select_deadline_ms: 100"
+  scontrol update NodeName=n02 State=POWER_UP
+  start_node n02 3>&-
+  wait_until 30 are_idle n02
+  wait_until 10 selector_has .connected
+  sleep 2 # for the daemon to see n02
+  [[ $(allocate -N2 --exclude=n01,n03,n05,n07) == "n04 n08" ]]
+  expect_record "$(newest_job)" '.reason_code == "avoids_suspect" and .steered'
+}
+
+@test "dynamic nodes: one that joins is known at once, and jobs are moved to it" {
+  set_slurm "NodeName=n[01-05] CPUs=4 RealMemory=4000" "PartitionName=main Nodes=ALL Default=YES" MaxNodeCount=16 \
+    TopologyPlugin= TreeWidth=65533
+  start_slurm n0{1..5}
+  start_with_selector
+  nsenter --net=/run/netns/n06 unshare --uts sh -c \
+    'hostname n06 && exec slurmd -Z --conf "CPUs=4 Boards=1 SocketsPerBoard=4 CoresPerSocket=1 ThreadsPerCore=1 RealMemory=4000"' 3>&-
+  wait_until 30 are_idle n06
+  wait_until 10 is_on_switch n06 flat
+  sleep 0.5 # the daemon prepares a new snapshot for the selector four times a second
+  [[ $(allocate -N2 --exclude=n01,n03,n05) == "n04 n06" ]]
+  scancel "$(newest_job)"
+  wait_until 30 scontrol delete NodeName=n06
+  wait_until 10 is_on_switch n06 ""
+}
