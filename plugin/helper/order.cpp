@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/system/slurm_conf.hpp"
 #include "plugin/helper/mpi_symbols.hpp"
 #include "plugin/helper/step.hpp"
 
@@ -45,13 +46,20 @@ Response response_with(const protocol::Ordered& ordered, const HelperInput& inpu
   return response;
 }
 
+/// Later releases of srun set the variable only after the plugin has asked.
+std::string mpi_plugin_of(const HelperInput& input) {
+  if (const auto own = input.options().find("mpi"); own != input.options().end()) return own->second;
+  const std::string variable = input.variable("SLURM_MPI_TYPE");
+  return variable.empty() ? slurm_setting(slurm_conf_path(), "MpiDefault").value_or("") : variable;
+}
+
 }  // namespace
 
 Response answer_order(const HelperInput& input, const Config& config, const protocol::Transport& daemon) {
   const AdviseOptions advise_options = advise_options_of(input, config);
   const Program program = program_of(input);
   protocol::Order request{describe_step(program, input, config), shareable_options(input),
-                          input.variable("SLURM_JOB_CPUS_PER_NODE"), input.variable("SLURM_MPI_TYPE")};
+                          input.variable("SLURM_JOB_CPUS_PER_NODE"), mpi_plugin_of(input)};
   if (request.step.links_mpi && advise_options.permits_rank_order() && !advise_options.pattern)
     request.patterns = possible_patterns(program.file, program.libraries);
 

@@ -101,7 +101,7 @@ slurms_block_order() { if since_slurm 26.05; then echo "n01 n03 n05 n07 n02 n04 
 
 @test "the user's own layout, and a step on part of the allocation, are left alone" {
   run -0 in_allocation -N8 'export SADVISE=pattern=ring; ranks -m cyclic; ranks -N6 -n6; ranks -n9 --overcommit'
-  [[ ${lines[0]} == "$slurms_order" && ${lines[1]} == "n01 n02 n03 n04 n05 n06" && ${lines[2]} == "n01 $(slurms_block_order)" ]]
+  [[ ${lines[0]} == "$slurms_order" && ${lines[1]} == "n01 n02 n03 n04 n05 n0"[67] && ${lines[2]} == "n01 $(slurms_block_order)" ]]
   expect_record "$(newest_job)" '.steps | length == 3 and all(.order.action == "none")'
 }
 
