@@ -31,8 +31,11 @@ is_hidden_by() {
   launch_daemon
   [[ $(finding slurm) == "failed: "*"the $1 "*PrivateData*"sacctmgr add user sadvise"* ]]
   [[ $(nodes_of -N2) == "n01 n03" ]]
+  sleep 2 # for a second after its start, slurmctld calls its configuration new
+  local refusals
+  refusals=$(grep -c "Security violation" "$LAB/log/slurmctld.log" || true)
   sleep 3
-  (($(grep -c "Security violation" "$LAB/log/slurmctld.log") <= 1))
+  (($(grep -c "Security violation" "$LAB/log/slurmctld.log") == refusals))
 }
 
 @test "PrivateData=nodes: doctor names it, slurmctld's log stays quiet, and advice returns once it is lifted" {
