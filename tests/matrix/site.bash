@@ -61,7 +61,7 @@ is_reordered() {
   tell_rates
   batch -N8 "$@" --wrap 'srun --advise=pattern=ring,verbose --label printenv SLURMD_NODENAME'
   cat out
-  [[ $(crossings "$(grep -v sadvise: out | sort -n | cut -d ' ' -f 2 | xargs)") == 2 ]]
+  [[ $(crossings "$(grep -v sadvise: out | sort -n | awk '{ print $2 }' | xargs)") == 2 ]]
 }
 
 switch_of() { sadvise nodes --json | jq -r --arg node "$1" '.nodes[] | select(.name == $node) | .switch'; }
