@@ -67,7 +67,8 @@ After changing one of these four keys, restart the daemon. For any other key,
 	under a batch script's *mpirun*. With *asked*, only steps with the word *mpi*.
 
 *advise*: _WORDS_ (exact)
-	The words of *--advise* that a job has by default; see *sadvise*(7).
+	The words of *--advise* that a job has by default; see *sadvise*(7). Here,
+	only *fast* allows a new rank order.
 
 *partitions*: {_NAME_: {...}}
 	Override the seven keys above for single partitions. The selector follows the

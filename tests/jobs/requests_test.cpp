@@ -181,7 +181,7 @@ TEST_F(JobRequests, OrderLeavesRankZeroWhereSlurmPutsIt) {
   EXPECT_THAT(ordered.advice.reason.text, HasSubstr("rank 0 on n2"));
 }
 
-TEST_F(JobRequests, OrderNeedsAWordFromTheUserOrTheSite) {
+TEST_F(JobRequests, OrderNeedsAWordFromTheUserOrTheSitesFast) {
   start_job();
   const auto code_for = [&](std::vector<std::string> words) {
     return order_for("pmix", "1", {Pattern::allreduce}, std::move(words)).advice.reason.code;
@@ -190,6 +190,12 @@ TEST_F(JobRequests, OrderNeedsAWordFromTheUserOrTheSite) {
   EXPECT_EQ(code_for({"exact,verbose,tag=a"}), ReasonCode::order_not_asked);
   for (const char* word : {"pattern=ring", "mpi", "fast"})
     EXPECT_EQ(code_for({word}), ReasonCode::reordered) << word;
+  config.policy.advise = "mpi,pattern=ring";
+  EXPECT_EQ(code_for({}), ReasonCode::order_not_asked);
+  EXPECT_EQ(code_for({"mpi"}), ReasonCode::reordered);
+  config.policy.advise = "fast,pattern=ring";
+  EXPECT_EQ(code_for({}), ReasonCode::reordered);
+  EXPECT_EQ(code_for({"exact"}), ReasonCode::order_not_asked);
   config.policy.advise = "fast";
   EXPECT_EQ(code_for({}), ReasonCode::reordered);
   EXPECT_EQ(code_for({"exact"}), ReasonCode::order_not_asked);

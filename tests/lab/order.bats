@@ -105,7 +105,16 @@ slurms_block_order() { if since_slurm 26.05; then echo "n01 n03 n05 n07 n02 n04 
   expect_record "$(newest_job)" '.steps | length == 3 and all(.order.action == "none")'
 }
 
-@test "the site's words permit an order, and the user's exact takes that back" {
+@test "at the default level, the site's words leave a script's own table of hosts right" {
+  start_with_slow_node "advise: [mpi, pattern=ring]"
+  tell_rates
+  run -0 in_allocation -N8 'export table=$(scontrol show hostnames | xargs)
+    srun bash -c "hosts=(\$table); echo \${hosts[SLURM_NODEID]} \${hosts[SLURM_PROCID]} \$SLURMD_NODENAME"'
+  [[ $(grep -cE '^(n0.) \1 \1$' <<<"$output") == 8 ]]
+  expect_record "$(newest_job)" '.steps[0].order.reason.code == "order_not_asked"'
+}
+
+@test "the site's fast permits an order, and the user's exact takes that back" {
   start_with_slow_node "advise: fast" "preload: asked"
   tell_rates
   in_allocation -N8 'srun node_mates; srun --advise=exact node_mates'

@@ -64,7 +64,7 @@ is_reordered() {
   [[ $(crossings "$(grep -v sadvise: out | sort -n | awk '{ print $2 }' | xargs)") == 2 ]]
 }
 
-switch_of() { sadvise nodes --json | jq -r --arg node "$1" '.nodes[] | select(.name == $node) | .switch'; }
+switch_of() { sadvise nodes --json | jq -r --arg node "$1" '.nodes[] | select(.name == $node) | .switch // empty'; }
 is_on_switch() { [[ $(switch_of "$1") == "$2" ]]; }
 
 # finding CHECK: what doctor says of it, as "RESULT: TEXT" in a line each.

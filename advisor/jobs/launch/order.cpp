@@ -5,6 +5,7 @@
 #include "advisor/decide/order/rank_order.hpp"
 #include "advisor/decide/slurm_model/slurm_topology.hpp"
 #include "advisor/formats/config/slurm_options.hpp"
+#include "advisor/formats/config/words.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/jobs/job_service.hpp"
 #include "advisor/jobs/policy/job_policy.hpp"
@@ -17,10 +18,18 @@
 namespace sadvise::jobs {
 namespace {
 
+/// A new order breaks a script that keeps its own table of hosts by rank, and nothing shows whether one does.
+/// So at `exact` the site's words do not suffice.
+bool is_order_asked_for(const protocol::Step& step, const JobPolicy& policy) {
+  AdviseOptions own{.level = policy.advise_options.level};
+  for (const std::string& source : step.words) own = read_words(source, own);
+  return own.permits_rank_order();
+}
+
 std::optional<Reason> obstacle_to(const protocol::Step& step, const JobPolicy& policy) {
   if (policy.left_alone) return policy.left_alone;
   if (!policy.site.rank_order) return ReasonCode::order_off;
-  if (!policy.advise_options.permits_rank_order()) return ReasonCode::order_not_asked;
+  if (!is_order_asked_for(step, policy)) return ReasonCode::order_not_asked;
   if (!step.links_mpi && !policy.advise_options.mpi && !policy.advise_options.pattern) {
     return ReasonCode::not_mpi;
   }
