@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <map>
 #include <set>
 
 #include "advisor/formats/measurements/profile_lines.hpp"
@@ -45,25 +46,33 @@ std::uint32_t newest_job_in(db::Database& database, const Spool& spool) {
 /// The work of one transaction. It changes nothing of the writer's, since the transaction may fail.
 class JobRecordWriter::Batch {
  public:
-  explicit Batch(db::Database& database) : database_(database) {}
-
-  /// Returns false if the event must wait for its job.
-  bool write(const JobEvent& event) {
-    if (event.decision) db::add_decision(database_, *event.decision);
-    if (event.run) write_run(*event.run, event);
-    return event.decision || event.run || write_on_job(event);
+  /// `waiting` must outlive it.
+  Batch(db::Database& database, const Waiting& waiting) : database_(database) {
+    for (const Waiting::value_type& event : waiting) unwritten_.emplace(event.second.job, &event);
   }
 
-  /// Returns those that must wait.
-  Waiting write_all(const std::vector<Spool::Entry>& entries, Losses& losses) {
-    Waiting waiting;
+  /// Events that have waited for their job follow its record at once, so that a job's events keep their
+  /// order.
+  void write_all(const std::vector<Spool::Entry>& entries, Losses& losses) {
     for (const auto& [number, line] : entries) {
       std::optional<JobEvent> event = read_event(line);
-      if (!event) ++losses[Loss::spool_gap];
-      if (event && !write(*event)) waiting.emplace(number, std::move(*event));
+      if (!event) {
+        ++losses[Loss::spool_gap];
+      } else if (const std::uint32_t job = event->job; !write(*event)) {
+        unwritten_.emplace(job, &*arrived_.emplace(number, std::move(*event)).first);
+      } else if (event->run) {
+        write_waiting(job);
+      }
     }
-    return waiting;
   }
+
+  /// Calls `visit` with the number and the event of each, old or new, that has not found its job.
+  template <class Visit>
+  void for_each_unwritten(Visit visit) const {
+    for (const auto& [job, event] : unwritten_) visit(event->first, event->second);
+  }
+  /// The new events that had to wait, if only for a later one of the batch.
+  Waiting& arrived() { return arrived_; }
 
   void describe_starts(const OnStart& on_start) {
     if (!on_start) return;
@@ -75,16 +84,26 @@ class JobRecordWriter::Batch {
     }
   }
 
-  bool has_shown(std::uint32_t job) const { return shown_.contains(job); }
   bool has_outcome() const { return has_outcome_; }
   bool has_timings() const { return has_timings_; }
 
  private:
+  /// Returns false if the event must wait for its job.
+  bool write(const JobEvent& event) {
+    if (event.decision) db::add_decision(database_, *event.decision);
+    if (event.run) write_run(*event.run, event);
+    return event.decision || event.run || write_on_job(event);
+  }
+
+  void write_waiting(std::uint32_t job) {
+    for (auto [each, end] = unwritten_.equal_range(job); each != end;)
+      each = write(each->second->second) ? unwritten_.erase(each) : std::next(each);
+  }
+
   void write_run(const JobRecord& run, const JobEvent& event) {
     const db::JobRow row = db::save_job(database_, run);
     db::record_owner(database_, row, event.user_id, run.user);
     if (event.resumption) db::add_resumption(database_, row, *event.resumption);
-    shown_.insert(event.job);
     // After a restore, today's model and tier say nothing about an old start.
     if (run.started_at && std::time(nullptr) - event.made_at < max_lateness_seconds) started_.push_back(row);
     if (run.elapsed_seconds) has_outcome_ = true;
@@ -100,7 +119,7 @@ class JobRecordWriter::Batch {
       db::link_decision(database_, run->row, event.token->token, event.user_id, event.token->is_guess);
     if (event.start)
       db::add_start_decision(database_, run->row, event.start->decision, event.start->submission_token);
-    if (event.step) write_step(run->row, *event.step);
+    if (event.step) db::save_step(database_, run->row, *event.step);
     if (event.confirmation)
       db::confirm_step(database_, run->row, event.confirmation->id, event.confirmation->has_hints);
     if (event.step_end)
@@ -111,16 +130,6 @@ class JobRecordWriter::Batch {
     // step.
     if (run->has_ended || event.profile) has_outcome_ = true;
     return true;
-  }
-
-  /// The event of a short step may have waited for its job's record, while its profile did not.
-  void write_step(db::JobRow row, StepRecord step) {
-    const auto profiles = db::load_profiles_of(database_, row);
-    if (const auto own = profiles.find(step.id); own != profiles.end()) {
-      note_used_choices(step, read_profile(own->second));
-      step.awaits_mpirun = step.awaits_confirmation = false;
-    }
-    db::save_step(database_, row, step);
   }
 
   void write_profile(db::JobRow row, const protocol::StoreProfile& report, UnixTime made_at) {
@@ -141,7 +150,9 @@ class JobRecordWriter::Batch {
   }
 
   db::Database& database_;
-  std::set<std::uint32_t> shown_;
+  Waiting arrived_;
+  /// By job, and for each in the spool's order.
+  std::multimap<std::uint32_t, const Waiting::value_type*> unwritten_;
   std::vector<db::JobRow> started_;
   bool has_outcome_ = false;
   bool has_timings_ = false;
@@ -254,26 +265,21 @@ bool JobRecordWriter::store_batch(const std::vector<Spool::Entry>& entries, bool
                       (!waiting_.empty() && has_expired(waiting_.begin()->second));
   if (entries.empty() && !is_due) return false;
 
-  Batch batch(database_);
+  Batch batch(database_, waiting_);
   Losses losses = unsaved_losses_;
-  Waiting arrived;
-  std::set<std::uint64_t> settled;
+  std::set<std::uint64_t> still_waiting;
   const std::uint64_t taken_through = entries.empty() ? taken_through_ : entries.back().number;
   std::uint64_t stored_through = taken_through;
   database_.write([&](db::Connection&) {
-    arrived = batch.write_all(entries, losses);
-    for (const Waiting* events : {&waiting_, &arrived}) {
-      for (const auto& [number, event] : *events) {
-        if (batch.has_shown(event.job) && batch.write(event)) {
-          settled.insert(number);
-        } else if (has_expired(event)) {
-          settled.insert(number);
-          ++losses[Loss::unconfirmed_note];
-        } else {
-          stored_through = std::min(stored_through, number - 1);
-        }
+    batch.write_all(entries, losses);
+    batch.for_each_unwritten([&](std::uint64_t number, const JobEvent& event) {
+      if (has_expired(event)) {
+        ++losses[Loss::unconfirmed_note];
+      } else {
+        still_waiting.insert(number);
       }
-    }
+    });
+    if (!still_waiting.empty()) stored_through = *still_waiting.begin() - 1;
     batch.describe_starts(on_start);
     if (is_last && has_lost_jobs_) {
       db::close_lost_jobs(database_, cluster_, [&](const JobRecord& run) {
@@ -285,8 +291,8 @@ bool JobRecordWriter::store_batch(const std::vector<Spool::Entry>& entries, bool
     db::save_spool_position(database_, stored_through);
   });
 
-  waiting_.merge(arrived);
-  for (const std::uint64_t number : settled) waiting_.erase(number);
+  waiting_.merge(batch.arrived());
+  std::erase_if(waiting_, [&](const auto& event) { return !still_waiting.contains(event.first); });
   taken_through_ = taken_through;
   has_lost_jobs_ = has_lost_jobs_ && !is_last;
   unsaved_losses_.clear();

@@ -87,6 +87,19 @@ TEST_F(JobRecordWriterTest, KeepsNotesUntilTheirJobShowsAndTakesNoneFromStranger
   EXPECT_EQ(records->backlog(), 0);
 }
 
+TEST_F(JobRecordWriterTest, StoresAStepThatHadToWaitBeforeWhatCameAfterItsJob) {
+  records->record_step({7, owner}, {.id = "0", .hints = {Action::offered, ReasonCode::use_unknown}});
+  EXPECT_TRUE(stored().empty());
+  show({job_of(7, "RUNNING")});
+  records->record_profile({7, owner},
+                          {7, "0", "run 2 9 2 1 0 2\nlibrary openmpi-4.1\nown bcast pipeline 2\n"});
+  records->record_step_end({7, owner}, "0", 2.5);
+  const StepRecord step = stored().at(0).steps.at(0);
+  EXPECT_EQ(step.hints.reason.code, ReasonCode::used);
+  EXPECT_EQ(step.elapsed_seconds, 2.5);
+  EXPECT_EQ(records->backlog(), 0);
+}
+
 TEST_F(JobRecordWriterTest, StoresEachOutcomeOnceThroughCrashesRepeatsAndReordering) {
   constexpr std::uint32_t jobs = 30;
   std::mt19937 random(1);
