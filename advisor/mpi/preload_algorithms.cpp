@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cmath>
 #include <deque>
 
 #include "advisor/mpi/call_table_file.hpp"
@@ -27,6 +28,18 @@ Schedule scatter_then_allgather(const Call& call) {
 
 Schedule binomial_up_and_down(const Call& call) {
   return reduce::binomial(call) + bcast::serial_binomial(call);
+}
+
+/// A step's segments are under way together, so only one of them waits out the latency.
+Schedule ring_in_segments(const Call& call) {
+  Schedule schedule = allgather::ring(call);
+  if (call.segment_bytes == 0 || call.segment_bytes >= call.block_bytes()) return schedule;
+  const double segments = std::ceil(call.block_bytes() / call.segment_bytes);
+  schedule.front().bytes /= segments;
+  Phase others = schedule.front();
+  others.repeats *= segments - 1;
+  others.sequencing = Sequencing::stream;
+  return schedule + Schedule{others};
 }
 
 struct MethodModel {
@@ -58,7 +71,7 @@ constexpr auto method_models = std::to_array<MethodModel>({
     {Collective::allreduce, Method::ring, allreduce::segmented_ring, allreduce::ring},
     {Collective::allgather, Method::bruck, allgather::bruck},
     {Collective::allgather, Method::recursive_doubling, allgather::recursive_doubling},
-    {Collective::allgather, Method::ring, allgather::ring},
+    {Collective::allgather, Method::ring, ring_in_segments, allgather::ring},
     {Collective::allgather, Method::neighbor, allgather::neighbor},
     {Collective::alltoall, Method::linear, alltoall::linear},
     {Collective::alltoall, Method::pairwise, alltoall::pairwise},

@@ -94,7 +94,7 @@ inline constexpr auto own_schedules = std::to_array<OwnSchedule>({
 
     {Collective::allgather, Method::bruck, false, true},
     {Collective::allgather, Method::recursive_doubling, false, true},
-    {Collective::allgather, Method::ring, false, true},
+    {Collective::allgather, Method::ring, true, true},
     {Collective::allgather, Method::neighbor, false, true},
 
     {Collective::alltoall, Method::linear},

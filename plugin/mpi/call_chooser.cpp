@@ -311,6 +311,17 @@ bool CallChooser::wins_vote(CallClass& kind, Obstacle obstacle) {
   return !is_refused;
 }
 
+/// Keeps a sender within about max_staged_bytes of its receiver, in one large call and over a series of
+/// calls.
+std::uintptr_t CallChooser::synchronous_stride_for(const CollectiveCall& call,
+                                                   const CallCandidate& candidate) {
+  if (candidate.segment_bytes == 0 || is_eager(call)) return 0;
+  bytes_since_synchronous_send_ += call.bytes;
+  if (bytes_since_synchronous_send_ < max_staged_bytes) return 0;
+  bytes_since_synchronous_send_ = 0;
+  return std::min<std::uintptr_t>(call.bytes, max_staged_bytes);
+}
+
 int CallChooser::carry_by(int option, CallClass& kind, const CollectiveCall& call, const LibraryCall& library,
                           bool is_timed) {
   if (option == Trial::library) return library();
@@ -323,7 +334,8 @@ int CallChooser::carry_by(int option, CallClass& kind, const CollectiveCall& cal
   }
 
   const DeviceCheck voted_check = process_.may_reach_gpu ? DeviceCheck::strict : DeviceCheck::usual;
-  Channel channel{mpi_, process_.own_world, addresses_.begin(), rank_};
+  Channel channel{mpi_, process_.own_world, addresses_.begin(), rank_,
+                  synchronous_stride_for(call, candidate)};
   Replacement replacement(channel, layout_, call, candidate, is_voted ? voted_check : DeviceCheck::none,
                           kind.must_keep_order);
   const Obstacle obstacle = replacement.obstacle();

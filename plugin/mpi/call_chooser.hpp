@@ -103,6 +103,8 @@ class CallChooser {
   void keep_times(const CallClass& kind, const CollectiveCall& call);
   bool needs_vote(const CallClass& kind, const CollectiveCall& call) const;
   bool wins_vote(CallClass& kind, Obstacle obstacle);
+  /// See Channel::synchronous_stride_bytes.
+  std::uintptr_t synchronous_stride_for(const CollectiveCall& call, const CallCandidate& candidate);
   /// Calls that a trial times do not count as carried.
   int carry_by(int option, CallClass& kind, const CollectiveCall& call, const LibraryCall& library,
                bool is_timed = false);
@@ -115,6 +117,7 @@ class CallChooser {
   State state_ = State::unsurveyed;
   bool has_due_agreement_ = false;
   std::int64_t bytes_before_survey_ = 0;
+  std::uint64_t bytes_since_synchronous_send_ = 0;
 
   std::optional<int> tag_;
   /// By rank.

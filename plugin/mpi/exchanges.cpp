@@ -107,6 +107,23 @@ void allgather(const Team& team, Method method, char* data, const Blocks& blocks
   schedules.bruck();
 }
 
+void allgather_in_segments(const Team& team, char* data, const Blocks& blocks, std::int64_t segment_bytes) {
+  for (int step = 0; step + 1 < team.size(); ++step) {
+    const int out = team.next(-step);
+    const int in = team.next(-step - 1);
+    OpenRequests requests(team);
+    for (std::int64_t start = 0; start < std::max(blocks.bytes(out), blocks.bytes(in));
+         start += segment_bytes) {
+      const auto segment_of = [&](int block) {
+        return data + blocks.start(block) + std::min(start, blocks.bytes(block));
+      };
+      const auto bytes_of = [&](int block) { return std::min(segment_bytes, blocks.bytes(block) - start); };
+      requests.add(team.start_receive(team.next(-1), segment_of(in), bytes_of(in)));
+      requests.add(team.start_send(team.next(1), segment_of(out), bytes_of(out)));
+    }
+  }
+}
+
 void alltoall(const Team& team, Method method, const char* out, char* in, std::int64_t block_bytes,
               char* spare) {
   if (method == Method::bruck) return alltoall_bruck(team, out, in, block_bytes, spare);

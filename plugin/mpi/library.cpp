@@ -191,8 +191,9 @@ std::optional<Mpi> recognise_library() {
       bind(mpi->type_size_x, "PMPI_Type_size_x") && bind(mpi->type_get_extent_x, "PMPI_Type_get_extent_x") &&
       bind(mpi->type_get_true_extent_x, "PMPI_Type_get_true_extent_x") &&
       bind(mpi->type_get_envelope, "PMPI_Type_get_envelope") && bind(mpi->pack, "PMPI_Pack") &&
-      bind(mpi->unpack, "PMPI_Unpack") && bind(mpi->isend, "PMPI_Isend") && bind(mpi->irecv, "PMPI_Irecv") &&
-      bind(mpi->wait, "PMPI_Wait") && bind(mpi->bcast, "PMPI_Bcast") && bind(mpi->reduce, "PMPI_Reduce") &&
+      bind(mpi->unpack, "PMPI_Unpack") && bind(mpi->isend, "PMPI_Isend") &&
+      bind(mpi->issend, "PMPI_Issend") && bind(mpi->irecv, "PMPI_Irecv") && bind(mpi->wait, "PMPI_Wait") &&
+      bind(mpi->bcast, "PMPI_Bcast") && bind(mpi->reduce, "PMPI_Reduce") &&
       bind(mpi->allreduce, "PMPI_Allreduce") && bind(mpi->gather, "PMPI_Gather") &&
       bind(mpi->allgather, "PMPI_Allgather");
   return is_whole ? mpi : std::nullopt;

@@ -98,6 +98,7 @@ struct Mpi {
   int (*pack)(const void*, int, Handle, void*, int, int*, Handle);
   int (*unpack)(const void*, int, int*, void*, int, Handle, Handle);
   int (*isend)(const void*, int, Handle, int, int, Handle, Handle*);
+  int (*issend)(const void*, int, Handle, int, int, Handle, Handle*);
   int (*irecv)(void*, int, Handle, int, int, Handle, Handle*);
   int (*wait)(Handle*, std::uintptr_t);
   int (*test)(Handle*, int*, std::uintptr_t);

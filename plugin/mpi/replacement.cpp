@@ -218,7 +218,13 @@ void Replacement::run_allgather() {
   note_failure(used_.out != nullptr ? out_.pack() : in_.pack(all_.own(), 1));
   if (used_.out != nullptr) copy_bytes(in_.bytes() + all_.own() * block_bytes_, out_.bytes(), block_bytes_);
   if (candidate_.by_node && layout_.has_consecutive_ranks()) return allgather_by_node();
-  allgather(all_, candidate_.method, in_.bytes(), {call_.bytes, all_.size()});
+  allgather_among(all_, {call_.bytes, all_.size()});
+}
+
+void Replacement::allgather_among(const Team& team, const Blocks& blocks) {
+  if (candidate_.method == Method::ring && candidate_.segment_bytes > 0)
+    return allgather_in_segments(team, in_.bytes(), blocks, candidate_.segment_bytes);
+  allgather(team, candidate_.method, in_.bytes(), blocks);
 }
 
 void Replacement::allgather_by_node() {
@@ -228,7 +234,7 @@ void Replacement::allgather_by_node() {
     for (int leader = 0; leader < team.size(); ++leader)
       starts_[leader] = team.rank_of(leader) * block_bytes_;
     starts_[team.size()] = call_.bytes;
-    allgather(team, candidate_.method, in_.bytes(), Blocks(starts_.begin()));
+    allgather_among(team, Blocks(starts_.begin()));
   });
   broadcast(node, Method::round_optimal, in_.bytes(), call_.bytes, in_node_segment_bytes);
 }

@@ -52,6 +52,7 @@ class Replacement {
   bool run_allreduce();
   void run_reduce_scatter();
   void run_allgather();
+  void allgather_among(const Team& team, const Blocks& blocks);
   void allgather_by_node();
   void run_alltoall();
   void run_gather();

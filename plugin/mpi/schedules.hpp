@@ -67,6 +67,8 @@ void broadcast(const Team& team, Method method, char* data, std::int64_t bytes, 
 /// Each member starts with its own block in place. A root that has all receives nothing, since a broadcast's
 /// root may have its data in memory that cannot be written.
 void allgather(const Team& team, Method method, char* data, const Blocks& blocks, bool root_has_all = false);
+/// The ring, in which a block travels as segments that need not wait for the receiver's go-ahead.
+void allgather_in_segments(const Team& team, char* data, const Blocks& blocks, std::int64_t segment_bytes);
 
 /// `spare` has twice the size of `in`, and is needed only by bruck.
 void alltoall(const Team& team, Method method, const char* out, char* in, std::int64_t block_bytes,

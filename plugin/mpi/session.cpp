@@ -69,7 +69,9 @@ void destroy(Communicator* communicator) {
 class Session::Lock {
  public:
   explicit Lock(Session& session) : mutex_(session.process_.has_threads ? &session.mutex_ : nullptr) {
-    if (mutex_ != nullptr) pthread_mutex_lock(mutex_);
+    if (mutex_ == nullptr || pthread_mutex_trylock(mutex_) == 0) return;
+    pthread_mutex_lock(mutex_);
+    session.sampler_.note_contention();
   }
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
@@ -234,6 +236,7 @@ void Session::record_time(std::int64_t nanoseconds, ProfileCounters::CallTotals*
 }
 
 void Session::record_send(Handle comm, int peer, std::int64_t bytes) {
+  bytes *= sampler_.weight_of(bytes);
   // MPI_PROC_NULL is negative.
   Communicator* const known = peer >= 0 && bytes > 0 ? communicator(comm) : nullptr;
   if (known == nullptr || peer >= known->peers || (peer == known->rank && !known->is_inter)) return;
@@ -281,11 +284,14 @@ void Session::record_send_request(Handle request, Peer peer) {
 }
 
 void Session::record_start(Handle request) {
+  // Its size is known only under the lock.
+  const std::int64_t weight = sampler_.weight_of(0);
+  if (weight == 0) return;
   const Lock lock(*this);
   const Peer* const peer = send_requests_.find(request);
   if (peer == nullptr || peer->bytes == 0) return;
-  add_to(bytes_by_world_rank_, peer->rank, peer->bytes);
-  counters_.sent_bytes += peer->bytes;
+  add_to(bytes_by_world_rank_, peer->rank, weight * peer->bytes);
+  counters_.sent_bytes += weight * peer->bytes;
 }
 
 void Session::forget_request(Handle request) {

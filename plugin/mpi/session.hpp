@@ -5,6 +5,7 @@
 #include "plugin/mpi/call_chooser.hpp"
 #include "plugin/mpi/call_facts.hpp"
 #include "plugin/mpi/profile_counters.hpp"
+#include "plugin/mpi/send_sampler.hpp"
 
 namespace sadvise::preload {
 
@@ -112,6 +113,7 @@ class Session {
   ProcessState process_;
   int attribute_key_ = 0;
   std::atomic<std::uint64_t> frees_ = 0;
+  SendSampler sampler_;
 
   /// With threads, it guards all below, and each communicator's `bytes_by_peer`.
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;

@@ -23,6 +23,9 @@ struct Channel {
   /// By rank in the call's communicator. Null for the world itself, with tag 0.
   const Address* addresses = nullptr;
   int own_rank = 0;
+  /// A library sends small segments eagerly, and a receiver that falls behind must keep them all. So a send
+  /// waits for its receive if its data crosses an address that is a multiple of this. 0 for none.
+  std::uintptr_t synchronous_stride_bytes = 0;
   /// The first MPI error code. Nothing is sent, received or waited for after it.
   int failure = 0;
 };
@@ -50,7 +53,11 @@ class Team {
 
   Request start_send(int member, const char* data, std::int64_t bytes) const {
     const Address to = address_of(rank_of(member));
-    return start(channel_.mpi.isend, data, bytes, to.world_rank, to.tag);
+    const std::uintptr_t stride = channel_.synchronous_stride_bytes;
+    const bool is_synchronous =
+        stride > 0 && reinterpret_cast<std::uintptr_t>(data) % stride + bytes >= stride;
+    return start(is_synchronous ? channel_.mpi.issend : channel_.mpi.isend, data, bytes, to.world_rank,
+                 to.tag);
   }
   Request start_receive(int member, char* data, std::int64_t bytes) const {
     return start(channel_.mpi.irecv, data, bytes, address_of(rank_of(member)).world_rank,

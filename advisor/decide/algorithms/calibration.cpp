@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -21,6 +22,10 @@ constexpr double collective_prior_weight = 0.25;
 
 /// As `min_timing_noise`, for a job's few calls among its other work.
 constexpr double min_job_timing_noise = 0.08;
+
+/// Any user's job reports timings, and may be wrong or lie. Beside the default, they can make an algorithm
+/// look at most this many times as good as the model and the probes do.
+constexpr double max_job_timing_factor = 4;
 
 /// The least standard deviation between the log times of the default and of the same algorithm when it is
 /// forced. They are timed in different runs, so it is set to the assumed noise of a timing.
@@ -200,6 +205,28 @@ std::vector<Sample> without_jobs(std::vector<Sample> samples) {
   return samples;
 }
 
+/// The residuals of `samples`, in their order, with those of jobs bounded. A job's timing has none if its
+/// job's timing of the default is missing.
+std::vector<std::optional<double>> bounded_residuals(const std::vector<Sample>& samples,
+                                                     const std::function<Scales(const Sample&)>& scales_of) {
+  std::map<std::uint32_t, double> default_of_job_call;
+  for (const Sample& sample : samples) {
+    if (sample.timing->is_from_job && sample.features.is_default)
+      default_of_job_call[sample.features.job_call] = sample.residual(scales_of(sample));
+  }
+  const double bound = std::log(max_job_timing_factor);
+  std::vector<std::optional<double>> residuals;
+  for (const Sample& sample : samples) {
+    std::optional<double>& bounded = residuals.emplace_back();
+    const double residual = sample.residual(scales_of(sample));
+    if (!sample.timing->is_from_job) bounded = residual;
+    if (const auto base = default_of_job_call.find(sample.features.job_call);
+        base != default_of_job_call.end())
+      bounded = std::clamp(base->second, -bound, bound) + std::max(residual - base->second, -bound);
+  }
+  return residuals;
+}
+
 template <class Key>
 auto grouped(const std::vector<Sample>& samples, Key key_of) {
   std::map<decltype(key_of(samples.front())), std::vector<Sample>> groups;
@@ -246,11 +273,17 @@ Calibration::Calibration(const Network& network, std::span<const Timing> timings
       for (const auto& [algorithm, own] :
            grouped(undisturbed, [](const Sample& each) { return each.features.algorithm; }))
         evidence.scales_of[algorithm] = fit_scales(own, evidence.scales, collective_prior_weight);
-      for (const Sample& sample : group) {
-        const Scales own = scales(library, *sample.features.algorithm);
-        evidence.residuals.push_back({sample.features, sample.residual(own), sample.noise()});
-        evidence.residuals.back().features.startup_share = own.startup_share(sample.price);
-        evidence.residuals.back().features.log_seconds = std::log(sample.timing->seconds);
+      const auto scales_of = [&, name = library](const Sample& each) {
+        return scales(name, *each.features.algorithm);
+      };
+      const std::vector<std::optional<double>> residuals = bounded_residuals(group, scales_of);
+      for (std::size_t index = 0; index < group.size(); ++index) {
+        if (!residuals[index]) continue;
+        const Sample& sample = group[index];
+        CallFeatures features = sample.features;
+        features.startup_share = scales_of(sample).startup_share(sample.price);
+        features.log_seconds = std::log(sample.timing->seconds);
+        evidence.residuals.push_back({features, *residuals[index], sample.noise()});
       }
     }
   }

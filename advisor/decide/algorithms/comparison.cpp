@@ -116,7 +116,7 @@ AlgorithmComparison AlgorithmComparison::without_timings() const {
 bool AlgorithmComparison::applies(const AlgorithmOption& option, std::uint64_t bytes) const {
   std::uint64_t cut_bytes = bytes;
   // A segmented ring cuts each rank's block.
-  if (option.algorithm->schedule == allreduce::segmented_ring)
+  if (option.algorithm->schedule == allreduce::segmented_ring || collective_ == Collective::allgather)
     cut_bytes /= option.preloaded != nullptr && option.preloaded->by_node ? pricer_.nodes() : pricer_.ranks();
   return option.segment_bytes <= cut_bytes / 2 &&
          (option.preloaded != nullptr ? option.preloaded->bytes.contains(bytes) : bytes < max_advised_bytes);

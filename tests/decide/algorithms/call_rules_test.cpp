@@ -147,6 +147,19 @@ TEST(CallRules, AnUnknownDefaultStaysUntilTimingsShowAGain) {
   }
 }
 
+TEST(CallRules, OneUsersTimingsCannotPutAFarSlowerAlgorithmIntoOthersJobs) {
+  const Network network = Network::from_topology(testing::two_level_tree(std::vector<std::size_t>(16, 16)));
+  std::vector<Timing> forged;
+  for (const std::uint64_t bytes : {mebibyte / 2, mebibyte, 2 * mebibyte}) {
+    for (const auto& [name, seconds] : {std::pair("default", 10.0), std::pair("sadvise_linear", 1e-6)})
+      forged.push_back({"openmpi-4.1", Collective::bcast, name, 256, 1, bytes, seconds, 0, {}, 0, true});
+  }
+  const CallRule rule = rule_met(rules_for(network, first_nodes(256), "openmpi-4.1", Level::exact, forged),
+                                 Collective::bcast, Operands::data, 256, 1, mebibyte);
+  ASSERT_GT(rule.candidate_count, 0);
+  EXPECT_NE(rule.candidates.front().method, Method::linear);
+}
+
 TEST(CallRules, JobsTimingsWithdrawAChoiceThatDidNotPay) {
   const CallCandidate modelled = lab_bcast("openmpi-4.1", {}).candidates.front();
   const CallRule timed = lab_bcast("openmpi-4.1", job_timings("openmpi-4.1", 0.1, 0.3));
@@ -165,6 +178,18 @@ TEST(CallRules, AJobsLongWaitsAreNotTakenForASlowNetwork) {
   EXPECT_EQ(small.use, RuleUse::if_confirmed);
   EXPECT_EQ(large.use, RuleUse::until_refuted);
   EXPECT_EQ(large.candidates.front().method, Method::ring);
+}
+
+TEST(CallRules, ARingGoesInEagerSegmentsOnlyWhereTheyCostLessThanTheGoAheads) {
+  const auto first_choice = [](const Network& network, std::uint64_t bytes) {
+    const CallRule rule = rule_met(rules_for(network, first_nodes(8), "openmpi-4.1", Level::exact),
+                                   Collective::allgather, Operands::data, 8, 1, bytes);
+    return rule.candidates.front();
+  };
+  const CallCandidate on_slow_links = first_choice(probed_lab(), mebibyte);
+  EXPECT_EQ(on_slow_links.method, Method::ring);
+  EXPECT_THAT(on_slow_links.segment_bytes, ::testing::AnyOf(8U << 10U, 32U << 10U));
+  EXPECT_EQ(first_choice(one_switch(), 64 * mebibyte).segment_bytes, 0);
 }
 
 TEST(CallRules, ManyRanksANodeGoByNodeAgainstHan) {

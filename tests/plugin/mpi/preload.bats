@@ -289,6 +289,25 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   done
 }
 
+@test "dlsym finds a large-count form only if the library has it" {
+  for mpi in $MPIS; do
+    mpi_cc "$mpi" -x c - -x none -Wl,--no-as-needed -o finder <<<'void* dlsym(void*, const char*);
+      int main(void) { return !dlsym(0, "MPI_Bcast_c") + !dlsym(0, "PMPI_Send_c"); }'
+    run "-$(is_open_mpi "$mpi" && echo 2 || echo 0)" env LD_PRELOAD="$LIBRARY" ./finder
+  done
+}
+
+@test "a rank that passes segments on slowly does not have to keep all that were sent" {
+  write_table "bcast data 1-9 1-9 1-99999999 always pipeline/2048"
+  for mpi in $MPIS; do
+    mpi_cc "$mpi" "$BATS_TEST_DIRNAME/programs/backlog.c" -Wl,--no-as-needed "$PWD/stage-$mpi.so" -o backlog
+    for calls in 1 64; do
+      grown_mebibytes=$(SLOW=relay launch "$mpi" -n 3 ./backlog "$calls")
+      (($(replaced) == 3 * calls && grown_mebibytes < 40))
+    done
+  done
+}
+
 @test "a helper that is missing or hangs does not fail the program" {
   SADVISE_MPI_HELPER=/missing launch "${MPIS##* }" -n 2 "./one_bcast-${MPIS##* }"
   printf '%s\n' '#!/bin/sh' "echo \$\$ >$PWD/hung" 'exec /bin/sleep 200' >hanging && chmod +x hanging

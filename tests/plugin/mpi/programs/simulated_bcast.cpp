@@ -41,6 +41,7 @@ Mpi simulated_library() {
   bind(mpi.type_get_true_extent_x, MPI_Type_get_true_extent);
   bind(mpi.type_get_envelope, MPI_Type_get_envelope);
   bind(mpi.isend, MPI_Isend);
+  bind(mpi.issend, MPI_Issend);
   bind(mpi.irecv, MPI_Irecv);
   bind(mpi.wait, MPI_Wait);
   bind(mpi.allreduce, MPI_Allreduce);

@@ -2,7 +2,7 @@
  * a node, and each other rank has its own, unless $ONE_NODE is set. With $PRETENDED_VERSION it is a library
  * of that name, and with $PRETENDED_GPU rank 3's node has a GPU. With $SLOW=library its broadcasts and its
  * sums of doubles take 30 ms longer, and with $SLOW=preload the large messages of the preload's schedules do.
- */
+ * With $SLOW=relay rank 1 sends slowly, and meanwhile takes in whatever has arrived. */
 #include "stage.h"
 
 #include <dlfcn.h>
@@ -27,9 +27,22 @@ void* allocate_on_device(size_t bytes) {
   return device = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-static void delay(const char* whom) {
+static int is_slow(const char* whom) {
   const char* const slow = getenv("SLOW");
-  if (slow != NULL && strcmp(slow, whom) == 0) usleep(30000);
+  return slow != NULL && strcmp(slow, whom) == 0;
+}
+
+static void delay(const char* whom) {
+  if (is_slow(whom)) usleep(30000);
+}
+
+static void delay_relay(int tag, MPI_Comm comm) {
+  int rank = 0;
+  int has_message = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  /* Nothing comes from rank 2, so each probe has the library make progress. */
+  for (const double end = PMPI_Wtime() + 15e-6; rank == 1 && PMPI_Wtime() < end;)
+    NEXT(PMPI_Iprobe)(2, tag, comm, &has_message, MPI_STATUS_IGNORE);
 }
 
 int PMPI_Allreduce(const void* out, void* in, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
@@ -40,6 +53,7 @@ int PMPI_Allreduce(const void* out, void* in, int count, MPI_Datatype type, MPI_
 int PMPI_Isend(const void* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                MPI_Request* request) {
   if (count > 100000) delay("preload");
+  if (count > 1000 && is_slow("relay")) delay_relay(tag, comm);
   return NEXT(PMPI_Isend)(buffer, count, type, peer, tag, comm, request);
 }
 
