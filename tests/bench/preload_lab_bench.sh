@@ -16,13 +16,14 @@ prepare() {
   tell_rates
 }
 
-# enter LIBRARY: builds `collective` for it. MPICH's family waits by spinning, on fewer cores than there are ranks.
+# enter LIBRARY: builds `collective` for it.
 enter() {
   use_mpi "$1" lab
   mpi_cc "$1" -O1 "$tests/lab/programs/collective.c" -o collective
-  is_open_mpi "$1" || sleep_when_idle
+  sleep_when_idle
 }
 
+# There are fewer cores than ranks, so those that wait must not spin. It holds for plain and advised runs alike.
 sleep_when_idle() {
   [[ -f sleep_when_idle.so ]] || cc -O1 -D_GNU_SOURCE -shared -fPIC "$tests/conformance/sleep_when_idle.c" -o sleep_when_idle.so
   export LD_PRELOAD=$PWD/sleep_when_idle.so
@@ -62,6 +63,7 @@ calibrated() {
     stop_daemon
     rm -f "$LAB"/sadvise/sadvise.db*
     prepare
+    sleep_when_idle
     ((probe == 0)) || sadvise probe --collectives --mpi openmpi-4.1 --nodelist 'n[01-08]' --budget "${BUDGET:-30}" &>/dev/null
     for name in bcast allgather; do
       : "${plain[$name]:=$(call_ms -w 'n[01-08]' --advise=off collective $name $mebibyte 7)}"
