@@ -26,16 +26,18 @@ Delivery deliver(const Hints& hints, Rank ranks, const std::optional<HintsDirect
   return delivery;
 }
 
-std::string deliver_preload(const HintsDirectory& directory) {
-  // Read once, so that an upgrade under a running daemon cannot show it half a file later.
-  static const std::string library = [] {
-    const std::filesystem::path path = installed_path("lib/sadvise/libsadvise-mpi.so");
+std::string deliver_preload(const HintsDirectory& directory, bool is_mpi3) {
+  const auto read = [](const char* name) {
+    const std::filesystem::path path = installed_path("lib/sadvise") / name;
     std::ostringstream content;
     if (!(content << std::ifstream(path, std::ios::binary).rdbuf()))
       throw Error("cannot read " + path.string());
     return content.str();
-  }();
-  return directory.publish(HintFile::preload, library);
+  };
+  // Read once, so that an upgrade under a running daemon cannot show it half a file later.
+  static const std::string whole = read("libsadvise-mpi.so");
+  static const std::string mpi3 = read("libsadvise-mpi3.so");
+  return directory.publish(HintFile::preload, is_mpi3 ? mpi3 : whole);
 }
 
 std::vector<std::string> summary_of(const Hints& hints) {

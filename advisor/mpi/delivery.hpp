@@ -19,8 +19,8 @@ struct Delivery {
 /// Writes the rules file and the preload's table, if the hints need them; there must then be a directory.
 Delivery deliver(const Hints& hints, Rank ranks, const std::optional<HintsDirectory>& directory);
 
-/// Copies the installed libsadvise-mpi.so into the directory, and returns its digest.
-std::string deliver_preload(const HintsDirectory& directory);
+/// Copies the installed libsadvise-mpi.so or libsadvise-mpi3.so into the directory, and returns its digest.
+std::string deliver_preload(const HintsDirectory& directory, bool is_mpi3);
 
 /// A line for each hint.
 std::vector<std::string> summary_of(const Hints& hints);

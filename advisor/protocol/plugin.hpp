@@ -58,6 +58,8 @@ struct Step {
   std::string array_task;
   /// `no_hints` is only about rules files and variables, and the preload may still be given a table.
   bool takes_table = false;
+  /// Its library lacks MPI 4's large-count functions, so its preload must lack them too.
+  bool is_mpi3 = false;
 };
 
 struct Ordered {

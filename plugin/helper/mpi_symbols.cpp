@@ -11,18 +11,28 @@
 namespace sadvise::helper {
 namespace {
 
+/// The sections with a file's dynamic symbols and with their names.
+struct SymbolSections {
+  ElfW(Shdr) symbols;
+  ElfW(Shdr) names;
+};
+
+/// Both are empty if it has none.
+SymbolSections symbol_sections_of(const ElfFile& file) {
+  const auto table = std::ranges::find(file.sections, ElfW(Word){SHT_DYNSYM}, &ElfW(Shdr)::sh_type);
+  if (table == file.sections.end() || table->sh_link >= file.sections.size()) return {};
+  return {*table, file.sections[table->sh_link]};
+}
+
 /// In lower case, since Fortran's bindings are.
 std::vector<std::string> mpi_imports_of(const std::filesystem::path& file, bool only_weak = false) {
-  auto [in, sections, name_section] = ElfFile(file);
-  const auto table = std::ranges::find(sections, ElfW(Word){SHT_DYNSYM}, &ElfW(Shdr)::sh_type);
-  if (table == sections.end() || table->sh_link >= sections.size()) return {};
-
+  ElfFile elf(file);
+  const auto [symbols, names] = symbol_sections_of(elf);
   std::vector<std::string> imports;
-  for (const ElfW(Sym) & symbol : read_records<ElfW(Sym)>(in, table->sh_offset, table->sh_size)) {
+  for (const ElfW(Sym) & symbol : read_records<ElfW(Sym)>(elf.stream, symbols.sh_offset, symbols.sh_size)) {
     if (symbol.st_shndx != SHN_UNDEF || (only_weak && ELF64_ST_BIND(symbol.st_info) != STB_WEAK)) continue;
     std::string name;
-    std::getline(in.seekg(static_cast<std::streamoff>(sections[table->sh_link].sh_offset + symbol.st_name)),
-                 name, '\0');
+    std::getline(elf.stream.seekg(static_cast<std::streamoff>(names.sh_offset + symbol.st_name)), name, '\0');
     name = lower_case(name);
     if (name.starts_with("mpi_") || name.starts_with("pmpi_")) imports.push_back(name);
   }
@@ -47,6 +57,13 @@ std::vector<Pattern> patterns_of(std::string_view function) {
 
 bool probes_for_mpi(const std::filesystem::path& file) {
   return !mpi_imports_of(file, /*only_weak=*/true).empty();
+}
+
+bool has_large_counts(const std::filesystem::path& library) {
+  ElfFile elf(library);
+  const ElfW(Shdr) names = symbol_sections_of(elf).names;
+  const std::vector<char> text = read_records<char>(elf.stream, names.sh_offset, names.sh_size);
+  return contains({text.data(), text.size()}, "PMPI_Bcast_c");
 }
 
 std::vector<Pattern> possible_patterns(const std::filesystem::path& program,

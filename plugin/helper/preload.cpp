@@ -104,13 +104,6 @@ std::optional<Reason> find_doubt(const fs::path& program, const std::vector<fs::
                   fmt::format("`{}` suggests that the program runs among other libraries", *sign)};
   if (std::ranges::any_of(libraries, is_other_c_library)) return ReasonCode::other_runtime;
 
-  // It would find MPI 4's functions in the preload, also where the library has none.
-  const auto is_probing = [](const fs::path& file) {
-    return !file.filename().string().starts_with("libmpi") && probes_for_mpi(file);
-  };
-  if (is_probing(program) || std::ranges::any_of(libraries, is_probing))
-    return Reason{ReasonCode::probes_for_mpi, "the program looks for MPI functions that may be missing"};
-
   const bool is_sanitized = std::ranges::any_of(libraries, [](const fs::path& library) {
     const std::string name = library.filename();
     return name.starts_with("libtsan.") || name.starts_with("libhwasan.") || name.starts_with("libclang_rt.");
@@ -136,6 +129,7 @@ MpiVariables preload_variables(const protocol::Launch& request, const protocol::
                          {"SADVISE_MPI_CONFIG", input.text("config")},
                          {"SADVISE_MPI_JOB", std::to_string(request.step.job)},
                          {"SADVISE_MPI_STEP", request.number ? std::to_string(*request.number) : "batch"}};
+  if (request.step.is_mpi3) variables["SADVISE_MPI_IS_MPI3"] = "1";
   if (reply.table_digest && request.step.takes_table)
     variables["SADVISE_MPI_TABLE"] = folder / hint_file_name(HintFile::call_table, *reply.table_digest);
   if (!request.number && !advise_options_of(input, config).mpi) {

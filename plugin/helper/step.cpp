@@ -8,6 +8,7 @@
 #include "advisor/formats/config/words.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/mpi/libraries.hpp"
+#include "plugin/helper/mpi_symbols.hpp"
 #include "plugin/helper/own_tuning.hpp"
 #include "plugin/helper/preload.hpp"
 #include "plugin/helper/script.hpp"
@@ -128,6 +129,7 @@ protocol::Step describe_step(const Program& program, const HelperInput& input, c
                       .no_preload = preload_obstacle(program, input, config),
                       .array_job = input.variable("SLURM_ARRAY_JOB_ID"),
                       .array_task = input.variable("SLURM_ARRAY_TASK_ID")};
+  step.is_mpi3 = mpi && !step.no_preload && !has_large_counts(*mpi);
   // Without the preload `exact` gives no hints anyway, so many steps can skip the slow search for the user's
   // own tuning below.
   if (advise_options_of(input, config).level == Level::exact && step.no_preload)

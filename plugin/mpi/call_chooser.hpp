@@ -21,7 +21,10 @@ class CallChooser {
 
   /// Most calls fail this quick test, and go straight to the library. It must be made once for each call.
   bool may_replace(const CollectiveCall& call) {
-    if (has_due_agreement_ && call.waits_for_all()) return true;
+    if (call.waits_for_all()) {
+      eager_bytes_ = 0;
+      if (has_due_agreement_) return true;
+    }
     if (!call.operands || !process_.rules.may_replace(call.collective, *call.operands, call.bytes))
       return false;
     if (state_ != State::serving) return state_ == State::unsurveyed;
@@ -55,6 +58,7 @@ class CallChooser {
     /// All ranks have once agreed that they can take part.
     bool is_vetted;
     int refusals;
+    int won_votes;
     /// The last votes in a row that kept some rank waiting long, and whether the very last kept this one.
     int costly_votes;
     bool has_waited_long;
@@ -66,11 +70,15 @@ class CallChooser {
     bool has_objection;
     bool has_due_batch;
     int calls_owed_to_library;
+    /// This rank's time for the library's last batch.
+    std::int64_t librarys_nanoseconds;
     /// This rank's times for a timed batch, until the ranks have compared them.
     struct Batch {
       int calls_left;
       std::int64_t nanoseconds;
       std::int64_t first_call_nanoseconds;
+      /// How much longer than the library a candidate may keep this rank waiting for late ones.
+      std::int64_t delay_nanoseconds;
     } batch;
     Trial trial;
 
@@ -80,13 +88,15 @@ class CallChooser {
     }
   };
 
-  using Votes = std::array<std::int64_t, 3>;
+  using Votes = std::array<std::int64_t, 4>;
   Votes greatest_of(const Votes& own) const;
   bool all_ranks_can(bool this_rank_can) const { return greatest_of({this_rank_can ? 0 : 1})[0] == 0; }
 
   /// See Mpi::counts_first_calls.
   bool may_change_tree() const;
   bool is_eager(const CollectiveCall& call) const;
+  /// Whether, under some algorithm, this rank need not wait for a rank that comes late.
+  bool may_leave_early(const CollectiveCall& call) const;
   void reach_due_agreements(const CollectiveCall& call);
 
   bool is_worth_a_survey(const CollectiveCall& call);
@@ -103,8 +113,12 @@ class CallChooser {
   void keep_times(const CallClass& kind, const CollectiveCall& call);
   bool needs_vote(const CallClass& kind, const CollectiveCall& call) const;
   bool wins_vote(CallClass& kind, Obstacle obstacle);
+  bool is_long_wait(const CallClass& kind, const CollectiveCall& call, std::int64_t wait_nanoseconds,
+                    std::int64_t schedule_nanoseconds) const;
+  bool suits(const CallCandidate& candidate, const CallClass& kind, const CollectiveCall& call) const;
   /// See Channel::synchronous_stride_bytes.
-  std::uintptr_t synchronous_stride_for(const CollectiveCall& call, const CallCandidate& candidate);
+  std::uintptr_t synchronous_stride_for(const CallCandidate& candidate, const CallClass& kind,
+                                        const CollectiveCall& call);
   /// Calls that a trial times do not count as carried.
   int carry_by(int option, CallClass& kind, const CollectiveCall& call, const LibraryCall& library,
                bool is_timed = false);
@@ -117,6 +131,9 @@ class CallChooser {
   State state_ = State::unsurveyed;
   bool has_due_agreement_ = false;
   std::int64_t bytes_before_survey_ = 0;
+  /// Of the eager calls that we have carried since a call last waited for all ranks.
+  std::uint64_t eager_bytes_ = 0;
+  /// Of the other calls.
   std::uint64_t bytes_since_synchronous_send_ = 0;
 
   std::optional<int> tag_;

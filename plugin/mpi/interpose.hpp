@@ -116,12 +116,8 @@ int watch(Call call, Record record) {
     return tool != nullptr ? invoke(tool, SADVISE_LIST ARGUMENTS) : own_##NAME ARGUMENTS;                \
   }
 
-/// Gives a function the first version of exports.map, but not as its default. The loader still binds a
-/// program's calls to it, and dlsym passes it over.
-#define SADVISE_HIDE_FROM_DLSYM(SYMBOL) asm(".symver " #SYMBOL ", " #SYMBOL "@SADVISE_LINKED_ONLY, remove");
-
-/// Also defines MPI 4's NAME_c, in which `Count` is large. The library may have none, so a program that looks
-/// for it with dlsym must not find ours. One that finds it by a weak reference is served by NAME.
+/// Also defines MPI 4's NAME_c, in which `Count` is large. A library that has none usually gets
+/// libsadvise-mpi3.so, which does not export it. Otherwise it falls back to NAME.
 #define SADVISE_INTERPOSE_COUNTED(NAME, PARAMETERS, ARGUMENTS, ...)                     \
   namespace small_counts {                                                              \
   using Count = int;                                                                    \
@@ -134,9 +130,7 @@ int watch(Call call, Record record) {
                         nullptr) return invoke_narrowed(small_counts::MPI_##NAME, comm, \
                                                         SADVISE_LIST ARGUMENTS);        \
                     __VA_ARGS__)                                                        \
-  }                                                                                     \
-  SADVISE_HIDE_FROM_DLSYM(MPI_##NAME##_c)                                               \
-  SADVISE_HIDE_FROM_DLSYM(PMPI_##NAME##_c)
+  }
 
 /// The body of a function that is only profiled. The statements run before the call, can use `session`, and
 /// may return the totals that its time is added to.

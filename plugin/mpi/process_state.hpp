@@ -36,6 +36,8 @@ struct ProcessState {
   /// These two hold on every rank if they hold on any.
   bool may_reach_gpu = false;
   bool offloads_collectives = false;
+  /// The least of all ranks'.
+  std::int64_t max_connections = INT64_MAX;
   std::int64_t started_at = 0;
 
   TagPool tags;

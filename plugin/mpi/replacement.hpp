@@ -9,6 +9,12 @@ namespace sadvise::preload {
 /// Whether a schedule can carry a call of this size.
 bool can_carry(Collective collective, const CallCandidate& candidate, std::int64_t bytes);
 
+/// Whether some member exchanges messages with every other.
+constexpr bool is_flat(Method method) {
+  return method == Method::linear || method == Method::linear_sync || method == Method::linear_nb ||
+         method == Method::pairwise;
+}
+
 /// The regions of a call that MPI does not ignore on this rank. Null for one that it does.
 struct UsedRegions {
   UsedRegions(const Mpi& mpi, const CollectiveCall& call, int rank);

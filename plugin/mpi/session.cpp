@@ -144,6 +144,7 @@ bool Session::agree_with_other_ranks() {
     std::int64_t rules;
     std::int64_t gpu = has_gpu() ? 1 : 0;
     std::int64_t offload = offloads_collectives() ? 1 : 0;
+    std::int64_t negated_connections = -max_connections();
   } greatest{.rules = static_cast<std::int64_t>(process_.rules.size())};
   alignas(Facts) std::array<char, 2 * sizeof(Facts)> pieces{};
   allreduce(world, Method::binomial,
@@ -153,6 +154,7 @@ bool Session::agree_with_other_ranks() {
 
   process_.may_reach_gpu = greatest.gpu != 0;
   process_.offloads_collectives = greatest.offload != 0;
+  process_.max_connections = -greatest.negated_connections;
   const std::span<CallRule> rules = process_.rules.resize(greatest.rules);
   if (!rules.empty())
     broadcast(world, Method::binomial, reinterpret_cast<char*>(rules.data()),
@@ -274,8 +276,16 @@ void Session::record_noncommutative_operation() {
 }
 
 int Session::world_rank_of(Handle comm, int peer) {
-  const Communicator* const known = peer >= 0 ? communicator(comm) : nullptr;
-  return known != nullptr && peer < known->peers ? world_rank_of(*known, peer) : -1;
+  Communicator* const known = peer >= 0 ? communicator(comm) : nullptr;
+  if (known == nullptr || peer >= known->peers) return -1;
+  {
+    const Lock lock(*this);
+    if (const int* const cached = known->world_ranks.find(peer)) return *cached;
+  }
+  const int world_rank = world_rank_of(*known, peer);
+  const Lock lock(*this);
+  if (int* const slot = known->world_ranks.find_or_add(peer)) *slot = world_rank;
+  return world_rank;
 }
 
 void Session::record_send_request(Handle request, Peer peer) {

@@ -36,6 +36,8 @@ struct Communicator {
   /// Those that its sends can go to.
   int peers = 0;
   Map<std::int64_t> bytes_by_peer;
+  /// Of the peers of persistent sends, since Open MPI searches the whole world to translate a rank.
+  Map<int> world_ranks;
   CallChooser chooser;
 };
 
@@ -115,7 +117,7 @@ class Session {
   std::atomic<std::uint64_t> frees_ = 0;
   SendSampler sampler_;
 
-  /// With threads, it guards all below, and each communicator's `bytes_by_peer`.
+  /// With threads, it guards all below, and each communicator's maps.
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
   Map<Communicator*> communicators_;
   Map<Peer> send_requests_;

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <link.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,6 +53,13 @@ bool offloads_collectives() {
                             [&](auto part) { return std::strstr(object->dlpi_name, part) != nullptr; }));
   };
   return dl_iterate_phdr(is_offload, nullptr) != 0;
+}
+
+// The rest is left to the program, and to the library's own connections.
+std::int64_t max_connections() {
+  rlimit descriptors{};
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  return static_cast<std::int64_t>(descriptors.rlim_cur / 4);
 }
 
 bool tolerates_faults() {

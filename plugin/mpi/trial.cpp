@@ -17,9 +17,11 @@ struct Effort {
 };
 
 Effort effort_for(const Trial::Terms& terms) {
-  if (terms.bytes >= 64 << 10) return {terms.is_trusted ? 25 : 9, 1, 3, 1};
-  if (terms.bytes > 4 << 10) return {256, 4, Trial::max_rounds, 4};
-  return {2048, 4, Trial::max_rounds, 16};
+  constexpr std::int64_t first_check = 25;
+  const bool is_urgent = terms.is_trusted && terms.is_eager;
+  if (terms.bytes >= 64 << 10) return {terms.is_trusted ? first_check : 9, 1, 3, 1};
+  if (terms.bytes > 4 << 10) return {is_urgent ? first_check : 256, 4, Trial::max_rounds, 4};
+  return {is_urgent ? first_check : 2048, 4, Trial::max_rounds, 16};
 }
 
 /// An option whose best time is this many times another's median has lost.
@@ -91,7 +93,8 @@ void Trial::conclude() {
   for (int option = 1; option < std::ssize(options_); ++option) {
     if (!is_running(option)) continue;
     const float time = quantile(option, 0.5F);
-    const bool beats_library = time * (terms_.is_trusted ? 1 : terms_.min_speedup) < librarys_time &&
+    const bool is_trusted = terms_.is_trusted && option == 1;
+    const bool beats_library = time * (is_trusted ? 1 : terms_.min_speedup) < librarys_time &&
                                quantile(option, 0.75F) < librarys_time;
     if (beats_library &&
         (choice_ == library || time * min_speedup_among_candidates < quantile(choice_, 0.5F)))

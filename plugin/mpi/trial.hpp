@@ -23,7 +23,9 @@ class Trial {
     bool is_trusted = false;
     /// Nothing is ever timed.
     bool is_fixed = false;
-    /// Otherwise the library's time must be this many times a candidate's.
+    /// Its calls have no votes that would show late ranks, so a trusted candidate is tried early.
+    bool is_eager = false;
+    /// For any other than a trusted one, the library's time must be this many times a candidate's.
     float min_speedup = 1;
     std::int64_t bytes = 0;
   };

@@ -68,7 +68,9 @@ void replace_unloadable_preload(spank_t spank) {
 
   // Its table is in the same folder.
   spank_unsetenv(spank, "SADVISE_MPI_TABLE");
-  const std::string installed = installed_file("lib/sadvise/plugin/libsadvise-mpi.so");
+  const std::string installed = installed_file(task_variable(spank, "SADVISE_MPI_IS_MPI3").empty()
+                                                   ? "lib/sadvise/plugin/libsadvise-mpi.so"
+                                                   : "lib/sadvise/plugin/libsadvise-mpi3.so");
   std::string rest = without_entry(list, path);
   if (installed.find_first_of(" :$") == std::string::npos && can_load(installed)) {
     rest.append(rest.empty() ? "" : ":").append(installed);

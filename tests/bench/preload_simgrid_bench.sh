@@ -11,7 +11,7 @@ cd "$scratch"
 sizes=(4096 131072 262144 524288 1048576 4194304 16777216 67108864)
 large=(16777216 67108864)
 
-for source in broadcasts call_chooser call_rules exchanges gathers node_layout order_check payload reductions replacement trial; do
+for source in broadcasts call_chooser{,_carrying,_trials} call_rules exchanges gathers node_layout order_check payload reductions replacement trial; do
   c++ -std=c++20 -O2 -fPIC -I"$root" -c "$root/plugin/mpi/$source.cpp"
 done
 smpicxx -std=c++20 -O1 -DSMPI_NO_OVERRIDE_MALLOC -I"$root" "$root/tests/plugin/mpi/programs/simulated_bcast.cpp" ./*.o -o job

@@ -20,6 +20,6 @@ add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp ../../advisor/jobs/record/spoo
                                        ../../plugin/mpi/call_rules.cpp)
 target_include_directories(fuzzer PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated"
                                           $<TARGET_PROPERTY:sadvise_jobs,INTERFACE_INCLUDE_DIRECTORIES>
-                                          $<TARGET_PROPERTY:sadvise_mpi,INCLUDE_DIRECTORIES>)
+                                          $<TARGET_PROPERTY:sadvise_mpi_code,INCLUDE_DIRECTORIES>)
 target_link_libraries(fuzzer PRIVATE sadvise_formats sadvise_helper sadvise_protocol sadvise_select_headers
                                      sadvise_weights fmt::fmt)

@@ -147,6 +147,21 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
   srun -N2 --advise=mpi ./probing
 }
 
+@test "a program finds no large-count function that its library lacks, under srun and under mpirun" {
+  mpicc.openmpi -x c - -o finder <<<'
+    #include <mpi.h>
+    void* dlsym(void*, const char*);
+    int MPI_Send_c(void) __attribute__((weak));
+    int main(void) {
+      MPI_Init(0, 0);
+      MPI_Finalize();
+      return MPI_Send_c != 0 || dlsym(0, "MPI_Bcast_c") != 0 || dlsym(0, "sadvise_replaced_calls") == 0;
+    }'
+  srun -N2 ./finder
+  batch -N2 --wrap 'mpirun ./finder && echo same'
+  [[ $(<out) == same ]]
+}
+
 @test "a hints directory that is noexec, or a damaged copy in it, keeps the preload out" {
   library=$(preload_of --advise=mpi)
   [[ $library == "$LAB"/hints/*.so ]]
@@ -188,6 +203,7 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
     start "$setting"
     srun -N2 collective bcast 8 1
     hints_have '.profile == null and (.hints.reason.code | IN("level_exact", "hints_off"))'
-    [[ $(preload_of --advise=mpi) == "$([[ $setting == hints* ]] && echo none || echo "$LAB"/hints/*.so)" ]]
+    preload=$(preload_of --advise=mpi)
+    if [[ $setting == hints* ]]; then [[ $preload == none ]]; else [[ $preload == "$LAB"/hints/*.so ]]; fi
   done
 }

@@ -6,6 +6,7 @@
 
 #include "models/schedules/algorithms.hpp"
 #include "models/schedules/regimes.hpp"
+#include "models/schedules/shapes.hpp"
 
 namespace sadvise {
 namespace {
@@ -42,6 +43,13 @@ constexpr double untimed_gain_error_share = 0.3;
 
 /// For the cases of `is_unpredictable`.
 constexpr double congestion_relative_error = 0.5;
+
+/// Each connection takes a library some tens of kilobytes, which a job's memory limit does not allow for.
+constexpr std::uint64_t max_new_connections_per_node = 8192;
+
+bool joins_all_pairs(const Schedule& schedule) {
+  return std::ranges::any_of(schedule, [](const Phase& phase) { return phase.shape == shapes::all_pairs; });
+}
 
 /// Whether no formula predicts the time. A flat gather may overflow the buffers before its root, in LMO's
 /// congested regime. Neighbours that exchange large messages may take turns, if one's go-ahead queues behind
@@ -113,7 +121,20 @@ AlgorithmComparison AlgorithmComparison::without_timings() const {
   return {pricer_, none, library_, collective_, options_};
 }
 
+bool AlgorithmComparison::needs_too_many_connections(const AlgorithmOption& option,
+                                                     std::uint64_t bytes) const {
+  const bool may_join_all = collective_ == Collective::alltoall || collective_ == Collective::reduce_scatter;
+  if (!may_join_all ||
+      std::uint64_t{pricer_.ranks()} * pricer_.tasks_per_node() <= max_new_connections_per_node)
+    return false;
+  const Call call{pricer_.ranks(), static_cast<double>(bytes)};
+  return joins_all_pairs(option.algorithm->schedule(call)) &&
+         !(library_.is_default_known() &&
+           joins_all_pairs(library_.run_of(collective_, nullptr, call, pricer_.nodes()).schedule));
+}
+
 bool AlgorithmComparison::applies(const AlgorithmOption& option, std::uint64_t bytes) const {
+  if (needs_too_many_connections(option, bytes)) return false;
   std::uint64_t cut_bytes = bytes;
   // A segmented ring cuts each rank's block.
   if (option.algorithm->schedule == allreduce::segmented_ring || collective_ == Collective::allgather)

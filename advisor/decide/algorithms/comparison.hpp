@@ -94,6 +94,8 @@ class AlgorithmComparison {
     std::optional<double> line;
   };
 
+  /// Whether it would join every pair of very many ranks, where the default is not known to.
+  bool needs_too_many_connections(const AlgorithmOption& option, std::uint64_t bytes) const;
   const Default& default_at(std::uint64_t bytes);
   // In these two, `seconds` and `hoped_seconds` are equal.
   Forecast modelled_forecast(const AlgorithmOption& option, std::uint64_t bytes);

@@ -54,7 +54,7 @@ Preload preload_for(const protocol::Step& step, const JobPolicy& policy, const C
   Preload preload{{policy.action(), {has_asked ? ReasonCode::asked : ReasonCode::linked}}};
   try {
     if (preload.advice.action == Action::offered)
-      preload.digest = deliver_preload(*context.service.hints_directory);
+      preload.digest = deliver_preload(*context.service.hints_directory, step.is_mpi3);
   } catch (const Error& error) {
     return {{Action::none, {ReasonCode::preload_failed, error.what()}}, {}, true};
   }

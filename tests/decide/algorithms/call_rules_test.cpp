@@ -192,6 +192,17 @@ TEST(CallRules, ARingGoesInEagerSegmentsOnlyWhereTheyCostLessThanTheGoAheads) {
   EXPECT_EQ(first_choice(one_switch(), 64 * mebibyte).segment_bytes, 0);
 }
 
+TEST(CallRules, NoScheduleJoinsAllPairsOfManyRanksWhereTheDefaultDoesNot) {
+  const auto candidates_for = [](std::uint32_t tasks_per_node, std::uint64_t block_bytes) {
+    return rule_met(rules_for(probed_lab(), first_nodes(8, tasks_per_node), "openmpi-4.1", Level::exact),
+                    Collective::alltoall, Operands::data, 8, tasks_per_node, block_bytes * 8 * tasks_per_node)
+        .candidate_count;
+  };
+  // At these ranks the default is Bruck's algorithm below 512 bytes.
+  EXPECT_GT(candidates_for(32, 256), 0);
+  EXPECT_EQ(candidates_for(64, 256), 0);
+}
+
 TEST(CallRules, ManyRanksANodeGoByNodeAgainstHan) {
   const Network network = Network::from_topology(testing::two_level_tree(std::vector<std::size_t>(16, 16)));
   const CallRule rule = rule_met(rules_for(network, first_nodes(256, 128), "openmpi-5.0", Level::exact),

@@ -134,10 +134,21 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   done
 }
 
-@test "a broadcast whose vote keeps the root waiting goes back to the library" {
+@test "a broadcast to a rank that comes very late goes back to the library at once" {
+  mpi=${MPIS%% *}
   write_table "bcast data 1-9 1-9 1-9999999 until_refuted pipeline/0"
-  launch "${MPIS%% *}" -n 2 "./habits-${MPIS%% *}" late
-  (($(replaced) < 20))
+  for bytes in 400000 4800000; do
+    launch "$mpi" -n 2 "./habits-$mpi" late $bytes 100000 10
+    (($(replaced) <= 2 * 7))
+  done
+}
+
+@test "a trial charges a candidate with the wait for a late rank" {
+  mpi=${MPIS%% *}
+  write_table "bcast data 1-9 1-9 1-9999999 until_refuted pipeline/0"
+  # The candidate gains 30 ms on the library, and from the fifth call on the root waits 90.
+  SLOW=library launch "$mpi" -n 2 "./habits-$mpi" late 400000 90000 36 4
+  (($(replaced) <= 2 * 24))
 }
 
 @test "under UCC no candidate is used before it has won" {
@@ -289,23 +300,30 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   done
 }
 
-@test "dlsym finds a large-count form only if the library has it" {
-  for mpi in $MPIS; do
-    mpi_cc "$mpi" -x c - -x none -Wl,--no-as-needed -o finder <<<'void* dlsym(void*, const char*);
-      int main(void) { return !dlsym(0, "MPI_Bcast_c") + !dlsym(0, "PMPI_Send_c"); }'
-    run "-$(is_open_mpi "$mpi" && echo 2 || echo 0)" env LD_PRELOAD="$LIBRARY" ./finder
-  done
+@test "its file for MPI 3 has all the same functions but the large-count forms" {
+  exports() { nm --dynamic --defined-only "$1" | cut -d ' ' -f 3; }
+  diff <(exports "$LIBRARY" | grep -v '_c$') <(exports "${LIBRARY%.so}3.so")
 }
 
 @test "a rank that passes segments on slowly does not have to keep all that were sent" {
-  write_table "bcast data 1-9 1-9 1-99999999 always pipeline/2048"
+  write_table "bcast data 1-9 1-9 "{1-65536\ until_refuted,65537-99999999\ always}" pipeline/2048"
   for mpi in $MPIS; do
     mpi_cc "$mpi" "$BATS_TEST_DIRNAME/programs/backlog.c" -Wl,--no-as-needed "$PWD/stage-$mpi.so" -o backlog
-    for calls in 1 64; do
+    for calls in 1 100 1000; do
       grown_mebibytes=$(SLOW=relay launch "$mpi" -n 3 ./backlog "$calls")
-      (($(replaced) == 3 * calls && grown_mebibytes < 40))
+      (($(replaced) > 0 && grown_mebibytes < 40))
     done
   done
+}
+
+@test "a schedule that joins all ranks is not used where descriptors could run out" {
+  mpi=${MPIS%% *}
+  write_table "bcast data 1-9 1-9 1-999999 always linear/0"
+  # Only the preload is to feel the limit.
+  PRETENDED_DESCRIPTORS=12 launch "$mpi" -n 4 env LD_PRELOAD="$LIBRARY:$PWD/stage-$mpi.so" "./one_bcast-$mpi"
+  [[ $(replaced) == 0 ]]
+  PRETENDED_DESCRIPTORS=16 launch "$mpi" -n 4 env LD_PRELOAD="$LIBRARY:$PWD/stage-$mpi.so" "./one_bcast-$mpi"
+  [[ $(replaced) == 4 ]]
 }
 
 @test "a helper that is missing or hangs does not fail the program" {

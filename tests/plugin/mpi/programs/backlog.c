@@ -1,11 +1,11 @@
-/* Broadcasts 64 MiB in as many calls as its argument says, and prints by how many MiB rank 1's peak memory
+/* Broadcasts 62.5 MiB in as many calls as its argument says, and prints by how many MiB rank 1's peak memory
  * has grown meanwhile. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
-enum { count = 16 << 20 };
+enum { count = 1000 << 14 };
 
 static long peak_mebibytes(void) {
   struct rusage usage;
@@ -22,8 +22,11 @@ int main(int argc, char** argv) {
   for (int index = 0; index < count; ++index) values[index] = index;
   MPI_Barrier(MPI_COMM_WORLD);
   const long before = peak_mebibytes();
-  for (int first = 0; first < count; first += count_per_call)
+  for (int first = 0; first < count; first += count_per_call) {
     MPI_Bcast(values + first, count_per_call, MPI_INT, 0, MPI_COMM_WORLD);
+    /* The ranks agree on small broadcasts only in such calls. */
+    if (first / count_per_call < 12) MPI_Barrier(MPI_COMM_WORLD);
+  }
   if (rank == 1) printf("%ld\n", peak_mebibytes() - before);
   return MPI_Finalize();
 }

@@ -1,10 +1,11 @@
 /* Programs whose habits a careless replacement would turn into wrong results or a hang. On two ranks.
  *
- * usage: habits callback|eager|late
+ * usage: habits callback|eager|late BYTES MICROSECONDS CALLS [PUNCTUAL_CALLS]
  *   callback  an attribute's callback uses its communicator while that is freed, also with a request open
  *   eager     rank 1 leaves each small gather, and sends a message that the root awaits before it joins
- *   late      rank 1 comes late to each large broadcast */
+ *   late      rank 1 comes that late to each broadcast, but for the first ones */
 #include <mpi.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -56,10 +57,12 @@ static void eager(void) {
   }
 }
 
-static void late(void) {
-  for (int call = 0; call < 10; ++call) {
-    if (rank == 1) usleep(100000);
-    MPI_Bcast(values, 12 * count, MPI_INT, 0, MPI_COMM_WORLD);
+static int number(const char* word) { return word != NULL ? (int)strtol(word, NULL, 10) : 0; }
+
+static void late(char** arguments) {
+  for (int call = 0; call < number(arguments[2]); ++call) {
+    if (rank == 1 && call >= number(arguments[3])) usleep(number(arguments[1]));
+    MPI_Bcast(values, number(arguments[0]), MPI_BYTE, 0, MPI_COMM_WORLD);
   }
 }
 
@@ -68,6 +71,6 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (strcmp(argv[1], "callback") == 0) callback();
   if (strcmp(argv[1], "eager") == 0) eager();
-  if (strcmp(argv[1], "late") == 0) late();
+  if (strcmp(argv[1], "late") == 0) late(argv + 2);
   return MPI_Finalize();
 }

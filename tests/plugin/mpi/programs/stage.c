@@ -2,7 +2,8 @@
  * a node, and each other rank has its own, unless $ONE_NODE is set. With $PRETENDED_VERSION it is a library
  * of that name, and with $PRETENDED_GPU rank 3's node has a GPU. With $SLOW=library its broadcasts and its
  * sums of doubles take 30 ms longer, and with $SLOW=preload the large messages of the preload's schedules do.
- * With $SLOW=relay rank 1 sends slowly, and meanwhile takes in whatever has arrived. */
+ * With $SLOW=relay rank 1 sends slowly, and meanwhile takes in whatever has arrived. $PRETENDED_DESCRIPTORS
+ * is the limit on open files that the preload is told. */
 #include "stage.h"
 
 #include <dlfcn.h>
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define NEXT(name) (__extension__(__typeof__(name)*) dlsym(RTLD_NEXT, #name))
@@ -74,6 +76,16 @@ int access(const char* name, int type) {
   if (strcmp(name, "/dev/nvidiactl") != 0 || getenv("PRETENDED_GPU") == NULL) return NEXT(access)(name, type);
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   return rank == 3 ? 0 : -1;
+}
+
+int getrlimit(__rlimit_resource_t resource, struct rlimit* rlimits) {
+  const int code = NEXT(getrlimit)(resource, rlimits);
+  const char* const pretended = getenv("PRETENDED_DESCRIPTORS");
+  int has_started = 0;
+  PMPI_Initialized(&has_started);
+  if (resource == RLIMIT_NOFILE && pretended != NULL && has_started)
+    rlimits->rlim_cur = strtoul(pretended, NULL, 10);
+  return code;
 }
 
 int PMPI_Get_processor_name(char* name, int* length) {
