@@ -5,15 +5,14 @@
 #include "advisor/learn/profiles.hpp"
 #include "db/history_queries.hpp"
 #include "models/core/progress.hpp"
+#include "models/network/fit/readings.hpp"
 #include "models/statistics/history_findings.hpp"
-#include "models/statistics/stragglers.hpp"
 
 namespace sadvise {
 namespace {
 
 /// A dead cable has no measured rate, and would otherwise be priced like its peers.
 void mark_dead_cables(const std::vector<Finding>& findings, Cluster& cluster) {
-  constexpr double dead_slowdown = 1000;
   for (const Finding& finding : findings) {
     if (finding.cleared_at || finding.kind == PartKind::node || !carries_nothing(finding)) continue;
     for (LinkId id = 0; id < cluster.links().size(); ++id) {
@@ -21,7 +20,7 @@ void mark_dead_cables(const std::vector<Finding>& findings, Cluster& cluster) {
       const bool is_dead = finding.kind == PartKind::link ? finding.link == upward_link(cable_of(id))
                                                           : cluster.name_of(link.from) == finding.name ||
                                                                 cluster.name_of(link.to) == finding.name;
-      if (is_dead) cluster.link(id).seconds_per_byte.value *= dead_slowdown;
+      if (is_dead) cluster.link(id).seconds_per_byte.value *= max_slowdown;
     }
   }
 }
@@ -115,8 +114,8 @@ void ModelStore::publish(Model model) {
   if (model.measured) {
     Network marked = *model.measured;
     mark_dead_cables(model.network_findings, marked.cluster);
-    mark_stragglers(model.group_findings, marked.cluster);
-    mark_stragglers(stragglers, marked.cluster);
+    mark_faulty_nodes(model.group_findings, marked.cluster);
+    mark_faulty_nodes(stragglers, marked.cluster);
     mark_slow_nodes(model.history(), marked.cluster);
     model.network = std::make_shared<const Network>(std::move(marked));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/formats/config/words.hpp"
+#include "advisor/formats/measurements/profile_lines.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "db/node_time_queries.hpp"
 #include "models/statistics/stragglers.hpp"
@@ -42,6 +43,12 @@ std::shared_ptr<const Profiles> load_profiles(db::Database& database) {
   }
   for (const db::ProfiledTimes& times : db::load_profiled_times(database))
     profiles->mpi_shares[times.job] = share_of(times);
+  return profiles;
+}
+
+JobProfiles load_job_profiles(db::Database& database, db::JobRow job) {
+  JobProfiles profiles;
+  for (const auto& [step, lines] : db::load_profiles_of(database, job)) profiles[step] = read_profile(lines);
   return profiles;
 }
 

@@ -28,6 +28,10 @@ class Profiles {
 
 std::shared_ptr<const Profiles> load_profiles(db::Database& database);
 
+/// By step.
+using JobProfiles = std::map<std::string, Profile>;
+JobProfiles load_job_profiles(db::Database& database, db::JobRow job);
+
 /// The faults that show between the nodes of single runs. `cluster` may be null.
 std::vector<Finding> load_straggler_findings(db::Database& database, const Cluster* cluster,
                                              const Resets& resets);

@@ -3,6 +3,6 @@
 namespace sadvise::protocol {
 
 SADVISE_MESSAGE(FaultList, faults)
-SADVISE_MESSAGE(ListFaults, cleared_since, until)
+SADVISE_MESSAGE(ListFaults, cleared_since, until, name)
 
 }  // namespace sadvise::protocol

@@ -44,6 +44,8 @@ struct ListFaults {
   std::optional<UnixTime> cleared_since;
   /// Only those that began before.
   std::optional<UnixTime> until;
+  /// Only those of this part.
+  std::optional<std::string> name;
 };
 
 /// How sure it is that a fault made a job slow or ended it.

@@ -89,26 +89,15 @@ void Agreement::refine(const std::vector<const Contrast*>& sample) {
   }
 }
 
-Evidence Agreement::densities(const Reference& reference) const {
+template <float (*Likelihood)(float, float)>
+Evidence Agreement::mixture(const Reference& reference) const {
   Evidence sums{};
   for (std::size_t further = 0; further < further_spreads.size(); ++further) {
     const float chance = chances_[class_of(reference)][further];
     const Evidence& precisions = precisions_[reference.spread][further];
     for (std::size_t severity = 0; severity < severities.size(); ++severity)
       sums[severity] +=
-          chance * student_density(reference.offset - severity_sizes[severity], precisions[severity]);
-  }
-  return sums;
-}
-
-Evidence Agreement::survivals(const Reference& reference) const {
-  Evidence sums{};
-  for (std::size_t further = 0; further < further_spreads.size(); ++further) {
-    const float chance = chances_[class_of(reference)][further];
-    const Evidence& precisions = precisions_[reference.spread][further];
-    for (std::size_t severity = 0; severity < severities.size(); ++severity)
-      sums[severity] +=
-          chance * student_survival(reference.offset - severity_sizes[severity], precisions[severity]);
+          chance * Likelihood(reference.offset - severity_sizes[severity], precisions[severity]);
   }
   return sums;
 }
@@ -118,7 +107,8 @@ Evidence Agreement::evidence_of(const Contrast& contrast) const {
   Evidence likelihoods{};
   for (const Reference& reference : contrast.references) {
     if (reference.share == 0) break;
-    const Evidence own = contrast.is_cut_short ? survivals(reference) : densities(reference);
+    const Evidence own =
+        contrast.is_cut_short ? mixture<student_survival>(reference) : mixture<student_density>(reference);
     for (std::size_t severity = 0; severity < severities.size(); ++severity)
       likelihoods[severity] += reference.share / 255.0F * own[severity];
   }
@@ -140,7 +130,7 @@ Estimate Agreement::offset_of(const Contrast& contrast, std::size_t severity) co
   float highest = 0;
   for (const Reference& reference : contrast.references) {
     if (contrast.references[1].share == 0 || contrast.is_cut_short || reference.share == 0) break;
-    const float fit = reference.share * densities(reference)[severity];
+    const float fit = reference.share * mixture<student_density>(reference)[severity];
     if (fit <= highest) continue;
     highest = fit;
     best = &reference;

@@ -28,9 +28,9 @@ class Agreement {
 
   static std::size_t class_of(const Reference& reference);
   void refine(const std::vector<const Contrast*>& sample);
-  /// By severity: the density of the run's time, and the chance of a longer one.
-  Evidence densities(const Reference& reference) const;
-  Evidence survivals(const Reference& reference) const;
+  /// By severity: `Likelihood` of the run's deviation and a precision, averaged over the further spreads.
+  template <float (*Likelihood)(float, float)>
+  Evidence mixture(const Reference& reference) const;
 
   std::array<Chances, classes> chances_;
   /// One over the standard deviation, by the reference's spread, the further spread, and severity.

@@ -23,10 +23,6 @@ constexpr double max_expected_runs = 4;
 /// From this log-likelihood ratio for failing in its latest runs, a part is in doubt.
 constexpr double min_doubtful_failing_log_ratio = 7;
 
-bool has_failed(const LoggedRun& run) {
-  return run.ending == Ending::failed || run.ending == Ending::node_failed;
-}
-
 /// Runs with the same user, size and pattern of name. A broken script is broken under every number.
 IndexRows runs_by_script(const RunLog& log) {
   RunLog::Workloads scripts;
@@ -72,7 +68,7 @@ std::vector<bool> follows_anothers_failure(const RunLog& log) {
     const std::string& user = log.workloads()[run.workload].user;
     for (const std::uint32_t node : log.nodes_of(run)) {
       if (failed_user[node] != nullptr && *failed_user[node] != user) follows[index] = true;
-      failed_user[node] = has_failed(run) ? &user : nullptr;
+      failed_user[node] = is_failure(run.ending) ? &user : nullptr;
     }
   }
   return follows;
@@ -85,7 +81,7 @@ void rate_scripts(const RunLog& log, std::vector<Attempt>& attempts) {
   const IndexRows scripts = runs_by_script(log);
   const std::vector<bool> follows_another = follows_anothers_failure(log);
   NeighbourFinder finder(log);
-  const auto is_failure = [&](RunIndex run) { return has_failed(log.runs()[run]); };
+  const auto has_failed = [&](RunIndex run) { return is_failure(log.runs()[run].ending); };
   const auto nodes_of = [&](RunIndex run) { return log.nodes_of(log.runs()[run]); };
   for (std::size_t script = 0; script < scripts.rows(); ++script) {
     const auto runs = scripts[script];
@@ -95,12 +91,13 @@ void rate_scripts(const RunLog& log, std::vector<Attempt>& attempts) {
     finder.choose_among(runs);
     for (std::size_t position = 0; position < runs.size(); ++position) {
       const RunIndex run = runs[position];
-      const bool is_echo = position > 0 && !follows_another[run] && is_failure(runs[position - 1]) &&
+      const bool is_echo = position > 0 && !follows_another[run] && has_failed(runs[position - 1]) &&
                            have_a_common_node(nodes_of(run), nodes_of(runs[position - 1]));
       attempts[run] = {.is_rated = true, .is_echo = is_echo};
-      if (!is_failure(run)) continue;
+      if (!has_failed(run)) continue;
       const auto neighbours = finder.neighbours_of(run, failure_neighbours);
-      const auto failures = std::ranges::count_if(neighbours, is_failure, &NeighbourFinder::Neighbour::run);
+      const auto failures =
+          std::ranges::count_if(neighbours, is_failure, &NeighbourFinder::Neighbour::ending);
       attempts[run].failure_rate = static_cast<float>(
           std::max(min_failure_rate, (failures + prior_failure_rate) / (neighbours.size() + 1.0)));
     }
@@ -124,7 +121,7 @@ void rate_crashes(const RunLog& log, std::vector<Attempt>& attempts) {
     attempt.is_echo = attempt.is_echo || std::ranges::any_of(nodes, [&](std::uint32_t node) {
                         return static_cast<double>(run.started_at) < last_failure_at[node];
                       });
-    if (attempt.is_echo || !attempt.is_rated || !has_failed(run)) continue;
+    if (attempt.is_echo || !attempt.is_rated || !is_failure(run.ending)) continue;
     for (const std::uint32_t node : nodes) last_failure_at[node] = run.ended_at();
   }
 }
@@ -137,7 +134,7 @@ Evidence failure_evidence(const LoggedRun& run, const Attempt& attempt) {
     return evidence;
   }();
   if (!attempt.is_rated || attempt.is_echo) return {};
-  if (!has_failed(run)) return of_success;
+  if (!is_failure(run.ending)) return of_success;
   Evidence evidence{};
   for (std::size_t index = 0; index < evidence.size(); ++index)
     evidence[index] = std::log(1 + failing_shares[index] * (1 / attempt.failure_rate - 1));
@@ -154,7 +151,7 @@ FailingPeriod failing_period_of(const RunLog& log, const Blame& blame, std::span
                        .alternatives = blame.alternatives,
                        .is_confirmed = blame.is_confirmed()};
   for (const RunIndex run : runs) {
-    if (!has_failed(log.runs()[run])) continue;
+    if (!is_failure(log.runs()[run].ending)) continue;
     ++period.failures;
     period.expected_failures += attempts[run].failure_rate;
   }
@@ -177,8 +174,9 @@ void add_lasting_failures(const Blame& blame, Health& health) {
 bool has_failed_lately(const RunLog& log, std::span<const RunIndex> runs,
                        const std::vector<Evidence>& evidence) {
   constexpr std::size_t long_row = 10;
-  if (runs.size() >= long_row &&
-      std::ranges::all_of(runs.last(long_row), [&](RunIndex run) { return has_failed(log.runs()[run]); }))
+  if (runs.size() >= long_row && std::ranges::all_of(runs.last(long_row), [&](RunIndex run) {
+        return is_failure(log.runs()[run].ending);
+      }))
     return true;
   float log_ratio = 0;
   for (const RunIndex run : runs)
@@ -190,7 +188,7 @@ bool has_failed_lately(const RunLog& log, std::span<const RunIndex> runs,
 
 void add_failures(const RunLog& log, const RunLocations& locations, const Cluster* cluster,
                   const Resets& resets, std::vector<Health>& healths) {
-  if (std::ranges::none_of(log.runs(), has_failed)) return;
+  if (std::ranges::none_of(log.runs(), is_failure, &LoggedRun::ending)) return;
   std::vector<Attempt> attempts(log.runs().size());
   rate_scripts(log, attempts);
   rate_crashes(log, attempts);

@@ -140,12 +140,10 @@ std::optional<UsualTime> find_usual_time(const RunLog& log, std::uint32_t worklo
   }
   if (logs.size() < min_usual_runs) return std::nullopt;
 
-  constexpr double deviations_per_median_deviation = 1.4826;
   const double center = median(logs);
-  for (double& each : logs) each = std::abs(each - center);
   const auto count = static_cast<double>(logs.size());
-  const double margin = student_t(/*confidence=*/0.8, count - 1) * deviations_per_median_deviation *
-                        median(logs) * std::sqrt(1 + 1 / count);
+  const double margin =
+      student_t(/*confidence=*/0.8, count - 1) * robust_deviation(logs, center) * std::sqrt(1 + 1 / count);
   return UsualTime{logs.size(), std::exp(center),
                    std::exp(center + std::max(margin, std::log(min_unusual_factor)))};
 }

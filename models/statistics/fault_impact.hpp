@@ -37,8 +37,6 @@ class FaultExposure {
   std::map<std::pair<SwitchId, SwitchId>, bool> crossings_;
 };
 
-inline bool is_failure(Ending ending) { return ending == Ending::failed || ending == Ending::node_failed; }
-
 struct FaultImpact {
   /// The runs that met it. For the symptom `failures`, those of them that failed.
   std::size_t jobs = 0;

@@ -66,4 +66,23 @@ const HardwareFault* find_lasting_fault(const std::vector<HardwareFault>& faults
   return nullptr;
 }
 
+void mark_faulty_nodes(std::span<const Finding> findings, Cluster& cluster) {
+  for (const Finding& finding : findings) {
+    const auto id = cluster.find_node(finding.name);
+    if (!id || finding.cleared_at) continue;
+    Node& node = cluster.node(*id);
+    const double slowdown = finding.slowdown.value_or(1);
+    const double known = node.verdict == Verdict::suspect && node.slowdown ? node.slowdown->value : 1;
+    node.verdict = Verdict::suspect;
+    node.harms_one_node_jobs = node.harms_one_node_jobs || finding.symptom == Symptom::slow_runs;
+    if (known >= slowdown) continue;
+    node.slowdown = {slowdown, 0};
+    if (finding.symptom != Symptom::bandwidth) continue;
+    for (const LinkId up : node.uplinks) {
+      for (const LinkId link : {up, reverse_of(up)})
+        cluster.link(link).seconds_per_byte.value *= slowdown / known;
+    }
+  }
+}
+
 }  // namespace sadvise

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "models/core/finding.hpp"
+#include "models/network/graph/cluster.hpp"
 
 namespace sadvise {
 
@@ -31,5 +33,9 @@ std::vector<HardwareFault> merge_findings(std::vector<Finding> findings);
 
 /// Null if that node has none that lasts.
 const HardwareFault* find_lasting_fault(const std::vector<HardwareFault>& faults, const std::string& node);
+
+/// Readies a cluster for placement: each node with a lasting finding becomes suspect at that slowdown, unless
+/// worse is known of it.
+void mark_faulty_nodes(std::span<const Finding> findings, Cluster& cluster);
 
 }  // namespace sadvise

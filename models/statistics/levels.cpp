@@ -123,8 +123,7 @@ std::optional<std::size_t> strongest_shift(std::span<const double> series, doubl
   if (count < 2 * min_values_between_shifts) return std::nullopt;
   std::vector<double> values(series.begin(), series.end());
   const double center = median(values);
-  for (double& value : values) value = std::abs(value - center);
-  const double clip_distance = 3 * std::max(min_scale, 1.4826 * median(values));
+  const double clip_distance = 3 * std::max(min_scale, robust_deviation(values, center));
   for (std::size_t index = 0; index < count; ++index) {
     values[index] = std::clamp(series[index] - center, -clip_distance, clip_distance);
   }

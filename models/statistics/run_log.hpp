@@ -52,6 +52,8 @@ enum class Ending : std::uint8_t {
 /// From a state in sacct's words.
 Ending ending_of(std::string_view state);
 
+inline bool is_failure(Ending ending) { return ending == Ending::failed || ending == Ending::node_failed; }
+
 /// Among the jobs that advice would have changed, chance picks the control group.
 enum class Arm : std::uint8_t { not_eligible, control, treated };
 

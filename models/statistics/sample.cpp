@@ -23,14 +23,22 @@ Estimate mean(std::span<const double> values) {
   return {average, std::sqrt(squares / (count - 1) / count)};
 }
 
+double robust_deviation(std::vector<double> distances) {
+  constexpr double deviations_per_median_distance = 1.4826;
+  return deviations_per_median_distance * median(std::move(distances));
+}
+
+double robust_deviation(std::vector<double> values, double center) {
+  for (double& value : values) value = std::abs(value - center);
+  return robust_deviation(std::move(values));
+}
+
 Estimate robust_center(const std::vector<double>& values) {
-  // For a normal sample, the deviation is 1.4826 median absolute deviations, and the median's standard error
-  // is 1.2533 times the mean's.
-  constexpr double scale = 1.4826 * 1.2533;
+  // The median's standard error over the mean's, for a normal sample.
+  constexpr double inefficiency = 1.2533;
   const double center = median(values);
-  std::vector<double> distances(values.size());
-  std::ranges::transform(values, distances.begin(), [&](double value) { return std::abs(value - center); });
-  return {center, scale * median(std::move(distances)) / std::sqrt(static_cast<double>(values.size()))};
+  return {center,
+          inefficiency * robust_deviation(values, center) / std::sqrt(static_cast<double>(values.size()))};
 }
 
 double student_t(double confidence, double degrees_of_freedom) {

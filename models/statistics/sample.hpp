@@ -14,6 +14,11 @@ double median(std::vector<double> values);
 /// The mean with its standard error, which is 0 for a single value.
 Estimate mean(std::span<const double> values);
 
+/// The standard deviation of a normal sample with the same median distance from its center. A few outliers do
+/// not move it.
+double robust_deviation(std::vector<double> distances);
+double robust_deviation(std::vector<double> values, double center);
+
 /// The median with a standard error from the median absolute deviation, so that a few outliers move neither.
 Estimate robust_center(const std::vector<double>& values);
 

@@ -77,14 +77,13 @@ using Observations = std::map<std::string, std::vector<NodeObservation>>;
 /// Sorts cells of like runs into slow and sound, and weighs them by how often other nodes seem slow there.
 void classify(const std::vector<Cell>& cells, double min_factor, Observations& observations) {
   if (cells.empty()) return;
-  constexpr double deviations_per_median_deviation = 1.4826;
   std::vector<double> deviations;
   deviations.reserve(cells.size());
   // A slow node raises the reference of the others that hold its position, which is no noise of theirs.
   for (const Cell& cell : cells)
     deviations.push_back(std::min(std::abs(cell.excess), std::abs(cell.unexplained)));
-  const double limit = std::max(std::log(min_factor),
-                                outlier_deviations * deviations_per_median_deviation * median(deviations));
+  const double limit =
+      std::max(std::log(min_factor), outlier_deviations * robust_deviation(std::move(deviations)));
   const auto is_slow = [&](const Cell& cell) {
     return cell.unexplained >= limit && cell.excess >= limit / 2;
   };
@@ -243,25 +242,6 @@ std::vector<Finding> straggler_findings(std::span<const ProfiledRun> runs, const
   add(Symptom::slow_runs, computing_observations(comparable));
   add(Symptom::bandwidth, transfer_observations(comparable, cluster));
   return findings;
-}
-
-void mark_stragglers(std::span<const Finding> findings, Cluster& cluster) {
-  for (const Finding& finding : findings) {
-    const auto id = cluster.find_node(finding.name);
-    if (!id || finding.cleared_at) continue;
-    Node& node = cluster.node(*id);
-    const double slowdown = finding.slowdown.value_or(1);
-    const double known = node.verdict == Verdict::suspect && node.slowdown ? node.slowdown->value : 1;
-    node.verdict = Verdict::suspect;
-    node.harms_one_node_jobs = node.harms_one_node_jobs || finding.symptom == Symptom::slow_runs;
-    if (known >= slowdown) continue;
-    node.slowdown = {slowdown, 0};
-    if (finding.symptom != Symptom::bandwidth) continue;
-    for (const LinkId up : node.uplinks) {
-      for (const LinkId link : {up, reverse_of(up)})
-        cluster.link(link).seconds_per_byte.value *= slowdown / known;
-    }
-  }
 }
 
 }  // namespace sadvise

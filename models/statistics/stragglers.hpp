@@ -37,7 +37,4 @@ std::optional<Straggler> find_straggler(std::span<const NodeTime> nodes, double 
 std::vector<Finding> straggler_findings(std::span<const ProfiledRun> runs, const Cluster* cluster,
                                         const std::map<std::string, UnixTime>& resets);
 
-/// Readies a cluster for placement, as mark_slow_nodes does, from those findings.
-void mark_stragglers(std::span<const Finding> findings, Cluster& cluster);
-
 }  // namespace sadvise

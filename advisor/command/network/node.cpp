@@ -80,8 +80,9 @@ class ShowNode final : public Command {
   void run(Session& session) override {
     if (request_.name.empty()) throw UsageError("a node's name is required; see sadvise node --help");
     session.show(session.ask(request_), [&](const protocol::NodeDetail& node) {
-      print_node(node, node.row.verdict == Verdict::suspect ? session.ask(protocol::ListFaults{})
-                                                            : protocol::FaultList{});
+      print_node(node, node.row.verdict == Verdict::suspect
+                           ? session.ask(protocol::ListFaults{.name = node.row.name})
+                           : protocol::FaultList{});
     });
   }
 

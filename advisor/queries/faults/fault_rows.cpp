@@ -63,6 +63,7 @@ std::vector<protocol::FaultRow> fault_rows(const Model& model, const protocol::L
   for (const HardwareFault& fault : model.faults) {
     if (fault.cleared_at && (!request.cleared_since || *fault.cleared_at < *request.cleared_since)) continue;
     if (request.until && fault.since >= *request.until) continue;
+    if (request.name && fault.name != *request.name) continue;
     protocol::FaultRow& row = rows.emplace_back(protocol::FaultRow{brief_of(fault)});
     row.action = action_for(fault);
     for (const Finding& finding : fault.findings) {

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <limits>
 
-#include "advisor/formats/measurements/profile_lines.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/learn/outcome.hpp"
 #include "advisor/queries/faults/fault_rows.hpp"
-#include "db/profile_queries.hpp"
 #include "models/statistics/fault_impact.hpp"
 #include "models/statistics/stragglers.hpp"
 
@@ -59,13 +57,11 @@ void add_met_faults(std::vector<const Finding*> met, const RunSpan& run, protoco
   }
 }
 
-std::optional<Straggler> straggler_of(const JobRecord& job, db::Database& database) {
-  Profile longest;
-  for (const auto& [step, lines] : db::load_profiles_of(database, job.row)) {
-    Profile profile = read_profile(lines);
-    if (profile.run_seconds > longest.run_seconds) longest = std::move(profile);
-  }
-  return find_straggler(longest.nodes, longest.run_seconds);
+std::optional<Straggler> straggler_of(const JobProfiles& profiles) {
+  const auto longest =
+      std::ranges::max_element(profiles, {}, [](const auto& entry) { return entry.second.run_seconds; });
+  if (longest == profiles.end()) return std::nullopt;
+  return find_straggler(longest->second.nodes, longest->second.run_seconds);
 }
 
 void add_slow_nodes(const protocol::JobCause& cause, std::vector<std::string>& nodes) {
@@ -88,7 +84,7 @@ double explicable_factor(const protocol::JobCause& slower, const protocol::JobCa
 
 }  // namespace
 
-protocol::JobCause find_cause(const JobRecord& job, const Model& model, db::Database& database) {
+protocol::JobCause find_cause(const JobRecord& job, const JobProfiles& profiles, const Model& model) {
   const RunLog& log = model.history().log();
   const std::optional<double> seconds = run_seconds(job);
   RunSpan run{job.started_at.value_or(job.submitted_at), std::numeric_limits<UnixTime>::max()};
@@ -112,7 +108,7 @@ protocol::JobCause find_cause(const JobRecord& job, const Model& model, db::Data
     if (seconds) cause.slowdown = *seconds / usual->median_seconds;
     cause.is_unusual = seconds > usual->high_seconds;
   }
-  if (const auto straggler = straggler_of(job, database)) {
+  if (const auto straggler = straggler_of(profiles)) {
     cause.waited_for = straggler->node;
     cause.waited_for_factor = straggler->factor;
   }

@@ -188,12 +188,12 @@ protocol::JobRow get_job(const protocol::GetJob& request, const Context& context
   complete_predictions(context.models, context.database);
   const JobRecord job = newest_run(request.id, context);
   protocol::JobRow row = row_of(job);
-  const auto profiles = profile_rows(context.database, job.row);
+  const JobProfiles profiles = load_job_profiles(context.database, job.row);
   for (protocol::StepRow& step : row.steps) {
-    if (profiles.contains(step.id)) step.profile = profiles.at(step.id);
+    if (profiles.contains(step.id)) step.profile = profile_row(profiles.at(step.id));
   }
   if (job.started_at && job.name != probe_job_name)
-    row.cause = find_cause(job, *context.models.learned_model(), context.database);
+    row.cause = find_cause(job, profiles, *context.models.learned_model());
   return row;
 }
 
@@ -203,8 +203,9 @@ protocol::JobComparison compare_jobs(const protocol::CompareJobs& request, const
   const auto model = context.models.learned_model();
   check_learned(job, model->history());
   check_learned(other, model->history());
-  const protocol::JobCause cause = find_cause(job, *model, context.database);
-  const protocol::JobCause other_cause = find_cause(other, *model, context.database);
+  const protocol::JobCause cause = find_cause(job, load_job_profiles(context.database, job.row), *model);
+  const protocol::JobCause other_cause =
+      find_cause(other, load_job_profiles(context.database, other.row), *model);
   Comparison comparison = compare_runs(model->history(), job.row, other.row);
   add_faults(cause, other_cause, comparison);
   return {job.id,     other.id,     *run_seconds(job), *run_seconds(other),

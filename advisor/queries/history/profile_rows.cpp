@@ -3,15 +3,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "advisor/formats/measurements/profile_lines.hpp"
-
 namespace sadvise::queries {
 
-namespace {
-
-constexpr std::size_t pairs_shown = 8;
-
-protocol::ProfileRow row_of(Profile profile) {
+protocol::ProfileRow profile_row(Profile profile) {
+  constexpr std::size_t pairs_shown = 8;
   const bool has_evidence =
       std::ranges::any_of(profile.collectives, [](const CollectiveUse& use) { return use.bytes > 0; });
   protocol::ProfileRow row{
@@ -32,15 +27,6 @@ protocol::ProfileRow row_of(Profile profile) {
   pairs.resize(std::min(pairs.size(), pairs_shown));
   row.busiest_pairs = std::move(pairs);
   return row;
-}
-
-}  // namespace
-
-std::map<std::string, protocol::ProfileRow> profile_rows(db::Database& database, db::JobRow job) {
-  std::map<std::string, protocol::ProfileRow> rows;
-  for (const auto& [step, lines] : db::load_profiles_of(database, job))
-    rows[step] = row_of(read_profile(lines));
-  return rows;
 }
 
 }  // namespace sadvise::queries

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "advisor/protocol/jobs.hpp"
-#include "db/profile_queries.hpp"
+#include "models/schedules/profile.hpp"
 
 namespace sadvise::queries {
 
-/// For `job ID`, by step.
-std::map<std::string, protocol::ProfileRow> profile_rows(db::Database& database, db::JobRow job);
+/// For `job ID`.
+protocol::ProfileRow profile_row(Profile profile);
 
 }  // namespace sadvise::queries
