@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <cstring>
+
 #include "advisor/formats/accounting/sacct_layout.hpp"
 #include "advisor/formats/text/text.hpp"
 
@@ -11,6 +13,17 @@ namespace {
 
 constexpr std::size_t max_title_lines = 100;
 constexpr std::size_t max_lines_of_a_row = 1000;
+
+bool is_ascii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (; text.size() >= sizeof(bits); text.remove_prefix(sizeof(bits))) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data(), sizeof(word));
+    bits |= word;
+  }
+  for (const unsigned char byte : text) bits |= byte;
+  return (bits & 0x8080'8080'8080'8080U) == 0;
+}
 
 /// Each byte that is not UTF-8 becomes U+FFFD.
 std::string as_utf8(std::string_view bytes) {
@@ -28,6 +41,7 @@ struct OpenRow {
     std::string cause;
   };
 
+  /// 0 if no row is open.
   std::size_t line = 0;
   std::string text;
   /// What its first line is alone.
@@ -79,7 +93,7 @@ class SacctReader {
     if (text.ends_with('\r')) text.remove_suffix(1);
     if (!layout_) return seek_header(text);
     if (text.find_first_not_of("|;,\" \t") == std::string_view::npos) {
-      if (open_ && has_room_for(text)) return extend_row(text, "");
+      if (has_room_for(text)) return extend_row(text, "");
       close_row();
       ++summary_.skipped[Skip::not_data];
       return;
@@ -89,8 +103,7 @@ class SacctReader {
     if (text.size() > header_.size() && text.ends_with(header_)) text.remove_suffix(header_.size());
     if (text.ends_with(byte_order_mark)) text.remove_suffix(byte_order_mark.size());
     std::string repaired;
-    if (std::ranges::any_of(text, [](unsigned char byte) { return byte >= 0x80; }))
-      text = repaired = as_utf8(text);
+    if (!is_ascii(text)) text = repaired = as_utf8(text);
 
     const EarlierRows earlier = earlier_;
     SacctRow row = layout_->parse(text, times_, earlier_);
@@ -99,22 +112,25 @@ class SacctReader {
         ++summary_.skipped[Skip::not_data];
         return;
       }
-      if (open_ && has_room_for(text) && !text.starts_with("sacct: ") &&
-          !layout_->is_row_of_its_own(text, open_->text, times_))
+      if (has_room_for(text) && !text.starts_with("sacct: ") &&
+          !layout_->is_row_of_its_own(text, open_.text, times_))
         return extend_row(text, std::move(bad->cause));
     }
     close_row();
-    open_ = {line_, std::string(text), std::move(row), earlier};
+    open_.line = line_;
+    open_.text = text;
+    open_.first = std::move(row);
+    open_.earlier = earlier;
   }
 
   bool has_room_for(std::string_view text) const {
-    return open_->further.size() < max_lines_of_a_row &&
-           open_->text.size() + text.size() < max_sacct_line_bytes;
+    return open_.line > 0 && open_.further.size() < max_lines_of_a_row &&
+           open_.text.size() + text.size() < max_sacct_line_bytes;
   }
 
   void extend_row(std::string_view text, std::string cause) {
-    open_->text.append("\n").append(text);
-    open_->further.push_back({open_->text.size(), std::move(cause)});
+    open_.text.append("\n").append(text);
+    open_.further.push_back({open_.text.size(), std::move(cause)});
   }
 
   /// Gives the open row as many of the further lines as make it valid, and returns their number. It tries
@@ -136,8 +152,8 @@ class SacctReader {
 
   /// Above a header, lines that a row does not need are the next dump's title.
   void close_row(bool is_above_header = false) {
-    if (!open_) return;
-    OpenRow& row = *open_;
+    OpenRow& row = open_;
+    if (row.line == 0) return;
     const std::size_t joined =
         is_above_header && !std::holds_alternative<BadRow>(row.first) ? 0 : join_lines(row);
     joined_lines_ += joined;
@@ -147,7 +163,8 @@ class SacctReader {
       count_row(row.line + index + 1,
                 is_above_header || cause.empty() ? SacctRow(Skip::not_data) : BadRow{cause});
     }
-    open_.reset();
+    row.line = 0;
+    row.further.clear();
   }
 
   void count_row(std::size_t line, SacctRow&& row) {
@@ -194,7 +211,7 @@ class SacctReader {
   std::string header_;
   SacctTimes times_;
   EarlierRows earlier_;
-  std::optional<OpenRow> open_;
+  OpenRow open_;
   SacctSummary summary_;
   std::size_t line_ = 0;
   std::size_t joined_lines_ = 0;
@@ -203,7 +220,7 @@ class SacctReader {
 
 }  // namespace
 
-JobRecord job_record_of(SacctJob job) {
+JobRecord job_record_of(SacctJob&& job) {
   const bool has_two_ids = job.raw_id && parse_count(job.id) != *job.raw_id;
   return {.cluster = std::move(job.cluster),
           .id = std::move(job.id),

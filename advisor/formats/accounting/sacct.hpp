@@ -47,7 +47,7 @@ struct SacctJob {
 };
 
 /// Without a Submit column, the job is taken not to have waited.
-JobRecord job_record_of(SacctJob job);
+JobRecord job_record_of(SacctJob&& job);
 
 enum class Skip { not_data, step, never_started, not_finished, bad };
 constexpr auto names_of(Skip) {
@@ -72,7 +72,7 @@ struct SacctSummary {
   std::vector<std::string> problems;
 };
 
-using SacctHandler = std::function<void(SacctJob job, std::uint64_t bytes_read)>;
+using SacctHandler = std::function<void(SacctJob&& job, std::uint64_t bytes_read)>;
 
 /// Reads the output of `sacct -P` or `-p` with any delimiter, or the same as CSV, as a stream, and hands over
 /// each job. Dumps may be joined end to end, each with its header; a job that is in two of them is handed

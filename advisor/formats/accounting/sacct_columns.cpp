@@ -76,7 +76,7 @@ class ColumnFitter {
       if (!is_unassigned && !may_take(column, last, extra)) return;
       if (column.content == Content::formed && !has_form_of(*column.field, trimmed(cell), times_)) continue;
       offer(ways_[index + 1][used + extra],
-            {start.cost + (is_unassigned ? 0 : extra * cost_of_piece(column.content)), used,
+            {start.cost + (is_unassigned ? 0 : cost_of(column.content, cell, extra)), used,
              column.content == Content::nodes ? cell : start.nodes, start.is_ambiguous});
     }
   }
@@ -97,10 +97,15 @@ class ColumnFitter {
     return position <= max_inner_delimiters;
   }
 
-  static std::size_t cost_of_piece(Content content) {
+  std::size_t cost_of(Content content, std::string_view cell, std::size_t surplus) const {
     if (content == Content::formed || content == Content::settings) return 0;
-    if (content == Content::nodes || content == Content::job_name) return 1;
-    return content == Content::free_text ? 2 : 3;
+    if (content == Content::nodes || content == Content::job_name) return surplus;
+    if (content != Content::command_line) return surplus * (content == Content::free_text ? 2 : 3);
+    // Pipes and semicolons are at home in a command line, but it must not take commas from a list of nodes.
+    const std::size_t cost = could_be_in_hostlist(delimiter_) ? 2 * surplus : 0;
+    return cell.empty() || begins_as_submission(cell.substr(0, cell.find(delimiter_)))
+               ? cost
+               : cost + max_surplus_pieces;
   }
 
   static void offer(std::optional<Way>& best, const Way& way) {
@@ -130,12 +135,19 @@ SacctColumn::SacctColumn(std::string_view heading) {
   if (known != names.end()) {
     field = static_cast<SacctField>(known - names.begin());
     content = content_of(*field);
-  } else if (name.ends_with("comment") || is_one_of(name, {"submitline", "workdir", "constraints", "extra",
-                                                           "stdin", "stdout", "stderr", "container"})) {
+  } else if (name == "submitline") {
+    content = Content::command_line;
+  } else if (name.ends_with("comment") ||
+             is_one_of(name, {"workdir", "constraints", "extra", "stdin", "stdout", "stderr", "container"})) {
     content = Content::free_text;
   } else if (contains(name, "tres")) {
     content = Content::settings;
   }
+}
+
+bool begins_as_submission(std::string_view text) {
+  const std::string_view program = text.substr(0, text.find(' '));
+  return is_one_of(program.substr(program.rfind('/') + 1), {"sbatch", "srun", "salloc"});
 }
 
 std::optional<std::vector<std::string_view>> fit_to_columns(std::span<const std::string_view> pieces,

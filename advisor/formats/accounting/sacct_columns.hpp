@@ -20,7 +20,9 @@ struct SacctColumn {
     settings,
     nodes,
     job_name,
-    /// What a user wrote, other than the job's name.
+    /// SubmitLine.
+    command_line,
+    /// Whatever else a user wrote.
     free_text,
     /// Such as the name of a user or a partition.
     word,
@@ -30,16 +32,21 @@ struct SacctColumn {
   /// By its heading, in any letter case.
   explicit SacctColumn(std::string_view heading);
 
-  bool may_hold_line_break() const { return content == Content::job_name || content == Content::free_text; }
+  bool may_hold_line_break() const {
+    return content == Content::job_name || content == Content::command_line || content == Content::free_text;
+  }
 
   /// Nothing if it is not used.
   std::optional<SacctField> field;
   Content content = Content::unknown;
 };
 
+/// As a SubmitLine does: with sbatch, srun or salloc.
+bool begins_as_submission(std::string_view text);
+
 /// Joins neighbouring pieces of one line into a cell for each column, so that each cell has the form of its
-/// column. Text goes to the job's name rather than elsewhere. There is no result if no way fits, or if two
-/// fit equally well that give the job different nodes.
+/// column. Text goes to the command line, or else to the job's name, rather than elsewhere. There is no
+/// result if no way fits, or if two fit equally well that give the job different nodes.
 std::optional<std::vector<std::string_view>> fit_to_columns(std::span<const std::string_view> pieces,
                                                             std::span<const SacctColumn> columns,
                                                             std::string_view delimiter, SacctTimes& times);

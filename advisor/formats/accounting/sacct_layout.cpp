@@ -180,7 +180,12 @@ bool SacctLayout::is_row_of_its_own(std::string_view line, std::string_view row_
   const bool has_state = std::ranges::any_of(pieces, is_state);
   if (!has_state && pieces.size() < columns_.size()) return false;
   const std::vector<std::string_view> above = split_at(row_above, delimiter_);
-  const bool are_nearly_two_rows = above.size() + pieces.size() + 2 >= 2 * columns_.size();
+  // A command line may have any number of pipes, so its pieces say nothing.
+  const bool has_command_line =
+      std::ranges::count(columns_, SacctColumn::Content::command_line, &SacctColumn::content) > 0 &&
+      std::ranges::any_of(above, begins_as_submission);
+  const bool are_nearly_two_rows =
+      !has_command_line && above.size() + pieces.size() + 2 >= 2 * columns_.size();
   return std::ranges::any_of(above, is_state) || (has_state && are_nearly_two_rows);
 }
 

@@ -243,8 +243,14 @@ class RowParser {
   }
 
   Moments time(Field field) {
+    const std::optional<Moments> moments = times_.parse(cell(field));
+    if (const auto zone = moments ? std::nullopt : zone_name_in(cell(field))) {
+      bad(field, fmt::format("a time in the local zone; to read {:.20}, set TZ to the cluster's zone, as in "
+                             "TZ=Europe/Berlin",
+                             *zone));
+    }
     return checked(
-        times_.parse(cell(field)), field,
+        moments, field,
         "a time such as 2026-03-01T14:05:09 or 2026-03-01T14:05:09+01:00; unset SLURM_TIME_FORMAT");
   }
 

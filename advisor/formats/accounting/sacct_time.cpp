@@ -10,12 +10,28 @@
 namespace sadvise {
 namespace {
 
-/// Takes a number up to the first of `separators`, or to the end, off the front of `text`.
-std::optional<std::uint64_t> take_count(std::string_view& text, std::string_view separators) {
-  const std::size_t end = std::min(text.find_first_of(separators), text.size());
-  const auto count = parse_count(text.substr(0, end));
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Takes a number off the front of `text`, with the one of `separators` that follows it unless the text ends.
+/// Returns -1 if there is none: a row has some twenty, and an optional would cost as much as the reading.
+std::int64_t take_count(std::string_view& text, std::string_view separators) {
+  constexpr std::size_t max_digits = 18;
+  std::int64_t count = 0;
+  std::size_t end = 0;
+  for (; end < std::min(text.size(), max_digits) && is_digit(text[end]); ++end)
+    count = 10 * count + (text[end] - '0');
+  if (end == 0 || (end < text.size() && std::ranges::count(separators, text[end]) == 0)) return -1;
   text.remove_prefix(std::min(end + 1, text.size()));
   return count;
+}
+
+/// The date and the time of day, and the zone that may follow them.
+std::pair<std::string_view, std::string_view> split_off_zone(std::string_view text) {
+  std::size_t end = std::min(text.find(':'), text.size());
+  while (end < text.size() &&
+         (is_digit(text[end]) || text[end] == ':' || text[end] == '.' || text[end] == ','))
+    ++end;
+  return {text.substr(0, end), trimmed(text.substr(end))};
 }
 
 std::tm local_time_at(UnixTime moment) {
@@ -27,12 +43,12 @@ std::tm local_time_at(UnixTime moment) {
 /// A date and a time of day, counted as if they were UTC.
 std::optional<UnixTime> parse_clock(std::string_view text) {
   constexpr std::array<std::string_view, 6> separators{"-/", "-/", "T ", ":", ":", ".,"};
-  constexpr std::array<std::uint64_t, 6> limits{9999, 12, 31, 23, 59, 60};
+  constexpr std::array<std::int64_t, 6> limits{9999, 12, 31, 23, 59, 60};
   std::array<int, 6> parts{};
   for (std::size_t index = 0; index < parts.size() && (index < 5 || !text.empty()); ++index) {
     const auto part = take_count(text, separators[index]);
-    if (!part || *part > limits[index]) return std::nullopt;
-    parts[index] = *part;
+    if (part < 0 || part > limits[index]) return std::nullopt;
+    parts[index] = static_cast<int>(part);
   }
   const auto [year, month, day, hour, minute, second] = parts;
   const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
@@ -66,10 +82,21 @@ std::optional<double> parse_sacct_duration(std::string_view text) {
   const auto hours = colons == 2 ? take_count(text, ":") : 0;
   const auto minutes = take_count(text, ":");
   const auto seconds = parse_number(text);
-  if (!days || !hours || !minutes || !seconds || *seconds < 0 || *seconds >= 60) return std::nullopt;
-  if (colons == 2 && *minutes >= 60) return std::nullopt;
-  return ((*days * 24.0 + *hours) * 60 + *minutes) * 60 + *seconds;
+  if (days < 0 || hours < 0 || minutes < 0 || !seconds || *seconds < 0 || *seconds >= 60) return std::nullopt;
+  if (colons == 2 && minutes >= 60) return std::nullopt;
+  return ((days * 24.0 + hours) * 60 + minutes) * 60 + *seconds;
 }
+
+std::optional<std::string_view> zone_name_in(std::string_view time) {
+  const auto [clock, zone] = split_off_zone(time);
+  const auto is_letter = [](unsigned char each) { return std::isalpha(each) != 0; };
+  if (zone.empty() || !is_letter(zone.front()) || is_one_of(lower_case(zone), {"am", "pm"}) ||
+      !parse_clock(clock))
+    return std::nullopt;
+  return zone;
+}
+
+SacctTimes::SacctTimes() { tzset(); }
 
 std::optional<Moments> SacctTimes::parse(std::string_view text) {
   constexpr std::uint64_t year_10000 = 253'402'300'800;
@@ -78,13 +105,12 @@ std::optional<Moments> SacctTimes::parse(std::string_view text) {
     if (*seconds >= year_10000) return std::nullopt;
     return Moments{static_cast<UnixTime>(*seconds), static_cast<UnixTime>(*seconds)};
   }
-  const std::size_t zone_at = std::min(text.find_first_not_of("0123456789:.,", text.find(':')), text.size());
-  const auto clock = parse_clock(text.substr(0, zone_at));
+  const auto [clock_text, zone] = split_off_zone(text);
+  const auto clock = parse_clock(clock_text);
   if (!clock) return std::nullopt;
-  const std::string_view zone = trimmed(text.substr(zone_at));
+  if (zone.empty()) return local_moments(*clock);
   if (const auto offset = parse_zone_offset(zone)) return Moments{*clock - *offset, *clock - *offset};
   const Moments local = local_moments(*clock);
-  if (zone.empty()) return local;
   for (const UnixTime moment : {local.first, local.second}) {
     if (zone == local_time_at(moment).tm_zone) return Moments{moment, moment};
   }
@@ -97,7 +123,6 @@ Moments SacctTimes::local_moments(UnixTime clock) {
   const auto [entry, is_new] = half_hours_.try_emplace(clock - rest);
   Moments& start = entry->second;
   if (is_new) {
-    tzset();
     const auto by_offset_at = [&](UnixTime moment) { return clock - rest - local_time_at(moment).tm_gmtoff; };
     start = {by_offset_at(clock - day_seconds), by_offset_at(clock + day_seconds)};
     // A time that the clocks skipped fits neither offset, and keeps the earlier one.

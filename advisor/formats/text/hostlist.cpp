@@ -1,6 +1,6 @@
 #include "advisor/formats/text/hostlist.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -13,7 +13,6 @@ namespace sadvise {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-constexpr std::string_view item_separators = ", \t\r\n";
 
 /// More digits than this would not fit the numbers that Slurm counts with.
 constexpr std::size_t max_digits = 18;
@@ -34,19 +33,18 @@ struct Piece {
 /// One item of the list, such as r[1-2]n[1-4].
 using Item = std::vector<Piece>;
 
+bool separates_items(char letter) {
+  return letter == ',' || letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+}
+
 class Parser {
  public:
-  explicit Parser(std::string_view hostlist) : hostlist_(hostlist), rest_(hostlist) {
-    while (!rest_.empty()) {
-      if (item_separators.find(rest_.front()) == std::string_view::npos) {
-        take_item();
-      } else {
-        rest_.remove_prefix(1);
-      }
-    }
+  /// `items` is null if the names are only counted.
+  Parser(std::string_view hostlist, std::vector<Item>* items)
+      : hostlist_(hostlist), rest_(hostlist), items_(items) {
+    while (!rest_.empty()) separates_items(rest_.front()) ? rest_.remove_prefix(1) : take_item();
   }
 
-  const std::vector<Item>& items() const { return items_; }
   std::size_t names() const { return names_; }
 
  private:
@@ -69,48 +67,50 @@ class Parser {
     return *value;
   }
 
-  std::vector<Range> take_bracket() {
+  struct Bracket {
+    std::uint64_t numbers = 0;
+    std::size_t longest_number = 0;
+  };
+
+  Bracket take_bracket() {
     const std::size_t close = rest_.find(']');
     if (close == std::string_view::npos) refuse("a [ is never closed");
-    std::vector<Range> ranges;
+    Bracket bracket;
     for (std::size_t start = 1; start <= close;) {
-      const std::string_view range = rest_.substr(start, rest_.find_first_of(",]", start) - start);
-      start += range.size() + 1;
-      const std::size_t dash = range.find('-');
-      const std::string_view low = trimmed(range.substr(0, dash));
-      const std::string_view high = dash == std::string_view::npos ? low : trimmed(range.substr(dash + 1));
-      ranges.push_back({bound(low), bound(high), low.size()});
-      check_count(ranges.size());
-      if (ranges.back().low > ranges.back().high) refuse(fmt::format("the range {} runs backward", range));
+      const std::string_view text =
+          rest_.substr(start, std::min(rest_.substr(0, close).find(',', start), close) - start);
+      start += text.size() + 1;
+      const std::size_t dash = text.find('-');
+      const std::string_view low = trimmed(text.substr(0, dash));
+      Range range{.low = bound(low), .width = low.size()};
+      range.high = dash == std::string_view::npos ? range.low : bound(trimmed(text.substr(dash + 1)));
+      if (range.low > range.high) refuse(fmt::format("the range {} runs backward", text));
+      check_count(bracket.numbers += range.high - range.low + 1);
+      bracket.longest_number =
+          std::max({bracket.longest_number, range.width, fmt::format_int(range.high).size()});
+      if (items_ != nullptr) items_->back().back().ranges.push_back(range);
     }
     rest_.remove_prefix(close + 1);
-    return ranges;
+    return bracket;
   }
 
   void take_item() {
-    Item& item = items_.emplace_back();
+    if (items_ != nullptr) items_->emplace_back();
     std::uint64_t names = 1;
     std::size_t longest_name = 0;
-    while (!rest_.empty() && item_separators.find(rest_.front()) == std::string_view::npos) {
-      Piece& piece = item.emplace_back(Piece{rest_.substr(0, rest_.find_first_of("[], \t\r\n"))});
-      rest_.remove_prefix(piece.text.size());
-      if (!std::ranges::all_of(piece.text, [](unsigned char letter) { return std::isgraph(letter) != 0; })) {
+    while (!rest_.empty() && !separates_items(rest_.front())) {
+      const auto ends_text = [](char letter) {
+        return letter == '[' || letter == ']' || separates_items(letter);
+      };
+      const std::string_view text(rest_.begin(), std::ranges::find_if(rest_, ends_text));
+      rest_.remove_prefix(text.size());
+      if (!std::ranges::all_of(text, [](char letter) { return letter > ' ' && letter <= '~'; }))
         refuse("a name may hold only printable ASCII");
-      }
       if (rest_.starts_with(']')) refuse("a ] has no [");
-      if (rest_.starts_with('[')) piece.ranges = take_bracket();
-
-      std::uint64_t numbers = 0;
-      std::size_t widest = 0;
-      std::uint64_t highest = 0;
-      for (const Range& range : piece.ranges) {
-        check_count(numbers += range.high - range.low + 1);
-        widest = std::max(widest, range.width);
-        highest = std::max(highest, range.high);
-      }
-      if (!piece.ranges.empty()) widest = std::max(widest, std::to_string(highest).size());
-      check_count(names *= std::max<std::uint64_t>(numbers, 1));
-      longest_name += piece.text.size() + widest;
+      if (items_ != nullptr) items_->back().push_back({text});
+      const Bracket bracket = rest_.starts_with('[') ? take_bracket() : Bracket{1};
+      check_count(names *= bracket.numbers);
+      longest_name += text.size() + bracket.longest_number;
       if (longest_name > max_name_length)
         refuse(fmt::format("a name has over {} characters", max_name_length));
     }
@@ -119,13 +119,13 @@ class Parser {
 
   std::string_view hostlist_;
   std::string_view rest_;
-  std::vector<Item> items_;
+  std::vector<Item>* items_;
   std::size_t names_ = 0;
 };
 
 void append_number(std::uint64_t number, std::size_t width, std::string& name) {
-  const std::string written = std::to_string(number);
-  name.append(width - std::min(width, written.size()), '0').append(written);
+  const fmt::format_int written(number);
+  name.append(width - std::min(width, written.size()), '0').append(written.data(), written.size());
 }
 
 /// Appends every name that starts with `start` and goes on as `pieces` say.
@@ -135,6 +135,10 @@ void expand(std::span<const Piece> pieces, std::string start, std::vector<std::s
   if (pieces.front().ranges.empty()) return expand(pieces.subspan(1), std::move(start), names);
   for (const Range& range : pieces.front().ranges) {
     for (std::uint64_t number = range.low; number <= range.high; ++number) {
+      if (pieces.size() == 1) {
+        append_number(number, range.width, names.emplace_back(start));
+        continue;
+      }
       std::string longer = start;
       append_number(number, range.width, longer);
       expand(pieces.subspan(1), std::move(longer), names);
@@ -172,13 +176,14 @@ std::string compress_numbers(const std::vector<std::string_view>& numbers) {
 
 }  // namespace
 
-std::size_t count_hostlist(std::string_view hostlist) { return Parser(hostlist).names(); }
+std::size_t count_hostlist(std::string_view hostlist) { return Parser(hostlist, nullptr).names(); }
 
 std::vector<std::string> expand_hostlist(std::string_view hostlist) {
-  const Parser parser(hostlist);
+  std::vector<Item> items;
+  const Parser parser(hostlist, &items);
   std::vector<std::string> names;
   names.reserve(parser.names());
-  for (const Item& item : parser.items()) expand(item, {}, names);
+  for (const Item& item : items) expand(item, {}, names);
   return names;
 }
 

@@ -141,6 +141,25 @@ TEST_F(SiteDump, FreeTextMayHaveLineBreaks) {
   EXPECT_THAT(summary.problems, ElementsAre(HasSubstr("jobs:4: the row has 3 columns")));
 }
 
+TEST_F(SiteDump, ThePipesOfACommandLineStayOutOfTheName) {
+  const std::string run = "|9|00:01|COMPLETED|n1\n";
+  const std::string command = "/bin/sbatch --wrap a | b\nc | d || e";
+  EXPECT_THAT(described("JobID|JobName|SubmitLine|Start|Elapsed|State|NodeList\n1|md|" + command + run +
+                        "2|x|y|" + command + run + "3|md|sh -c a | b" + run + "4|x|y|" + run),
+              ElementsAre("1 md  n1", "2 x|y  n1", "3 md  n1", "4 x|y  n1"));
+  EXPECT_THAT(
+      described("JobID|SubmitLine|User|JobName|Start|Elapsed|State|NodeList\n1|" + command + "|ann|md" + run),
+      ElementsAre("1 md ann n1"));
+}
+
+TEST_F(SiteDump, AnotherZonesNameIsRefusedWithTheRemedy) {
+  const std::string header = "JobID|JobName|Elapsed|State|NodeList|Start\n1|a|00:01|FAILED|n1|";
+  EXPECT_THAT(described(header + "2026-01-05T02:00:00 EST\n"), ElementsAre());
+  EXPECT_THAT(summary.problems, ElementsAre(HasSubstr("to read EST, set TZ to the cluster's zone")));
+  EXPECT_THAT(described(header + "2026-01-05 02:00:00 PM\n"), ElementsAre());
+  EXPECT_THAT(summary.problems, ElementsAre(HasSubstr("unset SLURM_TIME_FORMAT")));
+}
+
 TEST_F(SiteDump, AnIdWithADecimalIsAJobUnlessItIsAStep) {
   const auto dump = [](const std::string& heading, const std::vector<std::string>& starts) {
     std::string text = heading + "|JobName|Start|Elapsed|State|NodeList\n";
