@@ -14,11 +14,12 @@ setup() {
 advise() { "$BUILD/sadvise" --db test.db "$@"; }
 job_ids() { advise jobs --json | jq -r '[.jobs[].id] | sort | join(" ")'; }
 
-# rows_of FILE: all that schema 1 holds, by its own columns.
+# rows_of FILE: all that released.db holds, by its own columns.
 rows_of() {
   local table
   for table in $(sqlite3 released.db .tables); do
-    sqlite3 "$1" "SELECT $(sqlite3 released.db "SELECT group_concat(name) FROM pragma_table_info('$table')") FROM $table"
+    sqlite3 -quote "$1" "SELECT '$table', $(sqlite3 released.db "SELECT group_concat(name) FROM pragma_table_info('$table')")
+      FROM $table" | sort
   done
 }
 
@@ -31,6 +32,21 @@ rows_of() {
   [[ $(sqlite3 test.db.schema-1 'PRAGMA user_version') == 1 ]]
   [[ $(sqlite3 test.db "SELECT hinted_collectives FROM steps JOIN jobs USING (job) WHERE jobs.id = '3'" | tr , '\n' | sort) == \
     "$(advise job 3 --json | jq -r '.steps[].hint_summary[] | split(":")[0]' | sort)" ]]
+}
+
+@test "a database of schema 4 opens with every row of every table" {
+  rm test.db
+  sqlite3 test.db <"$source/tests/db/schema_4.sql"
+  cp test.db released.db
+  [[ $(rows_of released.db | grep -oE "^'[a-z_]+'," | sort -u | wc -l) == $(sqlite3 released.db .tables | wc -w) ]]
+  advise job 3 --json | holds '.steered and .steps[0].profile.ranks == 4'
+  advise nodes --json | holds '[.nodes[] | select(.verdict == "suspect").name] == ["n02"]'
+  advise node n07 --json | holds '.reset_at > 0'
+  advise status --json | holds '.jobs == 5 and .lost == 3'
+  advise audit --json | holds '[.entries[].action] == ["import topology", "import routes", "node reset"]'
+  [[ $(job_ids) == "1 2 3 4 900" ]]
+  [[ $(rows_of test.db) == "$(rows_of released.db)" && $(rows_of test.db.schema-4) == "$(rows_of released.db)" ]]
+  [[ $(sqlite3 test.db 'PRAGMA integrity_check; PRAGMA foreign_key_check') == ok ]]
 }
 
 @test "a released database that may only be read stays as it is" {
