@@ -1,9 +1,14 @@
 #include "db/connection.hpp"
 
 namespace sadvise::db {
+namespace {
+
+constexpr int busy_timeout_ms = 10'000;
+constexpr int impatient_timeout_ms = 200;
+
+}  // namespace
 
 Connection::Connection(std::string name, Access access) : name_(std::move(name)) {
-  constexpr int busy_timeout_ms = 10'000;
   // Its owner guards a connection, so SQLite need not lock it again for every column.
   const int flags = SQLITE_OPEN_NOMUTEX |
                     (access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
@@ -27,6 +32,12 @@ void Connection::copy_to(Connection& target) const {
   sqlite3_backup_finish(backup);
   if (status != SQLITE_DONE) throw std::runtime_error(sqlite3_errstr(status));
 }
+
+Impatience::Impatience(Connection& connection) : connection_(connection) {
+  sqlite3_busy_timeout(connection_.handle(), impatient_timeout_ms);
+}
+
+Impatience::~Impatience() { sqlite3_busy_timeout(connection_.handle(), busy_timeout_ms); }
 
 Query::Query(Connection& connection, const std::string& sql) {
   sqlite3_stmt* prepared = nullptr;
@@ -62,6 +73,11 @@ int Query::bind_text(int parameter, const std::string& text) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLITE_TRANSIENT is such a cast
   return sqlite3_bind_text64(statement_.get(), parameter, text.data(), text.size(), SQLITE_TRANSIENT,
                              SQLITE_UTF8);
+}
+
+int Query::bind(int parameter, std::string_view text) {
+  return sqlite3_bind_text64(statement_.get(), parameter, text.empty() ? "" : text.data(), text.size(),
+                             SQLITE_STATIC, SQLITE_UTF8);
 }
 
 std::string Query::text_of(int column) {

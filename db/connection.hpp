@@ -7,6 +7,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "models/core/names.hpp"
 
@@ -69,6 +70,18 @@ class Transaction {
   bool committed_ = false;
 };
 
+/// While it exists, the connection waits only a moment for other programs' locks.
+class Impatience {
+ public:
+  explicit Impatience(Connection& connection);
+  Impatience(const Impatience&) = delete;
+  Impatience& operator=(const Impatience&) = delete;
+  ~Impatience();
+
+ private:
+  Connection& connection_;
+};
+
 class Query {
  public:
   Query(Connection& connection, const std::string& sql);
@@ -77,8 +90,15 @@ class Query {
   template <class... Values>
   Query& with(const Values&... values) {
     sqlite3_reset(statement_.get());
-    int parameter = 0;
-    (check(bind(++parameter, values)), ...);
+    parameter_ = 0;
+    return and_with(values...);
+  }
+
+  /// Gives the next parameters their values. A string_view is not copied, so its text must last until the
+  /// statement has run.
+  template <class... Values>
+  Query& and_with(const Values&... values) {
+    (check(bind(++parameter_, values)), ...);
     return *this;
   }
 
@@ -112,6 +132,7 @@ class Query {
   bool step();
   int next_column();
   int bind_text(int parameter, const std::string& text);
+  int bind(int parameter, std::string_view text);
   std::string text_of(int column);
 
   template <class Value>
@@ -150,6 +171,7 @@ class Query {
   }
 
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_{nullptr, sqlite3_finalize};
+  int parameter_ = 0;
   int column_ = 0;
   int columns_ = 0;
 };

@@ -106,4 +106,10 @@ void Database::write(const Work& work) {
   });
 }
 
+void Database::write_without_waiting(const Work& work) {
+  const std::scoped_lock lock(mutex_);
+  const Impatience impatience(*connection_);
+  write(work);
+}
+
 }  // namespace sadvise::db

@@ -26,6 +26,10 @@ class Database {
   /// As read, and all or nothing. A write inside another is part of the outer one.
   void write(const Work& work);
 
+  /// As write, for what only saves time later. It is an Error if another program holds a lock for more than a
+  /// moment.
+  void write_without_waiting(const Work& work);
+
   /// If the file has been deleted or renamed, writes it again from the open connection, and returns true. It
   /// is an Error if that fails, or if another file has taken its name.
   bool write_again_if_deleted();

@@ -46,7 +46,7 @@ void read_columns(Query& query, const auto& columns) {
 
 void save_fit(Database& database, const std::string& network_digest, EventPosition position,
               const FitState& state) {
-  database.write([&](Connection& connection) {
+  database.write_without_waiting([&](Connection& connection) {
     for (const std::string table : {"network", "hosts", "cables", "standings", "dead_pairs", "past_findings"})
       connection.exec("DELETE FROM fitted_" + table);
     Query(connection, "INSERT INTO fitted_network VALUES (?, ?, ?)")

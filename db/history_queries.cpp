@@ -53,12 +53,23 @@ std::vector<MeasuredSensitivity> load_sensitivities(Database& database) {
   return all;
 }
 
-std::optional<std::int64_t> unpredicted_imports(Database& database) {
-  std::optional<std::int64_t> imports;
+std::optional<UnpredictedImports> unpredicted_imports(Database& database) {
+  std::optional<UnpredictedImports> found;
   database.read([&](Connection& connection) {
-    Query(connection, "SELECT imports FROM import_count WHERE imports > predicted_imports").next(imports);
+    Query row(connection, "SELECT imports, first_job, first_start FROM unpredicted_imports");
+    if (UnpredictedImports each; row.next(each.imports, each.first_job, each.first_start)) found = each;
   });
-  return imports;
+  return found;
+}
+
+void add_unpredicted_import(Database& database, JobRow first_job, UnixTime first_start) {
+  database.write([&](Connection& connection) {
+    Query widen(connection, R"sql(
+      UPDATE unpredicted_imports
+      SET imports = imports + 1, first_job = min(first_job, ?), first_start = min(first_start, ?))sql");
+    if (widen.with(first_job, first_start).run() > 0) return;
+    Query(connection, "INSERT INTO unpredicted_imports VALUES (1, ?, ?)").with(first_job, first_start).run();
+  });
 }
 
 void save_imported_predictions(Database& database, std::span<const RowPrediction> predictions) {
@@ -76,10 +87,10 @@ void save_imported_predictions(Database& database, std::span<const RowPrediction
   });
 }
 
-void mark_imports_predicted(Database& database, std::int64_t imports) {
+void mark_imports_predicted(Database& database, const UnpredictedImports& imports) {
   database.write([&](Connection& connection) {
-    Query(connection, "UPDATE import_count SET predicted_imports = max(predicted_imports, ?)")
-        .with(imports)
+    Query(connection, "DELETE FROM unpredicted_imports WHERE imports = ? AND first_job = ?")
+        .with(imports.imports, imports.first_job)
         .run();
   });
 }

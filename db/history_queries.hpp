@@ -24,8 +24,16 @@ void save_sensitivity(Database& database, const MeasuredSensitivity& measured);
 /// The oldest first.
 std::vector<MeasuredSensitivity> load_sensitivities(Database& database);
 
-/// The number of imports so far, if the predictions of imported jobs are from before the last one.
-std::optional<std::int64_t> unpredicted_imports(Database& database);
+/// The imported jobs that have no prediction yet, or one from before their last change.
+struct UnpredictedImports {
+  /// It rises with each import.
+  std::int64_t imports = 0;
+  /// The least among them.
+  JobRow first_job = 0;
+  UnixTime first_start = 0;
+};
+std::optional<UnpredictedImports> unpredicted_imports(Database& database);
+void add_unpredicted_import(Database& database, JobRow first_job, UnixTime first_start);
 
 struct RowPrediction {
   JobRow row = 0;
@@ -33,6 +41,7 @@ struct RowPrediction {
 };
 /// Leaves the jobs alone that the daemon recorded.
 void save_imported_predictions(Database& database, std::span<const RowPrediction> predictions);
-void mark_imports_predicted(Database& database, std::int64_t imports);
+/// It does nothing if more jobs have been imported since.
+void mark_imports_predicted(Database& database, const UnpredictedImports& imports);
 
 }  // namespace sadvise::db

@@ -327,7 +327,12 @@ std::vector<JobRecord> load_jobs_after(Database& database, JobRow last) {
 std::vector<JobRecord> load_jobs(Database& database, const std::vector<JobRow>& rows) {
   std::vector<JobRecord> jobs;
   database.read([&](Connection& connection) {
+    // While this statement is open, SQLite keeps its lock on the file, and need not take it again for each
+    // job.
+    Query lock(connection, "SELECT 1 FROM sqlite_schema");
+    lock.next();
     JobReader reader(connection, "job = ?");
+    jobs.reserve(rows.size());
     for (const JobRow row : rows) reader.read(jobs, row);
   });
   return jobs;

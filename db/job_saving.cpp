@@ -1,7 +1,12 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <limits>
 
 #include "db/connection.hpp"
+#include "db/history_queries.hpp"
 #include "db/job_columns.hpp"
 #include "db/job_queries.hpp"
 
@@ -10,13 +15,32 @@
 namespace sadvise::db {
 namespace {
 
-const std::string insert_job =
-    "INSERT INTO jobs (" + job_columns + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+/// An import looks up and adds so many jobs at once, which takes half the time.
+constexpr std::size_t jobs_per_statement = 32;
 
-Query& with_job(Query& insert, const JobRecord& job, std::uint32_t restarts) {
-  return insert.with(job.cluster, job.id, job.submitted_at, restarts, job.name, job.user, job.account,
-                     job.partition, job.state, job.started_at, job.elapsed_seconds, job.time_limit_seconds,
-                     job.nodes, job.node_count, job.tasks, job.imported, job.raw_id, job.cpus);
+std::string insert_jobs(std::size_t count) {
+  const std::vector<std::string_view> rows(count, "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  return fmt::format("INSERT INTO jobs ({}) VALUES {}", job_columns, fmt::join(rows, ", "));
+}
+
+Query& and_with_job(Query& insert, const JobRecord& job, std::uint32_t restarts) {
+  using Text = std::string_view;
+  return insert.and_with(Text(job.cluster), Text(job.id), job.submitted_at, restarts, Text(job.name),
+                         Text(job.user), Text(job.account), Text(job.partition), Text(job.state),
+                         job.started_at, job.elapsed_seconds, job.time_limit_seconds, Text(job.nodes),
+                         job.node_count, job.tasks, job.imported, job.raw_id, job.cpus);
+}
+
+/// Its parameters are the id and the raw id, as text, of each of `count` jobs. It has a row if a stored job
+/// may be one of them.
+std::string find_any_job(std::size_t count) {
+  return fmt::format(R"sql(
+    SELECT 1 FROM (VALUES {})
+      LEFT JOIN jobs AS by_id ON by_id.id = column1
+      LEFT JOIN jobs AS by_own_raw_id ON by_own_raw_id.id = column2
+      LEFT JOIN jobs AS by_its_raw_id ON by_its_raw_id.raw_id = column1
+    WHERE coalesce(by_id.job, by_own_raw_id.job, by_its_raw_id.job) IS NOT NULL)sql",
+                     fmt::join(std::vector<std::string_view>(count, "(?, ?)"), ", "));
 }
 
 /// Also true for the two moments that have one local time when clocks go back, since a dump without time
@@ -36,7 +60,10 @@ bool is_same_start(std::optional<UnixTime> one, std::optional<UnixTime> other) {
 class Importer {
  public:
   explicit Importer(Connection& connection)
-      : insert_(connection, insert_job),
+      : connection_(connection),
+        insert_(connection, insert_jobs(1)),
+        insert_many_(connection, insert_jobs(jobs_per_statement)),
+        find_any_(connection, find_any_job(jobs_per_statement)),
         find_(connection, find_runs + "id = ?1 UNION ALL " + find_runs + "id = ?2 UNION ALL " + find_runs +
                               "raw_id = ?1"),
         complete_(
@@ -47,9 +74,49 @@ class Importer {
           UPDATE jobs SET user = iif(user = '', ?2, user), account = iif(account = '', ?3, account),
             partition = iif(partition = '', ?4, partition), time_limit_seconds = coalesce(time_limit_seconds, ?5),
             cpus = coalesce(cpus, ?6)
-          WHERE job = ?1 AND imported)sql") {}
+          WHERE job = ?1 AND imported AND (user = '' AND ?2 <> '' OR account = '' AND ?3 <> '' OR
+            partition = '' AND ?4 <> '' OR time_limit_seconds IS NULL AND ?5 IS NOT NULL OR
+            cpus IS NULL AND ?6 IS NOT NULL))sql") {}
 
-  void take(const JobRecord& job, ImportCounts& counts) {
+  void take(std::span<const JobRecord> jobs) {
+    if (jobs.size() != jobs_per_statement || !have_new_ids(jobs)) {
+      for (const JobRecord& job : jobs) take(job);
+      return;
+    }
+    insert_many_.with();
+    for (const JobRecord& job : jobs) and_with_job(insert_many_, job, job.restarts);
+    counts.added += insert_many_.run();
+    JobRow row = connection_.last_inserted_row() - std::ssize(jobs);
+    for (const JobRecord& job : jobs) note_unpredicted(++row, job);
+  }
+
+  ImportCounts counts;
+  /// The least among the imported jobs that are new or have changed.
+  std::optional<JobRow> first_job;
+  UnixTime first_start = std::numeric_limits<UnixTime>::max();
+
+ private:
+  /// It is sure that no stored job has any of their ids, and no two of them share one.
+  bool have_new_ids(std::span<const JobRecord> jobs) {
+    std::vector<std::size_t> hashes;
+    const std::hash<std::string> hash;
+    find_any_.with();
+    for (const JobRecord& job : jobs) {
+      const auto raw_id = job.raw_id ? std::optional(std::to_string(*job.raw_id)) : std::nullopt;
+      find_any_.and_with(std::string_view(job.id), raw_id);
+      hashes.push_back(hash(job.id));
+      if (raw_id) hashes.push_back(hash(*raw_id));
+    }
+    std::ranges::sort(hashes);
+    return std::ranges::adjacent_find(hashes) == hashes.end() && !find_any_.next();
+  }
+
+  void note_unpredicted(JobRow row, const JobRecord& job) {
+    first_job = std::min(first_job.value_or(row), row);
+    first_start = std::min(first_start, job.started_at.value_or(0));
+  }
+
+  void take(const JobRecord& job) {
     std::uint32_t restarts = job.restarts;
     std::optional<Stored> same;
     find_.with(job.id, job.raw_id, job.cluster);
@@ -60,10 +127,12 @@ class Importer {
       if (same_submission) restarts = std::max(restarts, run.restarts + 1);
     }
     if (!same) {
-      counts.added += with_job(insert_, job, restarts).run();
+      counts.added += and_with_job(insert_.with(), job, restarts).run();
+      note_unpredicted(connection_.last_inserted_row(), job);
     } else if (same->has_ended) {
       ++counts.known;
-      fill_in_.with(same->row, job.user, job.account, job.partition, job.time_limit_seconds, job.cpus).run();
+      fill_in_.with(same->row, job.user, job.account, job.partition, job.time_limit_seconds, job.cpus);
+      if (fill_in_.run() > 0) note_unpredicted(same->row, job);
     } else {
       counts.completed += complete_
                               .with(job.state, job.started_at, job.elapsed_seconds, job.nodes, job.node_count,
@@ -72,7 +141,6 @@ class Importer {
     }
   }
 
- private:
   struct Stored {
     JobRow row = 0;
     UnixTime submitted_at = 0;
@@ -85,7 +153,10 @@ class Importer {
       "SELECT job, submitted_at, restarts, started_at, elapsed_seconds IS NOT NULL FROM jobs "
       "WHERE (?3 = '' OR cluster = '' OR cluster = ?3) AND ";
 
+  Connection& connection_;
   Query insert_;
+  Query insert_many_;
+  Query find_any_;
   Query find_;
   Query complete_;
   /// Fills in the columns that an earlier dump lacked.
@@ -106,12 +177,12 @@ JobRow save_job(Database& database, const JobRecord& job) {
           .with(job.cluster, job.id, job.submitted_at, job.restarts, job.raw_id, job.started_at)
           .run();
     }
-    Query save(connection, insert_job + R"sql(
+    Query save(connection, insert_jobs(1) + R"sql(
       ON CONFLICT (id, cluster, submitted_at, restarts) DO UPDATE SET
         name = ?5, user = iif(?6 = CAST(user_id AS TEXT), user, ?6), account = ?7, partition = ?8, state = ?9,
         started_at = ?10, elapsed_seconds = ?11, time_limit_seconds = ?12, nodes = ?13, node_count = ?14,
         tasks = ?15, raw_id = ?17, cpus = coalesce(?18, cpus))sql");
-    with_job(save, job, job.restarts).run();
+    and_with_job(save, job, job.restarts).run();
     Query(connection,
           "SELECT job FROM jobs WHERE id = ? AND cluster = ? AND submitted_at = ? AND restarts = ?")
         .with(job.id, job.cluster, job.submitted_at, job.restarts)
@@ -135,11 +206,11 @@ void record_owner(Database& database, JobRow job, std::uint32_t user_id, const s
 ImportCounts import_jobs(Database& database, const std::vector<JobRecord>& jobs) {
   ImportCounts counts;
   database.write([&](Connection& connection) {
-    // 64 MiB, since each row looks into the indexes at another place.
-    connection.exec("PRAGMA cache_size = -65536");
     Importer importer(connection);
-    for (const JobRecord& job : jobs) importer.take(job, counts);
-    connection.exec("UPDATE import_count SET imports = imports + 1");
+    for (std::size_t done = 0; done < jobs.size(); done += jobs_per_statement)
+      importer.take(std::span(jobs).subspan(done, std::min(jobs_per_statement, jobs.size() - done)));
+    if (importer.first_job) add_unpredicted_import(database, *importer.first_job, importer.first_start);
+    counts = importer.counts;
   });
   return counts;
 }

@@ -1,6 +1,7 @@
 #include "db/maintenance_queries.hpp"
 
 #include "db/connection.hpp"
+#include "db/fitted_history_queries.hpp"
 #include "models/core/progress.hpp"
 
 namespace sadvise::db {
@@ -131,7 +132,9 @@ std::size_t forget_user(Database& database, const std::string& name, std::option
         .with(name, user_id)
         .run();
   });
-  return delete_jobs(database, "(user = ?3 OR user_id = ?4)", name, user_id);
+  const std::size_t deleted = delete_jobs(database, "(user = ?3 OR user_id = ?4)", name, user_id);
+  delete_fitted_history(database);
+  return deleted;
 }
 
 double probe_node_seconds(Database& database, const std::string& user, UnixTime since) {

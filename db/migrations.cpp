@@ -33,7 +33,7 @@ std::span<const char* const> schema_scripts() {
   static const std::array scripts{schema_1_base,        schema_2_fabrics,       schema_3_profiles,
                                   schema_4_operations,  schema_5_confirmations, schema_6_selector,
                                   schema_7_timings,     schema_8_node_times,    schema_9_network_faults,
-                                  schema_10_group_runs, schema_11_history};
+                                  schema_10_group_runs, schema_11_history,      schema_12_fitted_history};
   return scripts;
 }
 

@@ -34,14 +34,22 @@ std::map<std::string, std::string> load_profiles_of(Database& database, JobRow j
   return by_step;
 }
 
-std::vector<StepProfile> load_newest_profiles(Database& database, std::size_t max_bytes) {
+std::int64_t last_profile_number(Database& database) {
+  std::int64_t number = 0;
+  database.read(
+      [&](Connection& connection) { Query(connection, "SELECT max(profile) FROM profiles").next(number); });
+  return number;
+}
+
+std::vector<StepProfile> load_newest_profiles(Database& database, std::int64_t after, std::size_t max_bytes) {
   std::vector<StepProfile> profiles;
   database.read([&](Connection& connection) {
     Query kinds(connection, R"sql(
       SELECT max(profile) AS newest, user, name, program, words, ranks, node_count
       FROM profiles CROSS JOIN steps ON steps.job = profiles.job AND steps.id = step
                     CROSS JOIN jobs ON jobs.job = profiles.job
-      GROUP BY user, name, program, words, ranks ORDER BY newest DESC)sql");
+      WHERE profile > ? GROUP BY user, name, program, words, ranks ORDER BY newest DESC)sql");
+    kinds.with(after);
     Query text(connection, "SELECT lines FROM profiles WHERE profile = ?");
     std::size_t bytes = 0;
     std::int64_t row = 0;
@@ -55,12 +63,14 @@ std::vector<StepProfile> load_newest_profiles(Database& database, std::size_t ma
   return profiles;
 }
 
-std::vector<ProfiledTimes> load_profiled_times(Database& database) {
+std::vector<ProfiledTimes> load_profiled_times(Database& database, std::int64_t after) {
   std::vector<ProfiledTimes> times;
   database.read([&](Connection& connection) {
     Query rows(connection, R"sql(
       SELECT job, elapsed_seconds, sum(run_seconds), sum(mpi_seconds), sum(least_mpi_seconds)
-      FROM profiles CROSS JOIN jobs USING (job) WHERE elapsed_seconds IS NOT NULL GROUP BY job)sql");
+      FROM profiles CROSS JOIN jobs USING (job)
+      WHERE job IN (SELECT job FROM profiles WHERE profile > ?) AND elapsed_seconds IS NOT NULL GROUP BY job)sql");
+    rows.with(after);
     for (ProfiledTimes each;
          rows.next(each.job, each.job_seconds, each.run_seconds, each.mpi_seconds, each.least_mpi_seconds);) {
       times.push_back(each);

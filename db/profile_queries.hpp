@@ -29,8 +29,12 @@ struct StepProfile {
   std::uint32_t nodes = 0;
 };
 
-/// The newest of each kind of step, newest first, until their lines fill `max_bytes`.
-std::vector<StepProfile> load_newest_profiles(Database& database, std::size_t max_bytes);
+/// Profiles are numbered as they arrive. 0 if there is none.
+std::int64_t last_profile_number(Database& database);
+
+/// Of those after that number, the newest of each kind of step, newest first, until their lines fill
+/// `max_bytes`.
+std::vector<StepProfile> load_newest_profiles(Database& database, std::int64_t after, std::size_t max_bytes);
 
 /// Sums over the profiled steps of a job that has ended.
 struct ProfiledTimes {
@@ -41,6 +45,7 @@ struct ProfiledTimes {
   double least_mpi_seconds = 0;
 };
 
-std::vector<ProfiledTimes> load_profiled_times(Database& database);
+/// Of the jobs with a profile after that number.
+std::vector<ProfiledTimes> load_profiled_times(Database& database, std::int64_t after);
 
 }  // namespace sadvise::db

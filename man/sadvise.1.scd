@@ -105,6 +105,9 @@ such as +01:00.
 	added again, and rows that are skipped are counted. A dump that has been
 	through a spreadsheet is read too, if its dates have the year first.
 
+	The latest 200,000 runs are fitted at once. Older ones are judged by the first
+	*faults*, and predicted by the first *jobs*, which then take longer.
+
 # THE CLUSTER
 
 *faults* [*--all*] [*-S* _TIME_] [*-E* _TIME_]
@@ -258,7 +261,7 @@ These need neither a daemon nor a database.
 	predictions against outcomes, and the measured benefit.
 
 *replay* [*--selector* | *--suspect-tier*] [*--load* _PERCENT_]
-	Simulate the recorded jobs under best fit and under advice. The advice is
+	Simulate the latest 200,000 jobs under best fit and under advice. The advice is
 	leases, which steer only a job that starts as it is submitted. *--suspect-tier*
 	adds the tier. *--selector* takes the place of both, and chooses nodes at every
 	start, for queued and backfilled jobs too.

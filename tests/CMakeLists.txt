@@ -32,7 +32,7 @@ sadvise_tests(fabric sadvise_fabric_judge)
 
 sadvise_tests(db sadvise_db SQLite::SQLite3)
 sadvise_tests(weights sadvise_weights)
-sadvise_tests(learn sadvise_learn)
+sadvise_tests(learn sadvise_learn SQLite::SQLite3)
 sadvise_tests(jobs sadvise_jobs SQLite::SQLite3)
 sadvise_tests(queries sadvise_queries)
 sadvise_tests(daemon sadvise_daemon Slurm::Library)

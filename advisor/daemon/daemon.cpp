@@ -52,6 +52,8 @@ Daemon::Daemon(const Config& config, Controller controller)
       refitter_(models_),
       service_(config, database_, controller_.read, controller_.set_weights, controller_.read_step),
       prober_(std::in_place, service_, models_, database_) {
+  // Left alone, glibc raises this threshold, and each thread's arena then keeps the arrays of its last fit.
+  mallopt(M_MMAP_THRESHOLD, 256 << 10);  // NOLINT(concurrency-mt-unsafe): it takes the allocator's lock
   if (database_was_missing_) {
     audit(queries::database_missing_action,
           "The database was gone, so this one began empty. To get it back, stop the daemon and run `sadvise "

@@ -1,10 +1,8 @@
 #include "advisor/learn/model_store.hpp"
 
-#include "advisor/learn/node_names.hpp"
-#include "advisor/learn/outcome.hpp"
+#include "advisor/learn/history_fitter.hpp"
 #include "advisor/learn/profiles.hpp"
-#include "db/history_queries.hpp"
-#include "models/core/progress.hpp"
+#include "advisor/learn/stored_runs.hpp"
 #include "models/network/fit/readings.hpp"
 #include "models/statistics/history_findings.hpp"
 
@@ -25,6 +23,31 @@ void mark_dead_cables(const std::vector<Finding>& findings, Cluster& cluster) {
   }
 }
 
+/// Merges every kind of evidence, and marks the result in the network.
+void derive_faults(Model& model) {
+  const std::vector<Finding>& stragglers = model.history_model->straggler_findings;
+  std::vector<Finding> findings = history_findings(model.history());
+  findings.insert(findings.end(), model.network_findings.begin(), model.network_findings.end());
+  findings.insert(findings.end(), model.group_findings.begin(), model.group_findings.end());
+  findings.insert(findings.end(), stragglers.begin(), stragglers.end());
+  model.faults = merge_findings(std::move(findings));
+  if (model.measured) {
+    Network marked = *model.measured;
+    mark_dead_cables(model.network_findings, marked.cluster);
+    mark_faulty_nodes(model.group_findings, marked.cluster);
+    mark_faulty_nodes(stragglers, marked.cluster);
+    mark_slow_nodes(model.history(), marked.cluster);
+    model.network = std::make_shared<const Network>(std::move(marked));
+  }
+}
+
+std::shared_ptr<const Model> with_past_history(Model model, HistoryModel past) {
+  past.straggler_findings = model.history_model->straggler_findings;
+  model.history_model = std::make_shared<const HistoryModel>(std::move(past));
+  derive_faults(model);
+  return std::make_shared<const Model>(std::move(model));
+}
+
 }  // namespace
 
 const Network& Model::require_network() const {
@@ -32,6 +55,14 @@ const Network& Model::require_network() const {
     throw Error("there is no topology yet; give one with `sadvise import topology FILE`", Fault::not_found);
   return *network;
 }
+
+ModelStore::ModelStore(Config config, db::Database& database, const HistoryLimits& limits)
+    : config_(std::move(config)),
+      database_(database),
+      limits_(limits),
+      history_fitter_(std::make_unique<HistoryFitter>(database, limits)) {}
+
+ModelStore::~ModelStore() = default;
 
 std::shared_ptr<const Model> ModelStore::model() {
   auto known = present();
@@ -44,6 +75,37 @@ std::shared_ptr<const Model> ModelStore::learned_model() {
     if (!has_learned_) learn();
   }
   return present();
+}
+
+std::shared_ptr<const Model> ModelStore::judged_model() {
+  const auto has_unjudged_runs = [&] { return learned_model()->history().has_unjudged_runs(); };
+  while (has_unjudged_runs() && !review_history()) {
+  }
+  return present();
+}
+
+std::shared_ptr<const Model> ModelStore::model_of(const Selection& period) {
+  auto model = learned_model();
+  const LogExtent& extent = model->history().log().extent();
+  if (!period.until || *period.until > extent.last_start ||
+      extent.is_complete_at(period.from.value_or(extent.first_start)))
+    return model;
+  return with_past_history(*model, history_fitter_->fit_past(*model, {*period.until}));
+}
+
+std::shared_ptr<const Model> ModelStore::model_of(const std::vector<JobRecord>& jobs) {
+  auto model = learned_model();
+  std::vector<db::JobRow> left_out;
+  db::RunKey latest = db::before_all_runs;
+  for (const JobRecord& job : jobs) {
+    if (!job.started_at || !job.elapsed_seconds) continue;
+    if (!model->history().log().extent().is_complete_at(*job.started_at)) left_out.push_back(job.row);
+    latest = std::max(latest, {*job.started_at, job.row});
+  }
+  if (left_out.empty()) return model;
+  const RunBudget later_runs{limits_.latest_runs.runs / 4, limits_.latest_runs.nodes / 4};
+  const db::RunKey end = StoredRuns(database_, nullptr).following(latest, later_runs).end();
+  return with_past_history(*model, history_fitter_->fit_past(*model, end, left_out));
 }
 
 void ModelStore::refit() {
@@ -73,28 +135,23 @@ void ModelStore::relearn() {
   learn();
 }
 
+bool ModelStore::review_history() {
+  const std::scoped_lock one_at_a_time(reviewing_);
+  if (!has_learned_) return false;
+  Model model = *present();
+  if (!history_fitter_->review(std::move(model))) return false;
+  relearn();
+  return true;
+}
+
 void ModelStore::learn() {
   start_without_history();
-  auto history_model = std::make_shared<HistoryModel>();
-  history_model->profiles = load_profiles(database_);
-  history_model->options = {present()->measured, db::load_resets(database_),
-                            history_model->profiles->mpi_shares, db::load_node_types(database_),
-                            db::load_sensitivities(database_)};
-  const HistoryOptions& options = history_model->options;
+  const auto last = present();
+  auto history_model = std::make_shared<HistoryModel>(history_fitter_->learn(*last));
+  history_model->profiles =
+      load_profiles(database_, last->history_model->profiles.get(), limits_.profiles_for_advice);
   history_model->straggler_findings = load_straggler_findings(
-      database_, options.network ? &options.network->cluster : nullptr, options.resets);
-  RunLog log;
-  const std::string cluster = db::own_cluster(database_);
-  const auto add_run = [&](JobRecord&& job) {
-    // Another cluster may have nodes of the same names.
-    if (!cluster.empty() && !job.cluster.empty() && job.cluster != cluster) return;
-    auto run = run_of(job);
-    if (!run) return;
-    if (options.network) use_cluster_names(run->nodes, options.network->cluster);
-    log.add(std::move(*run));
-  };
-  in_stage(0, 0.3, [&] { db::for_each_job(database_, std::nullopt, add_run); });
-  history_model->history = in_stage(0.3, 1, [&] { return fit_history(std::move(log), options); });
+      database_, last->measured ? &last->measured->cluster : nullptr, history_model->options.resets);
   history_model->withdrawn = find_regressions(history_model->history);
 
   const std::scoped_lock one_at_a_time(fitting_);
@@ -105,20 +162,7 @@ void ModelStore::learn() {
 }
 
 void ModelStore::publish(Model model) {
-  const std::vector<Finding>& stragglers = model.history_model->straggler_findings;
-  std::vector<Finding> findings = history_findings(model.history());
-  findings.insert(findings.end(), model.network_findings.begin(), model.network_findings.end());
-  findings.insert(findings.end(), model.group_findings.begin(), model.group_findings.end());
-  findings.insert(findings.end(), stragglers.begin(), stragglers.end());
-  model.faults = merge_findings(std::move(findings));
-  if (model.measured) {
-    Network marked = *model.measured;
-    mark_dead_cables(model.network_findings, marked.cluster);
-    mark_faulty_nodes(model.group_findings, marked.cluster);
-    mark_faulty_nodes(stragglers, marked.cluster);
-    mark_slow_nodes(model.history(), marked.cluster);
-    model.network = std::make_shared<const Network>(std::move(marked));
-  }
+  derive_faults(model);
   // Declared before the lock, so that the last model is freed after it.
   auto next = std::make_shared<const Model>(std::move(model));
   const std::scoped_lock lock(swapping_);

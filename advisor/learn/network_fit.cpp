@@ -30,11 +30,7 @@ std::string digest_of(const Network& network, const std::vector<ForwardingTable>
 }
 
 /// Goes on from the stored fit, so that its cost does not grow with the surveys of the past.
-FittedNetwork fit_measurements(const Topology& topology, const Config& config, db::Database& database) {
-  const std::vector<ForwardingTable> tables = db::load_forwarding_tables(database);
-  Network network = Network::from_topology(topology, config.network, config.routing, tables);
-  set_node_types(db::load_node_types(database), network.cluster);
-  const std::string digest = digest_of(network, tables);
+FittedNetwork fit_measurements(Network network, const std::string& digest, db::Database& database) {
   NetworkFit fit(std::move(network));
   db::EventPosition position;
   if (auto stored = db::load_fit(database, digest)) {
@@ -66,7 +62,11 @@ Model fit_network(const Config& config, db::Database& database) {
       model.slurms_cluster = std::make_shared<const Cluster>(*topology, config.network);
       continue;
     }
-    FittedNetwork fitted = fit_measurements(*topology, config, database);
+    const std::vector<ForwardingTable> tables = db::load_forwarding_tables(database);
+    Network network = Network::from_topology(*topology, config.network, config.routing, tables);
+    set_node_types(db::load_node_types(database), network.cluster);
+    model.network_digest = digest_of(network, tables);
+    FittedNetwork fitted = fit_measurements(std::move(network), model.network_digest, database);
     model.origin = origin;
     model.group_findings = judge_groups(db::load_group_runs(database), fitted.network.cluster).findings;
     model.calibration = Calibration(fitted.network, db::load_timings(database));

@@ -1,6 +1,8 @@
 #include "advisor/learn/profiles.hpp"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "advisor/formats/config/words.hpp"
 #include "advisor/formats/measurements/profile_lines.hpp"
@@ -12,6 +14,9 @@ namespace sadvise {
 namespace {
 
 constexpr std::size_t max_loaded_bytes = std::size_t{32} << 20U;
+/// The latest profiles are read again, since one may arrive before its step, or be replaced by a longer
+/// run's.
+constexpr std::int64_t profiles_read_again = 1000;
 /// About 40 runs of each node of a large cluster.
 constexpr std::size_t max_loaded_node_times = 200'000;
 
@@ -33,17 +38,52 @@ bool names_only_own_nodes(const db::JobNodeTimes& job) {
   return std::ranges::includes(own, named);
 }
 
-}  // namespace
-
-std::shared_ptr<const Profiles> load_profiles(db::Database& database) {
-  auto profiles = std::make_shared<Profiles>();
-  for (db::StepProfile& step : db::load_newest_profiles(database, max_loaded_bytes)) {
-    std::vector<Profiles::Entry>& own = profiles->newest[step.user];
+Profiles read_profiles(db::Database& database, std::int64_t after) {
+  Profiles profiles{.position = db::jobs_position(database),
+                    .last_number = db::last_profile_number(database)};
+  for (db::StepProfile& step : db::load_newest_profiles(database, after, max_loaded_bytes)) {
+    std::vector<Profiles::Entry>& own = profiles.newest[step.user];
     own.push_back({read_words(step.words).tag, std::move(step)});
   }
-  for (const db::ProfiledTimes& times : db::load_profiled_times(database))
-    profiles->mpi_shares[times.job] = share_of(times);
   return profiles;
+}
+
+/// Adds the kinds of step that `profiles` lacks, and returns the size of their lines.
+std::size_t add_earlier_profiles(Profiles& profiles, const Profiles& earlier) {
+  const auto kind_of = [](const db::StepProfile& step) {
+    return std::tuple(step.job_name, step.program, step.words, step.ranks);
+  };
+  std::size_t bytes = 0;
+  for (const auto& [user, entries] : earlier.newest) {
+    std::vector<Profiles::Entry>& own = profiles.newest[user];
+    std::set<decltype(kind_of({}))> replaced;
+    for (const Profiles::Entry& entry : own) replaced.insert(kind_of(entry.step));
+    for (const Profiles::Entry& entry : entries) {
+      if (!replaced.contains(kind_of(entry.step))) bytes += own.emplace_back(entry).step.lines.size();
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::shared_ptr<const Profiles> load_profiles(db::Database& database, const Profiles* earlier,
+                                              std::int64_t count) {
+  const std::int64_t oldest = db::last_profile_number(database) - count;
+  if (earlier != nullptr && !db::were_jobs_deleted(database, earlier->position)) {
+    Profiles profiles = read_profiles(database, std::max(oldest, earlier->last_number - profiles_read_again));
+    if (add_earlier_profiles(profiles, *earlier) < max_loaded_bytes / 4 * 5)
+      return std::make_shared<const Profiles>(std::move(profiles));
+  }
+  return std::make_shared<const Profiles>(read_profiles(database, oldest));
+}
+
+std::map<std::int64_t, Interval> load_mpi_shares(db::Database& database, std::size_t count) {
+  std::map<std::int64_t, Interval> shares;
+  for (const db::ProfiledTimes& times : db::load_profiled_times(
+           database, db::last_profile_number(database) - static_cast<std::int64_t>(count)))
+    shares[times.job] = share_of(times);
+  return shares;
 }
 
 JobProfiles load_job_profiles(db::Database& database, db::JobRow job) {

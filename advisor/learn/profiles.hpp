@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "db/fitted_history_queries.hpp"
 #include "db/profile_queries.hpp"
 #include "models/core/finding.hpp"
 #include "models/statistics/attribution.hpp"
@@ -22,11 +23,17 @@ class Profiles {
 
   /// By user, newest first. They stay text until a step needs one.
   std::map<std::string, std::vector<Entry>> newest;
-  /// By job: the share of its time that went into communication, for HistoryOptions.
-  std::map<std::int64_t, Interval> mpi_shares;
+  /// The state of the database when they were read.
+  db::JobsPosition position;
+  std::int64_t last_number = 0;
 };
 
-std::shared_ptr<const Profiles> load_profiles(db::Database& database);
+/// From the `count` latest profiles. With `earlier`, which may be null, only the news are read.
+std::shared_ptr<const Profiles> load_profiles(db::Database& database, const Profiles* earlier,
+                                              std::int64_t count);
+
+/// By job, for those of the `count` latest profiles: the share of its time that went into communication.
+std::map<std::int64_t, Interval> load_mpi_shares(db::Database& database, std::size_t count);
 
 /// By step.
 using JobProfiles = std::map<std::string, Profile>;

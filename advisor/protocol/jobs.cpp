@@ -35,9 +35,21 @@ SADVISE_MESSAGE(JobPage, jobs, next)
 SADVISE_MESSAGE(ListJobs, ids, users, partitions, states, nodelist, since, until, page)
 SADVISE_MESSAGE(GetJob, id)
 SADVISE_MESSAGE(StoredJobs, added, completed, known)
-SADVISE_MESSAGE(ImportJobs, lines)
-SADVISE_MESSAGE(HistorySummary, runs, workloads, suspects)
+SADVISE_FIELDS(ImportJobs, lines)
+SADVISE_MESSAGE(HistorySummary, runs, workloads, suspects, fitted_runs)
 SADVISE_MESSAGE(JobImport, rows, added, completed, known, skipped, problems, history)
+
+template <>
+std::string encode<ImportJobs>(const ImportJobs& message, bool /*indented*/) {
+  return message.lines;
+}
+
+template <>
+ImportJobs decode<ImportJobs>(std::string_view json) {
+  // A line begins with its job's id.
+  const bool is_bare = json.empty() || (json.front() >= '0' && json.front() <= '9');
+  return is_bare ? ImportJobs{std::string(json)} : parse_as<ImportJobs>(json);
+}
 
 void to_json(nlohmann::json&, const Learn&) {}
 void from_json(const nlohmann::json&, Learn&) {}

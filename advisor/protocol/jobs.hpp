@@ -187,6 +187,8 @@ inline std::string summary_of(const StoredJobs& stored) {
 }
 
 /// One batch of an import. Nothing is learned from it until Learn is asked for.
+/// It travels as its bare lines, since JSON would add a fifth to the time of an import. The JSON of earlier
+/// releases is read too.
 struct ImportJobs {
   static constexpr const char* path = "/v1/import/jobs";
   using Reply = StoredJobs;
@@ -200,6 +202,8 @@ struct HistorySummary {
   /// Those with enough runs to be judged.
   std::size_t workloads = 0;
   std::vector<std::string> suspects;
+  /// Fewer than `runs` if the history is too long for one fit.
+  std::size_t fitted_runs = 0;
 };
 
 struct Learn {

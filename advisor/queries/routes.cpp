@@ -42,7 +42,8 @@ struct LocalFile {
   LocalFile(const std::filesystem::path& path, Config settings)
       : config(std::move(settings)),
         database(path),
-        models(config, database),
+        // A command advises no running job.
+        models(config, database, {.profiles_for_advice = 0}),
         hints_directory(HintsDirectory::open(config.hints_directory)) {}
 
   std::string answer(const Route& route, const std::string& body) {

@@ -16,5 +16,6 @@ extern const char* const schema_8_node_times;
 extern const char* const schema_9_network_faults;
 extern const char* const schema_10_group_runs;
 extern const char* const schema_11_history;
+extern const char* const schema_12_fitted_history;
 
 }  // namespace sadvise::db

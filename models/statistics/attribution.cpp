@@ -38,9 +38,10 @@ constexpr float max_log_ratio_of_run = 2;
 class Attributor {
  public:
   Attributor(const RunLog& log, const RunLocations& locations, const Cluster* cluster, const Resets& resets,
-             CohortGrouping& grouping)
+             CohortGrouping& grouping, const std::vector<bool>& is_new)
       : log_(log),
         grouping_(grouping),
+        is_new_(is_new),
         adjustments_(log.runs().size()),
         contrasts_(weigh_runs(log, grouping.like_runs)),
         faults_of_run_(log.runs().size()),
@@ -185,12 +186,14 @@ class Attributor {
     UnixTime since = std::numeric_limits<UnixTime>::min();
     for (const SlowPeriod& period : health.slow_periods)
       since = std::max(since, period.cleared_at.value_or(since));
+    const RunIndex first =
+        std::ranges::lower_bound(log_.runs(), since, {}, &LoggedRun::started_at) - log_.runs().begin();
     std::vector<RunIndex> runs;
     runs_in_group_.clear();
     for (const RunIndex run : parts_->runs_of(part)) {
       runs_in_group_.add({&contrasts_[run].group, 1});
-      if (faults_of_run_[run] == 0 && contrasts_[run].has_reference() && log_.runs()[run].started_at >= since)
-        runs.push_back(run);
+      if (!is_new_.empty() && !is_new_[run]) continue;
+      if (faults_of_run_[run] == 0 && contrasts_[run].has_reference() && run >= first) runs.push_back(run);
     }
     std::erase_if(runs, [&](RunIndex run) {
       const Contrast& contrast = contrasts_[run];
@@ -238,7 +241,7 @@ class Attributor {
       if (!contrasts_[runs[position]].is_cut_short) offsets.push_back(offset_of(runs[position], 0));
       if (position >= runs.size() / 2) later_log_ratio += evidence_[runs[position]][severity_to_rule_out];
     }
-    if (offsets.empty() && is_switch(part) && health.slow_periods.empty())
+    if (offsets.empty() && is_switch(part) && health.slow_periods.empty() && is_new_.empty())
       add_offsets_from_other_runs(part, offsets);
     const double log_ratio = latest_log_ratio(runs);
     health.is_in_doubt = log_ratio >= min_doubtful_log_ratio;
@@ -272,6 +275,7 @@ class Attributor {
   const RunLog& log_;
   CohortGrouping& grouping_;
   /// These are by run.
+  const std::vector<bool>& is_new_;
   std::vector<RunAdjustment> adjustments_;
   std::vector<Contrast> contrasts_;
   /// How many of the detected faults cover it, counted up to two.
@@ -287,8 +291,8 @@ class Attributor {
 }  // namespace
 
 Attribution attribute(const RunLog& log, const RunLocations& locations, const Cluster* cluster,
-                      const Resets& resets, CohortGrouping& grouping) {
-  std::vector<Health> healths = Attributor(log, locations, cluster, resets, grouping).run();
+                      const Resets& resets, CohortGrouping& grouping, const std::vector<bool>& is_new) {
+  std::vector<Health> healths = Attributor(log, locations, cluster, resets, grouping, is_new).run();
   add_failures(log, locations, cluster, resets, healths);
   const auto first_switch = healths.begin() + static_cast<std::ptrdiff_t>(log.node_names().size());
   return {{std::move_iterator(healths.begin()), std::move_iterator(first_switch)},

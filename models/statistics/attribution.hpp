@@ -87,7 +87,10 @@ struct Attribution {
 using Resets = std::map<std::string, UnixTime>;
 
 /// Fits the cohorts' baselines and the hardware's faults in turn, and leaves both in the cohorts.
+///
+/// `is_new` is empty, or else tells by run whether no earlier fit has had it. Only such runs then enter the
+/// figures of the parts without a fault, so that those can be pooled with the earlier fit's.
 Attribution attribute(const RunLog& log, const RunLocations& locations, const Cluster* cluster,
-                      const Resets& resets, CohortGrouping& grouping);
+                      const Resets& resets, CohortGrouping& grouping, const std::vector<bool>& is_new);
 
 }  // namespace sadvise

@@ -18,6 +18,8 @@ class ConformalFactors {
   void learn(std::size_t of_class, double score, bool was_missed);
 
  private:
+  friend struct StoredMembers;
+
   /// Scores from 1/4 to 512, at eight steps to a doubling.
   static constexpr std::size_t bins = 88;
 

@@ -56,11 +56,6 @@ void measure_sharing(const RunLog& log, std::size_t switch_count, RunLocations& 
   end_until(HUGE_VAL);
 }
 
-RunLocations without_switches(RunLocations locations) {
-  while (locations.switches.rows() < locations.footprints.size()) locations.switches.end_row();
-  return locations;
-}
-
 }  // namespace
 
 Topology flat_topology(const RunLog& log) {
@@ -119,10 +114,9 @@ Footprint FootprintFinder::footprint_of(std::span<const NodeId> nodes, std::vect
           .hops = static_cast<float>(hops / pairs(sampled) * pairs_apart / pairs(nodes.size()))};
 }
 
-RunLocations locate_runs(const RunLog& log, const Network* network) {
+RunLocations locate_nodes(const RunLog& log, const Network* network) {
   RunLocations locations;
-  locations.footprints.resize(log.runs().size());
-  if (log.node_names().size() == 0) return without_switches(std::move(locations));
+  if (log.node_names().size() == 0) return locations;
   // A Cluster derives node types from their names, which serves for nodes that the network does not have.
   const Cluster flat(flat_topology(log), {});
   for (std::uint32_t node = 0; node < log.node_names().size(); ++node) {
@@ -132,8 +126,15 @@ RunLocations locate_runs(const RunLog& log, const Network* network) {
     locations.node_types.push_back(
         (id ? network->cluster.nodes()[*id] : flat.nodes()[*flat.find_node(name)]).type);
   }
+  return locations;
+}
 
-  if (network == nullptr) return without_switches(std::move(locations));
+void locate_runs(const RunLog& log, const Network* network, RunLocations& locations) {
+  locations.footprints.resize(log.runs().size());
+  if (network == nullptr) {
+    while (locations.switches.rows() < log.runs().size()) locations.switches.end_row();
+    return;
+  }
   FootprintFinder finder(*network);
   std::vector<NodeId> nodes;
   std::vector<SwitchId> switches;
@@ -147,7 +148,6 @@ RunLocations locate_runs(const RunLog& log, const Network* network) {
     locations.switches.end_row();
   }
   measure_sharing(log, network->cluster.switches().size(), locations);
-  return locations;
 }
 
 }  // namespace sadvise

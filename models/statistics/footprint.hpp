@@ -54,7 +54,10 @@ struct RunLocations {
   IndexRows switches;
 };
 
+/// Only what is by node.
+RunLocations locate_nodes(const RunLog& log, const Network* network);
+
 /// The log must be in order of start. Nodes that the network does not have add nothing to a footprint.
-RunLocations locate_runs(const RunLog& log, const Network* network);
+void locate_runs(const RunLog& log, const Network* network, RunLocations& locations);
 
 }  // namespace sadvise

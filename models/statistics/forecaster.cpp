@@ -19,6 +19,8 @@ constexpr float usual_runs = 5;
 constexpr float min_judged_runs = 4;
 constexpr float max_loss_of_sizes = 0.8F;
 constexpr std::size_t error_classes = 27;
+/// What all groups learn together is forgotten within this many runs.
+constexpr std::size_t remembered_runs = 20'000;
 /// Slurm ends a job within about a minute of its limit.
 constexpr double grace_seconds = 60;
 
@@ -38,31 +40,53 @@ Scatter error_scale(Scatter scatter, std::size_t runs) {
   return {scatter.below + least, scatter.above + least};
 }
 
-/// The hashes of the keys of a workload's pattern and size.
-std::array<std::size_t, 2> wider_keys(WorkloadKey key) {
-  key.program.clear();
-  key.name = pattern_of(key.name);
-  const std::size_t pattern = WorkloadKey::Hash{}(key);
-  key.name.clear();
-  key.tag.clear();
-  return {pattern, ~WorkloadKey::Hash{}(key)};
-}
-
 }  // namespace
 
-Forecaster::Forecaster(const RunLog& log, const std::vector<std::string>& node_types)
-    : factors_(error_classes) {
-  Numbering<std::string> types;
-  for (const std::string& type : node_types) type_of_node_.push_back(types.add(type));
-  const auto workloads = static_cast<std::uint32_t>(log.workloads().size());
-  const auto group_of = [&](std::size_t key) {
-    return wider_groups_.try_emplace(key, workloads + wider_groups_.size()).first->second;
-  };
-  for (std::uint32_t workload = 0; workload < workloads; ++workload) {
-    const auto [pattern, size] = wider_keys(log.workloads()[workload]);
-    groups_of_workload_.push_back({workload, group_of(pattern), group_of(size)});
+std::vector<bool> runs_to_learn_from(const RunLog& log) {
+  const std::vector<LoggedRun>& runs = log.runs();
+  std::vector<bool> chosen(runs.size());
+  std::vector<std::uint32_t> later_runs(log.workloads().size());
+  for (std::size_t index = runs.size(); index-- > 0;) {
+    if (runs[index].ending != Ending::completed) continue;
+    chosen[index] =
+        later_runs[runs[index].named_workload]++ < max_past_runs || index + remembered_runs >= runs.size();
   }
-  groups_.resize(workloads + wider_groups_.size());
+  return chosen;
+}
+
+std::vector<bool> runs_to_predict_from(const RunLog& log, const LikeGroups& groups,
+                                       const std::vector<bool>& wanted) {
+  struct Need {
+    std::size_t runs = 0;
+    UnixTime ended_by = 0;
+  };
+  const std::vector<LoggedRun>& runs = log.runs();
+  std::vector<bool> chosen = wanted;
+  std::vector<Need> needs(groups.size());
+  for (std::size_t index = runs.size(); index-- > 0;) {
+    const LoggedRun& run = runs[index];
+    if (index + remembered_runs >= runs.size()) chosen[index] = true;
+    for (const std::uint32_t group : groups.of(run)) {
+      Need& need = needs[group];
+      if (need.runs > 0 && run.ending == Ending::completed) {
+        chosen[index] = true;
+        if (run.ended_at() <= static_cast<double>(need.ended_by)) --need.runs;
+      }
+      // Twice as many as a forecast uses, so that the way of guessing has been chosen by then.
+      if (wanted[index]) need = {2 * max_past_runs, run.started_at};
+    }
+  }
+  return chosen;
+}
+
+Forecaster::Forecaster() : factors_(error_classes) {}
+
+void Forecaster::cover(const RunLog& log, const std::vector<std::string>& node_types) {
+  Numbering<std::string> types;
+  type_of_node_.clear();
+  for (const std::string& type : node_types) type_of_node_.push_back(types.add(type));
+  like_groups_.cover(log);
+  groups_.resize(like_groups_.size());
 }
 
 Circumstances Forecaster::circumstances_of(std::uint32_t partition, std::span<const std::uint32_t> nodes,
@@ -150,7 +174,7 @@ void Forecaster::replay(const RunLog& log,
                         const std::function<std::optional<double>(RunIndex)>& log_seconds_of,
                         const ForecastListener& tell) {
   struct Running {
-    std::uint32_t workload = 0;
+    Groups groups{};
     PastRun run;
     std::optional<Attempt> made;
   };
@@ -158,7 +182,7 @@ void Forecaster::replay(const RunLog& log,
   const auto learn_until = [&](double now) {
     for (; !by_end.empty() && by_end.begin()->first <= now; by_end.erase(by_end.begin())) {
       const Running& ended = by_end.begin()->second;
-      learn(groups_of_workload_[ended.workload], ended.run, ended.made);
+      learn(ended.groups, ended.run, ended.made);
     }
   };
   for (RunIndex index = 0; index < log.runs().size(); ++index) {
@@ -167,37 +191,36 @@ void Forecaster::replay(const RunLog& log,
     const LoggedRun& run = log.runs()[index];
     learn_until(static_cast<double>(run.started_at));
     const Circumstances next = circumstances_of(run.partition, log.nodes_of(run), run.time_limit_seconds);
-    const std::optional<Attempt> made = attempt(groups_of_workload_[run.named_workload], next);
+    const std::optional<Attempt> made = attempt(like_groups_.of(run), next);
     tell(index, made ? made->forecast : std::nullopt);
     if (run.ending != Ending::completed) continue;
     // A run of 0 seconds has not ended before another that started in the same second.
     by_end.emplace(std::max(run.ended_at(), static_cast<double>(run.started_at) + 0.5),
-                   Running{run.named_workload, {static_cast<float>(*log_seconds), next}, made});
+                   Running{like_groups_.of(run), {static_cast<float>(*log_seconds), next}, made});
   }
   learn_until(HUGE_VAL);
 }
 
 std::optional<RunForecast> Forecaster::forecast(const RunLog& log, const RunRecord& run,
                                                 Estimate slowdown) const {
-  const auto group_of = [&](std::size_t key) {
-    const auto found = wider_groups_.find(key);
-    return found != wider_groups_.end() ? found->second : none;
-  };
-  const auto workload = log.find_named_workload(run.workload);
-  const auto [pattern, size] = wider_keys(run.workload);
-  const Groups groups =
-      workload ? groups_of_workload_[*workload] : Groups{none, group_of(pattern), group_of(size)};
-
   std::vector<std::uint32_t> nodes;
   for (const std::string& name : run.nodes) {
     if (const auto node = log.node_names().find(name)) nodes.push_back(*node);
   }
   std::ranges::sort(nodes);
-  const auto made = attempt(groups,
+  const auto made = attempt(like_groups_.find(log, run.workload),
                             circumstances_of(log.partitions().find(run.partition).value_or(none), nodes,
                                              run.time_limit_seconds.value_or(0)),
                             slowdown);
   return made ? made->forecast : std::nullopt;
+}
+
+void forecast_runs(const RunLog& log, const std::vector<std::string>& node_types,
+                   const ForecastListener& tell) {
+  Forecaster forecaster;
+  forecaster.cover(log, node_types);
+  forecaster.replay(
+      log, [&](RunIndex run) { return log.runs()[run].log_seconds(); }, tell);
 }
 
 }  // namespace sadvise

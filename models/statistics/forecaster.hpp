@@ -2,15 +2,23 @@
 
 #include <functional>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "models/core/estimate.hpp"
 #include "models/statistics/conformal.hpp"
 #include "models/statistics/guesses.hpp"
+#include "models/statistics/like_groups.hpp"
 #include "models/statistics/workload.hpp"
 
 namespace sadvise {
+
+/// By run: those that bear on the forecasts after the whole log. They are the latest of all, and the last few
+/// of each workload.
+std::vector<bool> runs_to_learn_from(const RunLog& log);
+
+/// By run: the `wanted` ones, and those that bear on their forecasts.
+std::vector<bool> runs_to_predict_from(const RunLog& log, const LikeGroups& groups,
+                                       const std::vector<bool>& wanted);
 
 /// Predicts run times from the completed runs before them. It goes through a log as time did, and learns from
 /// its own errors which guess suits each workload and how wide its intervals must be.
@@ -19,11 +27,15 @@ namespace sadvise {
 /// numbers. Without those, they are the user's runs of that size, if these have predicted each other well.
 class Forecaster {
  public:
-  /// The log must be in order of start. `node_types` is by its node index.
-  Forecaster(const RunLog& log, const std::vector<std::string>& node_types);
+  Forecaster();
+
+  /// Readies it for the log's workloads and nodes, also after the log has grown. The log must be in order of
+  /// start. `node_types` is by its node index.
+  void cover(const RunLog& log, const std::vector<std::string>& node_types);
+  const LikeGroups& like_groups() const { return like_groups_; }
 
   /// Tells each run's forecast, from the runs that had ended when it started. `log_seconds_of` gives the time
-  /// to learn from, or nothing to pass a run over. Call it once, with the constructor's log.
+  /// to learn from, or nothing to pass a run over. A later call goes on with other runs.
   void replay(const RunLog& log, const std::function<std::optional<double>(RunIndex)>& log_seconds_of,
               const ForecastListener& tell);
 
@@ -31,10 +43,12 @@ class Forecaster {
   std::optional<RunForecast> forecast(const RunLog& log, const RunRecord& run, Estimate slowdown) const;
 
  private:
-  /// From the most alike to the least.
-  enum Likeness : std::uint8_t { same_name, same_pattern, same_size, likenesses };
-  static constexpr std::uint32_t none = -1;
-  using Groups = std::array<std::uint32_t, likenesses>;
+  friend struct StoredMembers;
+
+  using Likeness = LikeGroups::Likeness;
+  using enum LikeGroups::Likeness;
+  using Groups = LikeGroups::Groups;
+  static constexpr std::uint32_t none = LikeGroups::none;
 
   struct Group {
     /// The run that ended last, as an index into `ended_`.
@@ -68,10 +82,7 @@ class Forecaster {
   void learn(const Groups& groups, const PastRun& run, const std::optional<Attempt>& made);
 
   std::vector<std::uint32_t> type_of_node_;
-  /// By named workload. Its own group has its index, and the others follow those.
-  std::vector<Groups> groups_of_workload_;
-  /// By the hash of a pattern's or a size's key.
-  std::unordered_map<std::size_t, std::uint32_t> wider_groups_;
+  LikeGroups like_groups_;
   std::vector<Group> groups_;
   std::vector<EndedRun> ended_;
   /// Means over the recent runs of all groups.
@@ -79,5 +90,9 @@ class Forecaster {
   ConformalFactors factors_;
   float longest_log_seconds_ = 0;
 };
+
+/// Tells each run's forecast, from the times that the runs before it really took.
+void forecast_runs(const RunLog& log, const std::vector<std::string>& node_types,
+                   const ForecastListener& tell);
 
 }  // namespace sadvise

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "models/statistics/forecaster.hpp"
+#include "models/statistics/health_merging.hpp"
 
 namespace sadvise {
 namespace {
@@ -14,9 +16,6 @@ constexpr std::size_t priced_nodes_budget = 100'000;
 /// A node that is not a suspect is still avoided from this expected factor on. Chosen by judgement: above the
 /// 1.05 of a suspect, since it may not be the cause.
 constexpr double min_slowdown_to_avoid = 1.08;
-/// The forecaster soon forgets, so it learns only from this many latest runs, and from the last few of each
-/// workload.
-constexpr std::size_t max_training_runs = 20'000;
 
 std::vector<Breakdown> break_down(const RunLocations& locations, const std::vector<Cohort>& cohorts) {
   std::vector<Breakdown> breakdowns;
@@ -61,26 +60,96 @@ std::map<std::uint32_t, Interval> latest_shares(const RunLog& log,
   return shares;
 }
 
+/// Withdrawn advice is not given again, so the runs that showed its harm leave a long history's log in time.
+void keep_withdrawal(const Trial& withdrawal, std::vector<Trial>& trials) {
+  const auto same = std::ranges::find(trials, withdrawal.change, &Trial::change);
+  if (same == trials.end()) {
+    trials.push_back(withdrawal);
+  } else if (same->runs_with < withdrawal.runs_with || same->runs_without < withdrawal.runs_without) {
+    *same = withdrawal;
+  }
+}
+
+/// The earlier findings that count for a log, with the names that their nodes have now.
+KeptFindings findings_for(const LogExtent& extent, const HistoryOptions& options) {
+  if (!extent.complete_after || !options.earlier) return {};
+  KeptFindings earlier = *options.earlier;
+  for (Health& node : earlier.nodes) {
+    if (const auto id = options.network ? options.network->cluster.find_node(node.name) : std::nullopt)
+      node.name = options.network->cluster.nodes()[*id].name;
+  }
+  return earlier;
+}
+
 }  // namespace
 
+RunLocations locate_nodes(const RunLog& log, const HistoryOptions& options) {
+  RunLocations locations = locate_nodes(log, options.network.get());
+  for (const auto& [name, type] : options.node_types) {
+    if (const auto node = log.node_names().find(name)) locations.node_types[*node] = type;
+  }
+  return locations;
+}
+
 History fit_history(RunLog log, const HistoryOptions& options) {
+  const LogExtent extent = log.extent();
+  const KeptFindings earlier = findings_for(extent, options);
   History history;
   history.log_ = std::move(log);
+  for (const Health& node : earlier.nodes) history.log_.add_node(node.name);
   history.log_.sort_and_merge_workloads();
-  history.network_ = options.network;
-  RunLocations locations = locate_runs(history.log_, options.network.get());
-  for (const auto& [name, type] : options.node_types) {
-    if (const auto node = history.log_.node_names().find(name)) locations.node_types[*node] = type;
-  }
-  CohortGrouping grouping = group_runs(history.log_, locations);
-  history.health_ = attribute(history.log_, locations, options.network ? &options.network->cluster : nullptr,
-                              options.resets, grouping);
-  history.breakdowns_ = break_down(locations, grouping.cohorts);
-  history.describe_workloads(locations, std::move(grouping), options);
-  history.node_types_ = std::move(locations.node_types);
-  history.sensitivities_ = options.sensitivities;
-  history.train_forecaster();
+  RunLocations locations = locate_nodes(history.log_, options);
+  locate_runs(history.log_, options.network.get(), locations);
+  history.judge_runs(std::move(locations), options);
+  history.keep_earlier_faults(earlier, options.resets);
+  history.judge_advice(options, earlier.withdrawals);
+  history.forecaster_ = std::make_shared<Forecaster>();
+  history.train_forecaster(runs_to_learn_from(history.log_));
+
+  history.judged_from_ = extent.complete_after ? *extent.complete_after + 1 : extent.first_start;
+  if (extent.complete_after && options.earlier && earlier.judged_until >= *extent.complete_after)
+    history.judged_from_ = std::clamp(earlier.judged_from, extent.first_start, history.judged_from_);
   return history;
+}
+
+void History::judge_runs(RunLocations locations, const HistoryOptions& options,
+                         const std::vector<bool>& is_new) {
+  network_ = options.network;
+  CohortGrouping grouping = group_runs(log_, locations);
+  health_ =
+      attribute(log_, locations, network_ ? &network_->cluster : nullptr, options.resets, grouping, is_new);
+  breakdowns_ = break_down(locations, grouping.cohorts);
+  describe_workloads(locations, std::move(grouping), is_new.empty() ? priced_nodes_budget : 0);
+  node_types_ = std::move(locations.node_types);
+}
+
+void History::keep_earlier_faults(const KeptFindings& earlier, const Resets& resets) {
+  const auto keep = [&](const Health& part, Health& present) {
+    const auto reset = resets.find(part.name);
+    add_earlier_health(present, part, log_.extent(),
+                       reset != resets.end() ? std::optional(reset->second) : std::nullopt);
+  };
+  for (const Health& node : earlier.nodes)
+    keep(node, health_.nodes[log_.node_names().find(node.name).value()]);
+  for (const Health& each : earlier.switches) {
+    const auto present = std::ranges::find(health_.switches, each.name, &Health::name);
+    if (present != health_.switches.end()) keep(each, *present);
+  }
+}
+
+KeptFindings History::findings_to_keep() const {
+  KeptFindings kept{.judged_from = judged_from_, .judged_until = log_.extent().last_start};
+  const auto has_periods = [](const Health& part) {
+    return !part.slow_periods.empty() || !part.failing_periods.empty();
+  };
+  std::ranges::copy_if(health_.nodes, std::back_inserter(kept.nodes), has_periods);
+  std::ranges::copy_if(health_.switches, std::back_inserter(kept.switches), has_periods);
+  for (const Workload& workload : workloads_) {
+    for (const Trial& trial : workload.trials) {
+      if (trial.withdrawn) kept.withdrawals.emplace_back(key_of(workload), trial);
+    }
+  }
+  return kept;
 }
 
 void mark_slow_nodes(const History& history, Cluster& cluster) {
@@ -98,7 +167,7 @@ void mark_slow_nodes(const History& history, Cluster& cluster) {
 }
 
 void History::describe_workloads(const RunLocations& locations, CohortGrouping grouping,
-                                 const HistoryOptions& options) {
+                                 std::size_t priced_nodes) {
   std::map<std::uint32_t, Workload> by_index;
   for (std::uint32_t index = 0; index < grouping.fills_time_limit.size(); ++index) {
     if (grouping.fills_time_limit[index]) by_index[index].kind = WorkloadKind::fills_time_limit;
@@ -106,14 +175,23 @@ void History::describe_workloads(const RunLocations& locations, CohortGrouping g
   std::ranges::stable_sort(grouping.cohorts, std::greater{}, [&](const Cohort& cohort) {
     return cohort.outcomes.size() * log_.workloads()[cohort.workload].nodes;
   });
-  std::size_t budget_nodes = priced_nodes_budget;
   for (const Cohort& cohort : grouping.cohorts) {
     Workload& workload = by_index[cohort.workload];
     const bool is_largest = !workload.variability;
     add_cohort(log_, cohort, workload);
     if (network_ && is_largest) {
-      workload.sensitivity.sigma = sigma_from_runs(log_, locations, *network_, cohort, budget_nodes);
+      workload.sensitivity.sigma = sigma_from_runs(log_, locations, *network_, cohort, priced_nodes);
     }
+  }
+  for (auto& [index, workload] : by_index) workloads_.emplace_back(std::move(workload)).index = index;
+}
+
+void History::judge_advice(const HistoryOptions& options,
+                           std::span<const std::pair<WorkloadKey, Trial>> withdrawals) {
+  std::map<std::uint32_t, Workload> by_index;
+  for (Workload& workload : std::exchange(workloads_, {})) {
+    workload.trials.clear();
+    by_index.emplace_hint(by_index.end(), workload.index, std::move(workload));
   }
   for (const auto& [index, share] : latest_shares(log_, options.mpi_shares)) {
     std::optional<Interval>& sigma = by_index[index].sensitivity.sigma;
@@ -121,6 +199,10 @@ void History::describe_workloads(const RunLocations& locations, CohortGrouping g
   }
   for (const auto& [index, runs] : runs_on_trial(log_, breakdowns_))
     by_index[index].trials = evaluate_changes(runs);
+  for (const auto& [key, withdrawal] : withdrawals) {
+    if (const auto index = log_.find_workload(key)) keep_withdrawal(withdrawal, by_index[*index].trials);
+  }
+  sensitivities_ = options.sensitivities;
   for (auto& [index, workload] : by_index) {
     workload.index = index;
     for (const MeasuredSensitivity& measured : options.sensitivities) {
@@ -151,31 +233,35 @@ bool History::is_withdrawn(const WorkloadKey& key, const std::string& change) co
          });
 }
 
-void History::train_forecaster() {
-  const std::vector<LoggedRun>& runs = log_.runs();
+void History::train_forecaster(const std::vector<bool>& runs) {
   std::vector<Slope> hops(log_.workloads().size());
   for (const Workload& workload : workloads_) hops[workload.index] = workload.hops;
-  std::vector<std::uint32_t> runs_to_come(log_.workloads().size());
-  for (const LoggedRun& run : runs)
-    runs_to_come[run.named_workload] += run.ending == Ending::completed ? 1 : 0;
-
-  auto forecaster = std::make_shared<Forecaster>(log_, node_types_);
   const auto log_seconds_of = [&](RunIndex index) -> std::optional<double> {
-    const LoggedRun& run = runs[index];
-    if (run.ending != Ending::completed) return std::nullopt;
-    if (runs_to_come[run.named_workload]-- > max_past_runs && index + max_training_runs < runs.size())
-      return std::nullopt;
+    if (!runs[index]) return std::nullopt;
+    const LoggedRun& run = log_.runs()[index];
     const Breakdown& parts = breakdowns_[index];
     return run.log_seconds() - parts.hardware_effect - hops[run.workload].at(parts.footprint.hops);
   };
-  forecaster->replay(log_, log_seconds_of, [](RunIndex, const std::optional<RunForecast>&) {});
-  forecaster_ = std::move(forecaster);
+  forecaster_->cover(log_, node_types_);
+  forecaster_->replay(log_, log_seconds_of, [](RunIndex, const std::optional<RunForecast>&) {});
 }
 
 void History::predict_past_runs(const ForecastListener& tell) const {
-  Forecaster(log_, node_types_)
-      .replay(
-          log_, [&](RunIndex run) { return log_.runs()[run].log_seconds(); }, tell);
+  forecast_runs(log_, node_types_, tell);
+}
+
+void History::predict_past_runs(const std::vector<bool>& wanted, const ForecastListener& tell) const {
+  Forecaster forecaster;
+  forecaster.cover(log_, node_types_);
+  const std::vector<bool> needed = runs_to_predict_from(log_, forecaster.like_groups(), wanted);
+  forecaster.replay(
+      log_,
+      [&](RunIndex run) {
+        return needed[run] ? std::optional(log_.runs()[run].log_seconds()) : std::nullopt;
+      },
+      [&](RunIndex run, const std::optional<RunForecast>& forecast) {
+        if (wanted[run]) tell(run, forecast);
+      });
 }
 
 std::optional<Interval> History::predict_seconds(const WorkloadKey& key,

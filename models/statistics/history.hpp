@@ -15,6 +15,17 @@ namespace sadvise {
 
 class Forecaster;
 
+/// What must outlive the runs that it was learned from.
+struct KeptFindings {
+  /// Those that have had a slow or a failing period.
+  std::vector<Health> nodes;
+  std::vector<Health> switches;
+  std::vector<std::pair<WorkloadKey, Trial>> withdrawals;
+  /// Some fit has had every run that started between these two times.
+  UnixTime judged_from = 0;
+  UnixTime judged_until = 0;
+};
+
 struct HistoryOptions {
   /// Without it there are no switches and no network effects.
   std::shared_ptr<const Network> network;
@@ -24,6 +35,8 @@ struct HistoryOptions {
   /// By node name. Any other node has the network's type, or else one from its name.
   std::map<std::string, std::string> node_types;
   std::vector<MeasuredSensitivity> sensitivities;
+  /// From an earlier fit. It counts only for a log that has left runs out.
+  std::optional<KeptFindings> earlier;
 };
 
 /// The causes of a run's time. Each effect is the logarithm of a factor on that time.
@@ -72,13 +85,29 @@ class History {
   /// Tells, for each run in order, what the runs that had ended before its start predict for it. Nothing that
   /// was learned later has a part in that, not even which nodes were slow.
   void predict_past_runs(const ForecastListener& tell) const;
+  /// The same for some runs of a long log. `wanted` is by run. It goes through far fewer runs, and so its
+  /// intervals may differ a little.
+  void predict_past_runs(const std::vector<bool>& wanted, const ForecastListener& tell) const;
+
+  KeptFindings findings_to_keep() const;
+  /// The log has left out runs that no earlier fit has had either.
+  bool has_unjudged_runs() const { return log_.extent().first_start < judged_from_; }
 
  private:
   friend History fit_history(RunLog log, const HistoryOptions& options);
+  friend class HistoryUpdate;
+  friend struct StoredMembers;
 
-  void describe_workloads(const RunLocations& locations, CohortGrouping grouping,
-                          const HistoryOptions& options);
-  void train_forecaster();
+  /// Fits the hardware, the breakdowns and the workloads. `is_new` is as for `attribute`.
+  void judge_runs(RunLocations locations, const HistoryOptions& options,
+                  const std::vector<bool>& is_new = {});
+  void describe_workloads(const RunLocations& locations, CohortGrouping grouping, std::size_t priced_nodes);
+  void keep_earlier_faults(const KeptFindings& earlier, const Resets& resets);
+  /// Gives the workloads their trials, and the sigmas of profiles and experiments.
+  void judge_advice(const HistoryOptions& options,
+                    std::span<const std::pair<WorkloadKey, Trial>> withdrawals);
+  /// `runs` is by run.
+  void train_forecaster(const std::vector<bool>& runs);
 
   RunLog log_;
   std::shared_ptr<const Network> network_;
@@ -89,11 +118,25 @@ class History {
   std::vector<Workload> workloads_;
   std::vector<MeasuredSensitivity> sensitivities_;
   /// It has learned from run times without the effects of hardware and hops.
-  std::shared_ptr<const Forecaster> forecaster_;
+  std::shared_ptr<Forecaster> forecaster_;
+  /// As in KeptFindings.
+  UnixTime judged_from_ = 0;
 };
 
 /// Takes time and memory in proportion to the log.
 History fit_history(RunLog log, const HistoryOptions& options = {});
+
+/// Takes in new runs at a cost that hardly grows with the log. `changed_ids` is ascending, and has the ids of
+/// `runs` and of any that are no runs any more. The options must be those of the history's fit, but for the
+/// profiles and experiments. Nothing if the new runs touch so many others that a whole fit is better.
+///
+/// Errors add up from one update to the next, so always begin with a whole fit.
+std::optional<History> update_history(History history, std::vector<RunRecord> runs,
+                                      std::span<const std::int64_t> changed_ids,
+                                      const HistoryOptions& options);
+
+/// Where the log's nodes are, and their types.
+RunLocations locate_nodes(const RunLog& log, const HistoryOptions& options);
 
 /// Readies a cluster for placement: a node that is likely to be slow or to fail jobs becomes suspect, at its
 /// Health::cost, unless a probe has found worse. That includes nodes that are one of several possible causes

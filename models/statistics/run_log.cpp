@@ -119,21 +119,42 @@ void RunLog::add(RunRecord record) {
                    .suspect_tier = record.suspect_tier});
 }
 
-void RunLog::sort_and_merge_workloads() {
-  if (!std::ranges::is_sorted(runs_, {}, &LoggedRun::started_at)) {
-    std::ranges::stable_sort(runs_, {}, &LoggedRun::started_at);
+void RunLog::erase(std::span<const std::int64_t> ids) {
+  std::erase_if(runs_, [&](const LoggedRun& run) { return std::ranges::binary_search(ids, run.id); });
+}
+
+RunLog RunLog::excerpt(std::span<const RunIndex> runs) const {
+  RunLog result;
+  result.workloads_ = workloads_.copy();
+  result.node_names_ = node_names_.copy();
+  result.partitions_ = partitions_.copy();
+  result.changes_ = changes_.copy();
+  for (const RunIndex index : runs) {
+    const auto nodes = nodes_of(runs_[index]);
+    result.runs_.emplace_back(runs_[index]).first_node = result.nodes_.size();
+    result.nodes_.insert(result.nodes_.end(), nodes.begin(), nodes.end());
   }
+  return result;
+}
+
+void RunLog::sort_and_merge_workloads() {
+  const auto unsorted = std::ranges::is_sorted_until(runs_, {}, &LoggedRun::started_at);
+  std::ranges::stable_sort(unsorted, runs_.end(), {}, &LoggedRun::started_at);
+  std::ranges::inplace_merge(runs_, unsorted, {}, &LoggedRun::started_at);
+  latest_cpus_.clear();
+  only_program_.clear();
+  pools_.clear();
   std::vector<bool> seen(workloads_.size());
   // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse
   for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
-    if (seen[run->workload]) continue;
-    seen[run->workload] = true;
-    WorkloadKey key = workloads_[run->workload];
+    if (seen[run->named_workload]) continue;
+    seen[run->named_workload] = true;
+    WorkloadKey key = workloads_[run->named_workload];
     if (key.tag.empty() && !key.program.empty()) {
       WorkloadKey unnamed = key;
       unnamed.program.clear();
       // With several programs under one name, a run that does not say which belongs to none of them.
-      const auto [known, is_first] = only_program_.try_emplace(std::move(unnamed), run->workload);
+      const auto [known, is_first] = only_program_.try_emplace(std::move(unnamed), run->named_workload);
       if (!is_first) known->second.reset();
     }
     key.program.clear();

@@ -110,6 +110,32 @@ struct LoggedRun {
 
 using RunIndex = std::uint32_t;
 
+/// Bounds the time and the memory that some runs take. Both grow with the runs, and with their nodes.
+struct RunBudget {
+  std::size_t runs = 0;
+  std::size_t nodes = 0;
+
+  /// Spends one run's share, if that much is left.
+  bool take(std::size_t node_count) {
+    if (runs == 0 || nodes < node_count) return false;
+    --runs;
+    nodes -= node_count;
+    return true;
+  }
+};
+
+/// How a log stands to all the runs of its cluster, which may be too many to hold.
+struct LogExtent {
+  /// Of the cluster's first run, and of the last that was offered to the log.
+  UnixTime first_start = 0;
+  UnixTime last_start = 0;
+  /// Set if runs were left out. The log has all that started after this time, and some earlier ones.
+  std::optional<UnixTime> complete_after;
+  std::size_t left_out_runs = 0;
+
+  bool is_complete_at(UnixTime start) const { return !complete_after || start > *complete_after; }
+};
+
 /// Numbers distinct values from 0, and holds each once.
 template <class Value, class Map = std::unordered_map<Value, std::uint32_t>>
 class Numbering {
@@ -117,6 +143,12 @@ class Numbering {
   Numbering() = default;
   Numbering(Numbering&&) noexcept = default;
   Numbering& operator=(Numbering&&) noexcept = default;
+
+  Numbering copy() const {
+    Numbering result;
+    for (const Value* value : values_) result.add(*value);
+    return result;
+  }
 
   std::uint32_t add(const Value& value) {
     const auto [entry, is_new] = numbers_.try_emplace(value, values_.size());
@@ -142,19 +174,30 @@ class RunLog {
  public:
   using Workloads = Numbering<WorkloadKey, std::unordered_map<WorkloadKey, std::uint32_t, WorkloadKey::Hash>>;
 
+  explicit RunLog(LogExtent extent) : extent_(extent) {}
+  RunLog() = default;
+
   /// In any order. A time that is negative or not finite is an Error. A run may lack its nodes.
   void add(RunRecord record);
+  /// For a node that may have no run here.
+  void add_node(const std::string& name) { node_names_.add(name); }
+  /// The runs with these ids, which are ascending. The others keep their order.
+  void erase(std::span<const std::int64_t> ids);
+  /// Some of the runs, for a fit of their own. Nodes and workloads keep their indexes, but a workload cannot
+  /// be found by its key.
+  RunLog excerpt(std::span<const RunIndex> runs) const;
 
   /// Sorts the runs by start, and merges workloads that differ only in missing data, since not every source
   /// tells a run's CPUs and its program. A run without CPUs joins the latest workload that is otherwise the
   /// same. A run without a program joins such a workload only if there is exactly one. Names that differ only
-  /// in their numbers are pooled if their run times agree.
+  /// in their numbers are pooled if their run times agree. Call it again after adding runs.
   void sort_and_merge_workloads();
   /// Completes a key that lacks its CPUs or its program by the same rule, and returns its workload.
   std::optional<std::uint32_t> find_workload(const WorkloadKey& key) const;
   /// The same, without pooling.
   std::optional<std::uint32_t> find_named_workload(const WorkloadKey& key) const;
 
+  const LogExtent& extent() const { return extent_; }
   const std::vector<LoggedRun>& runs() const { return runs_; }
   const Workloads& workloads() const { return workloads_; }
   const Numbering<std::string>& node_names() const { return node_names_; }
@@ -168,8 +211,11 @@ class RunLog {
   RunRecord record_of(const LoggedRun& run) const;
 
  private:
+  friend struct StoredMembers;
+
   void pool_numbered_names();
 
+  LogExtent extent_;
   std::vector<LoggedRun> runs_;
   std::vector<std::uint32_t> nodes_;
   Workloads workloads_;

@@ -13,6 +13,7 @@ endforeach()
 
 target_link_libraries(daemon_load_bench PRIVATE sadvise_http Slurm::Library)
 target_link_libraries(request_storm_bench PRIVATE sadvise_daemon)
+target_link_libraries(sacct_bench PRIVATE sadvise_daemon)
 target_link_libraries(selector_answer_bench PRIVATE sadvise_jobs)
 
 # placement_bench compiles this with SimGrid's wrapper. The target only tells clang-tidy where mpi.h is.

@@ -106,6 +106,41 @@ void plant_each_node(std::string_view title, const Runs& runs, std::size_t first
   }
 }
 
+/// The last `count` runs are added to a fit of the others.
+History fit_and_update(const Runs& runs, std::size_t count) {
+  const auto first_new = runs.end() - static_cast<std::ptrdiff_t>(count);
+  std::vector<std::int64_t> ids;
+  std::transform(first_new, runs.end(), std::back_inserter(ids), [](const RunRecord& run) { return run.id; });
+  return update_history(fit_history(testing::log_of({runs.begin(), first_new})), {first_new, runs.end()}, ids,
+                        {})
+      .value();
+}
+
+/// Every `step`th node in turn is planted slow, in the runs that an update adds.
+void compare_updates(std::string_view name, Runs runs, std::uint32_t step) {
+  constexpr std::size_t new_runs = 1000;
+  for (std::size_t index = 0; index < runs.size(); ++index) runs[index].id = static_cast<std::int64_t>(index);
+  const RunLog latest = testing::log_of({runs.end() - new_runs, runs.end()});
+  std::size_t trials = 0;
+  std::array<Tally, 2> tallies;
+  for (std::uint32_t node = 0; node < latest.node_names().size(); node += step, ++trials) {
+    const std::string& planted = latest.node_names()[node];
+    Runs slowed = runs;
+    for (RunRecord& run : std::span(slowed).last(new_runs)) {
+      if (std::ranges::count(run.nodes, planted) > 0) run.elapsed_seconds *= 2;
+    }
+    const std::array histories{fit_and_update(slowed, new_runs), fit_history(testing::log_of(slowed))};
+    for (std::size_t way = 0; way < histories.size(); ++way) {
+      for (const Health& health : histories[way].nodes()) {
+        if (health.verdict == Verdict::suspect) tallies[way].add(health.name, planted);
+      }
+    }
+  }
+  fmt::print("  {:<12} {:>3} trials: an update finds {} with {} false suspects, and a whole fit {} with {}\n",
+             name, trials, tallies[0].found, tallies[0].false_suspects, tallies[1].found,
+             tallies[1].false_suspects);
+}
+
 void print_verdicts(std::string_view name, const Runs& runs) {
   const History history = fit_history(testing::log_of(runs));
   const auto count = [&](Verdict verdict) {
@@ -137,6 +172,11 @@ void evaluate_logs(const std::filesystem::path& folder) {
   plant_each_node("MetaCentrum, from the middle on", metacentrum, metacentrum.size() / 2);
   plant_each_node("NASA iPSC, every fourth simulated node", nasa, 0, 4);
   plant_each_node("HPC2N, every third simulated node", hpc2n, 0, 3);
+
+  fmt::print("One node at a time is planted twice as slow, in the last 1,000 runs\n");
+  compare_updates("MetaCentrum", metacentrum, 1);
+  compare_updates("NASA iPSC", nasa, 8);
+  compare_updates("HPC2N", hpc2n, 4);
 }
 
 }  // namespace

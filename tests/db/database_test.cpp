@@ -117,6 +117,26 @@ TEST(Jobs, AreKeptOnceForEachRunAndFoundByTheirArray) {
   EXPECT_EQ(runs[0].name, job.name);
 }
 
+TEST(Jobs, OfALargeImportAreKnownByEitherIdWhereverTheyStand) {
+  Database database(":memory:");
+  const auto job_of = [](std::string id, UnixTime start, std::optional<std::uint32_t> raw_id = {}) {
+    return JobRecord{
+        .id = std::move(id), .started_at = start, .elapsed_seconds = 1, .imported = true, .raw_id = raw_id};
+  };
+  import_jobs(database, {job_of("1", 5), job_of("2", 5), job_of("3_1", 5, 4)});
+  std::vector<JobRecord> jobs;
+  for (int id = 1000; id < 1320; ++id) jobs.push_back(job_of(std::to_string(id), id));
+  jobs[10] = job_of("1", 5);
+  jobs[70] = job_of("9_1", 5, 2);
+  jobs[130] = job_of("4", 5);
+  jobs[200] = jobs[199];
+  jobs[260] = job_of(jobs[259].id, 9999);
+  const ImportCounts counts = import_jobs(database, jobs);
+  EXPECT_EQ(std::pair(counts.added, counts.known), std::pair(316UL, 4UL));
+  EXPECT_EQ(jobs_in(database).back().started_at, 1319);
+  EXPECT_EQ(jobs_in(database, "1259").back().restarts, 1);
+}
+
 TEST(Jobs, TakeOnlyTheirOwnersDecisionsAndPreferATokenToAGuess) {
   Database database(":memory:");
   const JobRow row = save_job(database, {.id = "1"});

@@ -18,8 +18,8 @@
 namespace sadvise::command {
 namespace {
 
-/// About 10,000 jobs: one transaction, which keeps the daemon's own writing waiting for a tenth of a second.
-constexpr std::size_t batch_bytes = std::size_t{1} << 20U;
+/// About 20,000 jobs: one transaction, which keeps the daemon's own writing waiting for a tenth of a second.
+constexpr std::size_t batch_bytes = std::size_t{2} << 20U;
 /// The share of the progress bar for reading the file. The rest is for fitting the history afterwards.
 constexpr double reading_share = 0.6;
 
@@ -36,6 +36,8 @@ void print_import(const protocol::JobImport& import) {
   print_line(fmt::format("The history holds {}, with {}. Suspect: {}.", quantity(history.runs, "run"),
                          quantity(history.workloads, "repeated workload"),
                          history.suspects.empty() ? "none" : compress_hostlist(history.suspects)));
+  if (history.fitted_runs < history.runs)
+    print_line(fmt::format("It is fitted to {} of the latest runs.", history.fitted_runs));
 }
 
 class ImportJobs final : public Command {
@@ -59,7 +61,7 @@ class ImportJobs final : public Command {
   void import(Session& session, std::istream& file, std::uintmax_t file_bytes) {
     // The bar appears with the first job, so that a file with the wrong header prints only its error.
     std::optional<ProgressBar> progress;
-    const SacctSummary summary = read_sacct(file, path_, [&](SacctJob job, std::uint64_t bytes_read) {
+    const SacctSummary summary = read_sacct(file, path_, [&](SacctJob&& job, std::uint64_t bytes_read) {
       if (!progress) progress.emplace("Importing");
       append_job_line(job_record_of(std::move(job)), batch_.lines);
       if (batch_.lines.size() < batch_bytes) return;

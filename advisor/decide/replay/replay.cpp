@@ -39,6 +39,7 @@ void add_jobs(const History& history, ReplayInput& input) {
   for (RunIndex index = 0; index < history.log().runs().size(); ++index) {
     ProgressObserver::report(index, history.log().runs().size());
     const LoggedRun& run = history.log().runs()[index];
+    if (!history.log().extent().is_complete_at(run.started_at)) continue;
     const auto nodes = ids_of(history.log(), run, input.network);
     if (!nodes) {
       ++input.left_out;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "advisor/formats/text/figures.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/queries/context.hpp"
 #include "models/statistics/fault_impact.hpp"
@@ -40,7 +41,10 @@ std::string action_for(const HardwareFault& fault) {
 }
 
 protocol::FaultList list_faults(const protocol::ListFaults& request, const Context& context) {
-  return {fault_rows(*context.models.learned_model(), request)};
+  // One part's fault is asked for beside its verdict, and the two must agree.
+  const auto model = request.name ? context.models.learned_model() : context.models.judged_model();
+  const auto model_of_period = context.models.model_of(Selection{request.cleared_since, request.until});
+  return {fault_rows(*model, model_of_period->history().log(), request)};
 }
 
 }  // namespace
@@ -58,7 +62,9 @@ std::vector<protocol::FaultBrief> lasting_faults(const Model& model) {
   return briefs;
 }
 
-std::vector<protocol::FaultRow> fault_rows(const Model& model, const protocol::ListFaults& request) {
+std::vector<protocol::FaultRow> fault_rows(const Model& model, const RunLog& log,
+                                           const protocol::ListFaults& request) {
+  const LogExtent& extent = log.extent();
   std::vector<protocol::FaultRow> rows;
   for (const HardwareFault& fault : model.faults) {
     if (fault.cleared_at && (!request.cleared_since || *fault.cleared_at < *request.cleared_since)) continue;
@@ -69,9 +75,14 @@ std::vector<protocol::FaultRow> fault_rows(const Model& model, const protocol::L
     for (const Finding& finding : fault.findings) {
       if (!fault.lasts() || !finding.cleared_at) row.evidence.push_back(finding.evidence);
       // The findings mostly count the same runs.
-      const FaultImpact impact = measure_impact(finding, model.history().log(), model.measured.get());
+      const FaultImpact impact = measure_impact(finding, log, model.measured.get());
       row.jobs = std::max(row.jobs, impact.jobs);
       row.node_hours_lost = std::max(row.node_hours_lost, impact.node_hours_lost);
+    }
+    if (!extent.is_complete_at(fault.since)) {
+      row.evidence.push_back(fmt::format(
+          "its jobs and node-hours are counted in full only from {} on, where the fitted runs begin",
+          as_time(extent.complete_after)));
     }
   }
   return rows;

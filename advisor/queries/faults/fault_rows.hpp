@@ -13,7 +13,8 @@ protocol::FaultBrief brief_of(const Finding& fault);
 /// The worst first.
 std::vector<protocol::FaultBrief> lasting_faults(const Model& model);
 
-/// With the jobs that each has hurt, which takes a pass over the history.
-std::vector<protocol::FaultRow> fault_rows(const Model& model, const protocol::ListFaults& request);
+/// With the runs of `log` that each has hurt, which takes a pass over it.
+std::vector<protocol::FaultRow> fault_rows(const Model& model, const RunLog& log,
+                                           const protocol::ListFaults& request);
 
 }  // namespace sadvise::queries

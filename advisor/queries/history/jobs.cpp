@@ -185,22 +185,23 @@ protocol::JobPage list_jobs(const protocol::ListJobs& request, const Context& co
 }
 
 protocol::JobRow get_job(const protocol::GetJob& request, const Context& context) {
-  complete_predictions(context.models, context.database);
-  const JobRecord job = newest_run(request.id, context);
+  JobRecord job = newest_run(request.id, context);
+  const bool has_run = job.started_at && job.name != probe_job_name;
+  const auto model = has_run ? context.models.model_of(std::vector{job}) : nullptr;
+  if (model) complete_prediction(job, model->history(), context.database);
   protocol::JobRow row = row_of(job);
   const JobProfiles profiles = load_job_profiles(context.database, job.row);
   for (protocol::StepRow& step : row.steps) {
     if (profiles.contains(step.id)) step.profile = profile_row(profiles.at(step.id));
   }
-  if (job.started_at && job.name != probe_job_name)
-    row.cause = find_cause(job, profiles, *context.models.learned_model());
+  if (model) row.cause = find_cause(job, profiles, *model);
   return row;
 }
 
 protocol::JobComparison compare_jobs(const protocol::CompareJobs& request, const Context& context) {
   const JobRecord job = newest_run(request.id, context);
   const JobRecord other = newest_run(request.other_id, context);
-  const auto model = context.models.learned_model();
+  const auto model = context.models.model_of(std::vector{job, other});
   check_learned(job, model->history());
   check_learned(other, model->history());
   const protocol::JobCause cause = find_cause(job, load_job_profiles(context.database, job.row), *model);
@@ -221,7 +222,9 @@ protocol::HistorySummary learn(const protocol::Learn&, const Context& context) {
   learn_from_imports(context.models, context.database);
   const auto model = context.models.model();
   const History& history = model->history();
-  protocol::HistorySummary learned{history.log().runs().size(), history.workloads().size()};
+  protocol::HistorySummary learned{.runs = history.log().runs().size() + history.log().extent().left_out_runs,
+                                   .workloads = history.workloads().size(),
+                                   .fitted_runs = history.log().runs().size()};
   for (const Health& node : history.nodes()) {
     if (node.verdict == Verdict::suspect) learned.suspects.push_back(node.name);
   }

@@ -94,9 +94,10 @@ std::vector<protocol::Suspect> suspects_among(const std::vector<protocol::NodeRo
 
 protocol::Overview report_overview(const protocol::ReportOverview& request, const Context& context) {
   const Selection visible = visible_to(context.caller, {request.from, request.until, request.user});
-  const auto model = context.models.learned_model();
+  const auto model = context.models.judged_model();
+  const auto model_of_period = context.models.model_of(visible);
   protocol::Overview overview{.cluster = db::own_cluster(context.database), .user = visible.user};
-  const RunLog& log = model->history().log();
+  const RunLog& log = model_of_period->history().log();
   for (const LoggedRun& run : log.runs()) {
     if (!visible.admits(log, run)) continue;
     if (overview.runs++ == 0) overview.first_run_at = run.started_at;

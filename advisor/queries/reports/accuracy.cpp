@@ -20,7 +20,7 @@ std::vector<PredictedRun> sample_of(const std::vector<PredictedRun>& runs) {
 
 protocol::AccuracyReport compute_accuracy(const protocol::ReportAccuracy& request, const Context& context) {
   const Selection visible = visible_to(context.caller, request.selection);
-  const auto model = context.models.learned_model();
+  const auto model = context.models.model_of(visible);
   const Accuracy accuracy = measure_accuracy(model->history(), visible);
   const bool backtest = accuracy.recorded_runs == 0;
   if (accuracy.predicted_runs == 0) return {backtest, accuracy.runs};

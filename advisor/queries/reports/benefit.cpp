@@ -11,7 +11,7 @@ namespace {
 
 protocol::BenefitReport compute_benefit(const protocol::ReportBenefit& request, const Context& context) {
   const Selection visible = visible_to(context.caller, request.selection);
-  const auto model = context.models.learned_model();
+  const auto model = context.models.model_of(visible);
   return {measure_benefit(model->history(), visible), estimate_tier_benefit(model->history(), visible)};
 }
 

@@ -92,14 +92,16 @@ protocol::SummaryReport compute_summary(const protocol::ReportSummary& request, 
       count_in_summary(job, report);
   });
 
-  const auto model = context.models.learned_model();
+  const auto judged = context.models.judged_model();
+  const auto model = context.models.model_of(visible);
   const Benefit benefit = measure_benefit(model->history(), visible);
   report.finding = benefit.finding;
   report.run_time_ratio = benefit.run_time_ratio;
   report.sought_gain = sought_gain;
   report.jobs_needed = runs_needed(model->history(), benefit, context.config.control_percent / 100);
 
-  for (protocol::FaultRow& fault : fault_rows(*model, {visible.from.value_or(0), visible.until})) {
+  for (protocol::FaultRow& fault :
+       fault_rows(*judged, model->history().log(), {visible.from.value_or(0), visible.until})) {
     const bool is_cleared = fault.cleared_at && visible.contains(*fault.cleared_at);
     report.open_faults += is_cleared ? 0 : 1;
     if (visible.contains(fault.since)) report.faults_found.push_back(fault);
