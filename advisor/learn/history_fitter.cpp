@@ -18,6 +18,8 @@ namespace {
 
 /// An update judges less well than a whole fit, so no job waits much longer than this for one.
 constexpr std::chrono::hours max_time_between_whole_fits{1};
+/// An update holds their names as text.
+constexpr std::size_t max_nodes_of_added_runs = 400'000;
 
 /// Of all that a whole fit depends on, but for the jobs. Measurements are left out: they come every few
 /// minutes, and bear only on the sigma of past runs.
@@ -97,9 +99,12 @@ std::optional<HistoryModel> HistoryFitter::update(History stored, db::JobsPositi
   const auto rows = db::load_changed_jobs(database_, position, limits_.added_jobs);
   if (!rows) return std::nullopt;
   std::vector<RunRecord> runs;
+  std::size_t nodes = 0;
   StoredRuns(database_, options.network.get()).load(*rows, [&](RunRecord run) {
-    runs.push_back(std::move(run));
+    nodes += run.nodes.size();
+    if (nodes <= max_nodes_of_added_runs) runs.push_back(std::move(run));
   });
+  if (nodes > max_nodes_of_added_runs) return std::nullopt;
   options.mpi_shares = load_mpi_shares(database_, 2 * limits_.added_jobs);
   auto history = update_history(std::move(stored), std::move(runs), *rows, options);
   if (!history) return std::nullopt;

@@ -54,6 +54,12 @@ class RunChoice {
   std::unordered_map<std::size_t, std::size_t> chosen_runs_;
 };
 
+bool has_room_for(const RunLog& log, const std::vector<std::string>& nodes) {
+  const std::size_t room = max_history_nodes - log.node_names().size();
+  const auto is_new = [&](const std::string& name) { return !log.node_names().find(name); };
+  return nodes.size() <= room || static_cast<std::size_t>(std::ranges::count_if(nodes, is_new)) <= room;
+}
+
 }  // namespace
 
 StoredRuns::StoredRuns(db::Database& database, const Network* network)
@@ -84,7 +90,9 @@ RunLog StoredRuns::load_latest(const HistoryLimits& limits, db::RunKey end,
   if (choice.extent.complete_after)
     choice.extent.left_out_runs = std::max(db::count_runs(database_), rows.size()) - rows.size();
   RunLog log(choice.extent);
-  load(rows, [&](RunRecord run) { log.add(std::move(run)); });
+  load(rows, [&](RunRecord run) {
+    if (has_room_for(log, run.nodes)) log.add(std::move(run));
+  });
   return log;
 }
 

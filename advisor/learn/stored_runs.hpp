@@ -8,6 +8,9 @@
 
 namespace sadvise {
 
+/// Each node that a run names takes about a kilobyte in every fit and report. No cluster has this many.
+inline constexpr std::size_t max_history_nodes = 200'000;
+
 /// The runs that history learns from, a bounded number at a time.
 class StoredRuns {
  public:
@@ -15,7 +18,7 @@ class StoredRuns {
   StoredRuns(db::Database& database, const Network* network);
 
   /// The runs for one whole fit: the latest before `end`, earlier ones of rare workloads, and those of the
-  /// jobs in `also`.
+  /// jobs in `also`. A run is left out if it would take the log past `max_history_nodes`.
   RunLog load_latest(const HistoryLimits& limits, db::RunKey end = db::after_all_runs,
                      const std::vector<db::JobRow>& also = {}) const;
 

@@ -108,6 +108,25 @@ rows_of() {
   [[ $(advise jobs -a -n -P --user ann | cut -d '|' -f 1) == "$(seq 1001 9000)" ]]
 }
 
+@test "an import that names too many different nodes is refused, and changes nothing" {
+  wide_jobs() {
+    echo 'JobID|User|Start|Elapsed|State|NodeList|JobName'
+    for id in "$@"; do echo "$id|ann|1700000000|00:01:00|COMPLETED|r${id}n[1-60000]|x"; done
+  }
+  run -1 advise import jobs <(wide_jobs {10..29})
+  [[ $output == *"cannot import job 13: with its NodeList the history would have over 200000 different nodes" ]]
+  [[ $(job_ids) == "1 2 3 4 900" ]]
+  advise import jobs <(wide_jobs 10)
+  run -1 advise import jobs <(wide_jobs 11 12 13)
+  [[ $(job_ids) == "1 10 2 3 4 900" ]]
+}
+
+@test "narrow jobs that name too many different nodes are not all learned from" {
+  { echo 'JobID|User|Start|Elapsed|State|NodeList|JobName'
+    awk 'BEGIN { for (id = 1001; id <= 5000; ++id) print id "|ann|1700000000|00:01:00|COMPLETED|r" id "n[1-64]|x" }'
+  } | advise import jobs - --json | holds '.added == 4000 and .history.runs == 5 + 3124'
+}
+
 @test "prune deletes the old jobs with all that belongs to them, and no measurement" {
   run -2 advise db prune
   run -1 advise db prune --before 2099-01-01

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <mutex>
 #include <set>
+#include <unordered_set>
+#include <utility>
 
 #include "advisor/formats/accounting/job_lines.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/learn/imported_predictions.hpp"
 #include "advisor/learn/outcome.hpp"
+#include "advisor/learn/stored_runs.hpp"
 #include "advisor/protocol/reports.hpp"
 #include "advisor/queries/context.hpp"
 #include "advisor/queries/faults/job_cause.hpp"
@@ -139,6 +142,29 @@ void check_learned(const JobRecord& job, const History& history) {
               Fault::not_found);
 }
 
+/// A few short rows can name a million nodes. Only wide jobs are counted, since expanding every list would
+/// slow an import by a tenth. A fit leaves out what narrow ones add past the limit.
+void check_node_count(const std::vector<JobRecord>& jobs, ModelStore& models) {
+  constexpr std::uint32_t max_narrow_nodes = 64;
+  // Up to here the history is not asked, which may take a fit.
+  constexpr std::size_t max_usual_names = 10'000;
+  std::unordered_set<std::string> names;
+  bool has_known_names = false;
+  for (const JobRecord& job : jobs) {
+    if (job.node_count <= max_narrow_nodes) continue;
+    for (std::string& name : expand_hostlist(job.nodes)) names.insert(std::move(name));
+    if (names.size() > max_usual_names && !std::exchange(has_known_names, true)) {
+      const auto model = models.learned_model();
+      for (const Health& node : model->history().nodes()) names.insert(node.name);
+    }
+    if (names.size() > max_history_nodes) {
+      throw Error(fmt::format(
+          "cannot import job {:.40}: with its NodeList the history would have over {} different nodes",
+          job.id, max_history_nodes));
+    }
+  }
+}
+
 }  // namespace
 
 protocol::JobPage list_jobs(const protocol::ListJobs& request, const Context& context) {
@@ -214,7 +240,9 @@ protocol::JobComparison compare_jobs(const protocol::CompareJobs& request, const
 }
 
 protocol::StoredJobs import_jobs(const protocol::ImportJobs& request, const Context& context) {
-  const db::ImportCounts counts = db::import_jobs(context.database, read_job_lines(request.lines));
+  const std::vector<JobRecord> jobs = read_job_lines(request.lines);
+  check_node_count(jobs, context.models);
+  const db::ImportCounts counts = db::import_jobs(context.database, jobs);
   return {counts.added, counts.completed, counts.known};
 }
 
