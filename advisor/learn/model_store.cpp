@@ -1,5 +1,7 @@
 #include "advisor/learn/model_store.hpp"
 
+#include <future>
+
 #include "advisor/learn/history_fitter.hpp"
 #include "advisor/learn/profiles.hpp"
 #include "advisor/learn/stored_runs.hpp"
@@ -147,11 +149,15 @@ bool ModelStore::review_history() {
 void ModelStore::learn() {
   start_without_history();
   const auto last = present();
+  // Where most jobs have a profile, this takes as long as an update.
+  auto stragglers = std::async(std::launch::async, [&] {
+    return load_straggler_findings(database_, last->measured ? &last->measured->cluster : nullptr,
+                                   db::load_resets(database_));
+  });
   auto history_model = std::make_shared<HistoryModel>(history_fitter_->learn(*last));
   history_model->profiles =
       load_profiles(database_, last->history_model->profiles.get(), limits_.profiles_for_advice);
-  history_model->straggler_findings = load_straggler_findings(
-      database_, last->measured ? &last->measured->cluster : nullptr, history_model->options.resets);
+  history_model->straggler_findings = stragglers.get();
   history_model->withdrawn = find_regressions(history_model->history);
 
   const std::scoped_lock one_at_a_time(fitting_);
