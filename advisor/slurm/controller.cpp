@@ -200,6 +200,7 @@ const std::vector<SlurmTopology>& Reader::topologies() const { return tables_->t
 
 std::vector<std::string> load_step_nodes(std::uint32_t job, std::uint32_t step) {
   initialise();
+  if (!may_ask_for_layout(job, step)) return {};
   slurm_step_id_t id{};
   id.job_id = job;
   id.step_id = step;

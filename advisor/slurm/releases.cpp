@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "advisor/slurm/convert.hpp"
+#include "advisor/slurm/leaks.hpp"
 #include "advisor/system/child.hpp"
 #include "models/core/error.hpp"
 
@@ -104,6 +105,22 @@ bool is_own_limit(std::uint32_t reason) {
          is_within(WAIT_ASSOC_GRP_UNK, WAIT_QOS_MIN_BB) ||
          is_within(WAIT_QOS_MAX_BB_PER_ACCT, WAIT_ACCOUNT_POLICY) ||
          is_within(WAIT_PN_MEM_LIMIT, WAIT_QOS_MIN_BILLING);
+}
+
+bool may_ask_for_layout([[maybe_unused]] std::uint32_t job, [[maybe_unused]] std::uint32_t step) {
+#if SLURM_SINCE(24, 5) && !SLURM_SINCE(25, 5)
+  constexpr std::uint32_t max_lost_descriptors = 100;
+  if (step < max_lost_descriptors) return true;
+  job_info_msg_t* loaded = nullptr;
+  if (slurm_load_job(&loaded, job, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) return false;
+  const std::unique_ptr<job_info_msg_t, decltype(&slurm_free_job_info_msg)> owner(loaded,
+                                                                                  slurm_free_job_info_msg);
+  free_leaked_strings(*loaded);
+  return std::ranges::none_of(std::span(loaded->job_array, loaded->record_count),
+                              [](const auto& each) { return (each.bitflags & STEPMGR_ENABLED) != 0; });
+#else
+  return true;
+#endif
 }
 
 #if SLURM_SINCE(23, 11)

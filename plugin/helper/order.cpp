@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "advisor/formats/text/hostlist.hpp"
-#include "advisor/system/slurm_conf.hpp"
 #include "plugin/helper/mpi_symbols.hpp"
 #include "plugin/helper/step.hpp"
 
@@ -46,11 +45,9 @@ Response response_with(const protocol::Ordered& ordered, const HelperInput& inpu
   return response;
 }
 
-/// Later releases of srun set the variable only after the plugin has asked.
+/// A plugin from before an upgrade does not say.
 std::string mpi_plugin_of(const HelperInput& input) {
-  if (const auto own = input.options().find("mpi"); own != input.options().end()) return own->second;
-  const std::string variable = input.variable("SLURM_MPI_TYPE");
-  return variable.empty() ? slurm_setting(slurm_conf_path(), "MpiDefault").value_or("") : variable;
+  return input.all("mpi_plugin").empty() ? input.variable("SLURM_MPI_TYPE") : input.text("mpi_plugin");
 }
 
 }  // namespace

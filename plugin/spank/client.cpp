@@ -162,6 +162,7 @@ void ask_for_order(const std::vector<std::string>& words, Client& self) {
 
   HelperInput input = input_with(*self.options);
   input.add("job", self.options->at("jobid"));
+  input.add("mpi_plugin", mpi_plugin());
   for (std::size_t index = program; index < words.size(); ++index) input.add("argument", words[index]);
   const auto answer = session().ask("order", std::move(input));
   if (!answer) return;

@@ -39,6 +39,18 @@ std::optional<Options> options_set() {
   return options;
 }
 
+std::string mpi_plugin() {
+  auto* const all = find_symbol<void>("opt");
+  auto* const get = find_symbol<char*(void*, const char*)>("slurm_option_get");
+  auto* const release = find_symbol<void(char**)>("slurm_xfree");
+  if (all == nullptr || get == nullptr || release == nullptr) return "";
+
+  char* name = get(all, "mpi");
+  std::string plugin = name == nullptr ? "none" : name;
+  release(&name);
+  return plugin;
+}
+
 bool set_rank_order(const std::string& hostlist, const std::string& tasks) {
   auto* const all = find_symbol<void>("opt");
   auto* const get = find_symbol<char*(void*, const char*)>("slurm_option_get");

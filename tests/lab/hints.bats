@@ -146,8 +146,10 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
     'srun --advise=fast /bin/true' 'sbatch --quiet -N2 --output=/dev/null --wrap true' >job.sh
   batch -N8 --advise=tag=outer --export=NONE job.sh
   expect_record "$(newest_job)" '.decision.words == "fast"'
-  [[ $(sqlite3 "$LAB/sadvise/sadvise.db" "SELECT words FROM steps WHERE words LIKE '%outer'" | xargs) == \
-    "exact,tag=outer exact,tag=outer off,tag=outer fast,tag=outer" ]]
+  outer_words() { sqlite3 "$LAB/sadvise/sadvise.db" "SELECT words FROM steps WHERE words LIKE '%outer' ORDER BY id"; }
+  has_all_steps() { (($(outer_words | wc -l) == 4)); }
+  wait_until 10 has_all_steps
+  [[ $(outer_words | xargs) == "exact,tag=outer off,tag=outer fast,tag=outer exact,tag=outer" ]]
   SADVISE=off batch -N8 --export=NONE --wrap 'srun /usr/bin/env && env'
   [[ $(<out) == *SLURM_JOB_ID* && $(<out) != *rules* ]]
 }

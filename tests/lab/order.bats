@@ -75,7 +75,7 @@ slurms_block_order() { if since_slurm 26.05; then echo "n01 n03 n05 n07 n02 n04 
 }
 
 @test "with several ranks a node, whole nodes trade places" {
-  order=$(in_allocation "-N8 --ntasks-per-node=2" 'ranks --advise=pattern=ring')
+  order=$(in_allocation "-N8 --ntasks-per-node=2" 'ranks -N8 --advise=pattern=ring')
   [[ $(xargs -n 1 <<<"$order" | uniq -c | grep -c ' 2 n0') == 8 && $(crossings "$order") == 2 ]]
 }
 

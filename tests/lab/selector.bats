@@ -209,7 +209,7 @@ use_topology() {
   use_topology topology/block BlockName=b{"1 Nodes=n[01-04]","2 Nodes=n[05-08]","3 Nodes=n[09-12]"} BlockSizes=4,8
   [[ $(allocate -N2 -x n01,'n[05-12]') == "n03 n04" ]]
   clear_cluster
-  [[ $(allocate -N4 -x 'n[09-12]') == "n01 n02 n03 n04" ]]
+  [[ $(allocate -N4 -w n01 -x 'n[09-12]') == "n01 n02 n03 n04" ]]
   clear_cluster
   # The first block has no spare nodes left, and the second is whole.
   allocate -w n01 --exclusive

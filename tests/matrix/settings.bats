@@ -82,6 +82,7 @@ is_hidden_by() {
 
 @test "auth/slurm with no munged: the selector works, and doctor says what does not" {
   [[ -f $(<"$BUILD/slurm_plugins")/auth_slurm.so ]] || skip "this Slurm has no auth/slurm"
+  since_slurm 24.05 || skip "in the lab, the srun of 23.11 hangs under auth/slurm, also without sadvise"
   start_slurm
   start_with_selector
   mv "$LAB/sadvise" "$LAB/sadvise.kept"
@@ -91,7 +92,7 @@ is_hidden_by() {
   move_munges_socket
   set_slurm AuthType=auth/slurm CredType=cred/slurm
   head -c 1024 /dev/urandom | install -o slurm -m 600 /dev/stdin "$LAB/etc/slurm.key"
-  install -d -o slurm /run/slurmctld /run/slurm
+  install -d -o slurm /run/slurmctld
   start_slurm
   launch_daemon
   wait_until 10 metric_is "sadvise_selector_connected 1"
@@ -112,6 +113,32 @@ is_hidden_by() {
   batch -N8 --wrap 'printenv SLURM_STEPMGR; srun -N2 -n2 -w n03,n06 true'
   [[ $(<out) == n01 ]]
   expect_record "$(newest_job)" '.steps[1].nodes == "n[03,06]"'
+}
+
+@test "stepmgr: however many steps a job has, the daemon's questions cost it at most 100 descriptors" {
+  needs_slurm 24.05
+  set_slurm SlurmctldParameters=enable_stepmgr PrologFlags=contain ProctrackType=proctrack/pgid MpiDefault=
+  start_slurm
+  start_with_selector
+  cat >job <<'END'
+#!/bin/bash
+descriptors() { sleep 1 && find /proc/"$(pgrep --full "^slurmstepd: .$SLURM_JOB_ID.extern" --ns $$ --nslist net)"/fd -type l | wc -l; }
+lost_by() { local before; before=$(descriptors); for _ in {1..10}; do "$@"; done; echo $(($(descriptors) - before)); }
+for _ in {1..100}; do srun -N1 -n1 true; done
+lost_by srun -N3 -n3 true
+lost_by srun -N2 -n2 true
+END
+  batch -N3 job
+  cat out
+  # The daemon asks only about a step on part of the job.
+  (($(tail -n 1 out) <= $(head -n 1 out)))
+}
+
+@test "no MpiDefault: a step with several ranks on each node is reordered" {
+  set_slurm MpiDefault= SelectTypeParameters=CR_Core"$(since_slurm 26.05 && echo ,CR_NO_DIST_TOPO_BLOCK || true)"
+  start_slurm
+  start_with_selector
+  is_reordered --ntasks-per-node=2
 }
 
 @test "configless: the daemon and the clients need no slurm.conf" {
@@ -147,7 +174,7 @@ is_hidden_by() {
   expect_record "$(newest_job)" '.reason_code == "avoids_suspect" and .steered'
 }
 
-@test "dynamic nodes: one that joins is known at once, and jobs are moved to it" {
+@test "dynamic nodes: jobs are moved to one that joins, and one that is deleted leaves the network" {
   set_slurm "NodeName=n[01-05] CPUs=4 RealMemory=4000" "PartitionName=main Nodes=ALL Default=YES" MaxNodeCount=16 \
     TopologyPlugin= TreeWidth=65533
   start_slurm n0{1..5}
@@ -161,4 +188,5 @@ is_hidden_by() {
   scancel "$(newest_job)"
   wait_until 30 scontrol delete NodeName=n06
   wait_until 10 is_on_switch n06 ""
+  [[ $(allocate -N2 --exclude=n01,n03) == "n04 n05" ]]
 }

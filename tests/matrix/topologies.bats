@@ -87,6 +87,26 @@ write_topologies() {
   is_reordered
 }
 
+@test "a ring: jobs keep Slurm's nodes and order, and doctor says so" {
+  needs_slurm 26.05
+  echo '- {topology: loop, cluster_default: true, ring: {rings: [{ring: all, nodes: "n[01-08]"}]}}' >"$LAB/etc/topology.yaml"
+  start_slurm
+  start_with_selector
+  [[ $(finding slurm) == "warning: jobs in main keep Slurm's nodes"*topology/ring* ]]
+  batch -N4 --ntasks-per-node=2 --wrap 'srun --advise=pattern=ring true'
+  expect_record "$(newest_job)" '[.reason_code, .steps[1].order.reason.code] == ["topology_plugin", "topology_plugin"]'
+}
+
+@test "SwitchAsNodeRank: jobs are moved, and the order of Slurm's table is the baseline" {
+  needs_slurm 23.02
+  set_slurm TopologyParam=SwitchAsNodeRank
+  start_slurm
+  start_with_selector
+  is_moved
+  is_reordered
+  expect_record "$(newest_job)" '.steps[1] | .order.reason.code == "no_clear_gain" and .nodes == "n[01,03,05,07,02,04,06,08]"'
+}
+
 @test "a topology that changes while Slurm runs is followed" {
   start_slurm
   start_with_selector
@@ -106,12 +126,12 @@ write_topologies() {
 @test "where Slurm groups the ranks by switch itself, its order is the baseline, and rank 0 stays where it puts it" {
   needs_slurm 26.05
   local script='for words in off pattern=ring; do
-    srun --advise=$words --label printenv SLURMD_NODENAME | sort -n | awk "{ print \$2 }" | uniq | xargs; done'
+    srun --advise=$words $own --label printenv SLURMD_NODENAME | sort -n | awk "{ print \$2 }" | uniq | xargs; done'
   start_slurm
   start_with_selector
   tell_rates
   for options in --ntasks-per-node=2 --mem=0; do
-    batch -N8 "$options" --wrap "$script"
+    own=$options batch -N8 --wrap "$script"
     [[ $(uniq out) == "n01 n03 n05 n07 n02 n04 n06 n08" ]]
     expect_record "$(newest_job)" '.steps[2] | .order.reason.code == "no_clear_gain" and .nodes == "n[01,03,05,07,02,04,06,08]"'
   done
