@@ -82,7 +82,6 @@ is_hidden_by() {
 
 @test "auth/slurm with no munged: the selector works, and doctor says what does not" {
   [[ -f $(<"$BUILD/slurm_plugins")/auth_slurm.so ]] || skip "this Slurm has no auth/slurm"
-  since_slurm 24.05 || skip "in the lab, the srun of 23.11 hangs under auth/slurm, also without sadvise"
   start_slurm
   start_with_selector
   mv "$LAB/sadvise" "$LAB/sadvise.kept"
@@ -93,6 +92,11 @@ is_hidden_by() {
   set_slurm AuthType=auth/slurm CredType=cred/slurm
   head -c 1024 /dev/urandom | install -o slurm -m 600 /dev/stdin "$LAB/etc/slurm.key"
   install -d -o slurm /run/slurmctld
+  # In the foreground, as under systemd. Before 24.11, a slurmd that has forked no longer answers on its socket.
+  # shellcheck disable=SC2317  # start_slurm calls it
+  start_node() {
+    nsenter --net="/run/netns/$1" unshare --uts setsid --fork sh -c "hostname $1 && exec slurmd -D -N $1" &>/dev/null
+  }
   start_slurm
   launch_daemon
   wait_until 10 metric_is "sadvise_selector_connected 1"
@@ -124,6 +128,7 @@ is_hidden_by() {
 #!/bin/bash
 descriptors() { sleep 1 && find /proc/"$(pgrep --full "^slurmstepd: .$SLURM_JOB_ID.extern" --ns $$ --nslist net)"/fd -type l | wc -l; }
 lost_by() { local before; before=$(descriptors); for _ in {1..10}; do "$@"; done; echo $(($(descriptors) - before)); }
+descriptors
 for _ in {1..100}; do srun -N1 -n1 true; done
 lost_by srun -N3 -n3 true
 lost_by srun -N2 -n2 true
@@ -131,7 +136,8 @@ END
   batch -N3 job
   cat out
   # The daemon asks only about a step on part of the job.
-  (($(tail -n 1 out) <= $(head -n 1 out)))
+  mapfile -t counts <out
+  ((counts[0] > 0 && counts[2] <= counts[1]))
 }
 
 @test "no MpiDefault: a step with several ranks on each node is reordered" {

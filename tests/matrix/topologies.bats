@@ -131,7 +131,7 @@ write_topologies() {
   start_with_selector
   tell_rates
   for options in --ntasks-per-node=2 --mem=0; do
-    own=$options batch -N8 --wrap "$script"
+    own=$options batch -N8 --exclusive --wrap "$script"
     [[ $(uniq out) == "n01 n03 n05 n07 n02 n04 n06 n08" ]]
     expect_record "$(newest_job)" '.steps[2] | .order.reason.code == "no_clear_gain" and .nodes == "n[01,03,05,07,02,04,06,08]"'
   done
