@@ -109,7 +109,7 @@ std::string words_for_job() {
 /// The selector may meet the job before the daemon has read it from Slurm.
 void describe_for_selector(spank_t spank, const Options& options) {
   std::string names;
-  for (const char* const name : {"switches", "time-min"}) {
+  for (const char* const name : {"exclude", "switches", "time-min"}) {
     if (options.contains(name)) names.append(name).push_back(',');
   }
   set_for_job(spank, "SADVISE_OPTIONS", names);

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The ways in which training jobs take their ranks and their master from Slurm, after a reordering.
 # tests/training has the same with PyTorch.
-# lab: --leaves 2 --alternate --uplink-mbit 200 --slurm-conf "NodeName=n[01-08] CPUs=4 RealMemory=4000 Gres=gpu:2" --slurm-conf GresTypes=gpu --slurm-conf MpiDefault=none
+# lab: --leaves 2 --alternate --uplink-mbit 200 --slurm-conf "NodeName=n[01-08] CPUs=4 RealMemory=4000 Gres=gpu:2" --slurm-conf GresTypes=gpu --slurm-conf MpiDefault=none --slurm-conf TopologyPlugin=topology/none
 # shellcheck disable=SC2016  # the jobs' own shells expand their variables
 
 bats_require_minimum_version 1.5.0
@@ -9,6 +9,8 @@ load suite
 
 setup_file() {
   start_with_slow_node
+  # Only sadvise knows the switches, so every release of Slurm gives ranks in the order of the names.
+  sadvise import topology "$LAB/etc/topology.conf" >/dev/null
   tell_rates
   # A task's line: its rank, its rank by the node's number, its node, its node by each list, and the master.
   cat >"$LAB/work/task" <<'END'

@@ -197,6 +197,10 @@ use_topology() {
   start_with_selector
 }
 
+@test "a job that both names and excludes nodes is never moved to an excluded one" {
+  [[ $(allocate -N2 -w n01 -x 'n[03-12]') == "n01 n02" ]]
+}
+
 # These two come last, since they change the cluster.
 @test "with no topology plugin" {
   use_topology ""

@@ -172,7 +172,9 @@ END
     n0{1,3,4,5,6,7,8}",n02,50,6" | sadvise import links - >/dev/null
   restart_daemon "deadline_ms: 3000" "select_deadline_ms: 100"
   scontrol update NodeName=n02 State=POWER_UP
-  start_node n02 3>&-
+  wait_until 30 sh -c 'scontrol show node n02 | grep -q POWERING_UP'
+  # slurmctld waits for a node that has booted since then, which -b pretends.
+  nsenter --net=/run/netns/n02 unshare --uts sh -c 'hostname n02 && exec slurmd -b -N n02' 3>&-
   wait_until 30 are_idle n02
   wait_until 10 selector_has .connected
   sleep 2 # for the daemon to see n02

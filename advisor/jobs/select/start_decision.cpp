@@ -57,6 +57,15 @@ JobOptions options_of(const wire::JobVariables& job, const ClusterView& view) {
           std::ranges::count(names, "time-min") > 0};
 }
 
+/// Slurm 23.02 forgets the --exclude of a job that also has --nodelist, and then offers the excluded nodes.
+/// Only the plugin tells of that option, and a job without a token may not have passed through it.
+bool may_have_lost_exclusions(const wire::JobVariables& job, const JobOptions& options,
+                              const Snapshot& snapshot) {
+  return snapshot.slurm_version.starts_with("23.02") && !options.required_nodes.empty() &&
+         (job.text("SPANK_SADVISE_TOKEN").empty() ||
+          std::ranges::count(split_list(job.text("SPANK_SADVISE_OPTIONS")), "exclude") > 0);
+}
+
 std::optional<Reason> obstacle_to_move(const wire::JobVariables& job, const SlurmPartition* partition,
                                        const Snapshot& snapshot) {
   if (job.text("SLURM_CLUSTER_NAME") != snapshot.cluster) return ReasonCode::other_cluster;
@@ -113,7 +122,9 @@ class StartDecider {
     const auto is_required = [&](const std::string& name) {
       return std::ranges::binary_search(options.required_nodes, name);
     };
-    if (std::ranges::all_of(baseline, is_required)) return {Action::none, ReasonCode::own_node_list};
+    if (std::ranges::all_of(baseline, is_required) ||
+        may_have_lost_exclusions(question_.job, options, snapshot))
+      return {Action::none, ReasonCode::own_node_list};
 
     const StartPlanner planner = planner_for(names, baseline.size(), *partition, options);
     const std::optional<NodeQuery> query = planner.query();
