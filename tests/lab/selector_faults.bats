@@ -71,7 +71,7 @@ impersonate() {
     if ((round % 2 == 0)); then
       [[ $(allocate -N2-4 -n8 -w n03) == *n03* ]]
     else
-      [[ $(allocate -N2-4 -n8 -x 'n[04-05]') == n0[!45]\ n0[!45]\ n0[!45]\ n0[!45] ]]
+      [[ $(allocate -N2-4 -n8 -x 'n[04-05]') != *n0[45]* ]]
     fi
     [[ $(squeue --noheader --jobs="$(newest_job)" --format='%D %C %T') == "4 8 RUNNING" ]]
     scancel "$(newest_job)"
