@@ -15,6 +15,7 @@
 #include "advisor/mpi/call_table_file.hpp"
 #include "advisor/queries/history/profile_rows.hpp"
 #include "advisor/system/accounts.hpp"
+#include "db/profile_queries.hpp"
 #include "models/schedules/algorithms.hpp"
 #include "plugin/mpi/call_rules.hpp"
 #include "tests/support/clusters.hpp"
@@ -227,11 +228,9 @@ TEST_F(StoredProfiles, GiveSigmaAfterOneRun) {
   EXPECT_NEAR(sigma.high, 0.1, 1e-9);
 }
 
-TEST_F(StoredProfiles, CallFastSafeOnlyAfterACollectiveWithData) {
-  int job = 0;
-  const auto looks_safe = [&](const std::string& lines) {
-    const db::JobRow row = run(std::to_string(++job), "mine", "run 8 1 1 1 0 0\nodd 0 0\n" + lines);
-    return queries::profile_rows(database_, row).at("0").fast_looks_safe;
+TEST(ProfileRow, CallsFastSafeOnlyAfterACollectiveWithData) {
+  const auto looks_safe = [](const std::string& lines) {
+    return queries::profile_row(read_profile("run 8 1 1 1 0 0\nodd 0 0\n" + lines)).fast_looks_safe;
   };
   EXPECT_FALSE(looks_safe(""));
   EXPECT_FALSE(looks_safe("all barrier 8 0 1"));
@@ -242,9 +241,9 @@ TEST_F(StoredProfiles, KeepAStepsLongestRunAndBoundAJob) {
   const db::JobRow job = run("1", "mine", exchange_lines());
   save(job, "0", "run 8 1 1 1 0 0");
   for (int step = 1; step < 40; ++step) save(job, std::to_string(step), "run 8 1 1 1 0 0");
-  const auto rows = queries::profile_rows(database_, job);
+  const auto rows = db::load_profiles_of(database_, job);
   EXPECT_EQ(rows.size(), 16);
-  EXPECT_DOUBLE_EQ(rows.at("0").run_seconds, 100);
+  EXPECT_DOUBLE_EQ(read_profile(rows.at("0")).run_seconds, 100);
 }
 
 }  // namespace
