@@ -101,7 +101,10 @@ next_reason() {
 
 @test "no lease opens while a held or deferred job that it would harm could start" {
   start_with_slow_node
-  for request in "--hold -N4" "--hold -N1 -n4" "--hold -n8 --ntasks-per-node=4" "--begin=now+1hour -N2-8"; do
+  # Slurm 26.05 shows a job that gives only its tasks as one with a range of nodes.
+  by_tasks="--hold -n8 --ntasks-per-node=4"
+  if since_slurm 26.05; then by_tasks+=" -N2"; fi
+  for request in "--hold -N4" "--hold -N1 -n4" "$by_tasks" "--begin=now+1hour -N2-8"; do
     read -ra options <<<"$request"
     harmless+=("$(submit "${options[@]}")")
   done
