@@ -76,6 +76,17 @@ std::optional<std::vector<JobRow>> load_changed_jobs(Database& database, JobsPos
   return std::vector(jobs.begin(), jobs.end());
 }
 
+std::optional<UnixTime> first_start_imported_since_fit(Database& database) {
+  std::optional<UnixTime> start;
+  database.read([&](Connection& connection) {
+    Query(connection,
+          "SELECT min(started_at) FROM jobs NOT INDEXED WHERE imported AND job > (SELECT last_job FROM "
+          "fitted_history)")
+        .next(start);
+  });
+  return start;
+}
+
 std::optional<FittedHistory> load_fitted_history(Database& database) {
   std::optional<FittedHistory> found;
   database.read([&](Connection& connection) {

@@ -25,6 +25,9 @@ bool were_jobs_deleted(Database& database, JobsPosition since);
 std::optional<std::vector<JobRow>> load_changed_jobs(Database& database, JobsPosition since,
                                                      std::size_t max_jobs);
 
+/// The earliest start among the jobs that were imported after the stored fit was made.
+std::optional<UnixTime> first_start_imported_since_fit(Database& database);
+
 struct FittedHistory {
   std::string inputs_digest;
   /// From before its first job was read.

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "advisor/learn/profiles.hpp"
@@ -11,6 +12,7 @@
 #include "advisor/system/digest.hpp"
 #include "db/history_queries.hpp"
 #include "models/core/progress.hpp"
+#include "models/statistics/health_merging.hpp"
 #include "models/statistics/history_bytes.hpp"
 
 namespace sadvise {
@@ -45,6 +47,23 @@ bool is_short(const RunLog& log, RunBudget budget) {
          std::ranges::all_of(log.runs(), [&](const LoggedRun& run) { return budget.take(run.node_count); });
 }
 
+/// An import may have put runs into a time that had been judged without them.
+KeptFindings less_imported_time(KeptFindings findings, db::Database& database) {
+  if (const auto start = db::first_start_imported_since_fit(database))
+    findings.judged_until = std::min(findings.judged_until, *start - 1);
+  return findings;
+}
+
+std::set<std::string> parts_in_a_period(const History& history) {
+  std::set<std::string> names;
+  for (const std::vector<Health>* parts : {&history.nodes(), &history.switches()}) {
+    for (const Health& part : *parts) {
+      if (is_in_a_period(part)) names.insert(part.name);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 HistoryModel HistoryFitter::learn(const Model& model) {
@@ -61,7 +80,7 @@ HistoryModel HistoryFitter::learn(const Model& model) {
       return std::move(*updated);
   }
   history.reset();
-  return fit_and_store(model, std::move(findings));
+  return fit_and_store(model, less_imported_time(std::move(findings), database_));
 }
 
 bool HistoryFitter::review(Model model) {
@@ -77,7 +96,7 @@ bool HistoryFitter::review(Model model) {
   judged_ = {};
   const bool is_old = std::chrono::steady_clock::now() - stored_at_.load() > max_time_between_whole_fits;
   if (added_jobs <= (is_old ? 0 : limits_.added_jobs / 2)) return false;
-  fit_and_store(model, std::move(findings));
+  fit_and_store(model, less_imported_time(std::move(findings), database_));
   return true;
 }
 
@@ -106,8 +125,15 @@ std::optional<HistoryModel> HistoryFitter::update(History stored, db::JobsPositi
   });
   if (nodes > max_nodes_of_added_runs) return std::nullopt;
   options.mpi_shares = load_mpi_shares(database_, 2 * limits_.added_jobs);
+  const bool has_old_runs = std::ranges::any_of(runs, [&](const RunRecord& run) {
+    return run.id > position.last_job && static_cast<double>(run.started_at) + run.elapsed_seconds <
+                                             static_cast<double>(stored.log().extent().last_start);
+  });
+  const std::set<std::string> faulty_before = parts_in_a_period(stored);
   auto history = update_history(std::move(stored), std::move(runs), *rows, options);
-  if (!history) return std::nullopt;
+  // An update does not see the good runs that may have followed an old fault.
+  if (!history || (has_old_runs && !std::ranges::includes(faulty_before, parts_in_a_period(*history))))
+    return std::nullopt;
   return HistoryModel{std::move(*history), std::move(options), rows->size()};
 }
 

@@ -68,6 +68,8 @@ struct AccuracyReport {
   std::vector<PredictedRun> sample;
   std::size_t recorded_runs = 0;
   std::optional<BaselineComparison> baseline;
+  /// Set if the period has more runs than one fit holds. Most of those before this time are left out.
+  std::optional<UnixTime> complete_from;
 };
 
 struct ReportAccuracy {
@@ -81,6 +83,8 @@ struct ReportAccuracy {
 struct BenefitReport {
   Benefit measured;
   TierBenefit suspect_tier;
+  /// As in AccuracyReport.
+  std::optional<UnixTime> complete_from;
 };
 
 struct ReportBenefit {

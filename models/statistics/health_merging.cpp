@@ -155,6 +155,14 @@ bool is_in_a_period(const Health& health) {
          std::ranges::any_of(health.failing_periods, is_lasting);
 }
 
+bool was_faulty_at(const Health& health, UnixTime time) {
+  const auto covers = [&](const auto& period) {
+    return period.is_confirmed && onset_of(period) < time && (!period.cleared_at || period.cleared_at > time);
+  };
+  return std::ranges::any_of(health.slow_periods, covers) ||
+         std::ranges::any_of(health.failing_periods, covers);
+}
+
 std::optional<UnixTime> recovery_of(const Health& health) {
   if (is_in_a_period(health)) return std::nullopt;
   std::optional<UnixTime> latest;

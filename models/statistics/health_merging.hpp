@@ -9,6 +9,9 @@ namespace sadvise {
 /// It is in a slow or a failing period now, confirmed or not.
 bool is_in_a_period(const Health& health);
 
+/// Whether a confirmed period began before that time, and had not ended by then.
+bool was_faulty_at(const Health& health, UnixTime time);
+
 /// When its last period ended. Nothing if it has had none, or is still in one.
 std::optional<UnixTime> recovery_of(const Health& health);
 

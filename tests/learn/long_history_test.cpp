@@ -373,6 +373,41 @@ TEST_F(LongHistory, FaultsOutliveTheirRuns) {
   EXPECT_GT(find_lasting_fault(pruned->faults, "n3")->since, now - 700 * 3600);
 }
 
+TEST_F(LongHistory, APruneLeavesAFaultThatTheOldRunsStillShow) {
+  slow_node = "n16";
+  import_runs(500);
+  import_runs(
+      1300, [](JobRecord&) {}, 15);
+  ASSERT_THAT(suspects_of(*ModelStore(config, database, few_runs).judged_model()), ElementsAre("n16"));
+  db::prune_jobs(database, 100 * 3600);
+  EXPECT_THAT(suspects_of(*ModelStore(config, database, few_runs).judged_model()), ElementsAre("n16"));
+}
+
+TEST_F(LongHistory, ADumpThatFillsAnOldGapIsJudged) {
+  import_runs(200);
+  const UnixTime gap = now;
+  now += 500 * 3600;
+  import_runs(1300);
+  ASSERT_THAT(ModelStore(config, database, few_runs).judged_model()->faults, IsEmpty());
+  now = gap;
+  slow_node = "n3";
+  import_runs(450);
+  EXPECT_EQ(ModelStore(config, database, few_runs).judged_model()->faults.size(), 1);
+}
+
+TEST_F(LongHistory, AnOlderDumpDoesNotAccuseANodeThatHasRunWellSince) {
+  now = 400 * 3600;
+  import_runs(400);
+  // So many, that the latest runs which an update looks at say nothing of n16.
+  import_runs(
+      1200, [](JobRecord&) {}, 15);
+  learn(always_stored);
+  now = 0;
+  slow_node = "n16";
+  import_runs(300);
+  EXPECT_THAT(suspects_of(*learn(always_stored)), IsEmpty());
+}
+
 TEST_F(LongHistory, AnOldFaultEndsByGoodRuns) {
   slow_node = "n16";
   import_runs(300);

@@ -4,6 +4,7 @@
 
 #include "advisor/protocol/reports.hpp"
 #include "advisor/queries/reports/report.hpp"
+#include "advisor/queries/reports/wording.hpp"
 #include "models/core/plural.hpp"
 
 namespace sadvise::queries {
@@ -23,7 +24,9 @@ protocol::AccuracyReport compute_accuracy(const protocol::ReportAccuracy& reques
   const auto model = context.models.model_of(visible);
   const Accuracy accuracy = measure_accuracy(model->history(), visible);
   const bool backtest = accuracy.recorded_runs == 0;
-  if (accuracy.predicted_runs == 0) return {backtest, accuracy.runs};
+  const std::optional<UnixTime> from = complete_from(model->history().log().extent(), visible);
+  if (accuracy.predicted_runs == 0)
+    return {.backtest = backtest, .runs = accuracy.runs, .complete_from = from};
   return {backtest,
           accuracy.runs,
           accuracy.predicted_runs,
@@ -33,7 +36,8 @@ protocol::AccuracyReport compute_accuracy(const protocol::ReportAccuracy& reques
           accuracy.interval_width,
           request.with_sample ? sample_of(accuracy.predictions) : std::vector<PredictedRun>{},
           accuracy.recorded_runs,
-          accuracy.baseline};
+          accuracy.baseline,
+          from};
 }
 
 std::string basis_of(const protocol::AccuracyReport& report) {
@@ -48,6 +52,7 @@ void print_accuracy(const TableStyle&, const protocol::AccuracyReport& report) {
   print_field("Basis", basis_of(report));
   print_field("Predicted",
               fmt::format("{} of {}", report.predicted_runs, quantity(report.runs, "completed run")));
+  print_complete_from(report.complete_from);
   if (!report.coverage) return print_field("Finding", "not enough data");
   print_field("Coverage", as_percent(report.coverage) + " fell within their 90% interval");
   print_field("Error", fmt::format("{} in the median, with a bias of {}", as_percent(report.error),

@@ -12,7 +12,8 @@ namespace {
 protocol::BenefitReport compute_benefit(const protocol::ReportBenefit& request, const Context& context) {
   const Selection visible = visible_to(context.caller, request.selection);
   const auto model = context.models.model_of(visible);
-  return {measure_benefit(model->history(), visible), estimate_tier_benefit(model->history(), visible)};
+  return {measure_benefit(model->history(), visible), estimate_tier_benefit(model->history(), visible),
+          complete_from(model->history().log().extent(), visible)};
 }
 
 void print_tier_benefit(const TierBenefit& tier) {
@@ -40,6 +41,7 @@ void print_benefit(const TableStyle& style, const protocol::BenefitReport& repor
   const Benefit& benefit = report.measured;
   print_line("Measured against the control group, with 95% intervals");
   print_field("Finding", describe(benefit.finding));
+  print_complete_from(report.complete_from);
   print_field("Advised", describe(benefit.treated));
   print_field("Control", describe(benefit.control));
   if (benefit.run_time_ratio) {

@@ -41,6 +41,8 @@ struct SummaryReport {
   std::vector<FaultRow> faults_cleared;
   /// Those that were not cleared by its end, whenever they began.
   std::size_t open_faults = 0;
+  /// For the gain, as in BenefitReport.
+  std::optional<UnixTime> complete_from;
 };
 
 struct ReportSummary {
@@ -52,7 +54,7 @@ struct ReportSummary {
 
 SADVISE_MESSAGE(SummaryReport, from, until, jobs, multi_node_jobs, changed_jobs, shadow_jobs, control_jobs,
                 imported_jobs, finding, run_time_ratio, jobs_needed, sought_gain, faults_found,
-                faults_cleared, open_faults)
+                faults_cleared, open_faults, complete_from)
 SADVISE_MESSAGE(ReportSummary, selection)
 
 }  // namespace sadvise::protocol
@@ -97,6 +99,7 @@ protocol::SummaryReport compute_summary(const protocol::ReportSummary& request, 
   const Benefit benefit = measure_benefit(model->history(), visible);
   report.finding = benefit.finding;
   report.run_time_ratio = benefit.run_time_ratio;
+  report.complete_from = complete_from(model->history().log().extent(), visible);
   report.sought_gain = sought_gain;
   report.jobs_needed = runs_needed(model->history(), benefit, context.config.control_percent / 100);
 
@@ -156,6 +159,8 @@ void print_summary(const TableStyle&, const protocol::SummaryReport& report) {
     if (count > 0) print_field("", fmt::format("{} {}", count, words));
   }
   print_gain(report);
+  if (report.complete_from)
+    print_field("", "the gain leaves out most runs before " + as_time(report.complete_from));
   print_field("Faults", fmt::format("{} found, {} cleared, {} open{}", report.faults_found.size(),
                                     report.faults_cleared.size(), report.open_faults,
                                     report.open_faults > 0 ? "; see `sadvise faults`" : ""));

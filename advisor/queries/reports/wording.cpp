@@ -6,6 +6,18 @@
 
 namespace sadvise::queries {
 
+std::optional<UnixTime> complete_from(const LogExtent& extent, const Selection& period) {
+  if (!extent.complete_after || extent.is_complete_at(period.from.value_or(extent.first_start)))
+    return std::nullopt;
+  return *extent.complete_after + 1;
+}
+
+void print_complete_from(std::optional<UnixTime> time) {
+  if (time)
+    print_field("Left out",
+                fmt::format("most runs before {}; for those, give that time as --endtime", as_time(time)));
+}
+
 Row workload_row(const WorkloadKey& key, const Row& rest) {
   Row row{key.user.empty() ? no_value : key.user, label_of(key), std::to_string(key.nodes),
           key.tasks == 0 ? no_value : std::to_string(key.tasks)};
