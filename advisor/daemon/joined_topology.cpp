@@ -1,6 +1,7 @@
 #include "advisor/daemon/joined_topology.hpp"
 
 #include <algorithm>
+#include <span>
 #include <unordered_set>
 
 #include "advisor/formats/text/hostlist.hpp"
@@ -41,9 +42,12 @@ class TopologyJoiner {
       declare(declarations_.empty() ? "flat" : "flat:1", others, "");
   }
 
-  void join_roots() {
+  std::size_t switches() const { return declarations_.size(); }
+
+  /// Among the switches from that one on.
+  void join_roots(std::size_t first) {
     std::string roots;
-    for (const SwitchDeclaration& declaration : declarations_) {
+    for (const SwitchDeclaration& declaration : std::span(declarations_).subspan(first)) {
       if (!children_.contains(declaration.name)) roots.append(declaration.name).push_back(',');
     }
     if (std::ranges::count(roots, ',') > 1) declare("root:1", "", roots);
@@ -73,15 +77,15 @@ bool is_tree(const slurm::SlurmTopology& topology) {
 Topology join_topologies(const std::vector<slurm::SlurmTopology>& topologies,
                          const std::vector<std::string>& nodes) {
   TopologyJoiner joiner;
-  for (const bool trees : {true, false}) {
-    for (const slurm::SlurmTopology& topology : topologies) {
-      if (is_tree(topology) == trees) joiner.add(topology.switches);
-    }
+  for (const slurm::SlurmTopology& topology : topologies) {
+    if (is_tree(topology)) joiner.add(topology.switches);
   }
-  if (!is_tree(topologies.front())) {
-    joiner.add_other_nodes(nodes);
-    joiner.join_roots();
+  const std::size_t switches_of_trees = joiner.switches();
+  for (const slurm::SlurmTopology& topology : topologies) {
+    if (!is_tree(topology)) joiner.add(topology.switches);
   }
+  joiner.add_other_nodes(nodes);
+  joiner.join_roots(is_tree(topologies.front()) ? switches_of_trees : 0);
   return joiner.build();
 }
 

@@ -12,8 +12,9 @@ bool is_tree(const slurm::SlurmTopology& topology);
 /// One network from Slurm's topologies, of which the default one is the first.
 ///
 /// Trees say more than blocks, so they come first. A topology is left out if it describes a node that an
-/// earlier one has. If the default one is a tree, Slurm keeps a job under one of its roots. Otherwise any
-/// nodes may share a job: those of no topology get a switch of their own, and one more switch joins all.
+/// earlier one has. Those of `nodes` that are in no topology get a switch of their own. If the default
+/// topology is a tree, Slurm keeps a job under one root of a tree, and one more switch joins only the rest.
+/// Otherwise it joins all.
 Topology join_topologies(const std::vector<slurm::SlurmTopology>& topologies,
                          const std::vector<std::string>& nodes);
 

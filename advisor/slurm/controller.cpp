@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <ctime>
 #include <filesystem>
@@ -77,6 +78,9 @@ bool finds_selector(const std::string& plugin_folders) {
   return false;
 }
 
+/// Under PrivateData=jobs, slurmd answers only root and SlurmUser about others' jobs, and no operator.
+std::atomic<bool> do_nodes_refuse_questions = true;
+
 using NodeTable = Table<node_info_msg_t, slurm_free_node_info_msg>;
 
 bool refresh(NodeTable& nodes) {
@@ -127,6 +131,7 @@ struct Reader::Tables {
     // slurmctld does not limit these two accounts.
     const bool is_exempt = getuid() == 0 || getuid() == configuration->slurm_user_id;
     call_limit = is_exempt ? std::nullopt : call_limit_in(text(configuration->slurmctld_params));
+    do_nodes_refuse_questions = !is_exempt && (configuration->private_data & PRIVATE_DATA_JOBS) != 0;
     refused_until = {};
   }
 
@@ -200,7 +205,7 @@ const std::vector<SlurmTopology>& Reader::topologies() const { return tables_->t
 
 std::vector<std::string> load_step_nodes(std::uint32_t job, std::uint32_t step) {
   initialise();
-  if (!may_ask_for_layout(job, step)) return {};
+  if (!may_ask_for_layout(job, step, do_nodes_refuse_questions)) return {};
   slurm_step_id_t id{};
   id.job_id = job;
   id.step_id = step;

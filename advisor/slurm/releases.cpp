@@ -107,10 +107,11 @@ bool is_own_limit(std::uint32_t reason) {
          is_within(WAIT_PN_MEM_LIMIT, WAIT_QOS_MIN_BILLING);
 }
 
-bool may_ask_for_layout([[maybe_unused]] std::uint32_t job, [[maybe_unused]] std::uint32_t step) {
-#if SLURM_SINCE(24, 5) && !SLURM_SINCE(25, 5)
+bool may_ask_for_layout([[maybe_unused]] std::uint32_t job, [[maybe_unused]] std::uint32_t step,
+                        [[maybe_unused]] bool do_nodes_refuse) {
+#if SLURM_SINCE(24, 5)
   constexpr std::uint32_t max_lost_descriptors = 100;
-  if (step < max_lost_descriptors) return true;
+  if (step < max_lost_descriptors && !do_nodes_refuse) return true;
   job_info_msg_t* loaded = nullptr;
   if (slurm_load_job(&loaded, job, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) return false;
   const std::unique_ptr<job_info_msg_t, decltype(&slurm_free_job_info_msg)> owner(loaded,

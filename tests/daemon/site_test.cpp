@@ -6,6 +6,7 @@
 #include "advisor/slurm/convert.hpp"
 #include "advisor/slurm/site_settings.hpp"
 #include "advisor/system/slurm_conf.hpp"
+#include "models/network/graph/network.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace sadvise::daemon {
@@ -48,6 +49,22 @@ TEST(CallLimit, FollowsSlurmctldsParameters) {
             (CallLimit{50, milliseconds(200)}));
 }
 
+TEST(JoinedTopology, JoinsBlocksAndFlatNodesBesideADefaultTree) {
+  const slurm::SlurmTopology tree{.plugin = "topology/tree", .switches = {{.name = "l1", .nodes = "n[1-4]"}}};
+  const slurm::SlurmTopology blocks{
+      .plugin = "topology/block",
+      .switches = {{.name = "b1", .nodes = "g[1-4]"}, {.name = "b2", .nodes = "g[5-8]"}}};
+  const Network network = Network::from_topology(join_topologies({tree, blocks}, {"g1", "f1", "f2"}));
+  const auto are_joined = [&](const std::vector<std::string>& names) {
+    const std::vector<NodeId> nodes = network.cluster.ids_of(names);
+    Route route;
+    return network.append_route(nodes[0], nodes[1], route);
+  };
+  EXPECT_TRUE(are_joined({"g1", "g5"}));
+  EXPECT_TRUE(are_joined({"f1", "f2"}));
+  EXPECT_FALSE(are_joined({"n1", "g1"}));
+}
+
 TEST(SlurmConf, GivesASettingHoweverItWasWritten) {
   const testing::ScratchFolder folder;
   folder.write("auth.conf", "  authinfo = \"ttl=60,\\\r\nsocket=/run/site\" # ours\r\ninclude auth.conf");
@@ -69,7 +86,7 @@ TEST(JoinTopologies, TakesEachNodeFromTheFirstTreeOrElseBlockThatHasIt) {
   const std::vector<std::string> nodes{"n1", "n2", "n3", "n4", "n5"};
   EXPECT_THAT(join_topologies({flat}, nodes).switches, ElementsAre("flat"));
   EXPECT_THAT(join_topologies({racks}, nodes).switches, ElementsAre("rack1", "rack2", "flat:1", "root:1"));
-  EXPECT_THAT(join_topologies({cpus, racks}, nodes).nodes, ElementsAre("n1", "n2"));
+  EXPECT_THAT(join_topologies({cpus, racks}, {}).nodes, ElementsAre("n1", "n2"));
   EXPECT_THAT(join_topologies({racks, cpus, gpus}, nodes).switches,
               ElementsAre("leaf", "top", "topology2:leaf", "flat:1", "root:1"));
 }

@@ -152,7 +152,7 @@ protocol::Launched launch(const protocol::Launch& request, const Context& contex
   }
 
   const JobPolicy policy = policy_of(step, context);
-  const std::vector<std::string> nodes = nodes_of(request, context);
+  const std::vector<std::string> nodes = nodes_of(request, /*may_ask_slurm=*/!policy.left_alone, context);
   StepRecord record{.id = step_id(request.number),
                     .launched_at = std::time(nullptr),
                     .nodes = compress_hostlist(nodes),

@@ -7,12 +7,14 @@
 namespace sadvise::jobs {
 
 // The plugin is not told how a step is laid out, so Slurm is asked wherever the allocation leaves that open.
-std::vector<std::string> nodes_of(const protocol::Launch& launch, const Context& context) {
+std::vector<std::string> nodes_of(const protocol::Launch& launch, bool may_ask_slurm,
+                                  const Context& context) {
   const protocol::Step& step = launch.step;
   ClusterMonitor& monitor = context.service.monitor;
   const auto ask_slurm = [&] {
-    return launch.number ? monitor.nodes_of_step(step.job, *launch.number, context.config.deadline / 3)
-                         : std::vector<std::string>{};
+    return may_ask_slurm && launch.number
+               ? monitor.nodes_of_step(step.job, *launch.number, context.config.deadline / 3)
+               : std::vector<std::string>{};
   };
   if (count_hostlist(step.allocation) != launch.nodes) return ask_slurm();
 

@@ -10,6 +10,6 @@ namespace sadvise::jobs {
 
 /// The nodes of a step that is being launched, in the order in which Slurm gives them ranks. Empty if they
 /// are not known.
-std::vector<std::string> nodes_of(const protocol::Launch& launch, const Context& context);
+std::vector<std::string> nodes_of(const protocol::Launch& launch, bool may_ask_slurm, const Context& context);
 
 }  // namespace sadvise::jobs
