@@ -8,6 +8,7 @@
 
 #include "advisor/mpi/call_table_file.hpp"
 #include "models/schedules/algorithms.hpp"
+#include "models/schedules/regimes.hpp"
 
 namespace sadvise {
 namespace {
@@ -31,11 +32,18 @@ Schedule binomial_up_and_down(const Call& call) {
 }
 
 /// A step's segments are under way together, so only one of them waits out the latency.
+///
+/// A message above the eager limit waits for its receiver's go-ahead, which in a ring queues behind half of
+/// the receiver's own eager part, on average. No schedule shows such waits, so the segments that spare them
+/// are priced as that much smaller.
 Schedule ring_in_segments(const Call& call) {
   Schedule schedule = allgather::ring(call);
   if (call.segment_bytes == 0 || call.segment_bytes >= call.block_bytes()) return schedule;
   const double segments = std::ceil(call.block_bytes() / call.segment_bytes);
   schedule.front().bytes /= segments;
+  constexpr double eager_limit = regimes::serial_above_bytes;
+  if (call.block_bytes() > eager_limit && call.segment_bytes <= eager_limit)
+    schedule.front().bytes *= call.block_bytes() / (call.block_bytes() + eager_limit / 2);
   Phase others = schedule.front();
   others.repeats *= segments - 1;
   others.sequencing = Sequencing::stream;

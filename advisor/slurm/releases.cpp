@@ -112,8 +112,13 @@ bool may_ask_for_layout([[maybe_unused]] std::uint32_t job, [[maybe_unused]] std
 #if SLURM_SINCE(24, 5)
   constexpr std::uint32_t max_lost_descriptors = 100;
   if (step < max_lost_descriptors && !do_nodes_refuse) return true;
+#if SLURM_SINCE(26, 5)
+  const slurm_step_id_t id{.job_id = job, .step_het_comp = NO_VAL, .step_id = NO_VAL};
+#else
+  const std::uint32_t id = job;
+#endif
   job_info_msg_t* loaded = nullptr;
-  if (slurm_load_job(&loaded, job, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) return false;
+  if (slurm_load_job(&loaded, id, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) return false;
   const std::unique_ptr<job_info_msg_t, decltype(&slurm_free_job_info_msg)> owner(loaded,
                                                                                   slurm_free_job_info_msg);
   free_leaked_strings(*loaded);

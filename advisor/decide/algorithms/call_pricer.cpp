@@ -4,9 +4,7 @@
 #include <map>
 
 #include "models/schedules/algorithms.hpp"
-#include "models/schedules/regimes.hpp"
 #include "models/schedules/round_optimal.hpp"
-#include "models/schedules/shapes.hpp"
 #include "models/schedules/timing.hpp"
 
 namespace sadvise {
@@ -28,22 +26,6 @@ std::vector<NodeId> arranged_by_switch(const Cluster& cluster, std::vector<NodeI
 Price sum_of(const Price& one, const Price& other) {
   return {{one.startup.value + other.startup.value, one.startup.uncertainty + other.startup.uncertainty},
           {one.transfer.value + other.transfer.value, one.transfer.uncertainty + other.transfer.uncertainty}};
-}
-
-/// In an allgather's ring every rank sends and receives at once. A message above the eager limit waits for
-/// its receiver's go-ahead, which queues behind the eager part of the receiver's own message: half of it, on
-/// average.
-Schedule with_go_aheads(Collective collective, const Schedule& schedule) {
-  Schedule waits;
-  for (Phase phase : schedule) {
-    if (collective != Collective::allgather || phase.shape != shapes::ring ||
-        phase.bytes <= regimes::serial_above_bytes)
-      continue;
-    phase.bytes = regimes::serial_above_bytes / 2;
-    phase.sequencing = Sequencing::stream;
-    waits.push_back(phase);
-  }
-  return schedule + waits;
 }
 
 }  // namespace
@@ -81,7 +63,7 @@ ModelledCall CallPricer::model(const MpiLibrary& library, Collective collective,
     run.schedule = in_layers(collective, run.schedule, call, nodes());
   }
   features.algorithm = run.algorithm;
-  modelled.price = pricer_.price(with_go_aheads(collective, run.schedule));
+  modelled.price = pricer_.price(run.schedule);
   return modelled;
 }
 
@@ -94,12 +76,11 @@ Price CallPricer::price_of(const PreloadAlgorithm& algorithm, Call call) {
     schedule =
         in_layers(Collective::allreduce, allreduce::recursive_doubling({nodes(), vote.bytes}), vote, nodes());
   }
-  if (!algorithm.by_node)
-    return pricer_.price(schedule + with_go_aheads(algorithm.collective, algorithm.schedule(call)));
+  if (!algorithm.by_node) return pricer_.price(schedule + algorithm.schedule(call));
 
   Call among_leaders = call;
   among_leaders.ranks = nodes();
-  const Schedule crossing = with_go_aheads(algorithm.collective, algorithm.schedule(among_leaders));
+  const Schedule crossing = algorithm.schedule(among_leaders);
   if (algorithm.collective != Collective::bcast)
     return pricer_.price(schedule + in_layers(algorithm.collective, crossing, call, nodes()));
 
