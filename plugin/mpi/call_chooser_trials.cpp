@@ -10,7 +10,7 @@ namespace sadvise::preload {
 namespace {
 
 /// Trials of candidates that are not expected to win may cost this share of the run so far.
-constexpr double trial_budget = 0.005;
+constexpr double trial_budget = 0.0075;
 
 }  // namespace
 
@@ -31,7 +31,8 @@ int CallChooser::carry_in_trial(CallClass& kind, const CollectiveCall& call, con
     return code;
   }
   const auto lost = batch.nanoseconds - static_cast<std::int64_t>(kind.trial.least_time_of(Trial::library));
-  process_.lost_nanoseconds += std::max<std::int64_t>(lost, 0);
+  // A candidate that is faster pays for the rest of its trial.
+  process_.lost_nanoseconds += lost;
   // Its ranks have come as they always do, so their times hold their waits.
   if (kind.is_eager)
     batch.delay_nanoseconds = std::max<std::int64_t>(batch.nanoseconds - kind.librarys_nanoseconds, 0);

@@ -41,7 +41,7 @@ struct ProcessState {
   std::int64_t started_at = 0;
 
   TagPool tags;
-  /// What trials have cost beyond the library's time.
+  /// What trials have cost beyond the library's time, less what they have gained.
   std::atomic<std::int64_t> lost_nanoseconds = 0;
   CarriedCalls<std::atomic<std::int64_t>> carried_calls{};
   /// Only rank 0 keeps them. The count goes on once the array is full.

@@ -59,7 +59,7 @@ Contest contest_at(AlgorithmComparison& comparison, std::uint64_t bytes, std::ui
     if (forms < (rival.option.algorithm == rivals.front().option.algorithm ? 2 : 1) &&
         contest.cases.size() <= max_rivals && comparison.applies(rival.option, own_bytes) &&
         rival.hoped_seconds <= max_rival_slowdown * default_seconds / contest.possible_speedup)
-      contest.cases.emplace_back(rival, own_bytes);
+      contest.cases.emplace_back(comparison.forecast(rival.option, own_bytes), own_bytes);
   }
   for (const auto& [forecast, size] : contest.cases)
     contest.cost_seconds += budget.calls_per_case * forecast.hoped_seconds + budget.seconds_per_case;

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <bit>
 #include <random>
 #include <set>
 
@@ -280,19 +279,13 @@ TEST(TimingPlan, KeepsItsBudgetAndMovesOnToWhatIsStillUnsure) {
                 (index > 0 && first[index - 1].collective == each.collective &&
                  each.bytes - first[index - 1].bytes <= 64));
   }
-  // A contest may be held again, but only for a rival that it has not had.
-  std::vector<bool> has_new_case;
   for (const Timing& next :
        plan_timings(network, first_nodes(8), Calibration(network, first), "openmpi-4.1", budget)) {
-    if (next.algorithm == default_algorithm) has_new_case.push_back(false);
-    const auto is_same = [&](const Timing& done) {
-      return done.collective == next.collective && done.algorithm == next.algorithm &&
-             done.segment_bytes == next.segment_bytes &&
-             std::bit_floor(done.bytes) == std::bit_floor(next.bytes);
-    };
-    if (std::ranges::none_of(first, is_same)) has_new_case.back() = true;
+    EXPECT_TRUE(std::ranges::none_of(first, [&](Timing done) {
+      done.seconds = next.seconds;
+      return done == next;
+    }));
   }
-  EXPECT_THAT(has_new_case, ::testing::AllOf(::testing::Not(::testing::IsEmpty()), Each(true)));
 }
 
 }  // namespace
