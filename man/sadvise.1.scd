@@ -291,6 +291,7 @@ These need neither a daemon nor a database.
 
 *reload* [*--reason* _TEXT_]
 	Have the daemon read its configuration again. On any error it keeps the old.
+	Nodes on which a job has lacked the preload get it again.
 
 *pause --reason* _TEXT_
 	Stop changing jobs, and put back every node weight. The pause outlasts a

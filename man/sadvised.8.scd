@@ -132,9 +132,11 @@ release that it was built for.
 - One kind of change that you make to a weight is undone; see *NODE WEIGHTS*.
 - A node may lose its mount of _hints_directory_. It then loads the preload that is
   installed with the plugin. An Open MPI job at *fast* without the preload hangs if
-  it uses *mpirun*, or if the node lacks the plugin. A step with the preload starts
-  five seconds late if the node lacks the plugin too. *sadvise doctor* finds such
+  it uses *mpirun*, or if the node lacks the plugin. *sadvise doctor* finds such
   nodes. Have your node health check watch that mount.
+- A job starts five seconds late if one of its nodes cannot load the preload, as
+  when it lacks the plugin's package. For a day, later jobs on that job's nodes go
+  without the preload.
 - With _routine_probing_, a job can wait for a probe, for two minutes at most.
 - With _rank_order_, a rank of a step with *pattern*, *mpi* or *fast* can run on
   another node than Slurm would give it; see *sadvise*(7).

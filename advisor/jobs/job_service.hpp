@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "advisor/jobs/cluster_monitor.hpp"
+#include "advisor/jobs/launch/incomplete_nodes.hpp"
 #include "advisor/jobs/metrics.hpp"
 #include "advisor/jobs/policy/pause.hpp"
 #include "advisor/jobs/policy/request_limiter.hpp"
@@ -59,6 +60,7 @@ class JobService {
   Metrics metrics;
   Submissions submissions;
   UnaskedJobs unasked_jobs;
+  IncompleteNodes incomplete_nodes;
   WeightManager weights;
   SelectorState selector;
 

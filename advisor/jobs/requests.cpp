@@ -6,9 +6,13 @@ namespace sadvise::jobs {
 
 const std::vector<Route>& routes() {
   constexpr protocol::Access job = protocol::Access::job;
-  static const std::vector<Route> all{protocol::route(job, submit),      protocol::route(job, order),
-                                      protocol::route(job, launch),      protocol::route(job, confirm_launch),
-                                      protocol::route(job, finish_step), protocol::route(job, store_profile)};
+  static const std::vector<Route> all{protocol::route(job, submit),
+                                      protocol::route(job, order),
+                                      protocol::route(job, launch),
+                                      protocol::route(job, confirm_launch),
+                                      protocol::route(job, finish_step),
+                                      protocol::route(job, store_profile),
+                                      protocol::route(job, report_missing_preload)};
   return all;
 }
 

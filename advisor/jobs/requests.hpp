@@ -15,6 +15,7 @@ protocol::Ordered order(const protocol::Order& request, const Context& context);
 /// Chooses the step's hints, and records the step.
 protocol::Launched launch(const protocol::Launch& request, const Context& context);
 protocol::Done confirm_launch(const protocol::ConfirmLaunch& request, const Context& context);
+protocol::Done report_missing_preload(const protocol::ReportMissingPreload& request, const Context& context);
 protocol::Done finish_step(const protocol::FinishStep& request, const Context& context);
 protocol::Done store_profile(const protocol::StoreProfile& request, const Context& context);
 

@@ -35,8 +35,8 @@ std::string deliver_preload(const HintsDirectory& directory, bool is_mpi3) {
     return content.str();
   };
   // Read once, so that an upgrade under a running daemon cannot show it half a file later.
-  static const std::string whole = read("libsadvise-mpi.so");
-  static const std::string mpi3 = read("libsadvise-mpi3.so");
+  static const std::string whole = read(installed_preload_name(/*is_mpi3=*/false));
+  static const std::string mpi3 = read(installed_preload_name(/*is_mpi3=*/true));
   return directory.publish(HintFile::preload, is_mpi3 ? mpi3 : whole);
 }
 

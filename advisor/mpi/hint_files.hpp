@@ -18,4 +18,10 @@ inline std::string hint_file_name(HintFile kind, const std::string& digest) {
   return digest + (kind == HintFile::rules ? ".rules" : ".calls");
 }
 
+/// The preload's name in the packages. A program whose library lacks MPI 4's large-count functions gets a
+/// preload that lacks them too.
+constexpr const char* installed_preload_name(bool is_mpi3) {
+  return is_mpi3 ? "libsadvise-mpi3.so" : "libsadvise-mpi.so";
+}
+
 }  // namespace sadvise

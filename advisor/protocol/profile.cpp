@@ -6,6 +6,7 @@
 namespace sadvise::protocol {
 
 SADVISE_MESSAGE(StoreProfile, job, step, lines)
+SADVISE_MESSAGE(ReportMissingPreload, job)
 SADVISE_MESSAGE(BroadcastRounds, rounds)
 
 }  // namespace sadvise::protocol

@@ -16,4 +16,12 @@ struct StoreProfile {
   std::string lines;
 };
 
+/// Sent by rank 0 from MPI_Init, if it got the preload unasked and has waited in vain for other ranks'.
+struct ReportMissingPreload {
+  static constexpr const char* path = "/v1/missing-preload";
+  using Reply = Done;
+
+  std::uint32_t job = 0;
+};
+
 }  // namespace sadvise::protocol

@@ -133,6 +133,7 @@
   REASON(sanitizer, "a sanitizer must be the program's first library") \
   REASON(probes_for_mpi, "the program has no MPI, and would take the preload for one") \
   REASON(other_runtime, "the program may run in a container, or on another C library") \
+  REASON(preload_missing, "some ranks of a recent job on these nodes lacked the preload") \
   REASON(preload_failed, "the preload could not be copied to the hints directory") \
   /* The rows of `sadvise collectives` */ \
   REASON(clear_gain, "the algorithm is predicted to be clearly faster than the default") \

@@ -123,6 +123,8 @@ Response respond(const HelperInput& input, const Config& config, const protocol:
     protocol::call(daemon, protocol::ConfirmLaunch{count("job"), std::nullopt, has_our_variables(input)});
   } else if (event == "profile") {
     protocol::call(daemon, protocol::StoreProfile{count("job"), input.text("step"), input.text("lines")});
+  } else if (event == "missing_preload") {
+    protocol::call(daemon, protocol::ReportMissingPreload{count("job")});
   } else if (event == "finish") {
     protocol::call(daemon, protocol::FinishStep{count("job"), count("step"),
                                                 static_cast<double>(input.number("elapsed_ns")) * 1e-9});

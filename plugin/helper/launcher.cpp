@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "advisor/formats/text/text.hpp"
+#include "advisor/mpi/hint_files.hpp"
 #include "plugin/helper/preload.hpp"
 #include "plugin/helper/step.hpp"
 
@@ -60,7 +61,7 @@ Response answer_launcher(const HelperInput& input, const Config& config) {
   }
   // Some launchers give their own environment to every rank, so a node's plugin cannot mend a path that is
   // missing there. The installed file depends on no mount.
-  const std::string library = installed_library(step.is_mpi3 ? "libsadvise-mpi3.so" : "libsadvise-mpi.so");
+  const std::string library = installed_library(installed_preload_name(step.is_mpi3));
   const std::string before = input.variable("LD_PRELOAD");
   response.lines.push_back(fmt::format("set LD_PRELOAD={}{}{}", before, before.empty() ? "" : ":", library));
   response.lines.push_back("set SADVISE_SET_LD_PRELOAD=" + library);

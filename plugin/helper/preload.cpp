@@ -125,14 +125,16 @@ MpiVariables preload_variables(const protocol::Launch& request, const protocol::
     throw Error(fmt::format("{} is made for another processor", library.string()));
 
   MpiVariables variables{{"LD_PRELOAD", library},
+                         {"SADVISE_MPI_INSTALLED_NAME", installed_preload_name(request.step.is_mpi3)},
                          {"SADVISE_MPI_HELPER", fs::read_symlink(this_program)},
                          {"SADVISE_MPI_CONFIG", input.text("config")},
                          {"SADVISE_MPI_JOB", std::to_string(request.step.job)},
                          {"SADVISE_MPI_STEP", request.number ? std::to_string(*request.number) : "batch"}};
-  if (request.step.is_mpi3) variables["SADVISE_MPI_IS_MPI3"] = "1";
+  const bool is_unasked = !advise_options_of(input, config).mpi;
+  if (is_unasked) variables["SADVISE_MPI_IS_UNASKED"] = "1";
   if (reply.table_digest && request.step.takes_table)
     variables["SADVISE_MPI_TABLE"] = folder / hint_file_name(HintFile::call_table, *reply.table_digest);
-  if (!request.number && !advise_options_of(input, config).mpi) {
+  if (!request.number && is_unasked) {
     variables["LD_PRELOAD"] = installed_library("libsadvise-mpirun.so");
     variables["ASAN_OPTIONS"] = "verify_asan_link_order=0";
   }

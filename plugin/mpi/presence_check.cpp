@@ -58,7 +58,7 @@ class Message {
       is_open_ = (is_send ? mpi.isend(&value_, 1, mpi.byte, peer, tag, mpi.world, &request_)
                           : mpi.irecv(&value_, 1, mpi.byte, peer, tag, mpi.world, &request_)) == 0;
       *mpi.checks_arguments = checked;
-    } else if (mpi.has_partitions) {
+    } else {
       // Far from the small and the round numbers that programs choose.
       const int tag = 31'873 + static_cast<int>(phase);
       const auto prepare = is_send ? mpi.psend_init : mpi.precv_init;
@@ -82,7 +82,8 @@ struct Link {
 
 }  // namespace
 
-bool all_ranks_have_preload(const Mpi& mpi) {
+Presence check_presence(const Mpi& mpi) {
+  if (mpi.checks_arguments == nullptr && !mpi.has_partitions) return Presence::unknown;
   // A message that nobody takes stays open for good, since not all of them can be cancelled.
   static constinit Link parent;
   static constinit std::array<Link, 2> storage;
@@ -121,7 +122,7 @@ bool all_ranks_have_preload(const Mpi& mpi) {
     child.request.finish(mpi, never);
     child.decision.finish(mpi, never);
   }
-  return are_all_here;
+  return are_all_here ? Presence::on_all_ranks : Presence::not_on_all_ranks;
 }
 
 }  // namespace sadvise::preload

@@ -4,9 +4,16 @@
 
 namespace sadvise::preload {
 
+enum class Presence {
+  on_all_ranks,
+  not_on_all_ranks,
+  /// The library has no messages with which to ask.
+  unknown
+};
+
 /// Whether every rank of MPI_COMM_WORLD has loaded this library. All that have it get the same answer, and
 /// its messages cannot match a receive of the ranks that lack it. Finding that one is missing takes five
 /// seconds. Call it once, in MPI_Init, while the error handler is MPI_ERRORS_RETURN.
-bool all_ranks_have_preload(const Mpi& mpi);
+Presence check_presence(const Mpi& mpi);
 
 }  // namespace sadvise::preload

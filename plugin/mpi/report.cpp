@@ -93,8 +93,8 @@ void print_input_record(std::FILE* out, const char* key, const char* variable) {
   std::fprintf(out, "%s=%s%c", key, value != nullptr ? value : "", '\0');
 }
 
-void send_profile(const ProcessState& process, const Gathered& all, const NodeTimes& nodes, int ranks,
-                  std::size_t peers_per_rank) {
+template <class PrintLines>
+void send_event(const char* event, PrintLines print_lines) {
   const char* const helper = std::getenv("SADVISE_MPI_HELPER");
   char* input = nullptr;
   std::size_t size = 0;
@@ -104,10 +104,8 @@ void send_profile(const ProcessState& process, const Gathered& all, const NodeTi
   print_input_record(out, "job", "SADVISE_MPI_JOB");
   print_input_record(out, "step", "SADVISE_MPI_STEP");
   print_input_record(out, "variable=SLURM_CONF", "SLURM_CONF");
-  std::fprintf(out, "event=profile%cquestion=0%clines=", '\0', '\0');
-  print_profile(out, all, ranks, peers_per_rank);
-  print_choices(out, process, all.sums.carried_calls);
-  nodes.print(out);
+  std::fprintf(out, "event=%s%cquestion=0%clines=", event, '\0', '\0');
+  print_lines(out);
   std::fprintf(out, "%ccounted_from_ns=%" PRId64 "%c", '\0', now_nanoseconds(), '\0');
   if (std::fclose(out) == 0) call_helper(helper, {input, size});
   std::free(input);
@@ -141,7 +139,19 @@ void report(const ProcessState& process, ProfileCounters& counters, const Map<st
   mpi.gather(own_peers.data(), peer_bytes, mpi.byte, all.peers.data(), peer_bytes, mpi.byte, 0, world);
   NodeTimes nodes;
   nodes.measure(mpi, world, run_nanoseconds, run_nanoseconds - counters.mpi_nanoseconds);
-  if (rank == 0) send_profile(process, all, nodes, ranks, peers_per_rank);
+  if (rank != 0) return;
+  send_event("profile", [&](std::FILE* out) {
+    print_profile(out, all, ranks, peers_per_rank);
+    print_choices(out, process, all.sums.carried_calls);
+    nodes.print(out);
+  });
+}
+
+void report_missing_preload(const Mpi& mpi) {
+  int rank = 0;
+  mpi.comm_rank(mpi.world, &rank);
+  if (rank == 0 && std::getenv("SADVISE_MPI_IS_UNASKED") != nullptr)
+    send_event("missing_preload", [](std::FILE*) {});
 }
 
 }  // namespace sadvise::preload

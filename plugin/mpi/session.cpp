@@ -32,7 +32,9 @@ std::optional<Handle> copy_of_world(const Mpi& mpi) {
   mpi.comm_get_errhandler(mpi.world, &programs_handler);
   mpi.comm_set_errhandler(mpi.world, mpi.errors_return);
   mpi.comm_group(mpi.world, &group);
-  const bool is_made = all_ranks_have_preload(mpi) && mpi.comm_create(mpi.world, group, &copy) == 0;
+  const Presence presence = check_presence(mpi);
+  if (presence == Presence::not_on_all_ranks) report_missing_preload(mpi);
+  const bool is_made = presence == Presence::on_all_ranks && mpi.comm_create(mpi.world, group, &copy) == 0;
   if (is_made) mpi.comm_set_errhandler(copy, mpi.errors_return);
   mpi.group_free(&group);
   mpi.comm_set_errhandler(mpi.world, programs_handler);

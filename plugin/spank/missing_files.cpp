@@ -68,11 +68,10 @@ void replace_unloadable_preload(spank_t spank) {
 
   // Its table is in the same folder.
   spank_unsetenv(spank, "SADVISE_MPI_TABLE");
-  const std::string installed = installed_file(task_variable(spank, "SADVISE_MPI_IS_MPI3").empty()
-                                                   ? "lib/sadvise/plugin/libsadvise-mpi.so"
-                                                   : "lib/sadvise/plugin/libsadvise-mpi3.so");
+  const std::string own_name = task_variable(spank, "SADVISE_MPI_INSTALLED_NAME");
+  const std::string installed = installed_file("lib/sadvise/plugin/" + own_name);
   std::string rest = without_entry(list, path);
-  if (installed.find_first_of(" :$") == std::string::npos && can_load(installed)) {
+  if (!own_name.empty() && installed.find_first_of(" :$") == std::string::npos && can_load(installed)) {
     rest.append(rest.empty() ? "" : ":").append(installed);
     spank_setenv(spank, marker.c_str(), installed.c_str(), 1);
   }

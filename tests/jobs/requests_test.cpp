@@ -18,6 +18,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using ::testing::HasSubstr;
+using ::testing::Not;
 
 /// Eight idle nodes whose names alternate between two switches, with thin uplinks. Job 7 runs on all of them
 /// once `start_job` is called.
@@ -223,6 +224,26 @@ TEST_F(JobRequests, LaunchGoesOnWithoutHintsThatCannotBeWritten) {
   start_job();
   EXPECT_FALSE(launch({step({"fast"}), 0, 8, 8}, context()).rules_digest);
   EXPECT_EQ(stored_steps().at(0).hints.reason.code, ReasonCode::delivery_failed);
+}
+
+TEST_F(JobRequests, LaunchWithholdsTheUnaskedPreloadWhereRanksHaveLackedIt) {
+  start_job();
+  const auto summary_with = [&](std::vector<std::string> words) {
+    protocol::Step linked = step(std::move(words));
+    linked.knows_preload = true;
+    return launch({linked, 0, 8, 8}, context()).summary;
+  };
+  Context strangers = context();
+  strangers.caller.user_id = 1000;
+  EXPECT_THROW(report_missing_preload({7}, strangers), Error);
+  EXPECT_THAT(summary_with({}), Not(HasSubstr("lacked it")));
+
+  report_missing_preload({7}, context());
+  EXPECT_THAT(summary_with({}), HasSubstr("some ranks of job 7 lacked it"));
+  EXPECT_THAT(summary_with({"mpi"}), Not(HasSubstr("lacked it")));
+  EXPECT_EQ(service->incomplete_nodes.job_on_any_of({"n9"}, Clock::now()), std::nullopt);
+  EXPECT_EQ(service->incomplete_nodes.job_on_any_of({"n9", "n1"}, Clock::now() + 23h), 7);
+  EXPECT_EQ(service->incomplete_nodes.job_on_any_of({"n1"}, Clock::now() + 24h), std::nullopt);
 }
 
 TEST_F(JobRequests, SlurmsChangesReachTheSpoolWhileTheDatabaseIsStuck) {

@@ -123,6 +123,7 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
 @test "a step whose wrapper takes the preload from one rank runs as without it" {
   run -0 srun -N5 --advise=mpi sh -c '[ "$SLURM_PROCID" != 1 ] || unset LD_PRELOAD; exec collective bcast 1048576 1'
   [[ $output == "bcast of 1048576 bytes on 5 ranks: "*" ms" ]]
+  [[ $(sadvise doctor --no-job) != *"lacked it"* ]]
 }
 
 @test "a preload or a hint that is given through --export stays the user's" {
@@ -181,6 +182,37 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
   run -0 srun -w 'n[02-06]' collective bcast 1048576 1
   [[ $output == "bcast of 1048576 bytes on 5 ranks: "*" ms" ]]
   hints_have '.profile.replaced_broadcasts == 1'
+}
+
+@test "a node without the package delays one mpirun job, and doctor names it" {
+  restart_n07() {
+    pid=$(<"$LAB/spool/n07.pid")
+    kill "$pid"
+    wait_until 10 is_gone "$pid"
+    start_node n07 "$@" 3>&-
+    wait_until 10 srun -w n07 true
+  }
+  broadcast_on() {
+    batch -w "$1" --wrap 'mpirun collective bcast 1048576 1'
+    [[ $(<out) == *"bcast of 1048576 bytes on "* ]]
+  }
+  restart_n07 "mount -t tmpfs empty $LAB/prefix/lib/sadvise/plugin"
+  broadcast_on 'n[05,07]'
+  [[ $(<out) == *"cannot be preloaded"* ]]
+  delayed=$(newest_job)
+  broadcast_on 'n[04,07]'
+  [[ $(<out) != *"cannot be preloaded"* ]]
+  hints_have ".hints.reason.text | test(\"ranks of job $delayed lacked it\")"
+  broadcast_on 'n[01-04]'
+  hints_have '.profile != null'
+
+  run -1 sadvise doctor --nodelist 'n[05,07]'
+  [[ $output == *"job $delayed lacked it, so jobs on n[05,07] go without"* && $output == *"package is missing on n07,"* ]]
+  clear_cluster
+  restart_n07
+  sadvise reload
+  broadcast_on 'n[05,07]'
+  hints_have '.profile != null'
 }
 
 @test "with the daemon gone in the middle of a job, or before it, the program runs to its end" {

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "advisor/command/doctor/checks.hpp"
+#include "advisor/formats/config/config.hpp"
 #include "advisor/formats/measurements/verdicts_file.hpp"
 #include "advisor/formats/text/hostlist.hpp"
+#include "advisor/mpi/hint_files.hpp"
 #include "models/core/records.hpp"
 #include "models/network/graph/topology.hpp"
 
@@ -15,6 +17,7 @@ namespace {
 /// test for the folder.
 constexpr const char* visibility_script = R"(exec 2>/dev/null
 if read -r _ <"$1"; then echo "sees: $SLURMD_NODENAME"; else echo "misses: $SLURMD_NODENAME"; fi
+[ -r "$2" ] || echo "lacks: $SLURMD_NODENAME"
 case $(findmnt --noheadings --output OPTIONS --target "$1") in *noexec*) echo "noexec: $SLURMD_NODENAME"; esac)";
 
 std::string as_hostlist(std::vector<std::string> nodes) {
@@ -39,7 +42,9 @@ Check check_hints_directory(const std::filesystem::path& folder, const std::stri
                                    fmt::format("--nodes={}", nodes.size()),
                                    "--nodelist=" + nodelist};
   command.insert(command.end(), srun_options.begin(), srun_options.end());
-  command.insert(command.end(), {"/bin/sh", "-c", visibility_script, "sh", folder / verdicts_file_name});
+  command.insert(command.end(),
+                 {"/bin/sh", "-c", visibility_script, "sh", folder / verdicts_file_name,
+                  installed_path("lib/sadvise/plugin") / installed_preload_name(/*is_mpi3=*/false)});
   const std::vector<std::string> lines = output_lines(command);
   const std::vector<std::string> readable_on = text_after("sees: ", lines);
   const std::vector<std::string> unreadable_on = text_after("misses: ", lines);
@@ -48,6 +53,13 @@ Check check_hints_directory(const std::filesystem::path& folder, const std::stri
     return {"hints", Result::failed,
             fmt::format("{} cannot read {} while other nodes can, which hangs Open MPI jobs; mount it there",
                         as_hostlist(unreadable_on), folder.string())};
+  }
+  // Where no node has the package, no batch script is given anything.
+  if (const std::vector<std::string> lacking = text_after("lacks: ", lines);
+      !lacking.empty() && lacking.size() < readable_on.size() + unreadable_on.size()) {
+    return {"hints", Result::failed,
+            fmt::format("the plugin's package is missing on {}, which delays mpirun jobs; install it there",
+                        as_hostlist(lacking))};
   }
   if (!unreadable_on.empty())
     return {"hints", Result::warning,

@@ -49,6 +49,7 @@ protocol::Done answer_reload(const protocol::Reload& request, const Context& con
     log_change(context, "reload", error.what());
     throw;
   }
+  context.service.incomplete_nodes.clear();
   return {fmt::format("Now following {}, in mode {}.{}", settings.describe(),
                       name_of(settings.present()->policy.mode), as_clause(reason))};
 }

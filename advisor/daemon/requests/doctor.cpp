@@ -13,6 +13,7 @@
 #include "advisor/queries/admin/audit.hpp"
 #include "db/maintenance_queries.hpp"
 #include "models/core/plural.hpp"
+#include "models/network/graph/topology.hpp"
 
 namespace sadvise::daemon {
 namespace {
@@ -196,6 +197,22 @@ Check check_questions(const jobs::JobService& service, const Config& config) {
           since + "; " + comparison};
 }
 
+std::optional<Check> check_preload(const jobs::IncompleteNodes& incomplete) {
+  std::vector<std::string> nodes;
+  std::uint32_t newest_job = 0;
+  for (const auto& [node, job] : incomplete.jobs_by_node(Clock::now())) {
+    nodes.push_back(node);
+    newest_job = std::max(newest_job, job);
+  }
+  if (nodes.empty()) return std::nullopt;
+  std::ranges::sort(nodes, natural_less);
+  return Check{
+      "preload", Result::warning,
+      fmt::format("some ranks of job {} lacked it, so jobs on {} go without; install the plugin's package "
+                  "on each, and run `sadvise reload`",
+                  newest_job, compress_hostlist(nodes))};
+}
+
 protocol::DoctorFindings answer_doctor(const protocol::RunDoctor& request, const Context& context) {
   protocol::DoctorFindings reply = queries::examine(request, context);
   std::vector<Check>& checks = reply.checks;
@@ -208,6 +225,7 @@ protocol::DoctorFindings answer_doctor(const protocol::RunDoctor& request, const
                      "repeats old verdicts",
                      *problem, context.config.user)});
   }
+  if (const auto preload = check_preload(context.service.incomplete_nodes)) checks.push_back(*preload);
 
   const auto view = context.service.monitor.fresh(std::chrono::seconds(5));
   if (!view) {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <ctime>
@@ -40,7 +41,18 @@ struct Preload {
   bool has_failed = false;
 };
 
-Preload preload_for(const protocol::Step& step, const JobPolicy& policy, const Context& context) {
+/// An unknown set of `nodes` stands for the whole allocation.
+std::optional<Reason> find_missing_preload(const protocol::Step& step, const std::vector<std::string>& nodes,
+                                           const Context& context) {
+  const auto job = context.service.incomplete_nodes.job_on_any_of(
+      nodes.empty() ? expand_hostlist(step.allocation) : nodes, Clock::now());
+  if (!job) return std::nullopt;
+  return Reason{ReasonCode::preload_missing,
+                fmt::format("some ranks of job {} lacked it, and that job had one of these nodes", *job)};
+}
+
+Preload preload_for(const protocol::Step& step, const std::vector<std::string>& nodes,
+                    const JobPolicy& policy, const Context& context) {
   const auto none = [](Reason reason) { return Preload{{Action::none, std::move(reason)}}; };
   if (policy.left_alone || !policy.site.hints || !context.caller.is_waiting) return {};
   const bool has_asked = policy.advise_options.mpi;
@@ -49,6 +61,8 @@ Preload preload_for(const protocol::Step& step, const JobPolicy& policy, const C
   if (!has_asked && !is_due) return {};
   if (!step.knows_preload) return none(ReasonCode::old_plugin);
   if (step.no_preload) return none(*step.no_preload);
+  if (const auto reason = has_asked ? std::nullopt : find_missing_preload(step, nodes, context))
+    return none(*reason);
   if (!context.service.hints_directory)
     return none({ReasonCode::no_hints_directory, "the daemon has no hints directory"});
   Preload preload{{policy.action(), {has_asked ? ReasonCode::asked : ReasonCode::linked}}};
@@ -164,7 +178,7 @@ protocol::Launched launch(const protocol::Launch& request, const Context& contex
 
   record_order(request, record);
 
-  const Preload preload = preload_for(step, policy, context);
+  const Preload preload = preload_for(step, nodes, policy, context);
   protocol::Launched reply;
   try {
     reply = offer(hints_for(request, nodes, preload.advice.action != Action::none, policy, context), policy,
@@ -197,6 +211,21 @@ protocol::Launched launch(const protocol::Launch& request, const Context& contex
 protocol::Done confirm_launch(const protocol::ConfirmLaunch& request, const Context& context) {
   context.service.records.record_confirmation({request.job, context.caller.user_id},
                                               {step_id(request.number), request.has_hints});
+  return {};
+}
+
+protocol::Done report_missing_preload(const protocol::ReportMissingPreload& request, const Context& context) {
+  const auto job = running_job(request.job, context);
+  if (!job || job->user_id != context.caller.user_id || job->state != "RUNNING") {
+    throw Error(fmt::format("cannot take the report: Slurm shows no running job {} of yours", request.job),
+                Fault::not_found);
+  }
+  IncompleteNodes& incomplete = context.service.incomplete_nodes;
+  if (incomplete.job_on_any_of(job->nodes, Clock::now()) == request.job) return {};
+  incomplete.add(request.job, job->nodes, Clock::now());
+  spdlog::warn(
+      "some ranks of job {} lacked the preload, so {} go without it for {} hours; run `sadvise doctor`",
+      request.job, compress_hostlist(job->nodes), IncompleteNodes::kept_for.count());
   return {};
 }
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advisor/system/rate_limiter.hpp"
+
+namespace sadvise::jobs {
+
+/// The nodes of jobs in which some ranks lacked the preload, as they do on a node without our package. The
+/// other ranks wait for those in MPI_Init, and cannot tell which they are. So for a while, no job gets the
+/// preload unasked on any of that job's nodes.
+class IncompleteNodes {
+ public:
+  static constexpr std::chrono::hours kept_for{24};
+
+  void add(std::uint32_t job, const std::vector<std::string>& nodes, Clock::time_point now);
+  void clear();
+
+  /// The job that showed it, for each such node.
+  std::map<std::string, std::uint32_t> jobs_by_node(Clock::time_point now) const;
+  std::optional<std::uint32_t> job_on_any_of(const std::vector<std::string>& nodes,
+                                             Clock::time_point now) const;
+
+ private:
+  struct Report {
+    std::uint32_t job = 0;
+    Clock::time_point expires_at;
+  };
+
+  mutable std::mutex mutex_;
+  std::map<std::string, Report> by_node_;
+};
+
+}  // namespace sadvise::jobs
