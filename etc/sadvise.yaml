@@ -48,8 +48,9 @@ select_deadline_ms: 20
 exclude_users: []
 exclude_accounts: []
 
-# One or a list of openmpi-4.1, openmpi-5.0, mpich-4.0 to mpich-4.3, mpich-5.0, mvapich-4 and intelmpi-2021. List any
-# other library that the site has too: a step that may be using it gets no rules file and no variables.
+# One or a list of openmpi-4.1, openmpi-5.0, mpich-4.0 to mpich-4.3, mpich-5.0, mvapich-4 and intelmpi-2021. Only
+# those listed get faster collectives. List any other library that the site has too: a step that may be using it gets
+# no rules file and no variables.
 mpi: openmpi-4.1
 
 # Which library an environment module loads, for programs behind a wrapper.

@@ -17,10 +17,10 @@ Through the daemon, only admins can change anything. Admins and members of
 _reader_group_ see all jobs, and other users see their own.
 
 A *fault* is a node, cable or switch that makes jobs slow or fail, and a node with
-one is *suspect*. *Best fit* is the
-choice of nodes that Slurm makes unaided. A *workload* is a set of one user's runs
-that do the same work. *sadvise*(7) explains rank order, hints and the preload,
-and *sadvised*(8) explains the selector, leases and the suspect tier.
+one is *suspect*. *Best fit* is the choice of nodes that Slurm makes unaided. A
+*workload* is a set of one user's runs that do the same work, also called *like
+runs*. *sadvise*(7) explains rank order, hints and the preload, and *sadvised*(8)
+explains the selector, leases and the suspect tier.
 
 A _LIST_ is a Slurm hostlist. A node's name may have its domain or not. A size
 takes K, M or G, for powers of 1024; for a collective it is the largest buffer
@@ -52,15 +52,15 @@ such as +01:00.
 
 *--raw*, *--no-units*, *--noconvert*
 	Print plain numbers in tables, with the unit in the heading, as in Elapsed/s.
-	An error or an interval gets columns of its own.
+	An error or an interval gets columns of its own. Phrases keep their units.
 
 # MEASURING
 
 *status*
-	Show the mode, the worst faults, and how many nodes and jobs are known. It also shows a pause,
-	a failing database or hints directory, and lost records. It fails if the daemon
-	does not answer. Keys: *mode*, *nodes*, *jobs*, *faults*, *paused*, *database_problem*,
-	*hints_problem*, *lost*.
+	Show the mode, the worst faults, and how many nodes and jobs are known. It also
+	shows a pause, a failing database or hints directory, and lost records. It
+	fails if the daemon does not answer. Keys: *mode*, *nodes*, *jobs*, *faults*,
+	*paused*, *database_problem*, *hints_problem*, *lost*.
 
 	It says whether the selector is connected, and how many job starts it has seen
 	since slurmctld started. Keys of *selector*: *connected*, *starts*, *decided*
@@ -74,8 +74,8 @@ such as +01:00.
 
 *probe --collectives* [*--budget* _SECONDS_] [*--tasks-per-node* _T_] [*--mpi* _LIBRARY_]
 	Time the MPI library's default beside the preload's algorithms, first where
-	the choice is least certain, on _LIST_ or on up to 32 idle nodes. To time another MPI library, build sadvise-probe with that
-	library and name the result with *--program*.
+	the choice is least certain, on _LIST_ or on up to 32 idle nodes. To time another
+	MPI library, build sadvise-probe with it and name the result with *--program*.
 
 *import topology* _FILE_
 	topology.conf, topology.yaml, or the output of *scontrol show topology* or of
@@ -101,9 +101,10 @@ such as +01:00.
 	one that *collectives* shows.
 
 *import jobs* _FILE_
-	The output of *sacct -P*, with its header and any *--delimiter*. Jobs that are known already are not
-	added again, and rows that are skipped are counted. A dump that has been
-	through a spreadsheet is read too, if its dates have the year first.
+	The output of *sacct -P*, with its header and any *--delimiter*. Jobs that are
+	known already are not added again, and rows that are skipped are counted. A
+	dump that has been through a spreadsheet is read too, if its dates have the
+	year first.
 
 	The latest 200,000 runs are fitted at once. Older ones are judged by the first
 	*faults*, and predicted by the first *jobs*, which then take longer.
@@ -153,9 +154,7 @@ such as +01:00.
 	beside what another routing or root would gain. _ROUTING_ is as in
 	*sadvise.yaml*(5). Keys: *mean_hops*, *throughput_bound*, *deadlock_free*; with
 	*--paths*, *paths*[] with *switches* and *in_transit*. *covered_share* is the
-	share of the traffic that has a route. In the other figures, gaps in imported
-	tables are filled with shortest paths, and traffic between nodes that no switch
-	joins is left out.
+	share of the traffic that has a route.
 
 # ADVICE
 
@@ -165,19 +164,20 @@ such as +01:00.
 	each rank), *predicted_seconds*, and both again under *baseline*.
 
 *collectives --nodelist* _LIST_ [*--tasks-per-node* _T_] [*--collective* _C_] [*--bytes* _B_] [*--only* _A_,_B_] [*--level* exact|fast] [*--mpi* _LIBRARY_] [*--preload*]
-	What a program that links the library gets at that level, preload included,
+	The algorithms that a program which links the MPI library gets at that level,
 	with the evidence. Reductions are taken to be sums of doubles. With _C_ and
 	_B_, the runners-up are shown too. Where *exact* permits none, they are those
-	that *fast* would. *--only* lets only the named algorithms compete. Keys of
+	that *fast* permits. *--only* lets only the named algorithms compete. Keys of
 	*choices*[]: *collective*, *min_bytes*, *algorithm*, *segment_bytes*,
 	*predicted_seconds*, *default_seconds*, and *on_trial*, the algorithms that a
 	job times beside it. With *--preload*, also the broadcast at every size, under
 	*preload*[].
 
 *env* [*--nodelist* _LIST_ | *--job* _ID_[._STEP_]] [*--level* exact|fast]
-	Print hints as variables, for a shell to eval. They are those that a past job
-	got, or else those for _LIST_ or the present allocation, which need the level
-	*fast*. Use them only with the MPI library that they are for.
+	Print hints as the MPI library's own variables, for a shell to eval. They are
+	those that a past job got at *fast* without the preload, or else those for
+	_LIST_ or the present allocation, which need the level *fast*. The preload's
+	choices have no such form. Use the variables only with their own library.
 
 # MODELS
 
@@ -291,7 +291,8 @@ These need neither a daemon nor a database.
 
 *reload* [*--reason* _TEXT_]
 	Have the daemon read its configuration again. On any error it keeps the old.
-	Nodes on which a job has lacked the preload get it again.
+	A reload also gives the preload back to nodes from which it was withheld because
+	a job lacked it there.
 
 *pause --reason* _TEXT_
 	Stop changing jobs, and put back every node weight. The pause outlasts a

@@ -23,26 +23,24 @@ things for a job on several nodes:
 	start at once.
 
 *Rank order*
-	Which rank runs on which of the job's nodes. An *srun* of an MPI program
-	that spans its allocation can have its ranks arranged to suit the switches.
-	Rank 0 stays on the first node.
+	Which rank runs on which of the job's nodes. With the word *pattern*, *mpi* or
+	*fast*, an *srun* that spans its allocation can have its ranks arranged to suit
+	the switches. Rank 0 stays on the first node. Unless you name a *pattern*, or
+	an earlier run has a profile, the new order must slow none of the MPI functions
+	that your program imports.
 
 	When whole nodes trade places, the tasks get SLURM_NODEID and Slurm's node
 	lists in the new order too, so a rank that is computed from them equals
 	SLURM_PROCID. If some node lacks the plugin, they stay as Slurm set them. The
 	batch script's own list always does.
 
-	You get this only with *pattern*, *mpi* or *fast*.
-	Unless you name a *pattern*, or an earlier run has a profile, the new
-	order must slow none of the MPI functions that your program imports.
-
 	Each step is ordered by itself. If a rank leaves files on its node for the next
 	step, give both steps the same *pattern*, or no words.
 
 *Hints*
 	A collective uses another algorithm where the MPI library's own choice is
-	clearly worse. A program that links MPI gets this unasked, through the
-	preload, under *srun* and under *mpirun* in a batch script.
+	clearly worse. A program that links MPI gets this unasked, under *srun* and
+	under *mpirun* in a batch script; see *THE PRELOAD*.
 
 Your own node list, exclusions, distribution, binding and MPI tuning always
 stay as you set them. If anything goes wrong, the job runs as plain Slurm would
@@ -66,7 +64,7 @@ has its own. They do not pass to another job that your job submits.
 *exact*
 	The default level. Allow only changes that keep every legal MPI program
 	right, and the results of its collectives the same bit for bit. You get better
-	nodes and faster collectives, but no new rank order.
+	nodes and faster collectives. A new rank order takes *pattern* or *mpi* as well.
 
 *fast*
 	Also allow a new rank order, which may change which ranks share a node, and any
@@ -118,9 +116,9 @@ if:
 Under hcoll or UCC, another algorithm is used only after the job has timed it to
 be clearly faster.
 
-In a container that cannot see the site's hints directory, Open MPI uses its
-defaults. Do not let only some ranks of a step see that directory: they would
-choose different algorithms, and hang.
+A step at *fast* without the preload gets Open MPI's hints in a rules file, in the
+site's hints directory. In a container that cannot see it, Open MPI uses its
+defaults. If only some ranks see it, they choose different algorithms, and hang.
 
 Open MPI 4.1 lets a rules file win over a forced algorithm. So sadvise looks for
 your own tuning in the batch script, and in the files that it includes by a plain
@@ -131,13 +129,13 @@ path. If your tuning reaches *mpirun* any other way, use *off*.
 The library libsadvise-mpi.so picks an algorithm for each collective call. It also
 records a profile: the step's time in MPI, its collectives, who sends to whom, and
 which node the others waited for. *sadvise job* shows the profile, and later runs
-of the same program are advised from it.
+of the same program are advised from it. Sending it in MPI_Finalize takes at most
+a second.
 
 It serves Open MPI 4 and 5, MPICH 4 and 5 with the device ch4, MVAPICH 4 and Intel
-MPI 2021. It passes
-every call on under any other library. It is appended to your own LD_PRELOAD, and
-your own PMPI tools keep working. If you tune collectives yourself, you get only
-the profile.
+MPI 2021. Under any other library it passes every call on. It is appended to your
+own LD_PRELOAD, and your own PMPI tools keep working. If you tune collectives
+yourself, you get only the profile.
 
 A step does not get the preload if its ranks may get different environments, or
 if *--export* sets LD_PRELOAD. Nor does it while the site only records its advice
@@ -145,20 +143,19 @@ if *--export* sets LD_PRELOAD. Nor does it while the site only records its advic
 comparison (the control group).
 
 The preload would break a program with AddressSanitizer, or a serial one that
-looks for MPI by a weak symbol. sadvise withholds it from those. But it cannot
-see them behind a wrapper or in a batch script, so do not use *mpi* there.
+looks for MPI by a weak symbol, so sadvise withholds it from those. It cannot
+recognise them behind a wrapper or in a batch script. Do not give *mpi* to a job
+that runs such a program.
 
 A batch script does not get the preload if it sets SADVISE to *off*, or sets
 SLURM_EXPORT_ENV. Nor does it if it gives *mpirun* hosts, another launcher than
 Slurm, LD_PRELOAD or several programs. *verbose* says why.
 
-A program that passes other sizes on some ranks of a call than on others is
-erroneous, and needs *off*.
+A program whose ranks disagree on the size of a collective call breaks MPI's
+rules, and needs *off*.
 
-If only some ranks load it, they wait five seconds in MPI_Init for the others.
-The program then runs as without it.
-
-Rank 0 sends the profile in MPI_Finalize, which takes at most a second.
+If only some ranks load the preload, they wait five seconds in MPI_Init for the
+others. The program then runs as without it.
 
 # ENVIRONMENT
 

@@ -54,7 +54,8 @@ After changing one of these four keys, restart the daemon. For any other key,
 	has no effect while the selector is connected.
 
 *rank_order*: true|false (true)
-	Arrange a step's MPI ranks on its nodes to suit the switches. Only for steps with *pattern*, *mpi* or *fast*.
+	Arrange a step's MPI ranks on its nodes to suit the switches, if the step has
+	the word *pattern*, *mpi* or *fast*.
 
 *hints*: true|false (true)
 	Choose the algorithms of MPI's collectives. False also keeps the preload out
@@ -67,8 +68,8 @@ After changing one of these four keys, restart the daemon. For any other key,
 	under a batch script's *mpirun*. With *asked*, only steps with the word *mpi*.
 
 *advise*: _WORDS_ (exact)
-	The words of *--advise* that a job has by default; see *sadvise*(7). Here,
-	only *fast* allows a new rank order.
+	The words of *--advise* that a job has by default; see *sadvise*(7). The
+	site's *pattern* and *mpi* allow a new rank order only together with *fast*.
 
 *partitions*: {_NAME_: {...}}
 	Override the seven keys above for single partitions. The selector follows the
@@ -113,16 +114,14 @@ After changing one of these four keys, restart the daemon. For any other key,
 
 *mpi*: _LIBRARY_ or [_LIBRARY_, ...] (openmpi-4.1)
 	The site's libraries. openmpi-4.1, openmpi-5.0, mpich-4.0, mpich-4.1,
-	mpich-4.2, mpich-4.3, mpich-5.0, mvapich-4 and intelmpi-2021 get
-	hints. List any others too, under any name. sadvise cannot see the library of
-	a program behind a wrapper. The preload finds it out for itself. Without the
-	preload, such a step gets only hints that are safe under every library listed,
-	and under their older releases.
+	mpich-4.2, mpich-4.3, mpich-5.0, mvapich-4 and intelmpi-2021 get hints, if they
+	are listed. List any others too, under any name. A step behind a wrapper may
+	be using any of them. Without the preload, it gets only hints that are safe
+	under all, and under their older releases.
 
 *mpi_modules*: {_MODULE_: _LIBRARY_, ...} (none)
 	Which library each environment module loads. This identifies the library of a
-	step behind a wrapper.
-	_MODULE_ is a full name, or the part before the slash.
+	step behind a wrapper. _MODULE_ is a full name, or the part before the slash.
 
 *network*: {latency_us: 2, node_mb_s: 12500, uplink_mb_s: 50000}
 	Stands in for what is not measured: the latency between two nodes of one

@@ -90,9 +90,9 @@ for five seconds.
 The daemon waits three seconds for *sadvise-weights* to carry out a change. If
 that takes longer, it steers no job until the change is done.
 
-The selector needs no root. If you start the daemon as _user_, make those three
-folders for that account first. It then cannot change weights, and everything
-else works.
+The selector needs no root. To start the daemon as _user_, first make /run/sadvise
+and the folders of _database_ and _hints_directory_ for that account. It then
+cannot change weights, and everything else works.
 
 With PrivateData=jobs, make _user_ a Slurm operator, so that the daemon can see
 the waiting jobs. It changes no weight until it has seen another user's job.
@@ -130,10 +130,14 @@ release that it was built for.
   with a node range can get fewer nodes. A job that gives only *-n* can be spread
   over more nodes, and any job may span one more switch.
 - One kind of change that you make to a weight is undone; see *NODE WEIGHTS*.
-- A node may lose its mount of _hints_directory_. It then loads the preload that is
-  installed with the plugin. An Open MPI job at *fast* without the preload hangs if
-  it uses *mpirun*, or if the node lacks the plugin. *sadvise doctor* finds such
-  nodes. Have your node health check watch that mount.
+- With _preload: linked_, the default, a program that links MPI gets the preload
+  in LD_PRELOAD. It adds milliseconds to MPI_Init, times a transfer between nodes
+  in MPI_Finalize, and waits there for up to a second to send its profile. A batch
+  script that names *mpirun* gets LD_PRELOAD and ASAN_OPTIONS.
+- A node that loses its mount of _hints_directory_ loads the preload that is
+  installed with the plugin. But an Open MPI job at *fast* without the preload
+  hangs if it uses *mpirun*, or if the node lacks the plugin. *sadvise doctor*
+  finds such nodes. Have your node health check watch that mount.
 - A job starts five seconds late if one of its nodes cannot load the preload, as
   when it lacks the plugin's package. For a day, later jobs on that job's nodes go
   without the preload.
