@@ -27,7 +27,14 @@ answer_with() {
   # shellcheck disable=SC2016  # for the inner shell
   setsid bash -c 'while true; do nc -N -l 6830 <reply >>asked; done' 3>&- >/dev/null 2>&1 &
   impostor=$!
-  wait_until 5 nc -z head 6830
+  wait_until 10 is_listening --tcp 6830
+}
+
+is_port_free() { ! is_listening --tcp 6830; }
+
+stop_answering() {
+  kill -- "-$impostor"
+  wait_until 10 is_port_free
 }
 
 @test "with no daemon" {
@@ -56,6 +63,8 @@ answer_with() {
   configure_sadvise "deadline_ms: 1000"
   kill -STOP "$(daemon_pid)"
   run -0 salloc --quiet -N2 sh -c 'for step in 1 2 3 4; do srun --advise=verbose true; done'
+  # srun also tells when it has had to wait for the step before.
+  run -0 grep sadvise: <<<"$output"
   [[ ${lines[1]} == *"no answer within 1000 ms" && ${lines[2]} == *"did not answer this job's last steps" ]]
   [[ ${lines[3]} == "${lines[2]}" ]]
 }
@@ -84,13 +93,13 @@ answer_with() {
   expect_plain_jobs
   grep -q 'POST /v1/submit' asked
   clear_cluster
+  stop_answering
 
   body='{"token":"00","summary":"trust me"}'
-  printf 'HTTP/1.1 200 OK\r\nSadvise-Credential: %s\r\nContent-Length: %d\r\n\r\n%s' \
-    "$(as_member munge --string=forged)" "${#body}" "$body" >reply
-  nc -z head 6830
+  answer_with printf 'HTTP/1.1 200 OK\r\nSadvise-Credential: %s\r\nContent-Length: %d\r\n\r\n%s' \
+    "$(as_member munge --string=forged)" "${#body}" "$body"
   run -0 srun -N4 --advise=verbose true
-  kill -- "-$impostor"
+  stop_answering
   [[ $output == *"no advice"*"signed by uid 61002"* ]]
 }
 

@@ -34,6 +34,7 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
   monitor
   srun -N8 --advise=off collective allgather 1048576 1
   [[ $(peers_of 0) == "1 2 4" ]]
+  clear_cluster
   srun -N8 collective allgather 1048576 1
   case $(sadvise collectives -N 'n[01-08]' --collective allgather --bytes 1M --json | jq -r '.choices[0].algorithm') in
     ring) [[ $(peers_of 0) == 1 ]] ;;
@@ -146,7 +147,7 @@ hints_were() { expect_record "$(newest_job)" ".steps[-1].hints.reason.code == \"
     'srun --advise=fast /bin/true' 'sbatch --quiet -N2 --output=/dev/null --wrap true' >job.sh
   batch -N8 --advise=tag=outer --export=NONE job.sh
   expect_record "$(newest_job)" '.decision.words == "fast"'
-  outer_words() { sqlite3 "$LAB/sadvise/sadvise.db" "SELECT words FROM steps WHERE words LIKE '%outer' ORDER BY id"; }
+  outer_words() { query_database "SELECT words FROM steps WHERE words LIKE '%outer' ORDER BY id"; }
   has_all_steps() { (($(outer_words | wc -l) == 4)); }
   wait_until 10 has_all_steps
   [[ $(outer_words | xargs) == "exact,tag=outer off,tag=outer fast,tag=outer exact,tag=outer" ]]
@@ -197,6 +198,7 @@ restart_n03_after() {
   wait_until 10 is_gone "$pid"
   start_node n03 "$1" 3>&-
   wait_until 10 srun -w n03 true
+  clear_cluster
 }
 
 @test "a node that cannot read the hints directory runs the same algorithm as the rest" {

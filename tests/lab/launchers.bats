@@ -52,7 +52,7 @@ is_sound() {
 
 @test "each task has the GPUs that it has in Slurm's order, and no variable of ours" {
   run -0 salloc --quiet -N8 --ntasks-per-node=2 --gpus-per-task=1 bash -ec 'for words in off pattern=ring; do
-    srun --advise=$words sh -c "echo \$SLURMD_NODENAME \$SLURM_LOCALID gpu\$CUDA_VISIBLE_DEVICES \$SLURM_SADVISE_NODE_NUMBERS" |
+    srun --quiet --advise=$words sh -c "echo \$SLURMD_NODENAME \$SLURM_LOCALID gpu\$CUDA_VISIBLE_DEVICES \$SLURM_SADVISE_NODE_NUMBERS" |
       sort | xargs; done'
   [[ ${lines[0]} == "n01 0 gpu0 n01 1 gpu1 n02 "* && ${lines[1]} == "${lines[0]}" ]]
   expect_record "$(newest_job)" '.steps[1].order.reason.code == "reordered"'

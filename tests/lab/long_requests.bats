@@ -46,7 +46,7 @@ ends_with() {
 # Whether the daemon works on a request that `post` has sent.
 is_being_answered() { post /v1/progress '{"nonce": "nonce"}' && holds '.share != null' <reply; }
 
-low_priority_threads() { awk '$19 == 15' "/proc/$(daemon_pid)"/task/*/stat | wc -l; }
+low_priority_threads() { ps -L -o nice= -p "$(daemon_pid)" | grep -cw 15; }
 has_low_priority_threads() { (($(low_priority_threads) == $1)); }
 
 @test "a replay in the daemon gives way to jobs, and ends at Ctrl-C" {

@@ -5,6 +5,13 @@
 bats_require_minimum_version 1.5.0
 load suite
 
+# A routine probe is a plain user's MPI job, and so must start late for the reason that programs/collective.c gives.
+setup_file() {
+  local probe=$LAB/prefix/libexec/sadvise/sadvise-probe
+  mv "$probe" "$probe.real"
+  printf '#!/bin/sh\n/bin/sleep 0.5\nexec %s "$@"\n' "$probe.real" | install /dev/stdin "$probe"
+}
+
 setup() {
   cd "$LAB/work" || return
   source=$BATS_TEST_DIRNAME/../..
@@ -233,7 +240,7 @@ finding() {
 measured_nodes_are() { [[ $(sadvise nodes --json | jq -r '.nodes[] | select(.source == "probed").name' | xargs) == "$1" ]]; }
 
 @test "routine probing covers idle nodes in small jobs, and stops at its budget" {
-  sbatch --quiet --exclusive --nodelist='n[01-02]' --output=/dev/null --wrap 'sleep 100'
+  allocate --exclusive --nodelist='n[01-02]'
   restart_daemon "routine_probing: {node_minutes_per_day: 6, nodes_per_job: 3}"
   wait_until 60 measured_nodes_are "n03 n04 n05"
   sleep 4

@@ -16,9 +16,15 @@ setup() { cd "$LAB/work" || return; }
 teardown() { clear_cluster; }
 
 # in_allocation SALLOC_OPTIONS SCRIPT: `ranks SRUN_OPTION...` in it prints each rank's node.
+# Slurm frees a step's CPUs after its srun has ended. A next step that came sooner would print that it waits, or
+# take other nodes.
 in_allocation() {
   read -ra options <<<"$1"
   salloc --quiet "${options[@]}" bash -ec '
+    srun() {
+      while squeue --noheader --steps --jobs="$SLURM_JOB_ID" --format=%i | grep -q "\.[0-9]"; do sleep 0.05; done
+      command srun "$@"
+    }
     ranks() { srun --label "$@" printenv SLURMD_NODENAME | sort -n | awk "{ print \$2 }" | xargs; }
     '"$2"
 }

@@ -60,10 +60,11 @@ report_step() { post /v1/finish "{\"job\": $held, \"number\": $1, \"elapsed_seco
   run -1 grep sadvise job_errors
   expect_record "$held" "$(jq --slurp . acknowledged) - [.steps[].elapsed_seconds] == []
     and (.steps | length) == (.steps | unique_by(.id) | length)"
-  expect_record "$(tail -n 1 job_ids)" '.state == "COMPLETED"'
+  # Jobs overlap while their nodes clean up, so the last one need not be the last to be recorded.
+  while read -r id; do expect_record "$id" '.state == "COMPLETED"'; done < <(uniq job_ids | tail -n 4)
   sadvise jobs --json --state COMPLETED | holds "[.jobs[].id | tonumber] | sort == $(jq --slurp unique job_ids)"
   wait_until 7 weights_are 1
-  [[ $(sqlite3 "$database" 'PRAGMA integrity_check') == ok ]]
+  [[ $(query_database 'PRAGMA integrity_check') == ok ]]
 }
 
 @test "a full disk" {
@@ -206,6 +207,7 @@ start_own_munged() {
   echo "hosts: files dns" >>nsswitch.conf
   nc -d -k -u -l 127.0.0.1 53 >questions 3>&- &
   name_server=$!
+  wait_until 10 is_listening --udp 53
   configure_sadvise "server: advisor.test:6830" "deadline_ms: 1000"
   run -0 unshare --mount sh -c 'mount --bind resolv.conf /etc/resolv.conf &&
     mount --bind nsswitch.conf /etc/nsswitch.conf && timeout 20 srun -N4 --advise=verbose true'

@@ -121,20 +121,22 @@ next_reason() {
 @test "jobs that do not ask are counted, and one that a lease would harm stops leases" {
   start_with_slow_node
   cp "$LAB/etc/slurm.conf" slurm.conf  # with no plugstack.conf beside it
-  sbatch --quiet -N2 --array=1-3 --output=/dev/null --wrap true
-  wait_until 30 queue_is_empty
-  wait_until 10 finds requests "of the last 1 job on"
-  for _ in 1 2 3; do SLURM_CONF=$PWD/slurm.conf salloc --quiet -N2 true; done
-  SLURM_CONF=$PWD/slurm.conf salloc --quiet -N1 -n4 true
+  # Each job stays until the daemon has seen it: while one is completing, Slurm shows only the nodes that are left.
+  array=$(sbatch --parsable -N2 --array=1-3 --output=/dev/null --wrap 'sleep 100')
+  for task in 1 2 3; do expect_record "${array}_$task" '.state == "RUNNING"'; done
+  clear_cluster
+  finds requests "of the last 1 job on"
+  for _ in 1 2 3; do SLURM_CONF=$PWD/slurm.conf allocate -N2; done
+  SLURM_CONF=$PWD/slurm.conf allocate -N1 -n4
   wait_until 10 shows_job "$(newest_job)"
   finds requests "^warning: 3 of the last 4 jobs .* most from head"
   metric_is "sadvise_unasked_jobs_total 3"
-  wait_until 20 all_nodes_idle
+  clear_cluster
   [[ $(next_reason) == avoids_suspect ]]
 
-  SLURM_CONF=$PWD/slurm.conf salloc --quiet -N2-8 true
+  SLURM_CONF=$PWD/slurm.conf allocate -N2-8
   wait_until 10 metric_is "sadvise_unasked_jobs_total 4"
-  wait_until 20 all_nodes_idle
+  clear_cluster
   [[ $(next_reason) == unasked_job ]]
 }
 

@@ -73,7 +73,11 @@ stays() {
   sbatch --quiet -N12 --exclusive --time=10 --output=/dev/null --wrap true
   whole=$(newest_job)
   backfilled=$(sbatch --parsable -N3 --exclusive --time=1 --output=/dev/null --wrap 'sleep 100')
+  # Nodes come free one by one, and a scheduler's pass in between could leave a job no choice.
+  scontrol update PartitionName=main State=DOWN
   scancel "$blocker"
+  wait_until 30 all_nodes_idle
+  scontrol update PartitionName=main State=UP
   wait_until 30 is_running "$backfilled"
   [[ $(scontrol show job "$backfilled") == *Scheduler=Backfill* ]]
   [[ "$(hosts_of "$queued") $(hosts_of "$backfilled")" != *n02* ]]

@@ -120,9 +120,12 @@ teardown() { clear_cluster; }
   scontrol suspend "$id" && sleep 3 && scontrol resume "$id"
   slurmd=$(<"$LAB/spool/$(sadvise job "$id" --json | jq -r '.nodes[-1]').pid")
   kill -STOP "$slurmd"
-  scancel "$id" && sleep 2
+  scancel "$id"
+  cancelled_at=$EPOCHSECONDS
+  sleep 2
   kill -CONT "$slurmd"
-  expect_record "$id" '.state == "CANCELLED" and (.nodes | length) == 3 and .elapsed_seconds < 3'
+  expect_record "$id" ".state == \"CANCELLED\" and (.nodes | length) == 3
+    and .elapsed_seconds != null and .elapsed_seconds <= $cancelled_at - .started_at - 3"
 }
 
 @test "a step's time leaves out its job's suspension" {

@@ -73,6 +73,12 @@ expect_record() {
   }
 }
 
+# query_database SQL: of a daemon that runs, and may hold the file's lock for a moment.
+query_database() { sqlite3 -cmd '.timeout 10000' "$LAB/sadvise/sadvise.db" "$1"; }
+
+# is_listening --tcp|--udp PORT
+is_listening() { [[ -n $(ss --no-header --listening "$1" "sport = $2") ]]; }
+
 requests() { sadvise status --json | jq .requests_from_jobs; }
 
 # Opens a lease that stays open, by a job that is answered and that Slurm then rejects for its long comment.
