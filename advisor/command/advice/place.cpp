@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisor/command/command.hpp"
+#include "advisor/formats/text/csv.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/advice.hpp"
@@ -38,6 +39,7 @@ class Place final : public Command {
     if (pattern_ && !traffic_path_.empty()) throw UsageError("give --pattern or --traffic, not both");
     request_.pattern = pattern_.value_or(request_.pattern);
     if (!traffic_path_.empty()) request_.traffic = read_text_file(traffic_path_);
+    if (request_.traffic) check_table_size(*request_.traffic);
     session.show(session.ask(request_), [&](const protocol::Placed& placed) {
       print_table(session, {"Choice", ">Predicted{s, error}", ">Leaves", "Suspect", "Nodes in rank order"},
                   {row_of("advised", placed), row_of("best fit", placed.baseline)});

@@ -1,5 +1,7 @@
 #include "advisor/command/command.hpp"
 #include "advisor/formats/measurements/benchmark_output.hpp"
+#include "advisor/formats/text/csv.hpp"
+#include "advisor/formats/topology/ibroute.hpp"
 #include "advisor/formats/topology/topology_file.hpp"
 #include "advisor/protocol/advice.hpp"
 #include "advisor/protocol/benchmarks.hpp"
@@ -27,7 +29,11 @@ class ImportTopology final : public Import {
 };
 
 class ImportRoutes final : public Import {
-  void run(Session& session) override { session.show(session.ask(protocol::ImportRoutes{file()})); }
+  void run(Session& session) override {
+    TextFile read = file();
+    check_has_forwarding_tables(read);
+    session.show(session.ask(protocol::ImportRoutes{std::move(read)}));
+  }
 };
 
 class ImportLinks final : public Import {
@@ -39,7 +45,9 @@ class ImportLinks final : public Import {
   }
   void run(Session& session) override {
     TextFile read = file();
-    if (!nodelist_.empty() || recognise_benchmark(read))
+    const bool is_benchmark = recognise_benchmark(read).has_value();
+    if (!is_benchmark) check_table_size(read);
+    if (is_benchmark || !nodelist_.empty())
       return session.show(session.ask(protocol::ImportBenchmark{std::move(read), nodelist_}));
     session.show(session.ask(protocol::ImportLinks{std::move(read)}));
   }
@@ -55,7 +63,9 @@ class ImportTimings final : public Import {
     return all;
   }
   void run(Session& session) override {
-    session.show(session.ask(protocol::ImportTimings{file(), library_}));
+    TextFile read = file();
+    check_table_size(read);
+    session.show(session.ask(protocol::ImportTimings{std::move(read), library_}));
   }
 
   std::optional<LibraryName> library_;

@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::size_t max_title_lines = 100;
 constexpr std::size_t max_lines_of_a_row = 1000;
+/// A file whose first job has not come after so many empty or bad rows, or so many bytes of them, is no dump.
+constexpr std::size_t max_rows_before_a_job = 100'000;
+constexpr std::size_t max_bytes_before_a_job = std::size_t{16} << 20U;
 
 bool is_ascii(std::string_view text) {
   std::uint64_t bits = 0;
@@ -61,6 +64,7 @@ class SacctReader {
       ++line_;
       bytes_read_ += input.gcount();
       take_line({buffer.data(), static_cast<std::size_t>(input.gcount() - (input.eof() ? 0 : 1))});
+      if (!has_valid_row_) check_start();
     }
     if (input.bad()) throw Error(fmt::format("cannot read {} past line {}", file_name_, line_));
     if (!input.eof()) {
@@ -86,6 +90,13 @@ class SacctReader {
         fmt::format("cannot import {}: it has no header of column names with a delimiter between them; save "
                     "the output of: {}",
                     file_name_, sacct_command));
+  }
+
+  void check_start() const {
+    if (line_ <= max_rows_before_a_job && bytes_read_ <= max_bytes_before_a_job) return;
+    throw Error(fmt::format("cannot import {}: it has no job within the limit of {} rows or {} MiB{}",
+                            file_name_, max_rows_before_a_job, max_bytes_before_a_job >> 20U,
+                            summary_.problems.empty() ? "" : "; " + summary_.problems.front()));
   }
 
   void take_line(std::string_view text) {
@@ -168,10 +179,13 @@ class SacctReader {
   }
 
   void count_row(std::size_t line, SacctRow&& row) {
+    const auto* const skip = std::get_if<Skip>(&row);
+    if (skip != nullptr ? *skip != Skip::not_data : !std::holds_alternative<BadRow>(row))
+      has_valid_row_ = true;
     if (auto* job = std::get_if<SacctJob>(&row)) {
       ++summary_.jobs;
       handle_(std::move(*job), bytes_read_);
-    } else if (const auto* skip = std::get_if<Skip>(&row)) {
+    } else if (skip != nullptr) {
       ++summary_.skipped[*skip];
     } else if (++summary_.skipped[Skip::bad] <= max_sacct_problems) {
       summary_.problems.push_back(fmt::format("{}:{}: {}", file_name_, line, std::get<BadRow>(row).cause));
@@ -216,6 +230,8 @@ class SacctReader {
   std::size_t line_ = 0;
   std::size_t joined_lines_ = 0;
   std::uint64_t bytes_read_ = 0;
+  /// Of a job or a step, even one that is skipped.
+  bool has_valid_row_ = false;
 };
 
 }  // namespace

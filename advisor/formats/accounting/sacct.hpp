@@ -76,8 +76,8 @@ using SacctHandler = std::function<void(SacctJob&& job, std::uint64_t bytes_read
 
 /// Reads the output of `sacct -P` or `-p` with any delimiter, or the same as CSV, as a stream, and hands over
 /// each job. Dumps may be joined end to end, each with its header; a job that is in two of them is handed
-/// over twice. Dates without a zone are local. A bad row is skipped, but a missing header or column, or input
-/// that is not text, is an Error.
+/// over twice. Dates without a zone are local. A bad row is skipped, but a missing header or column, input
+/// that is not text, or a great many rows before the first valid one, is an Error.
 SacctSummary read_sacct(std::istream& input, const std::string& file_name, const SacctHandler& handle);
 
 }  // namespace sadvise

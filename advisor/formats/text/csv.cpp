@@ -11,14 +11,15 @@ namespace {
 /// mark.
 constexpr std::string_view cell_separators = "\t;|,";
 
-/// Counts separators, so that a table past the limits is refused before it is split into cells.
-std::vector<Line> lines_of_table(const TextFile& file) {
+/// Counts separators, so that a table past the limits is refused before it is split into cells. A shorter row
+/// is going to be filled up to `least_columns`.
+std::vector<Line> lines_of_table(const TextFile& file, std::size_t least_columns = 1) {
   constexpr std::size_t max_columns = 10'000;
   constexpr std::size_t max_cells = 10'000'000;
   std::vector<Line> lines = lines_of(file);
   std::size_t cells = 0;
   for (const Line& line : lines) {
-    std::size_t columns = 0;
+    std::size_t columns = line.text.empty() ? 0 : least_columns;
     for (const char separator : cell_separators)
       columns = std::max<std::size_t>(columns, 1 + std::ranges::count(line.text, separator));
     if (columns > max_columns)
@@ -81,12 +82,16 @@ CsvRow split_row(const Line& line, char separator) {
   CsvRow row{line.number, split_cells(line.text, separator)};
   row.width = row.cells.size();
   while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+  row.cells.shrink_to_fit();
   return row;
 }
 
-std::vector<CsvRow> split_rows(const std::vector<Line>& lines, std::size_t first, char separator) {
+/// It ends with the first row that has over `max_cells`.
+std::vector<CsvRow> split_rows(const std::vector<Line>& lines, std::size_t first, char separator,
+                               std::size_t max_cells = SIZE_MAX) {
   std::vector<CsvRow> rows;
   for (std::size_t index = first; index < lines.size(); ++index) {
+    if (!rows.empty() && rows.back().cells.size() > max_cells) break;
     if (!is_content(lines[index])) continue;
     CsvRow row = split_row(lines[index], separator);
     if (!row.cells.empty()) rows.push_back(std::move(row));
@@ -155,6 +160,8 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
   }
 }
 
+void check_table_size(const TextFile& file) { lines_of_table(file); }
+
 std::vector<CsvRow> read_csv_rows(const TextFile& file) {
   const std::vector<Line> lines = lines_of_table(file);
   // The separator is taken from the last row, since the first may be a title.
@@ -167,10 +174,10 @@ std::vector<CsvRow> read_csv_rows(const TextFile& file) {
 }
 
 std::vector<CsvRow> read_csv_table(const TextFile& file, const std::vector<std::string>& columns) {
-  const std::vector<Line> lines = lines_of_table(file);
+  const std::vector<Line> lines = lines_of_table(file, columns.size());
   const Header header = find_header(file, lines, columns);
   std::vector<CsvRow> table;
-  for (CsvRow& row : split_rows(lines, header.line, header.separator)) {
+  for (CsvRow& row : split_rows(lines, header.line, header.separator, header.names.size())) {
     // Files joined end to end repeat their header.
     if (trimmed(lines[row.line - 1].text) == trimmed(lines[header.line - 1].text)) continue;
     if (row.cells.size() > header.names.size()) {

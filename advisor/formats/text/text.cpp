@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -24,6 +25,54 @@ std::optional<Number> parse_whole(std::string_view text) {
   return value;
 }
 
+/// Follows a file's lines as it is read.
+class LineLimits {
+ public:
+  explicit LineLimits(const TextFile& file) : file_(file) {}
+
+  void take(std::string_view block) {
+    for (const char each : block) {
+      if (each != '\r' && each != '\n') {
+        ++line_bytes_;
+        has_text_ = has_text_ || is_text(each);
+      } else if (each == '\r' || last_ != '\r') {
+        end_line();
+      }
+      last_ = each;
+    }
+    check_line_length(file_, line_, line_bytes_);
+  }
+
+ private:
+  /// A spreadsheet may save all of its 1,048,576 rows, the empty ones too.
+  static constexpr std::size_t max_empty_rows = 2'000'000;
+  static constexpr std::size_t max_empty_mib = 16;
+
+  static bool is_text(unsigned char byte) { return byte >= 0x80 || std::isalnum(byte) != 0; }
+
+  void end_line() {
+    check_line_length(file_, line_, line_bytes_);
+    if (!has_text_ &&
+        (++empty_rows_ > max_empty_rows || (empty_bytes_ += line_bytes_) > max_empty_mib << 20U)) {
+      throw error_at(
+          file_, line_,
+          fmt::format("the rows without a letter or a digit are over the limit of {} rows or {} MiB",
+                      max_empty_rows, max_empty_mib));
+    }
+    ++line_;
+    line_bytes_ = 0;
+    has_text_ = false;
+  }
+
+  const TextFile& file_;
+  std::size_t line_ = 1;
+  std::size_t line_bytes_ = 0;
+  bool has_text_ = false;
+  char last_ = '\0';
+  std::size_t empty_rows_ = 0;
+  std::size_t empty_bytes_ = 0;
+};
+
 }  // namespace
 
 TextFile read_text_file(const std::filesystem::path& path) {
@@ -33,18 +82,22 @@ TextFile read_text_file(const std::filesystem::path& path) {
   std::ifstream stream(path, std::ios::binary);
   if (!stream) throw refuse(std::strerror(errno));
 
-  // In blocks, since a pipe has no size to ask for.
   TextFile file{path.string(), {}};
-  std::array<char, 1U << 16U> block{};
-  while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
-    file.content.append(block.data(), stream.gcount());
-    if (file.content.size() > max_file_bytes) {
+  std::error_code is_a_pipe;
+  if (const std::uintmax_t size = std::filesystem::file_size(path, is_a_pipe); size <= max_file_bytes)
+    file.content.reserve(size);
+  LineLimits limits(file);
+  std::array<char, 1U << 16U> buffer{};
+  while (stream.read(buffer.data(), buffer.size()) || stream.gcount() > 0) {
+    const std::string_view block(buffer.data(), stream.gcount());
+    if (block.find('\0') != std::string_view::npos)
+      throw refuse("it is binary or UTF-16; save it as UTF-8 text");
+    if (file.content.size() + block.size() > max_file_bytes)
       throw refuse(fmt::format("it is over the limit of {} MiB", max_file_bytes >> 20U));
-    }
+    limits.take(block);
+    file.content += block;
   }
   if (stream.bad()) throw refuse(std::strerror(errno));
-  if (file.content.find('\0') != std::string::npos)
-    throw refuse("it is binary or UTF-16; save it as UTF-8 text");
   return file;
 }
 
@@ -63,10 +116,12 @@ std::vector<Line> lines_of(const TextFile& file) {
 
   // No table within the limit on bytes has lines as short as this would take.
   constexpr std::ptrdiff_t max_lines = 8'000'000;
-  if (std::max(std::ranges::count(rest, '\n'), std::ranges::count(rest, '\r')) > max_lines)
+  const std::ptrdiff_t line_ends = std::max(std::ranges::count(rest, '\n'), std::ranges::count(rest, '\r'));
+  if (line_ends > max_lines)
     throw Error(fmt::format("cannot read {}: it is over the limit of {} lines", file.name, max_lines));
 
   std::vector<Line> lines;
+  lines.reserve(line_ends + 1);
   while (!rest.empty()) {
     const std::string_view text(
         rest.begin(), std::ranges::find_if(rest, [](char each) { return each == '\r' || each == '\n'; }));
@@ -76,6 +131,12 @@ std::vector<Line> lines_of(const TextFile& file) {
     if (rest.starts_with('\n')) rest.remove_prefix(1);
   }
   return lines;
+}
+
+void check_line_length(const TextFile& file, std::size_t line, std::size_t bytes) {
+  constexpr std::size_t max_line_mib = 2;
+  if (bytes > max_line_mib << 20U)
+    throw error_at(file, line, fmt::format("the line is over the limit of {} MiB", max_line_mib));
 }
 
 Error error_at(const TextFile& file, std::size_t line, std::string_view cause) {

@@ -17,7 +17,8 @@ namespace sadvise {
 inline constexpr std::size_t max_file_bytes = std::size_t{64} << 20U;
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-/// Reads a file whole. One past the limit, or one that is not text, is an Error.
+/// Reads a file whole. One that is not text is an Error, and so is one past the limits on its size, on a
+/// line's length or on empty rows, as soon as that shows.
 TextFile read_text_file(const std::filesystem::path& path);
 
 /// The start of a file, or nothing if it cannot be read. Slurm's own limit on a batch script is 4 MiB.
@@ -31,6 +32,9 @@ struct Line {
 
 /// Views into the file's content, without a byte-order mark or line ends of any kind.
 std::vector<Line> lines_of(const TextFile& file);
+
+/// A line past the limit is an Error.
+void check_line_length(const TextFile& file, std::size_t line, std::size_t bytes);
 
 /// "NAME:LINE: CAUSE"
 Error error_at(const TextFile& file, std::size_t line, std::string_view cause);

@@ -89,9 +89,21 @@ class TablesReader {
 
 }  // namespace
 
-bool is_ibroute_heading(std::string_view line) { return is_heading(lower_case(line)); }
+bool is_ibroute_heading(std::string_view line) {
+  line = trimmed(line);
+  return (line.starts_with('U') || line.starts_with('u')) && is_heading(lower_case(line));
+}
+
+void check_has_forwarding_tables(const TextFile& file) {
+  const std::vector<Line> lines = lines_of(file);
+  if (std::ranges::any_of(lines, is_ibroute_heading, &Line::text)) return;
+  if (std::ranges::any_of(lines, is_ibnetdiscover_line, &Line::text))
+    throw error_at(file, 1, "this is a dump of the cabling; give it to `sadvise import topology`");
+  throw error_at(file, 1, "there is no table that starts with 'Unicast lids'; `dump_fts` prints them all");
+}
 
 std::vector<ForwardingTable> read_ibroute(const TextFile& file) {
+  check_has_forwarding_tables(file);
   TablesReader reader;
   std::size_t number = 1;
   try {
@@ -103,11 +115,7 @@ std::vector<ForwardingTable> read_ibroute(const TextFile& file) {
   } catch (const Error& error) {
     throw error_at(file, number, error.what());
   }
-  std::vector<ForwardingTable> tables = reader.take();
-  if (!tables.empty()) return tables;
-  if (std::ranges::any_of(lines_of(file), is_ibnetdiscover_line, &Line::text))
-    throw error_at(file, 1, "this is a dump of the cabling; give it to `sadvise import topology`");
-  throw error_at(file, 1, "there is no table that starts with 'Unicast lids'; `dump_fts` prints them all");
+  return reader.take();
 }
 
 }  // namespace sadvise

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "advisor/formats/topology/topology_builder.hpp"
 #include "advisor/formats/topology/topology_file.hpp"
@@ -29,21 +30,20 @@ std::string without_comment(std::string_view text) {
   return kept.erase(kept.find_last_not_of(" \t") + 1);
 }
 
-std::vector<Statement> statements_of(const TextFile& file) {
-  std::vector<Statement> statements;
-  bool continued = false;
-  for (const Line& line : lines_of(file)) {
-    if (!continued) statements.push_back({line.number, {}});
-    std::string text = without_comment(line.text);
+/// Takes the next statement off `lines`. Its text may be blank.
+Statement take_statement(const TextFile& file, std::span<const Line>& lines) {
+  Statement statement{lines.front().number};
+  for (bool continued = true; continued && !lines.empty(); lines = lines.subspan(1)) {
+    std::string text = without_comment(lines.front().text);
     // People indent what continues a list, though a blank would end the value.
-    if (statements.back().text.ends_with(',')) text = trimmed(text);
+    if (statement.text.ends_with(',')) text = trimmed(text);
     continued = text.ends_with('\\');
     if (continued) text.pop_back();
     if (continued && trimmed(text).ends_with(',')) text.erase(text.rfind(',') + 1);
-    statements.back().text += text;
+    statement.text += text;
+    check_line_length(file, statement.line, statement.text.size());
   }
-  std::erase_if(statements, [](const Statement& statement) { return trimmed(statement.text).empty(); });
-  return statements;
+  return statement;
 }
 
 /// By key in lower case.
@@ -81,9 +81,12 @@ std::string take(Fields& fields, const std::string& key) {
 class ConfReader {
  public:
   void read(const TextFile& file, int depth) {
-    for (const Statement& statement : statements_of(file)) {
-      const std::string place = fmt::format("{}:{}", file.name, statement.line);
+    const std::vector<Line> lines = lines_of(file);
+    for (std::span rest = lines; !rest.empty();) {
+      const Statement statement = take_statement(file, rest);
       const std::string_view text = trimmed(statement.text);
+      if (text.empty()) continue;
+      const std::string place = fmt::format("{}:{}", file.name, statement.line);
       const std::string_view first_word = text.substr(0, text.find_first_of(" \t"));
       std::optional<TextFile> included;
       try {
@@ -126,7 +129,7 @@ class ConfReader {
     }
     if (!fields.empty()) {
       throw Error(
-          fmt::format("unexpected key '{}'; a line has SwitchName with Nodes or Switches, or BlockName "
+          fmt::format("unexpected key '{:.40}'; a line has SwitchName with Nodes or Switches, or BlockName "
                       "with Nodes, or BlockSizes",
                       fields.begin()->first));
     }

@@ -27,7 +27,9 @@ Topology read_topology(const TextFile& file) {
     throw error_at(file, table->number, "these are forwarding tables; give them to `sadvise import routes`");
 #define SADVISE_CALL(format) format(),
   for (const TopologyFormat& format : {SADVISE_TOPOLOGY_FORMATS(SADVISE_CALL)}) {
-    if (format.recognises(lines)) return format.read(file);
+    if (!format.recognises(lines)) continue;
+    lines = std::vector<Line>();
+    return format.read(file);
   }
 #undef SADVISE_CALL
   throw error_at(file, 1, "the file declares nothing");
