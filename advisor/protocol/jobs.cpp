@@ -36,7 +36,7 @@ SADVISE_MESSAGE(ListJobs, ids, users, partitions, states, nodelist, since, until
 SADVISE_MESSAGE(GetJob, id)
 SADVISE_MESSAGE(StoredJobs, added, completed, known)
 SADVISE_FIELDS(ImportJobs, lines)
-SADVISE_MESSAGE(HistorySummary, runs, workloads, suspects, fitted_runs)
+SADVISE_MESSAGE(HistorySummary, runs, workloads, suspects, fitted_runs, suspect_switches)
 SADVISE_MESSAGE(JobImport, rows, added, completed, known, skipped, problems, history)
 
 template <>

@@ -204,6 +204,7 @@ struct HistorySummary {
   std::vector<std::string> suspects;
   /// Fewer than `runs` if the history is too long for one fit.
   std::size_t fitted_runs = 0;
+  std::vector<std::string> suspect_switches;
 };
 
 struct Learn {

@@ -9,9 +9,9 @@
 #include "advisor/command/network/progress_bar.hpp"
 #include "advisor/formats/accounting/job_lines.hpp"
 #include "advisor/formats/accounting/sacct.hpp"
-#include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/table.hpp"
 #include "advisor/protocol/jobs.hpp"
+#include "advisor/queries/network/measurements.hpp"
 #include "models/core/plural.hpp"
 #include "models/core/progress.hpp"
 
@@ -33,9 +33,10 @@ void print_import(const protocol::JobImport& import) {
   }
   for (const std::string& problem : import.problems) print_line("  " + problem);
   const protocol::HistorySummary& history = import.history;
-  print_line(fmt::format("The history holds {}, with {}. Suspect: {}.", quantity(history.runs, "run"),
+  const std::string suspects = queries::describe_suspects(history.suspects, {}, history.suspect_switches);
+  print_line(fmt::format("The history holds {}, with {}. {}", quantity(history.runs, "run"),
                          quantity(history.workloads, "repeated workload"),
-                         history.suspects.empty() ? "none" : compress_hostlist(history.suspects)));
+                         suspects.empty() ? "Suspect: none." : suspects));
   if (history.fitted_runs < history.runs)
     print_line(fmt::format("It is fitted to {} of the latest runs.", history.fitted_runs));
 }

@@ -165,6 +165,15 @@ void check_node_count(const std::vector<JobRecord>& jobs, ModelStore& models) {
   }
 }
 
+std::vector<std::string> names_of_suspects(const std::vector<Health>& parts) {
+  std::vector<std::string> names;
+  for (const Health& part : parts) {
+    if (part.verdict == Verdict::suspect) names.push_back(part.name);
+  }
+  std::ranges::sort(names, natural_less);
+  return names;
+}
+
 }  // namespace
 
 protocol::JobPage list_jobs(const protocol::ListJobs& request, const Context& context) {
@@ -250,14 +259,11 @@ protocol::HistorySummary learn(const protocol::Learn&, const Context& context) {
   learn_from_imports(context.models, context.database);
   const auto model = context.models.model();
   const History& history = model->history();
-  protocol::HistorySummary learned{.runs = history.log().runs().size() + history.log().extent().left_out_runs,
-                                   .workloads = history.workloads().size(),
-                                   .fitted_runs = history.log().runs().size()};
-  for (const Health& node : history.nodes()) {
-    if (node.verdict == Verdict::suspect) learned.suspects.push_back(node.name);
-  }
-  std::ranges::sort(learned.suspects, natural_less);
-  return learned;
+  return {.runs = history.log().runs().size() + history.log().extent().left_out_runs,
+          .workloads = history.workloads().size(),
+          .suspects = names_of_suspects(history.nodes()),
+          .fitted_runs = history.log().runs().size(),
+          .suspect_switches = names_of_suspects(history.switches())};
 }
 
 Routes jobs_routes() {

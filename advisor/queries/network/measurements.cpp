@@ -77,12 +77,17 @@ std::string describe_suspects(const Model& model) {
     }
     return std::vector(names.begin(), names.end());
   };
+  return describe_suspects(names_of_kind(PartKind::node), names_of_kind(PartKind::link),
+                           names_of_kind(PartKind::network_switch));
+}
+
+std::string describe_suspects(const std::vector<std::string>& nodes, const std::vector<std::string>& links,
+                              const std::vector<std::string>& switches) {
   std::vector<std::string> sentences;
-  if (const auto nodes = names_of_kind(PartKind::node); !nodes.empty())
-    sentences.push_back(fmt::format("Suspect: {}.", compress_hostlist(nodes)));
-  if (const auto links = names_of_kind(PartKind::link); !links.empty())
+  if (!nodes.empty()) sentences.push_back(fmt::format("Suspect: {}.", compress_hostlist(nodes)));
+  if (!links.empty())
     sentences.push_back(fmt::format("Suspect link{}: {}.", links.size() > 1 ? "s" : "", first_few(links)));
-  if (const auto switches = names_of_kind(PartKind::network_switch); !switches.empty())
+  if (!switches.empty())
     sentences.push_back(
         fmt::format("Suspect switch{}: {}.", switches.size() > 1 ? "es" : "", first_few(switches)));
   return fmt::format("{}", fmt::join(sentences, " "));

@@ -15,5 +15,7 @@ void check_probed(const std::vector<Observation>& observations, const Cluster& c
 
 /// "Suspect: n[02,07]. Suspect link: leaf3-spine." Empty if no fault lasts.
 std::string describe_suspects(const Model& model);
+std::string describe_suspects(const std::vector<std::string>& nodes, const std::vector<std::string>& links,
+                              const std::vector<std::string>& switches);
 
 }  // namespace sadvise::queries
