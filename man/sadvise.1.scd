@@ -244,7 +244,7 @@ These need neither a daemon nor a database.
 *report benefit*
 	The measured gain over the control group, the jobs left alone at random.
 
-*report variability*
+*report variability* [*-S* _TIME_] [*-E* _TIME_] [*-u* _USER_]
 	The workloads whose run times vary most, and what explains that.
 	*experiments*[] has the stored results of *sensitivity*.
 

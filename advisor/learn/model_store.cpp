@@ -89,9 +89,7 @@ std::shared_ptr<const Model> ModelStore::judged_model() {
 std::shared_ptr<const Model> ModelStore::model_of(const Selection& period) {
   auto model = learned_model();
   const LogExtent& extent = model->history().log().extent();
-  if (!period.until || *period.until > extent.last_start ||
-      extent.is_complete_at(period.from.value_or(extent.first_start)))
-    return model;
+  if (!period.until || *period.until > extent.last_start || !extent.complete_from(period.from)) return model;
   return with_past_history(*model, history_fitter_->fit_past(*model, {*period.until}));
 }
 

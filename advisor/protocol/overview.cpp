@@ -24,8 +24,8 @@ void from_json(const nlohmann::json& object, Suspect& suspect) {
              .jobs = object.value("jobs", absent.jobs)};
 }
 
-SADVISE_MESSAGE(Overview, cluster, user, runs, first_run_at, last_run_at, nodes, judged_nodes, switches,
-                suspects)
+SADVISE_MESSAGE(Overview, cluster, user, runs, first_run_at, last_run_at, complete_from, nodes, judged_nodes,
+                switches, suspects)
 SADVISE_MESSAGE(ReportOverview, user, from, until)
 
 }  // namespace sadvise::protocol

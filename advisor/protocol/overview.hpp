@@ -61,6 +61,8 @@ struct Overview {
   std::size_t runs = 0;
   std::optional<UnixTime> first_run_at;
   std::optional<UnixTime> last_run_at;
+  /// Set if the period has more runs than one fit holds. Most of those before this time are left out.
+  std::optional<UnixTime> complete_from;
   std::size_t nodes = 0;
   /// Those that have a verdict.
   std::size_t judged_nodes = 0;

@@ -41,8 +41,8 @@ SADVISE_FIELDS(Comparison, ratio, hardware_factor, network_factor, own_factor, c
 namespace sadvise::protocol {
 
 SADVISE_FIELDS(WorkloadRow, workload, kind, variability, excess_node_hours, shifts, sensitivity)
-SADVISE_MESSAGE(VariabilityReport, workloads, filling_time_limit, experiments)
-SADVISE_MESSAGE(ReportVariability, user)
+SADVISE_MESSAGE(VariabilityReport, workloads, filling_time_limit, experiments, complete_from)
+SADVISE_MESSAGE(ReportVariability, user, from, until)
 SADVISE_FIELDS(RegressionRow, workload, trial)
 SADVISE_MESSAGE(RegressionReport, regressions)
 SADVISE_MESSAGE(ReportRegressions, user)

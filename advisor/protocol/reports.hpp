@@ -28,6 +28,8 @@ struct VariabilityReport {
   std::size_t filling_time_limit = 0;
   /// The results of `sensitivity`, also of programs that have no workload yet.
   std::vector<MeasuredSensitivity> experiments;
+  /// As in AccuracyReport.
+  std::optional<UnixTime> complete_from;
 };
 
 struct ReportVariability {
@@ -36,6 +38,9 @@ struct ReportVariability {
 
   /// Empty means all.
   std::string user;
+  /// Only runs that started in [from, until) count.
+  std::optional<UnixTime> from;
+  std::optional<UnixTime> until;
 };
 
 struct RegressionRow {

@@ -69,6 +69,9 @@ class History {
   /// Those with enough runs for statistics, or with a run that advice changed.
   const std::vector<Workload>& workloads() const { return workloads_; }
   const Workload* find_workload(const WorkloadKey& key) const;
+  /// The workloads as the runs that started in [from, until) show them. What slow hardware did to each run is
+  /// taken from the whole log, and so is sigma.
+  std::vector<Workload> workloads_between(std::optional<UnixTime> from, std::optional<UnixTime> until) const;
   const WorkloadKey& key_of(const Workload& workload) const { return log_.workloads()[workload.index]; }
 
   /// Whether a change, named as in RunRecord::changes, made this workload slower.

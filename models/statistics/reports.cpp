@@ -57,9 +57,9 @@ std::vector<std::string> slow_nodes_of(const History& history, const LoggedRun& 
 
 }  // namespace
 
-std::vector<const Workload*> rank_by_variability(const History& history) {
+std::vector<const Workload*> rank_by_variability(std::span<const Workload> workloads) {
   std::vector<const Workload*> ranked;
-  for (const Workload& workload : history.workloads()) {
+  for (const Workload& workload : workloads) {
     if (workload.variability) ranked.push_back(&workload);
   }
   std::ranges::stable_sort(ranked, std::greater{}, &Workload::excess_node_hours);

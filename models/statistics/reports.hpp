@@ -7,12 +7,12 @@
 #include "models/statistics/benefit.hpp"
 #include "models/statistics/history.hpp"
 
-// The figures behind the reports. Pointers lead into the History.
+// The figures behind the reports. Pointers lead into what was given.
 
 namespace sadvise {
 
 /// The workloads with a variability, the costliest in excess node hours first.
-std::vector<const Workload*> rank_by_variability(const History& history);
+std::vector<const Workload*> rank_by_variability(std::span<const Workload> workloads);
 
 struct Regression {
   const Workload* workload = nullptr;

@@ -134,6 +134,12 @@ struct LogExtent {
   std::size_t left_out_runs = 0;
 
   bool is_complete_at(UnixTime start) const { return !complete_after || start > *complete_after; }
+  /// Where the log becomes complete, for a period that begins at `from` or else with the first run. Nothing
+  /// if it has all of that period.
+  std::optional<UnixTime> complete_from(std::optional<UnixTime> from) const {
+    if (!complete_after || is_complete_at(from.value_or(first_start))) return std::nullopt;
+    return *complete_after + 1;
+  }
 };
 
 /// Numbers distinct values from 0, and holds each once.

@@ -46,6 +46,33 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   run -2 advise node
 }
 
+@test "an import names a slow switch" {
+  printf 'SwitchName=leaf%d Nodes=m%d[1-8]\n' 1 1 2 2 3 3 4 4 5 5 6 6 >topology.conf
+  echo 'SwitchName=spine Switches=leaf[1-6]' >>topology.conf
+  "$BUILD/sadvise" --db switch.db import topology topology.conf
+  awk 'function draw() { return seed = seed * 16807 % 2147483647 }
+  BEGIN {
+    seed = 1
+    print "JobID|JobName|Start|ElapsedRaw|State|NodeList"
+    for (id = 1; id <= 600; ++id) {
+      one = draw() % 6 + 1; other = (one + draw() % 5) % 6 + 1
+      printf "%d|md|%d|%d|COMPLETED|m%d%d,m%d%d\n", id, 1700000000 + 3600 * id,
+        (1000 + draw() % 40) * (one == 3 || other == 3 ? 1.4 : 1), one, draw() % 8 + 1, other, draw() % 8 + 1
+    }
+  }' >switch.txt
+  [[ $("$BUILD/sadvise" --db switch.db import jobs switch.txt) == *"workload. Suspect switch: leaf3." ]]
+  "$BUILD/sadvise" --db switch.db import jobs switch.txt --json | holds '.history | .suspect_switches == ["leaf3"] and .suspects == []'
+}
+
+@test "an endless line or endless empty rows end every import" {
+  for kind in topology routes links timings jobs; do
+    run -1 advise import $kind - < <(yes , | tr -d '\n')
+    [[ $output == *":1: the line is "* ]]
+    run -1 advise import $kind - < <(yes ';;;;;;;;;')
+    [[ $output == *"rows without a letter or a digit"* || ($kind == jobs && $output == *"no header"*) ]]
+  done
+}
+
 @test "a node's history is told in plain words" {
   run -0 advise node n05
   [[ $output == *" runs on it took 1."*" as long as on similar nodes"* ]]
@@ -121,6 +148,8 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   json_of '[.workloads[] | [.workload.name, .variability.runs, .variability.hardware_share > 0.9]] | sort
     == [["cfd", 120, true], ["md", 120, true]]' report variability
   json_of '[.workloads[].workload.user] == ["ann"]' report variability --user ann
+  json_of '[.workloads[].variability | [.runs, .hardware_share > 0.9]] == [[24, true], [24, true]]' \
+    report variability -S 2024-01-03 -E 2024-01-05
   json_of '.backtest and .predicted_runs == 238 and .coverage > 0.85 and .coverage < 0.95 and .error < 0.03
     and .baseline.error <= .baseline.baseline_error' report accuracy
   json_of '.predicted_runs == 0 and .coverage == null' report accuracy --starttime 2025-01-01

@@ -53,6 +53,21 @@ setup() { cd "$BATS_FILE_TMPDIR" || return; }
   page_holds shadow '(.headlines | keys_unsorted[0]) == "faults"
     and (.text.faults | test("n0040\\s+node\\s+slow runs, 1\\.[23].x[^$]+sadvise verify n0040"))'
   page_holds window '(.header | test("48 runs")) and (.text.faults | test("n0003") and (test("n0040") | not))'
+  page_holds window '[.text.variability | scan("nodes[^\t]*\t(\\d+)\t")[] | tonumber] | add | . > 30 and . <= 48'
+}
+
+@test "the page of a long history says where its runs begin" {
+  awk 'BEGIN {
+    print "JobID|JobName|Start|ElapsedRaw|State|NodeList"
+    for (id = 1; id <= 200100; ++id) print id "|md|" 1767225600 + 60 * id "|1|CANCELLED|n1"
+  }' | advise long import jobs -
+  export TZ=UTC
+  [[ $(advise long report html) == *"Most runs before 2026-01-01T01:40:01 are left out"* ]]
+  [[ $(advise long report variability) == *"most runs before 2026-01-01T01:40:01"* ]]
+  for period in -S -E; do
+    run -0 advise long report html $period 2026-01-01T01:40:01
+    [[ $output != *"Most runs before"* ]]
+  done
 }
 
 @test "the map shows the planted faults by switch, and marks what is not measured" {

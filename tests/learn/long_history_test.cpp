@@ -198,7 +198,7 @@ TEST_P(GeneratedHistory, AnUpdateAgreesWithAFreshFit) {
   EXPECT_LT(mean_difference(runs), 0.03);
 
   std::vector<double> predictions;
-  for (const Workload* workload : rank_by_variability(fresh->history())) {
+  for (const Workload* workload : rank_by_variability(fresh->history().workloads())) {
     const WorkloadKey& key = fresh->history().key_of(*workload);
     predictions.push_back(updated->history().predict_seconds(key).value().value /
                           fresh->history().predict_seconds(key).value().value);
@@ -461,6 +461,10 @@ TEST_F(LongHistory, RunsThatALargeImportLeftOutAreJudgedAndPredictedWhenAskedFor
   EXPECT_THAT(suspects_of(*models.model_of(std::vector{old_jobs[0]})), ElementsAre("n3"));
   const Selection period{100 * 3600, 400 * 3600};
   EXPECT_EQ(measure_accuracy(models.model_of(period)->history(), period).runs, 300);
+  const LogExtent latest = models.model()->history().log().extent();
+  EXPECT_EQ(latest.complete_from({}), 1400 * 3600 + 1);
+  EXPECT_EQ(latest.complete_from(1400 * 3600), 1400 * 3600 + 1);
+  EXPECT_EQ(latest.complete_from(1400 * 3600 + 1), std::nullopt);
 
   models.judged_model();
   const auto judged = learn(few_runs);

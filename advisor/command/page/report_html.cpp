@@ -4,6 +4,7 @@
 
 #include "advisor/command/command.hpp"
 #include "advisor/command/page/sections.hpp"
+#include "advisor/formats/text/table.hpp"
 #include "db/backup.hpp"
 
 namespace sadvise::command {
@@ -11,19 +12,30 @@ namespace {
 
 Html describe_window(const Selection& selection) {
   if (!selection.from && !selection.until) return {};
-  return html(" Faults, predictions and benefit are for the time{}{}; the rest is for all that is stored.",
-              selection.from ? " from " + as_date(selection.from) : "",
-              selection.until ? " until " + as_date(selection.until) : "");
+  return html(
+      " Faults, variability, predictions and benefit are for the time{}{}; the rest is for all that is "
+      "stored.",
+      selection.from ? " from " + as_date(selection.from) : "",
+      selection.until ? " until " + as_date(selection.until) : "");
+}
+
+Html describe_left_out(std::optional<UnixTime> complete_from) {
+  if (!complete_from) return {};
+  return html(
+      " <strong>Most runs before {} are left out</strong> of that count, the variability, the predictions "
+      "and "
+      "the benefit. For those, give that time as <code>--endtime</code>.",
+      as_time(complete_from));
 }
 
 Html subtitle_of(const protocol::Overview& overview, const Selection& selection) {
-  return html("As of {}: {}, and {}{}{}.{}", as_date(std::time(nullptr)), counted(overview.nodes, "node"),
+  return html("As of {}: {}, and {}{}{}.{}{}", as_date(std::time(nullptr)), counted(overview.nodes, "node"),
               counted(overview.runs, "run"),
               overview.user ? html(" of <bdi>{}</bdi> alone", *overview.user) : Html{},
               overview.runs == 0
                   ? Html{}
                   : html(" from {} to {}", as_date(overview.first_run_at), as_date(overview.last_run_at)),
-              describe_window(selection));
+              describe_left_out(overview.complete_from), describe_window(selection));
 }
 
 void save(const Html& page, const std::string& path) {
@@ -68,7 +80,8 @@ class ReportHtml final : public Command {
         {faults_section(session.ask(protocol::ListFaults{selection_.from, selection_.until}),
                         overview.judged_nodes),
          links_section(overview.switches), suspects_section(overview),
-         variability_section(session.ask(protocol::ReportVariability{user})),
+         variability_section(
+             session.ask(protocol::ReportVariability{user, selection_.from, selection_.until})),
          predictions_section(session.ask(protocol::ReportAccuracy{selection_, /*with_sample=*/true})),
          benefit_section(session.ask(protocol::ReportBenefit{selection_}),
                          session.ask(protocol::ReportRegressions{user}))});

@@ -98,6 +98,7 @@ protocol::Overview report_overview(const protocol::ReportOverview& request, cons
   const auto model_of_period = context.models.model_of(visible);
   protocol::Overview overview{.cluster = db::own_cluster(context.database), .user = visible.user};
   const RunLog& log = model_of_period->history().log();
+  overview.complete_from = log.extent().complete_from(visible.from);
   for (const LoggedRun& run : log.runs()) {
     if (!visible.admits(log, run)) continue;
     if (overview.runs++ == 0) overview.first_run_at = run.started_at;

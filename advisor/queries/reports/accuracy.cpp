@@ -24,7 +24,7 @@ protocol::AccuracyReport compute_accuracy(const protocol::ReportAccuracy& reques
   const auto model = context.models.model_of(visible);
   const Accuracy accuracy = measure_accuracy(model->history(), visible);
   const bool backtest = accuracy.recorded_runs == 0;
-  const std::optional<UnixTime> from = complete_from(model->history().log().extent(), visible);
+  const std::optional<UnixTime> from = model->history().log().extent().complete_from(visible.from);
   if (accuracy.predicted_runs == 0)
     return {.backtest = backtest, .runs = accuracy.runs, .complete_from = from};
   return {backtest,

@@ -13,7 +13,7 @@ protocol::BenefitReport compute_benefit(const protocol::ReportBenefit& request, 
   const Selection visible = visible_to(context.caller, request.selection);
   const auto model = context.models.model_of(visible);
   return {measure_benefit(model->history(), visible), estimate_tier_benefit(model->history(), visible),
-          complete_from(model->history().log().extent(), visible)};
+          model->history().log().extent().complete_from(visible.from)};
 }
 
 void print_tier_benefit(const TierBenefit& tier) {

@@ -24,19 +24,22 @@ struct Report {
   std::function<void(const std::string&, const TableStyle&)> print;
 };
 
-/// The request's first member is a `Selection selection`, or else a `std::string user`. Anyone may ask, so
-/// `compute` must narrow that with `visible_to`.
+/// The request's first member is a `Selection selection`, or else a `std::string user`, which `from` and
+/// `until` may follow. Anyone may ask, so `compute` must narrow that with `visible_to`.
 template <class Request, class Reply>
 Report make_report(std::string name, std::string summary, Reply (*compute)(const Request&, const Context&),
                    void (*print)(const TableStyle&, const Reply&)) {
-  constexpr bool takes_period = requires(Request request) { request.selection; };
+  constexpr bool has_selection = requires(Request request) { request.selection; };
+  constexpr bool has_times = requires(Request request) { request.from; };
   return {std::move(name),
           std::move(summary),
-          takes_period,
+          has_selection || has_times,
           route(Access::anyone, compute),
           [](const Selection& selection) {
-            if constexpr (takes_period) {
+            if constexpr (has_selection) {
               return protocol::encode(Request{selection});
+            } else if constexpr (has_times) {
+              return protocol::encode(Request{selection.user.value_or(""), selection.from, selection.until});
             } else {
               return protocol::encode(Request{selection.user.value_or("")});
             }

@@ -99,7 +99,7 @@ protocol::SummaryReport compute_summary(const protocol::ReportSummary& request, 
   const Benefit benefit = measure_benefit(model->history(), visible);
   report.finding = benefit.finding;
   report.run_time_ratio = benefit.run_time_ratio;
-  report.complete_from = complete_from(model->history().log().extent(), visible);
+  report.complete_from = model->history().log().extent().complete_from(visible.from);
   report.sought_gain = sought_gain;
   report.jobs_needed = runs_needed(model->history(), benefit, context.config.control_percent / 100);
 

@@ -12,16 +12,19 @@ namespace {
 
 protocol::VariabilityReport compute_variability(const protocol::ReportVariability& request,
                                                 const Context& context) {
-  const Selection visible = visible_for_user(request.user, context);
-  const auto model = context.models.learned_model();
+  Selection visible = visible_for_user(request.user, context);
+  visible.from = request.from;
+  visible.until = request.until;
+  const auto model = context.models.model_of(visible);
   const History& history = model->history();
-  protocol::VariabilityReport report;
-  for (const Workload* workload : rank_by_variability(history)) {
+  const std::vector<Workload> workloads = history.workloads_between(visible.from, visible.until);
+  protocol::VariabilityReport report{.complete_from = history.log().extent().complete_from(visible.from)};
+  for (const Workload* workload : rank_by_variability(workloads)) {
     if (!visible.admits(history.key_of(*workload).user)) continue;
     report.workloads.push_back({history.key_of(*workload), workload->kind, *workload->variability,
                                 workload->excess_node_hours, workload->shifts, workload->sensitivity});
   }
-  report.filling_time_limit = std::ranges::count_if(history.workloads(), [&](const Workload& workload) {
+  report.filling_time_limit = std::ranges::count_if(workloads, [&](const Workload& workload) {
     return workload.kind == WorkloadKind::fills_time_limit && !workload.variability &&
            visible.admits(history.key_of(workload).user);
   });
@@ -60,6 +63,7 @@ void print_variability(const TableStyle& style, const protocol::VariabilityRepor
     print_remark(style, fmt::format("Not listed: {} whose runs just fill their time limit.",
                                     quantity(report.filling_time_limit, "workload")));
   }
+  if (!style.wants_only_rows()) print_complete_from(report.complete_from);
 }
 
 }  // namespace

@@ -6,12 +6,6 @@
 
 namespace sadvise::queries {
 
-std::optional<UnixTime> complete_from(const LogExtent& extent, const Selection& period) {
-  if (!extent.complete_after || extent.is_complete_at(period.from.value_or(extent.first_start)))
-    return std::nullopt;
-  return *extent.complete_after + 1;
-}
-
 void print_complete_from(std::optional<UnixTime> time) {
   if (time)
     print_field("Left out",

@@ -24,9 +24,7 @@ inline constexpr const char* control_group_definition =
 inline constexpr const char* suspect_tier_definition =
     "  suspect tier   giving nodes that were found slow a higher weight, so that Slurm picks them last";
 
-/// For a report's `complete_from`.
-std::optional<UnixTime> complete_from(const LogExtent& extent, const Selection& period);
-/// Prints nothing without a time.
+/// For a report's `complete_from`. Prints nothing without a time.
 void print_complete_from(std::optional<UnixTime> time);
 
 std::string describe(BenefitFinding finding);

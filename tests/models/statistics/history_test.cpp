@@ -277,6 +277,27 @@ TEST_F(SmallCluster, ScoresRecordedPredictions) {
   EXPECT_NEAR(accuracy.error, 0.15, 1e-9);
 }
 
+TEST_F(SmallCluster, APeriodHasTheVariabilityOfItsOwnRuns) {
+  repeat(100, 1000);
+  const UnixTime onset = now();
+  repeat(100, 1000, 1.5);
+  const History history = fit();
+
+  const Workload before = history.workloads_between({}, onset).at(0);
+  EXPECT_EQ(before.variability.value().runs, 100);
+  EXPECT_LT(before.variability->coefficient_of_variation, 0.04);
+  const Workload after = history.workloads_between(onset, {}).at(0);
+  EXPECT_GT(after.variability.value().coefficient_of_variation, 0.15);
+  EXPECT_GT(after.variability->hardware_share, 0.9);
+  EXPECT_NEAR(
+      (before.excess_node_hours + after.excess_node_hours) / history.workloads().at(0).excess_node_hours, 1,
+      0.05);
+  // So few runs would not show the slow node by themselves.
+  EXPECT_GT(history.workloads_between(onset + 600, onset + 1080).at(0).variability.value().hardware_share,
+            0.9);
+  EXPECT_THAT(history.workloads_between(now(), onset), IsEmpty());
+}
+
 TEST(History, AnEmptyLogKnowsNothingAndABadRunIsRefused) {
   const History history = fit_history({}, with_network(testing::two_level_tree({2, 2})));
   EXPECT_EQ(history.find_node("n1"), nullptr);
@@ -293,7 +314,7 @@ TEST(GeneratedHistory, ThePlantedNodesAreFoundAndIntervalsCover) {
   EXPECT_GE(suspects.size(), 9);
   for (const std::string& name : suspects) EXPECT_TRUE(truth.slow_nodes.contains(name)) << name;
   EXPECT_NEAR(measure_accuracy(history).coverage, 0.9, 0.05);
-  const auto ranked = rank_by_variability(history);
+  const auto ranked = rank_by_variability(history.workloads());
   EXPECT_GT(ranked.front()->excess_node_hours, ranked.back()->excess_node_hours);
 }
 
