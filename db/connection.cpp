@@ -80,10 +80,10 @@ int Query::bind(int parameter, std::string_view text) {
                              SQLITE_STATIC, SQLITE_UTF8);
 }
 
-std::string Query::text_of(int column) {
+std::string_view Query::text_of(int column) {
   // The size is asked second, since reading a number as text changes it.
   const auto* const text = reinterpret_cast<const char*>(sqlite3_column_text(statement_.get(), column));
-  return text == nullptr ? std::string() : std::string(text, sqlite3_column_bytes(statement_.get(), column));
+  return text == nullptr ? "" : std::string_view(text, sqlite3_column_bytes(statement_.get(), column));
 }
 
 }  // namespace sadvise::db

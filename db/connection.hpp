@@ -133,7 +133,8 @@ class Query {
   int next_column();
   int bind_text(int parameter, const std::string& text);
   int bind(int parameter, std::string_view text);
-  std::string text_of(int column);
+  /// It lasts until the next row.
+  std::string_view text_of(int column);
 
   template <class Value>
   int bind(int parameter, const Value& value) {

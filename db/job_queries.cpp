@@ -91,7 +91,10 @@ class JobReader {
   template <class... Values>
   void read(std::vector<JobRecord>& jobs, const Values&... values) {
     jobs_.with(values...);
-    for (JobRow row = 0; jobs_.next(row);) read_rest(jobs.emplace_back(JobRecord{.row = row}));
+    for (JobRow row = 0; jobs_.next(row);) {
+      jobs.emplace_back().row = row;
+      read_rest(jobs.back());
+    }
   }
 
  private:
@@ -331,9 +334,12 @@ std::vector<JobRecord> load_jobs(Database& database, const std::vector<JobRow>& 
     // job.
     Query lock(connection, "SELECT 1 FROM sqlite_schema");
     lock.next();
-    JobReader reader(connection, "job = ?");
+    JobReader reader(connection, "job BETWEEN ? AND ? ORDER BY job");
     jobs.reserve(rows.size());
-    for (const JobRow row : rows) reader.read(jobs, row);
+    for (std::size_t first = 0, end = 1; first < rows.size(); first = end++) {
+      while (end < rows.size() && rows[end] == rows[end - 1] + 1) ++end;
+      reader.read(jobs, rows[first], rows[end - 1]);
+    }
   });
   return jobs;
 }

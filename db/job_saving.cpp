@@ -43,6 +43,12 @@ std::string find_any_job(std::size_t count) {
                      fmt::join(std::vector<std::string_view>(count, "(?, ?)"), ", "));
 }
 
+/// It has a row if a stored job's id or raw id may lie between two numbers that have as many digits. Shorter
+/// ids sort among those, and are passed over.
+constexpr const char* find_job_in_range = R"sql(
+  SELECT 1 FROM jobs WHERE id BETWEEN ?1 AND ?2 AND length(id) >= length(?1)
+  UNION ALL SELECT 1 FROM jobs WHERE raw_id BETWEEN ?1 AND ?2)sql";
+
 /// Also true for the two moments that have one local time when clocks go back, since a dump without time
 /// zones cannot always tell them apart.
 bool is_same_start(std::optional<UnixTime> one, std::optional<UnixTime> other) {
@@ -63,6 +69,7 @@ class Importer {
       : connection_(connection),
         insert_(connection, insert_jobs(1)),
         insert_many_(connection, insert_jobs(jobs_per_statement)),
+        find_in_range_(connection, find_job_in_range),
         find_any_(connection, find_any_job(jobs_per_statement)),
         find_(connection, find_runs + "id = ?1 UNION ALL " + find_runs + "id = ?2 UNION ALL " + find_runs +
                               "raw_id = ?1"),
@@ -79,7 +86,7 @@ class Importer {
             cpus IS NULL AND ?6 IS NOT NULL))sql") {}
 
   void take(std::span<const JobRecord> jobs) {
-    if (jobs.size() != jobs_per_statement || !have_new_ids(jobs)) {
+    if (jobs.size() != jobs_per_statement || !(fill_a_gap(jobs) || have_new_ids(jobs))) {
       for (const JobRecord& job : jobs) take(job);
       return;
     }
@@ -96,6 +103,21 @@ class Importer {
   UnixTime first_start = std::numeric_limits<UnixTime>::max();
 
  private:
+  /// The usual case of have_new_ids, which one search decides: their ids are rising numbers, and no stored
+  /// job's lies among those.
+  bool fill_a_gap(std::span<const JobRecord> jobs) {
+    const std::string& first = jobs.front().id;
+    const std::string& last = jobs.back().id;
+    const auto is_plain = [&](const JobRecord& job) {
+      return !job.raw_id && job.id.size() == first.size() &&
+             std::ranges::all_of(job.id, [](char each) { return each >= '0' && each <= '9'; });
+    };
+    if (!std::ranges::all_of(jobs, is_plain) ||
+        std::ranges::adjacent_find(jobs, std::greater_equal{}, &JobRecord::id) != jobs.end())
+      return false;
+    return !find_in_range_.with(first, last).next();
+  }
+
   /// It is sure that no stored job has any of their ids, and no two of them share one.
   bool have_new_ids(std::span<const JobRecord> jobs) {
     std::vector<std::size_t> hashes;
@@ -156,6 +178,7 @@ class Importer {
   Connection& connection_;
   Query insert_;
   Query insert_many_;
+  Query find_in_range_;
   Query find_any_;
   Query find_;
   Query complete_;

@@ -190,7 +190,13 @@ class Attributor {
         std::ranges::lower_bound(log_.runs(), since, {}, &LoggedRun::started_at) - log_.runs().begin();
     std::vector<RunIndex> runs;
     runs_in_group_.clear();
-    for (const RunIndex run : parts_->runs_of(part)) {
+    const auto all_runs = parts_->runs_of(part);
+    for (std::size_t position = 0; position < all_runs.size(); ++position) {
+      // A part's runs lie far apart in memory, and the caller needs their evidence too.
+      const RunIndex ahead = all_runs[std::min(position + 16, all_runs.size() - 1)];
+      __builtin_prefetch(&contrasts_[ahead].group);
+      __builtin_prefetch(&evidence_[ahead]);
+      const RunIndex run = all_runs[position];
       runs_in_group_.add({&contrasts_[run].group, 1});
       if (!is_new_.empty() && !is_new_[run]) continue;
       if (faults_of_run_[run] == 0 && contrasts_[run].has_reference() && run >= first) runs.push_back(run);

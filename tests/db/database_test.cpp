@@ -137,6 +137,23 @@ TEST(Jobs, OfALargeImportAreKnownByEitherIdWhereverTheyStand) {
   EXPECT_EQ(jobs_in(database, "1259").back().restarts, 1);
 }
 
+TEST(Jobs, WithRisingIdsAreKnownAtEitherEndOfAStatementAndByARawId) {
+  const auto job_of = [](std::string id, std::optional<std::uint32_t> raw_id = {}) {
+    return JobRecord{
+        .id = std::move(id), .started_at = 5, .elapsed_seconds = 1, .imported = true, .raw_id = raw_id};
+  };
+  std::vector<JobRecord> jobs;
+  for (int id = 950; id < 1078; ++id) jobs.push_back(job_of(std::to_string(id)));
+  for (const std::uint32_t known : {950, 981, 999, 1000, 1014, 1030, 1045}) {
+    for (const JobRecord& stored : {job_of(std::to_string(known)), job_of("7_1", known)}) {
+      Database database(":memory:");
+      import_jobs(database, {stored, job_of("102")});
+      const ImportCounts counts = import_jobs(database, jobs);
+      EXPECT_EQ(std::pair(counts.added, counts.known), std::pair(127UL, 1UL)) << known << " as " << stored.id;
+    }
+  }
+}
+
 TEST(Jobs, TakeOnlyTheirOwnersDecisionsAndPreferATokenToAGuess) {
   Database database(":memory:");
   const JobRow row = save_job(database, {.id = "1"});

@@ -71,9 +71,8 @@ std::string traffic_in(const TextFile& file) {
 std::string jobs_in(const TextFile& file) {
   std::istringstream input(file.content);
   std::string text;
-  const SacctSummary summary = read_sacct(input, file.name, [&](SacctJob job, std::uint64_t) {
-    append_job_line(job_record_of(std::move(job)), text);
-  });
+  const SacctSummary summary = read_sacct(
+      input, file.name, [&](SacctJob job, std::uint64_t) { append_job_line(std::move(job), text); });
   if (!summary.problems.empty()) throw Error(summary.problems.front());
   return text;
 }

@@ -137,9 +137,8 @@ void fuzz_sacct(Input input) {
   std::istringstream stream(input);
   std::string lines;
   const auto summary = accepted([&] {
-    return read_sacct(stream, "input", [&](SacctJob job, std::uint64_t) {
-      append_job_line(job_record_of(std::move(job)), lines);
-    });
+    return read_sacct(stream, "input",
+                      [&](SacctJob job, std::uint64_t) { append_job_line(std::move(job), lines); });
   });
   require(!summary || read_job_lines(lines).size() == summary->jobs);
 }

@@ -64,7 +64,8 @@ class ImportJobs final : public Command {
     std::optional<ProgressBar> progress;
     const SacctSummary summary = read_sacct(file, path_, [&](SacctJob&& job, std::uint64_t bytes_read) {
       if (!progress) progress.emplace("Importing");
-      append_job_line(job_record_of(std::move(job)), batch_.lines);
+      if (batch_.lines.empty()) batch_.lines.reserve(2 * batch_bytes);
+      append_job_line(std::move(job), batch_.lines);
       if (batch_.lines.size() < batch_bytes) return;
       send(session);
       progress->show(reading_share * static_cast<double>(bytes_read), static_cast<double>(file_bytes));

@@ -236,28 +236,6 @@ class SacctReader {
 
 }  // namespace
 
-JobRecord job_record_of(SacctJob&& job) {
-  const bool has_two_ids = job.raw_id && parse_count(job.id) != *job.raw_id;
-  return {.cluster = std::move(job.cluster),
-          .id = std::move(job.id),
-          .submitted_at = job.submitted_at.value_or(job.started_at),
-          .restarts = job.restarts.value_or(0),
-          .name = std::move(job.name),
-          .user = std::move(job.user),
-          .account = std::move(job.account),
-          .partition = std::move(job.partition),
-          .state = std::move(job.state),
-          .started_at = job.started_at,
-          .elapsed_seconds = job.elapsed_seconds,
-          .time_limit_seconds = job.time_limit_seconds,
-          .nodes = std::move(job.hostlist),
-          .node_count = job.node_count,
-          .tasks = job.tasks,
-          .imported = true,
-          .raw_id = has_two_ids ? job.raw_id : std::nullopt,
-          .cpus = job.cpus};
-}
-
 const char* explanation_of(Skip skip) {
   constexpr std::array explanations{"empty lines, titles or repeated headers",
                                     "job steps, which their jobs cover", "jobs that never started",

@@ -46,9 +46,6 @@ struct SacctJob {
   std::uint32_t node_count = 0;
 };
 
-/// Without a Submit column, the job is taken not to have waited.
-JobRecord job_record_of(SacctJob&& job);
-
 enum class Skip { not_data, step, never_started, not_finished, bad };
 constexpr auto names_of(Skip) {
   return std::array{"not_data", "step", "never_started", "not_finished", "bad"};

@@ -17,8 +17,13 @@ constexpr std::size_t max_header_bytes = 8192;
 std::vector<std::string_view> split_at(std::string_view line, std::string_view delimiter) {
   std::vector<std::string_view> pieces;
   pieces.reserve(SacctCells().size());
-  for (std::size_t begin = 0; begin <= line.size(); begin += pieces.back().size() + delimiter.size())
-    pieces.push_back(line.substr(begin, line.find(delimiter, begin) - begin));
+  for (std::size_t begin = 0; begin <= line.size();) {
+    const std::size_t end =
+        std::min(delimiter.size() == 1 ? line.find(delimiter.front(), begin) : line.find(delimiter, begin),
+                 line.size());
+    pieces.emplace_back(line.data() + begin, end - begin);
+    begin = end + delimiter.size();
+  }
   return pieces;
 }
 

@@ -16,7 +16,8 @@ using Field = SacctField;
 
 /// The 12 of 12, 12_3, 12+0 and 12.batch.
 std::optional<std::uint64_t> job_number_in(std::string_view id) {
-  return parse_count(id.substr(0, id.find_first_of("_+.")));
+  const auto ends_number = [](char each) { return each == '_' || each == '+' || each == '.'; };
+  return parse_count({id.begin(), std::ranges::find_if(id, ends_number)});
 }
 
 bool has_form_of_id(std::string_view text) {
@@ -29,8 +30,11 @@ bool has_form_of_id(std::string_view text) {
 
 /// In upper case and without "by 123".
 std::string state_in(std::string_view cell) {
-  std::string state(cell.substr(0, cell.find_first_of(" +")));
-  for (char& letter : state) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  std::string state(cell.begin(),
+                    std::ranges::find_if(cell, [](char each) { return each == ' ' || each == '+'; }));
+  for (char& letter : state) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
   return state;
 }
 

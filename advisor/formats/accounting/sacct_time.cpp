@@ -12,15 +12,16 @@ namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-/// Takes a number off the front of `text`, with the one of `separators` that follows it unless the text ends.
+/// Takes a number off the front of `text`, with the one of `Separators` that follows it unless the text ends.
 /// Returns -1 if there is none: a row has some twenty, and an optional would cost as much as the reading.
-std::int64_t take_count(std::string_view& text, std::string_view separators) {
+template <char... Separators>
+std::int64_t take_count(std::string_view& text) {
   constexpr std::size_t max_digits = 18;
   std::int64_t count = 0;
   std::size_t end = 0;
   for (; end < std::min(text.size(), max_digits) && is_digit(text[end]); ++end)
     count = 10 * count + (text[end] - '0');
-  if (end == 0 || (end < text.size() && std::ranges::count(separators, text[end]) == 0)) return -1;
+  if (end == 0 || (end < text.size() && ((text[end] != Separators) && ...))) return -1;
   text.remove_prefix(std::min(end + 1, text.size()));
   return count;
 }
@@ -42,17 +43,18 @@ std::tm local_time_at(UnixTime moment) {
 
 /// A date and a time of day, counted as if they were UTC.
 std::optional<UnixTime> parse_clock(std::string_view text) {
-  constexpr std::array<std::string_view, 6> separators{"-/", "-/", "T ", ":", ":", ".,"};
-  constexpr std::array<std::int64_t, 6> limits{9999, 12, 31, 23, 59, 60};
-  std::array<int, 6> parts{};
-  for (std::size_t index = 0; index < parts.size() && (index < 5 || !text.empty()); ++index) {
-    const auto part = take_count(text, separators[index]);
-    if (part < 0 || part > limits[index]) return std::nullopt;
-    parts[index] = static_cast<int>(part);
-  }
-  const auto [year, month, day, hour, minute, second] = parts;
-  const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
-  if (year < 1970 || !date.ok() || (!text.empty() && !parse_count(text))) return std::nullopt;
+  const auto year = take_count<'-', '/'>(text);
+  const auto month = take_count<'-', '/'>(text);
+  const auto day = take_count<'T', ' '>(text);
+  const auto hour = take_count<':'>(text);
+  const auto minute = take_count<':'>(text);
+  const auto second = text.empty() ? 0 : take_count<'.', ','>(text);
+  if (std::min({month, day, hour, minute, second}) < 0 || year < 1970 || year > 9999 || month > 12 ||
+      day > 31 || hour > 23 || minute > 59 || second > 60)
+    return std::nullopt;
+  const auto date =
+      std::chrono::year(static_cast<int>(year)) / static_cast<int>(month) / static_cast<int>(day);
+  if (!date.ok() || (!text.empty() && !parse_count(text))) return std::nullopt;
   const UnixTime days = std::chrono::sys_days(date).time_since_epoch().count();
   return ((days * 24 + hour) * 60 + minute) * 60 + second;
 }
@@ -78,9 +80,9 @@ std::optional<double> parse_sacct_duration(std::string_view text) {
   const auto colons = std::ranges::count(text, ':');
   const bool has_days = text.find('-') != std::string_view::npos;
   if (colons < 1 || colons > 2 || (has_days && colons != 2)) return std::nullopt;
-  const auto days = has_days ? take_count(text, "-") : 0;
-  const auto hours = colons == 2 ? take_count(text, ":") : 0;
-  const auto minutes = take_count(text, ":");
+  const auto days = has_days ? take_count<'-'>(text) : 0;
+  const auto hours = colons == 2 ? take_count<':'>(text) : 0;
+  const auto minutes = take_count<':'>(text);
   const auto seconds = parse_number(text);
   if (days < 0 || hours < 0 || minutes < 0 || !seconds || *seconds < 0 || *seconds >= 60) return std::nullopt;
   if (colons == 2 && minutes >= 60) return std::nullopt;

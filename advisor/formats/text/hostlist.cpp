@@ -58,13 +58,28 @@ class Parser {
     if (count > max_hostlist_names) refuse("it has over a million names");
   }
 
+  /// An import reads some ten of these for each job, and parse_count would take twice as long.
   std::uint64_t bound(std::string_view text) const {
-    const auto value = parse_count(text);
-    if (!value || text.size() > max_digits) {
+    std::uint64_t value = 0;
+    bool is_number = !text.empty() && text.size() <= max_digits;
+    for (const char letter : text) {
+      is_number = is_number && letter >= '0' && letter <= '9';
+      value = 10 * value + (letter - '0');
+    }
+    if (!is_number) {
       refuse(
           fmt::format("'{}' in brackets is not a number of 1 to {} digits", text.substr(0, 30), max_digits));
     }
-    return *value;
+    return value;
+  }
+
+  Range range_in(std::string_view text) const {
+    const auto* const dash = std::ranges::find(text, '-');
+    const std::string_view low = trimmed({text.begin(), dash});
+    Range range{.low = bound(low), .width = low.size()};
+    range.high = dash == text.end() ? range.low : bound(trimmed({dash + 1, text.end()}));
+    if (range.low > range.high) refuse(fmt::format("the range {} runs backward", text));
+    return range;
   }
 
   struct Bracket {
@@ -76,20 +91,17 @@ class Parser {
     const std::size_t close = rest_.find(']');
     if (close == std::string_view::npos) refuse("a [ is never closed");
     Bracket bracket;
-    for (std::size_t start = 1; start <= close;) {
-      const std::string_view text =
-          rest_.substr(start, std::min(rest_.substr(0, close).find(',', start), close) - start);
+    std::uint64_t highest = 0;
+    for (const char *start = rest_.begin() + 1, *end = rest_.begin() + close; start <= end;) {
+      const std::string_view text(start, std::ranges::find(start, end, ','));
       start += text.size() + 1;
-      const std::size_t dash = text.find('-');
-      const std::string_view low = trimmed(text.substr(0, dash));
-      Range range{.low = bound(low), .width = low.size()};
-      range.high = dash == std::string_view::npos ? range.low : bound(trimmed(text.substr(dash + 1)));
-      if (range.low > range.high) refuse(fmt::format("the range {} runs backward", text));
+      const Range range = range_in(text);
       check_count(bracket.numbers += range.high - range.low + 1);
-      bracket.longest_number =
-          std::max({bracket.longest_number, range.width, fmt::format_int(range.high).size()});
+      highest = std::max(highest, range.high);
+      bracket.longest_number = std::max(bracket.longest_number, range.width);
       if (items_ != nullptr) items_->back().back().ranges.push_back(range);
     }
+    bracket.longest_number = std::max(bracket.longest_number, fmt::format_int(highest).size());
     rest_.remove_prefix(close + 1);
     return bracket;
   }

@@ -16,15 +16,6 @@
 namespace sadvise {
 namespace {
 
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  Number value{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc{} || stop != end) return std::nullopt;
-  return value;
-}
-
 /// Follows a file's lines as it is read.
 class LineLimits {
  public:
@@ -182,10 +173,23 @@ std::vector<std::string> split_list(std::string_view text, char separator) {
 }
 
 std::optional<double> parse_number(std::string_view text) {
-  const auto value = parse_whole<double>(text);
-  return value && std::isfinite(*value) ? value : std::nullopt;
+  // Most numbers are counts, which are read several times faster.
+  if (const auto count = parse_count(text)) return static_cast<double>(*count);
+  double value = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || stop != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
 }
 
-std::optional<std::uint64_t> parse_count(std::string_view text) { return parse_whole<std::uint64_t>(text); }
+std::optional<std::uint64_t> parse_count(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  std::uint64_t count = 0;
+  for (const char letter : text) {
+    if (letter < '0' || letter > '9' || __builtin_mul_overflow(count, 10, &count) ||
+        __builtin_add_overflow(count, letter - '0', &count))
+      return std::nullopt;
+  }
+  return count;
+}
 
 }  // namespace sadvise

@@ -46,7 +46,7 @@ TEST(Sacct, KeepsEveryColumnThatItKnows) {
   EXPECT_THAT((std::array{job.raw_id, job.restarts, job.tasks, job.cpus}), ElementsAre(15, 2, 8, 1536));
 
   std::string lines;
-  append_job_line(job_record_of(SacctJob(job)), lines);
+  append_job_line(SacctJob(job), lines);
   const JobRecord record = read_job_lines(lines).at(0);
   EXPECT_THAT((std::array{record.id, record.cluster, record.user, record.nodes, record.name}),
               ElementsAre("12_3", "alps", "1001", "n[1-2]", "md"));

@@ -35,9 +35,8 @@ class SiteDump : public ::testing::Test {
   std::vector<JobRecord> read(const std::string& text) {
     std::istringstream input(text);
     std::string lines;
-    summary = read_sacct(input, "jobs", [&](SacctJob job, std::uint64_t) {
-      append_job_line(job_record_of(std::move(job)), lines);
-    });
+    summary = read_sacct(input, "jobs",
+                         [&](SacctJob job, std::uint64_t) { append_job_line(std::move(job), lines); });
     return read_job_lines(lines);
   }
 
@@ -187,8 +186,19 @@ TEST_F(SiteDump, AJobMayLackItsNodesButNotHaveAMillion) {
   EXPECT_EQ(jobs[0].nodes, "");
   EXPECT_THAT(summary.problems, ElementsAre("jobs:4: the job has 999999 nodes, and the limit is 65536"));
   std::string lines;
-  append_job_line({.id = "1", .started_at = 9, .elapsed_seconds = 1, .nodes = "n[1-999999]"}, lines);
+  append_job_line({.id = "1", .started_at = 9, .elapsed_seconds = 1, .hostlist = "n[1-999999]"}, lines);
   EXPECT_THROW(read_job_lines(lines), Error);
+}
+
+TEST(JobLines, KeepRoundAndFractionalTimes) {
+  std::string lines;
+  append_job_line({.id = "1", .elapsed_seconds = 0.25, .time_limit_seconds = 3e6, .hostlist = "n1"}, lines);
+  append_job_line({.id = "2", .elapsed_seconds = 1e6, .time_limit_seconds = 60.5, .hostlist = "n1"}, lines);
+  const std::vector<JobRecord> jobs = read_job_lines(lines);
+  EXPECT_EQ(jobs.at(0).elapsed_seconds, 0.25);
+  EXPECT_EQ(jobs.at(0).time_limit_seconds, 3'000'000);
+  EXPECT_EQ(jobs.at(1).elapsed_seconds, 1e6);
+  EXPECT_EQ(jobs.at(1).time_limit_seconds, 60);
 }
 
 }  // namespace
