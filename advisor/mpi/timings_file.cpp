@@ -61,6 +61,10 @@ Timing timing_of(const TextFile& file, const CsvRow& row, const LibraryName& lib
 
 }  // namespace
 
+void check_timings_table(const TextFile& file) {
+  check_table_form(file, {column_names.begin(), column_names.end() - 1});
+}
+
 std::vector<Timing> read_timings(const TextFile& file, const LibraryName& library) {
   std::vector<std::string> columns(column_names.begin(), column_names.end());
   if (lower_case(file.content).find(columns.back()) == std::string::npos) columns.pop_back();

@@ -73,6 +73,13 @@ json_of() { advise "${@:2}" --json | holds ".schema == 1 and ($1)"; }
   done
 }
 
+@test "a file of another kind is refused before it is sent" {
+  for kind in routes links timings; do
+    run -1 "$BUILD/sadvise" --db other.db import $kind jobs.txt
+    [[ $output == *"jobs.txt:1: the"* && ! -e other.db ]]
+  done
+}
+
 @test "a node's history is told in plain words" {
   run -0 advise node n05
   [[ $output == *" runs on it took 1."*" as long as on similar nodes"* ]]

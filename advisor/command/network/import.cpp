@@ -1,8 +1,9 @@
 #include "advisor/command/command.hpp"
 #include "advisor/formats/measurements/benchmark_output.hpp"
-#include "advisor/formats/text/csv.hpp"
+#include "advisor/formats/measurements/links_csv.hpp"
 #include "advisor/formats/topology/ibroute.hpp"
 #include "advisor/formats/topology/topology_file.hpp"
+#include "advisor/mpi/timings_file.hpp"
 #include "advisor/protocol/advice.hpp"
 #include "advisor/protocol/benchmarks.hpp"
 #include "advisor/protocol/fabric.hpp"
@@ -45,10 +46,9 @@ class ImportLinks final : public Import {
   }
   void run(Session& session) override {
     TextFile read = file();
-    const bool is_benchmark = recognise_benchmark(read).has_value();
-    if (!is_benchmark) check_table_size(read);
-    if (is_benchmark || !nodelist_.empty())
+    if (!nodelist_.empty() || recognise_benchmark(read))
       return session.show(session.ask(protocol::ImportBenchmark{std::move(read), nodelist_}));
+    check_links_table(read);
     session.show(session.ask(protocol::ImportLinks{std::move(read)}));
   }
 
@@ -64,7 +64,7 @@ class ImportTimings final : public Import {
   }
   void run(Session& session) override {
     TextFile read = file();
-    check_table_size(read);
+    check_timings_table(read);
     session.show(session.ask(protocol::ImportTimings{std::move(read), library_}));
   }
 

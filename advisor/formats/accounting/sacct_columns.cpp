@@ -155,6 +155,12 @@ std::optional<std::vector<std::string_view>> fit_to_columns(std::span<const std:
                                                             std::string_view delimiter, SacctTimes& times) {
   if (pieces.size() < columns.size() || pieces.size() > columns.size() + max_surplus_pieces)
     return std::nullopt;
+  // Every row has a state, and a long search is not begun without one.
+  const auto is_state = [&](std::string_view piece) {
+    return has_form_of(SacctField::state, trimmed(piece), times);
+  };
+  if (pieces.size() > columns.size() + max_surplus_pieces / 20 && std::ranges::none_of(pieces, is_state))
+    return std::nullopt;
   return ColumnFitter(pieces, columns, delimiter, times).fit();
 }
 

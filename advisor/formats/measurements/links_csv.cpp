@@ -13,6 +13,8 @@
 namespace sadvise {
 namespace {
 
+std::vector<std::string> link_columns() { return {"source", "destination", "latency_us", "bandwidth_mb_s"}; }
+
 /// Nothing for 0, and for a cell that says that there is no result.
 std::optional<double> figure_in(const TextFile& file, const CsvRow& row, std::size_t cell,
                                 std::string_view column, int max_exponent) {
@@ -89,10 +91,11 @@ void mark_pairs_without_bandwidth(std::vector<PairReading>& readings) {
 
 }  // namespace
 
+void check_links_table(const TextFile& file) { check_table_form(file, link_columns()); }
+
 std::vector<Observation> read_links(const TextFile& file, const Network& network) {
   std::vector<PairReading> readings;
-  const std::vector<CsvRow> rows =
-      read_csv_table(file, {"source", "destination", "latency_us", "bandwidth_mb_s"});
+  const std::vector<CsvRow> rows = read_csv_table(file, link_columns());
   if (!rows.empty() && ends_within(file, rows.back()))
     throw error_at(file, rows.back().line, "the file ends within the row");
   for (const CsvRow& row : rows) {

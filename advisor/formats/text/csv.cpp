@@ -124,8 +124,10 @@ Header as_header(const Line& line, char separator, const std::vector<std::string
 Header find_header(const TextFile& file, const std::vector<Line>& lines,
                    const std::vector<std::string>& columns) {
   constexpr std::size_t max_title_lines = 100;
+  constexpr std::size_t max_header_bytes = std::size_t{256} << 10U;
   Header best{.line = 1, .missing = columns};
   for (std::size_t index = 0; index < std::min(lines.size(), max_title_lines); ++index) {
+    if (lines[index].text.size() > max_header_bytes) continue;
     for (const char separator : cell_separators) {
       Header header = as_header(lines[index], separator, columns);
       if (header.missing.size() < best.missing.size()) best = std::move(header);
@@ -161,6 +163,10 @@ std::vector<std::string> split_cells(std::string_view line, char separator) {
 }
 
 void check_table_size(const TextFile& file) { lines_of_table(file); }
+
+void check_table_form(const TextFile& file, const std::vector<std::string>& columns) {
+  find_header(file, lines_of_table(file, columns.size()), columns);
+}
 
 std::vector<CsvRow> read_csv_rows(const TextFile& file) {
   const std::vector<Line> lines = lines_of_table(file);

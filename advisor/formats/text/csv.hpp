@@ -20,9 +20,11 @@ struct CsvRow {
 /// The cells of one line, trimmed. Quotes count only around a whole cell; any other is part of the text.
 std::vector<std::string> split_cells(std::string_view line, char separator);
 
-/// A table past the limits on columns and cells is an Error. The readers below check that too, so this is for
-/// a command, which need not send such a file.
+/// A table past the limits on columns and cells is an Error, and for the second also one without a header
+/// that holds `columns`. The readers below check that too, so these are for a command, which need not send
+/// such a file.
 void check_table_size(const TextFile& file);
+void check_table_form(const TextFile& file, const std::vector<std::string>& columns);
 
 /// The rows of a table with no header. Empty rows, `#` comments and empty cells at a row's end are left out.
 std::vector<CsvRow> read_csv_rows(const TextFile& file);

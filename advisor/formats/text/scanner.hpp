@@ -27,7 +27,10 @@ class Scanner {
   std::string_view rest() const { return rest_; }
 
   /// Empty at the end.
-  std::string_view word() { return take(std::min(rest_.find_first_of(" \t"), rest_.size())); }
+  std::string_view word() {
+    return take(std::ranges::find_if(rest_, [](char each) { return each == ' ' || each == '\t'; }) -
+                rest_.begin());
+  }
 
   /// What stands between the two marks, if they come next.
   std::optional<std::string_view> between(char open, char close) {

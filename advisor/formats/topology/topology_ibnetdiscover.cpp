@@ -22,7 +22,7 @@ using Kind = FabricDump::Kind;
 constexpr std::uint64_t max_port = 254;
 
 std::optional<Kind> kind_of(std::string_view word) {
-  const std::string kind = lower_case(word);
+  const std::string kind = lower_case(word.substr(0, sizeof("switch")));
   if (kind == "switch" || kind == "sw") return Kind::fabric_switch;
   if (kind == "ca" || kind == "hca") return Kind::adapter;
   if (kind == "rt") return Kind::router;
