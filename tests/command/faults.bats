@@ -82,4 +82,7 @@ setup() {
   pairs 'if (from == 7 || to == 7) rate = 3000; else if (from == 2 || to == 2) rate = 6000'
   json_of '[.nodes[].name] == ["n07", "n02"]' nodes --verdict suspect --sort slowdown
   json_of '[.nodes[].name] == ["n08", "n07", "n06", "n05"]' nodes --switch leaf2 --reverse
+  json_of '.nodes == []' nodes --switch leaf2 --nodelist n01
+  run ! advise nodes --switch leaf2,lef1
+  [[ $output == *"cannot list the nodes on switch lef1: the switches that have nodes are leaf["* ]]
 }

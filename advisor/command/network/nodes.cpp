@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "advisor/command/command.hpp"
 #include "advisor/formats/text/hostlist.hpp"
@@ -55,6 +56,22 @@ std::optional<double> sort_key(const protocol::NodeRow& node, NodeOrder order) {
   }
 }
 
+void require_leaves(const std::vector<std::string>& switches, const protocol::NodeList& all) {
+  std::set<std::string> leaves;
+  for (const protocol::NodeRow& node : all.nodes) {
+    if (!node.leaf.empty()) leaves.insert(node.leaf);
+  }
+  const auto unknown =
+      std::ranges::find_if(switches, [&](const std::string& name) { return !leaves.contains(name); });
+  if (unknown == switches.end()) return;
+  std::vector<std::string> known(leaves.begin(), leaves.end());
+  std::ranges::sort(known, natural_less);
+  const std::string cause =
+      known.empty() ? "no topology is known"
+                    : fmt::format("the switches that have nodes are {:.200}", compress_hostlist(known));
+  throw Error(fmt::format("cannot list the nodes on switch {:.80}: {}", *unknown, cause), Fault::not_found);
+}
+
 class Nodes final : public Command {
   std::vector<Option> options() override {
     const auto into_verdicts = [this](const std::string& list) {
@@ -70,7 +87,10 @@ class Nodes final : public Command {
 
   void run(Session& session) override {
     protocol::NodeList list = session.ask(request_);
-    filter(list.nodes);
+    const std::vector<std::string> switches = expand_hostlist(switches_);
+    if (!switches.empty())
+      require_leaves(switches, request_.nodelist.empty() ? list : session.ask(protocol::ListNodes{}));
+    filter(list.nodes, switches);
     sort(list.nodes);
     session.show(list, [&](const protocol::NodeList&) {
       std::vector<Row> rows;
@@ -82,8 +102,7 @@ class Nodes final : public Command {
     });
   }
 
-  void filter(std::vector<protocol::NodeRow>& nodes) const {
-    const std::vector<std::string> switches = expand_hostlist(switches_);
+  void filter(std::vector<protocol::NodeRow>& nodes, const std::vector<std::string>& switches) const {
     std::erase_if(nodes, [&](const protocol::NodeRow& node) {
       return (!verdicts_.empty() && std::ranges::count(verdicts_, node.verdict) == 0) ||
              (!switches.empty() && std::ranges::count(switches, node.leaf) == 0);
