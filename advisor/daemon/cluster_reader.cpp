@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "advisor/daemon/joined_topology.hpp"
+#include "advisor/decide/slurm_model/slurm_topology.hpp"
 
 namespace sadvise::daemon {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 std::vector<std::string> nodes_needing_no_switch(const Snapshot& snapshot, bool is_default_a_tree) {
   std::set<std::string_view> treeless;
   for (const SlurmPartition& partition : snapshot.partitions) {
-    if (partition.own_topology_plugin && !partition.own_topology_plugin->ends_with("tree"))
+    if (partition.own_topology_plugin && topology_kind(*partition.own_topology_plugin) != TopologyKind::tree)
       treeless.insert(partition.name);
   }
   std::vector<std::string> names;

@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_set>
 
+#include "advisor/decide/slurm_model/slurm_topology.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/topology/topology_builder.hpp"
 
@@ -16,7 +17,7 @@ class TopologyJoiner {
     std::vector<std::string> nodes;
     for (const slurm::SwitchInfo& each : switches)
       std::ranges::move(expand_hostlist(each.nodes), std::back_inserter(nodes));
-    if (std::ranges::any_of(nodes, [&](const std::string& node) { return nodes_.contains(node); })) return;
+    if (has_any_of(nodes)) return;
     nodes_.insert(nodes.begin(), nodes.end());
 
     // Each topology has names of its own. The ':' keeps a prefix apart from them.
@@ -40,6 +41,10 @@ class TopologyJoiner {
     }
     if (!others.empty() || declarations_.empty())
       declare(declarations_.empty() ? "flat" : "flat:1", others, "");
+  }
+
+  bool has_any_of(const std::vector<std::string>& nodes) const {
+    return std::ranges::any_of(nodes, [&](const std::string& node) { return nodes_.contains(node); });
   }
 
   std::size_t switches() const { return declarations_.size(); }
@@ -71,7 +76,7 @@ class TopologyJoiner {
 }  // namespace
 
 bool is_tree(const slurm::SlurmTopology& topology) {
-  return topology.plugin.ends_with("tree") && !topology.switches.empty();
+  return topology_kind(topology.plugin) == TopologyKind::tree && !topology.switches.empty();
 }
 
 Topology join_topologies(const std::vector<slurm::SlurmTopology>& topologies,
@@ -80,12 +85,13 @@ Topology join_topologies(const std::vector<slurm::SlurmTopology>& topologies,
   for (const slurm::SlurmTopology& topology : topologies) {
     if (is_tree(topology)) joiner.add(topology.switches);
   }
-  const std::size_t switches_of_trees = joiner.switches();
+  const bool keeps_trees_apart = is_tree(topologies.front()) && !joiner.has_any_of(nodes);
+  const std::size_t first_to_join = keeps_trees_apart ? joiner.switches() : 0;
   for (const slurm::SlurmTopology& topology : topologies) {
     if (!is_tree(topology)) joiner.add(topology.switches);
   }
   joiner.add_other_nodes(nodes);
-  joiner.join_roots(is_tree(topologies.front()) ? switches_of_trees : 0);
+  joiner.join_roots(first_to_join);
   return joiner.build();
 }
 

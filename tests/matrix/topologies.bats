@@ -12,7 +12,10 @@ setup() {
   cd "$LAB/work" || return
   stop_slurm
 }
-teardown() { end_jobs; }
+teardown() {
+  shape_node n02 "$LAB_NODE_MBIT"
+  end_jobs
+}
 
 # write_topologies DEFAULT: topology.yaml, and a partition for each of its topologies.
 write_topologies() {
@@ -85,6 +88,75 @@ write_topologies() {
   is_on_switch n02 leaf2
   is_moved -p fabric
   is_reordered
+}
+
+# beside_a_tree NODES BODY: the partition `other` has a topology of its own on those nodes, and the default tree the rest.
+beside_a_tree() {
+  needs_slurm 25.05
+  local rest
+  rest=$(scontrol show hostnames 'n[01-08]' | grep -vxFf <(scontrol show hostnames "$1") | paste -sd ,)
+  printf '%s\n' "- {topology: fabric, cluster_default: true, tree: {switches: [{switch: leaf1, nodes: \"$rest\"}]}}" \
+    "- {topology: own, cluster_default: false, $2}" >"$LAB/etc/topology.yaml"
+  rm "$LAB/etc/topology.conf"
+  set_slurm "PartitionName=main Nodes=$rest Default=YES" "PartitionName=other Nodes=$1 Topology=own"
+}
+
+probe_finds_slow_node() {
+  restart_daemon "deadline_ms: 3000" "select_deadline_ms: 100"
+  shape_node n02 40
+  sadvise probe --partition other
+  sadvise nodes --json | holds '[.nodes[] | select(.verdict == "suspect").name] == ["n02"]'
+}
+
+@test "topology.yaml: blocks on other nodes than the default tree are served, also for a job on several" {
+  beside_a_tree 'n[02,04-08]' \
+    'block: {block_sizes: [3], blocks: [{block: rack1, nodes: "n[02,04,06]"}, {block: rack2, nodes: "n[05,07,08]"}]}'
+  start_slurm
+  SINFO_PARTITION=other start_with_selector
+  is_on_switch n01 leaf1
+  is_on_switch n02 rack1
+  [[ $(finding slurm) == ok:* ]]
+  [[ $(allocate -p other -N2 --exclude='n[05,07,08]') == "n04 n06" ]]
+  clear_cluster
+  batch -p other -N6 --wrap 'srun --advise=pattern=ring,verbose collective bcast 1048576 2'
+  cat out
+  expect_record "$(newest_job)" '.state == "COMPLETED" and .decision.baseline.nodes != null and
+    (.steps[1] | (.order.reason.code | test("no_clear_gain|faster")) and .profile.replaced_broadcasts == 2)'
+}
+
+@test "topology.yaml: a flat partition on other nodes than the default tree is probed and served" {
+  beside_a_tree 'n[02,04,06,08]' 'flat: true'
+  start_slurm
+  probe_finds_slow_node
+  wait_until 10 selector_has .connected
+  sleep 0.5 # the daemon prepares a new model for the selector four times a second
+  [[ $(finding slurm) == ok:* ]]
+  is_on_switch n02 flat:1
+  [[ $(allocate -p other -N2) == n0[468]\ n0[468] ]]
+  expect_record "$(newest_job)" '.steered and .reason_code == "avoids_suspect"'
+}
+
+@test "topology.yaml: a job of a flat partition is served on nodes both in and beside the default tree" {
+  beside_a_tree 'n[02,04,06,08]' 'flat: true'
+  sed -i 's/^PartitionName=other Nodes=[^ ]*/PartitionName=other Nodes=ALL/' "$LAB/etc/slurm.conf"
+  start_slurm
+  start_with_selector
+  [[ $(allocate -p other -N7) == "n01 n03 n04 n05 n06 n07 n08" ]]
+  clear_cluster
+  [[ $(allocate -N4) == "n01 n03 n05 n07" ]]
+  clear_cluster
+  is_reordered -p other
+}
+
+@test "topology.yaml: without the selector, the default tree is steered, and doctor names the partition beside it" {
+  beside_a_tree 'n[01,03,05,07]' 'flat: true'
+  set_slurm PluginDir=
+  start_slurm
+  SINFO_PARTITION=main start_with_slow_node
+  [[ $(finding slurm) == "warning: jobs in other "*"turn on the selector" ]]
+  [[ $(allocate -N2) == n0[468]\ n0[468] ]]
+  [[ $(allocate -p other -N2) == "n01 n03" ]]
+  expect_record "$(newest_job)" '.reason_code == "topology_plugin"'
 }
 
 @test "a ring: jobs keep Slurm's nodes and order, and doctor says so" {
