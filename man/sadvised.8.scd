@@ -95,7 +95,7 @@ and the folders of _database_ and _hints_directory_ for that account. It then
 cannot change weights, and everything else works.
 
 With PrivateData=jobs, make _user_ a Slurm operator, so that the daemon can see
-the waiting jobs. It changes no weight until it has seen another user's job.
+the waiting jobs. It changes no weight while that account is not one.
 The selector still moves jobs, but the outcomes of hidden ones are not recorded.
 
 # THE PLUGIN

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "advisor/decide/slurm_model/step_managers.hpp"
 #include "models/core/error.hpp"
 
 namespace sadvise::jobs {
@@ -92,15 +93,17 @@ std::vector<std::string> ClusterMonitor::nodes_of_step(std::uint32_t job, std::u
                                                        Clock::duration patience) {
   const Clock::time_point now = Clock::now();
   std::unique_lock lock(mutex_);
-  // slurmctld logs a question about a hidden job as a security violation.
-  if (!read_step_ || !view_ || view_->snapshot.jobs_hidden ||
+  if (!read_step_ || !view_) return {};
+  const StepManager manager = step_manager_of(view_->find_job(job), view_->snapshot);
+  if (!may_ask_for_layout(view_->snapshot, manager, step) ||
       !(call_limit_ ? extra_readings_ : step_readings_).take(now))
     return {};
   lock.unlock();
   const std::unique_lock turn(step_reader_mutex_, now + patience);
   if (!turn) return {};
   try {
-    return step_reader_.run([this, job, step] { return read_step_(job, step); }, now + patience)
+    return step_reader_
+        .run([this, job, step, manager] { return read_step_(job, step, manager); }, now + patience)
         .value_or(std::vector<std::string>{});
   } catch (const Error&) {
     return {};

@@ -27,7 +27,8 @@ class ClusterMonitor {
   /// `read` runs on a thread of its own. It gives nothing if the controller cannot be reached.
   using Read = std::function<std::optional<Snapshot>(Clock::time_point begun_at)>;
   /// Gives a running step's nodes in the order of their ranks, or throws. It has a thread of its own too.
-  using ReadStep = std::function<std::vector<std::string>(std::uint32_t job, std::uint32_t step)>;
+  using ReadStep =
+      std::function<std::vector<std::string>(std::uint32_t job, std::uint32_t step, StepManager)>;
   explicit ClusterMonitor(Read read, ReadStep read_step = {});
 
   /// Null if the last reading failed or is overdue.
@@ -37,7 +38,7 @@ class ClusterMonitor {
   /// `patience`, or if such calls come too often.
   std::shared_ptr<const ClusterView> fresh(Clock::duration patience);
 
-  /// Empty if Slurm does not tell within `patience`, or if such calls come too often.
+  /// Empty if Slurm may not be asked or does not tell within `patience`, or if such calls come too often.
   std::vector<std::string> nodes_of_step(std::uint32_t job, std::uint32_t step, Clock::duration patience);
 
   /// The time from one reading to the next, when nobody asks for more.

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <ctime>
 #include <filesystem>
@@ -13,10 +12,12 @@
 #include <span>
 #include <sstream>
 
+#include "advisor/slurm/accounting.hpp"
 #include "advisor/slurm/convert.hpp"
 #include "advisor/slurm/leaks.hpp"
 #include "advisor/slurm/releases.hpp"
 #include "advisor/slurm/site_settings.hpp"
+#include "advisor/slurm/step_layout.hpp"
 #include "advisor/slurm/topologies.hpp"
 #include "advisor/system/accounts.hpp"
 #include "advisor/system/rate_limiter.hpp"
@@ -29,8 +30,7 @@ struct Refusal : Error {
   explicit Refusal(std::string_view table)
       : Error(fmt::format(
                   "cannot read {0} from slurmctld: its PrivateData hides them from {1}; make that account a "
-                  "Slurm operator, as with `sacctmgr add user {1} account=root adminlevel=operator`, and "
-                  "restart the daemon",
+                  "Slurm operator, as with `sacctmgr add user {1} account=root adminlevel=operator`",
                   table, user_name(getuid())),
               Fault::unavailable) {}
 };
@@ -52,6 +52,9 @@ class Table {
     if (errno != SLURM_NO_CHANGE_IN_DATA) fail(fmt::format("read {} from slurmctld", name));
     return false;
   }
+
+  /// The next reading then fetches it, whether or not it has changed.
+  void forget() { message_.reset(); }
 
   const Message& operator*() const { return *message_; }
   const Message* operator->() const { return message_.get(); }
@@ -78,9 +81,6 @@ bool finds_selector(const std::string& plugin_folders) {
   return false;
 }
 
-/// Under PrivateData=jobs, slurmd answers only root and SlurmUser about others' jobs, and no operator.
-std::atomic<bool> do_nodes_refuse_questions = true;
-
 using NodeTable = Table<node_info_msg_t, slurm_free_node_info_msg>;
 
 bool refresh(NodeTable& nodes) {
@@ -97,19 +97,23 @@ struct Reader::Tables {
   Table<partition_info_msg_t, slurm_free_partition_info_msg> partitions;
   Table<job_info_msg_t, slurm_free_job_info_msg> jobs;
   Topologies topologies;
+  Accounting accounting;
   std::optional<CallLimit> call_limit;
   /// Under a limit, the configuration and the partitions are not read again before then.
   Clock::time_point settings_due_at;
-  /// slurmctld logs each refusal, so it is not asked again before then, unless its configuration changes.
+  /// slurmctld logs each refusal, so it is not asked again before then, unless its configuration or our
+  /// account's level changes.
   Clock::time_point refused_until;
   std::optional<Refusal> refusal;
   bool has_selector_file = false;
-  bool saw_other_users = false;
 
   void refresh_all() {
     const Clock::time_point now = Clock::now();
     const bool are_settings_due = now >= settings_due_at;
-    if (are_settings_due) refresh_configuration();
+    if (are_settings_due) {
+      refresh_configuration();
+      refresh_accounting();
+    }
     if (refusal && now < refused_until) throw Refusal(*refusal);
     try {
       refresh_state(are_settings_due || refusal);
@@ -128,10 +132,17 @@ struct Reader::Tables {
     if (!configuration.refresh("the configuration", slurm_load_ctl_conf)) return;
     topologies.forget();
     has_selector_file = finds_selector(text(configuration->plugindir));
-    // slurmctld does not limit these two accounts.
-    const bool is_exempt = getuid() == 0 || getuid() == configuration->slurm_user_id;
-    call_limit = is_exempt ? std::nullopt : call_limit_in(text(configuration->slurmctld_params));
-    do_nodes_refuse_questions = !is_exempt && (configuration->private_data & PRIVATE_DATA_JOBS) != 0;
+    call_limit = is_slurms_own_account(*configuration) ? std::nullopt
+                                                       : call_limit_in(text(configuration->slurmctld_params));
+    accounting.forget();
+    refused_until = {};
+  }
+
+  void refresh_accounting() {
+    const bool saw_everything = accounting.sees_everything();
+    accounting.refresh(*configuration);
+    if (accounting.sees_everything() == saw_everything) return;
+    jobs.forget();
     refused_until = {};
   }
 
@@ -160,6 +171,7 @@ Snapshot Reader::snapshot() {
   tables.refresh_all();
   const slurm_conf_t& configuration = *tables.configuration;
   const Selection selection = selection_of(configuration);
+  const bool are_jobs_private = (configuration.private_data & PRIVATE_DATA_JOBS) != 0;
   Snapshot snapshot{.cluster = text(configuration.cluster_name),
                     .slurm_version = text(configuration.version),
                     .takes_rank_order = takes_rank_order(configuration),
@@ -167,7 +179,11 @@ Snapshot Reader::snapshot() {
                     .topology_plugin = tables.topologies.all().front().plugin,
                     .memory_is_allocated = selection.allocates_memory,
                     .packs_nodes = selection.packs_nodes,
-                    .has_accounting = text(configuration.accounting_storage_type).ends_with("slurmdbd"),
+                    .has_accounting = has_slurmdbd(configuration),
+                    .limits_node_counts = tables.accounting.limits_node_counts(),
+                    .jobs_hidden = are_jobs_private && !tables.accounting.sees_everything(),
+                    .nodes_refuse_questions = are_jobs_private && !is_slurms_own_account(configuration),
+                    .step_management = step_management_in(configuration),
                     .taken_at = std::time(nullptr),
                     .slurm_user_id = configuration.slurm_user_id,
                     .has_selector_file = tables.has_selector_file,
@@ -192,36 +208,18 @@ Snapshot Reader::snapshot() {
                                                  : !preemption.empty() && !preemption.ends_with("none");
   }
   for (const slurm_job_info_t& job : std::span(tables.jobs->job_array, tables.jobs->record_count)) {
-    snapshot.jobs.push_back(convert(job, snapshot.cluster));
-    if (job.user_id != getuid()) tables.saw_other_users = true;
+    // The copy of a job that its own cluster has started loses its id, and older releases still list it.
+    if (id_of(job) != NO_VAL) snapshot.jobs.push_back(convert(job, snapshot.cluster));
   }
-  // Slurm does not say whether we are one of its operators; only another user's job proves it.
-  snapshot.jobs_hidden =
-      (configuration.private_data & PRIVATE_DATA_JOBS) != 0 && getuid() != 0 && !tables.saw_other_users;
   return snapshot;
 }
 
 const std::vector<SlurmTopology>& Reader::topologies() const { return tables_->topologies.all(); }
 
-std::vector<std::string> load_step_nodes(std::uint32_t job, std::uint32_t step) {
+std::vector<std::string> load_step_nodes(std::uint32_t job, std::uint32_t step, StepManager manager) {
   initialise();
-  if (!may_ask_for_layout(job, step, do_nodes_refuse_questions)) return {};
-  slurm_step_id_t id{};
-  id.job_id = job;
-  id.step_id = step;
-  id.step_het_comp = NO_VAL;
-  const std::unique_ptr<slurm_step_layout_t, decltype(&slurm_job_step_layout_free)> layout(
-      slurm_job_step_layout_get(&id), slurm_job_step_layout_free);
-  if (!layout) fail(fmt::format("read the layout of step {}.{}", job, step));
-  const std::vector<std::string> names = host_names(layout->node_list);
-  std::map<std::uint32_t, std::string> by_first_rank;
-  for (std::size_t index = 0; index < std::min<std::size_t>(names.size(), layout->node_cnt); ++index) {
-    if (layout->tasks[index] > 0) by_first_rank.emplace(layout->tids[index][0], names[index]);
-  }
-  std::vector<std::string> nodes;
-  nodes.reserve(by_first_rank.size());
-  for (const auto& [rank, name] : by_first_rank) nodes.push_back(name);
-  return nodes;
+  return manager == StepManager::none ? step_nodes_from_library(job, step)
+                                      : step_nodes_from_sattach(job, step);
 }
 
 std::map<std::string, std::uint32_t> load_weights(const std::vector<std::string>& wanted) {

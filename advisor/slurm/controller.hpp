@@ -50,9 +50,8 @@ class Reader {
   std::unique_ptr<Tables> tables_;
 };
 
-/// The nodes of a running step, in the order of their first ranks. With stepmgr, the job's first node is
-/// asked too.
-std::vector<std::string> load_step_nodes(std::uint32_t job, std::uint32_t step);
+/// The nodes of a running step, in the order of their first ranks. `manager` is that of its job.
+std::vector<std::string> load_step_nodes(std::uint32_t job, std::uint32_t step, StepManager manager);
 
 /// The weights of the nodes that Slurm lists, and of those among `wanted` that it hides: nodes in state
 /// FUTURE, and on 22.05 cloud nodes that are powered down. A wanted node that is absent no longer exists.

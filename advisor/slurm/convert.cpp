@@ -78,6 +78,18 @@ bool has_flexible_shape(const slurm_job_info_t& job, bool is_pending) {
   return least < *most || (tasks > *most && !has_tasks_per_node);
 }
 
+std::string state_as_in_sacct(const slurm_job_info_t& job) {
+  constexpr std::array states{"PENDING",  "RUNNING",       "SUSPENDED", "COMPLETED", "CANCELLED",
+                              "FAILED",   "TIMEOUT",       "NODE_FAIL", "PREEMPTED", "BOOT_FAIL",
+                              "DEADLINE", "OUT_OF_MEMORY", "UNKNOWN"};
+  static_assert(states.size() == JOB_END + 1);
+  const std::uint32_t state = job.job_state & JOB_STATE_BASE;
+  if ((job.job_state & JOB_COMPLETING) != 0) return "COMPLETING";
+  // Until it has ended there, a requeue can bring it back.
+  if (is_on_a_sibling(job) && state > JOB_SUSPENDED) return "REVOKED";
+  return states.at(std::min<std::size_t>(state, JOB_END));
+}
+
 std::string id_as_in_sacct(const slurm_job_info_t& job) {
   if (job.array_job_id != 0 && job.array_task_id != NO_VAL) {
     return std::to_string(job.array_job_id) + '_' + std::to_string(job.array_task_id);
@@ -145,10 +157,6 @@ SlurmPartition convert(const partition_info_t& partition, const slurm_conf_t& co
 }
 
 SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
-  constexpr std::array states{"PENDING",  "RUNNING",       "SUSPENDED", "COMPLETED", "CANCELLED",
-                              "FAILED",   "TIMEOUT",       "NODE_FAIL", "PREEMPTED", "BOOT_FAIL",
-                              "DEADLINE", "OUT_OF_MEMORY", "UNKNOWN"};
-  static_assert(states.size() == JOB_END + 1);
   const std::uint32_t state = job.job_state & JOB_STATE_BASE;
   // Until a job starts or ends, these fields hold Slurm's guess. One cancelled in the queue has times but no
   // nodes.
@@ -168,7 +176,7 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .user_id = job.user_id,
           .account = text(job.account),
           .partitions = comma_list(job.partition),
-          .state = completing ? "COMPLETING" : states.at(std::min<std::size_t>(state, JOB_END)),
+          .state = state_as_in_sacct(job),
           .eligible = state == JOB_PENDING && is_eligible(job),
           .earliest_start = job.state_reason == WAIT_DEP_INVALID || is_on_a_sibling(job)
                                 ? std::numeric_limits<UnixTime>::max()
@@ -193,7 +201,9 @@ SlurmJob convert(const slurm_job_info_t& job, const std::string& cluster) {
           .depends_on_node_names = !text(job.req_nodes).empty() || !text(job.exc_nodes).empty() ||
                                    !text(job.resv_name).empty() || job.req_switch != 0 || job.contiguous != 0,
           .heterogeneous_leader = job.het_job_id,
-          .has_flexible_time = if_set(job.time_min).has_value()};
+          .has_flexible_time = if_set(job.time_min).has_value(),
+          .step_manager = step_manager_in(job),
+          .is_from_a_sibling = job.fed_origin_str != nullptr && job.fed_origin_str != cluster};
 }
 
 }  // namespace sadvise::slurm

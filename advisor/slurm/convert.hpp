@@ -14,6 +14,10 @@ namespace sadvise::slurm {
 
 inline std::string text(const char* maybe_null) { return maybe_null == nullptr ? "" : maybe_null; }
 
+inline bool has_slurmdbd(const slurm_conf_t& configuration) {
+  return text(configuration.accounting_storage_type).ends_with("slurmdbd");
+}
+
 /// Throws the Error for a call that has just failed.
 [[noreturn]] void fail(std::string_view action);
 

@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "advisor/slurm/convert.hpp"
-#include "advisor/slurm/leaks.hpp"
 #include "advisor/system/child.hpp"
 #include "models/core/error.hpp"
 
@@ -107,25 +106,24 @@ bool is_own_limit(std::uint32_t reason) {
          is_within(WAIT_PN_MEM_LIMIT, WAIT_QOS_MIN_BILLING);
 }
 
-bool may_ask_for_layout([[maybe_unused]] std::uint32_t job, [[maybe_unused]] std::uint32_t step,
-                        [[maybe_unused]] bool do_nodes_refuse) {
+StepManagement step_management_in([[maybe_unused]] const slurm_conf_t& configuration) {
 #if SLURM_SINCE(24, 5)
-  constexpr std::uint32_t max_lost_descriptors = 100;
-  if (step < max_lost_descriptors && !do_nodes_refuse) return true;
-#if SLURM_SINCE(26, 5)
-  const slurm_step_id_t id{.job_id = job, .step_het_comp = NO_VAL, .step_id = NO_VAL};
+  if ((configuration.prolog_flags & PROLOG_FLAG_CONTAIN) == 0) return StepManagement::no_job;
+  const bool is_default = text(configuration.slurmctld_params).find("enable_stepmgr") != std::string::npos;
+  return is_default ? StepManagement::every_job : StepManagement::on_request;
 #else
-  const std::uint32_t id = job;
+  return StepManagement::no_job;
 #endif
-  job_info_msg_t* loaded = nullptr;
-  if (slurm_load_job(&loaded, id, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS) return false;
-  const std::unique_ptr<job_info_msg_t, decltype(&slurm_free_job_info_msg)> owner(loaded,
-                                                                                  slurm_free_job_info_msg);
-  free_leaked_strings(*loaded);
-  return std::ranges::none_of(std::span(loaded->job_array, loaded->record_count),
-                              [](const auto& each) { return (each.bitflags & STEPMGR_ENABLED) != 0; });
+}
+
+StepManager step_manager_in([[maybe_unused]] const slurm_job_info_t& job) {
+#if SLURM_SINCE(24, 5)
+  if ((job.bitflags & STEPMGR_ENABLED) == 0) return StepManager::none;
+  // A job keeps the oldest protocol among its nodes at its start, also through an upgrade.
+  constexpr unsigned protocol_of_25_05 = 43U << 8U;
+  return job.start_protocol_ver >= protocol_of_25_05 ? StepManager::sound : StepManager::leaking;
 #else
-  return true;
+  return StepManager::none;
 #endif
 }
 

@@ -48,10 +48,8 @@ std::uint32_t id_of(const slurm_job_info_t& job);
 /// Whether a reason for waiting is a limit on the job's user, account, QOS or array.
 bool is_own_limit(std::uint32_t reason);
 
-/// Whether Slurm may be asked for that step's layout. It passes the question on to a job's own step manager.
-/// One of 24.05 or 24.11, which may outlive an upgrade, loses a descriptor with each answer, so it is asked
-/// only about its first hundred steps. It is never asked where its node would refuse, and log that.
-bool may_ask_for_layout(std::uint32_t job, std::uint32_t step, bool do_nodes_refuse);
+StepManagement step_management_in(const slurm_conf_t& configuration);
+StepManager step_manager_in(const slurm_job_info_t& job);
 
 /// The default topology has the empty name.
 SlurmTopology load_topology(const slurm_conf_t& configuration, const std::string& name);

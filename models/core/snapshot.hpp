@@ -84,6 +84,17 @@ struct JobKey {
   bool operator==(const JobKey&) const = default;
 };
 
+/// With stepmgr, a process on a job's first node keeps its steps in slurmctld's place.
+enum class StepManager {
+  none,
+  sound,
+  /// Of Slurm 24.05 or 24.11. It loses a file descriptor with each question about a step's layout.
+  leaking
+};
+
+/// Which new jobs get a step manager.
+enum class StepManagement { no_job, on_request, every_job };
+
 struct SlurmJob {
   JobKey key;
   /// As sacct prints it: 12, 12_3 or 12+1. Empty for the tasks of an array that Slurm has not split off yet.
@@ -133,6 +144,9 @@ struct SlurmJob {
   std::uint32_t heterogeneous_leader = 0;
   /// It has --time-min, so Slurm may cut its time limit by the nodes that it gets.
   bool has_flexible_time = false;
+  StepManager step_manager = StepManager::none;
+  /// It was submitted to another cluster of the federation.
+  bool is_from_a_sibling = false;
 
   bool pending() const { return state == "PENDING"; }
 };
@@ -162,8 +176,14 @@ struct Snapshot {
   bool packs_nodes = false;
   /// Users have accounts, and so a default one, which only slurmdbd knows.
   bool has_accounting = false;
-  /// PrivateData may be hiding other users' jobs from us.
+  /// A limit of an association or a QOS may count the nodes of several jobs, and a node that they share
+  /// once. A job that is moved off a node in use could then exceed it.
+  bool limits_node_counts = false;
+  /// PrivateData hides other users' jobs from us.
   bool jobs_hidden = false;
+  /// Under PrivateData=jobs, slurmd answers only root and SlurmUser about others' jobs, and no operator.
+  bool nodes_refuse_questions = false;
+  StepManagement step_management = StepManagement::no_job;
   UnixTime taken_at = 0;
   /// In the order of Slurm's node table.
   std::vector<SlurmNode> nodes;

@@ -3,8 +3,11 @@
 #include <limits>
 
 #include "advisor/daemon/joined_topology.hpp"
+#include "advisor/daemon/requests/slurm_checks.hpp"
+#include "advisor/decide/slurm_model/step_managers.hpp"
 #include "advisor/slurm/convert.hpp"
 #include "advisor/slurm/site_settings.hpp"
+#include "advisor/slurm/step_layout.hpp"
 #include "advisor/system/slurm_conf.hpp"
 #include "models/network/graph/network.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -41,6 +44,44 @@ TEST(PendingJob, NeverStartsHereOnceASiblingClusterHasIt) {
   EXPECT_EQ(job.earliest_start, std::numeric_limits<UnixTime>::max());
 }
 
+TEST(StepLayout, GivesTheNodesInTheOrderOfTheirFirstRanks) {
+  EXPECT_THAT(slurm::nodes_in_layout({"Job step layout:", "\t4 tasks, 3 nodes (n[1-3])", "",
+                                      "\tNode 0 (n1), 2 task(s): 10 11 ",
+                                      "\tNode 1 (n2), 0 task(s): ", "\tNode 2 (n3), 2 task(s): 8 9 "}),
+              ElementsAre("n3", "n1"));
+}
+
+TEST(StepManagers, AreAskedOnlyWhereThatDoesNoHarm) {
+  Snapshot snapshot;
+  EXPECT_EQ(step_manager_of(nullptr, snapshot), StepManager::none);
+  snapshot.step_management = StepManagement::on_request;
+  EXPECT_EQ(step_manager_of(nullptr, snapshot), StepManager::leaking);
+  EXPECT_TRUE(may_ask_for_layout(snapshot, StepManager::leaking, 99));
+  EXPECT_FALSE(may_ask_for_layout(snapshot, StepManager::leaking, 100));
+  EXPECT_TRUE(may_ask_for_layout(snapshot, StepManager::sound, 100));
+  snapshot.nodes_refuse_questions = true;
+  EXPECT_FALSE(may_ask_for_layout(snapshot, StepManager::sound, 0));
+  EXPECT_TRUE(may_ask_for_layout(snapshot, StepManager::none, 100));
+}
+
+TEST(StepManagers, AreNamedByDoctorWhereStepsGoWithoutHints) {
+  using ::testing::HasSubstr;
+  Snapshot snapshot{.slurm_version = "24.11.7", .takes_rank_order = true, .partitions = {{.name = "main"}}};
+  Config config;
+  const auto finding = [&] { return check_slurm(snapshot, config, true, {}).front().text; };
+  EXPECT_EQ(finding(), "24.11.7 answers");
+  snapshot.step_management = StepManagement::every_job;
+  EXPECT_THAT(finding(), HasSubstr("first 100"));
+  snapshot.slurm_version = "25.05.8";
+  EXPECT_EQ(finding(), "25.05.8 answers");
+  snapshot.jobs.push_back({.step_manager = StepManager::leaking});
+  EXPECT_THAT(finding(), HasSubstr("upgrade the nodes"));
+  snapshot.nodes_refuse_questions = true;
+  EXPECT_THAT(finding(), HasSubstr("take jobs out of PrivateData"));
+  config.policy.hints = false;
+  EXPECT_EQ(finding(), "25.05.8 answers");
+}
+
 TEST(CallLimit, FollowsSlurmctldsParameters) {
   using std::chrono::milliseconds;
   EXPECT_EQ(slurm::call_limit_in("enable_configless"), std::nullopt);
@@ -54,7 +95,7 @@ TEST(JoinedTopology, JoinsBlocksAndFlatNodesBesideADefaultTree) {
   const slurm::SlurmTopology blocks{
       .plugin = "topology/block",
       .switches = {{.name = "b1", .nodes = "g[1-4]"}, {.name = "b2", .nodes = "g[5-8]"}}};
-  const Network network = Network::from_topology(join_topologies({tree, blocks}, {"g1", "f1", "f2"}));
+  Network network = Network::from_topology(join_topologies({tree, blocks}, {"g1", "f1", "f2"}));
   const auto are_joined = [&](const std::vector<std::string>& names) {
     const std::vector<NodeId> nodes = network.cluster.ids_of(names);
     Route route;
@@ -63,6 +104,8 @@ TEST(JoinedTopology, JoinsBlocksAndFlatNodesBesideADefaultTree) {
   EXPECT_TRUE(are_joined({"g1", "g5"}));
   EXPECT_TRUE(are_joined({"f1", "f2"}));
   EXPECT_FALSE(are_joined({"n1", "g1"}));
+  network = Network::from_topology(join_topologies({tree, blocks}, {"n1", "g1"}));
+  EXPECT_TRUE(are_joined({"n1", "g1"})) << "a flat partition has both";
 }
 
 TEST(SlurmConf, GivesASettingHoweverItWasWritten) {

@@ -17,11 +17,18 @@ setup() {
 teardown() {
   end_jobs || true
   [[ ! -S $other_socket ]] || mv "$other_socket" "$usual_socket"
+  ! mountpoint --quiet "$(command -v sattach)" || umount "$(command -v sattach)"
 }
 
 move_munges_socket() {
   mv "$usual_socket" "$other_socket"
   export LAB_MUNGE_SOCKET=$other_socket
+}
+
+start_dynamic_node() {
+  nsenter --net="/run/netns/$1" unshare --uts sh -c "hostname $1 && exec slurmd -Z \
+    --conf 'CPUs=4 Boards=1 SocketsPerBoard=4 CoresPerSocket=1 ThreadsPerCore=1 RealMemory=4000'" 3>&-
+  wait_until 30 are_idle "$1"
 }
 
 is_hidden_by() {
@@ -107,9 +114,13 @@ is_hidden_by() {
   [[ $(finding munge) == "failed: "*auth/slurm*"selector still chooses nodes"*"Run munged"* ]]
 }
 
-@test "stepmgr: a step is reordered, and one on part of the job is known by its nodes" {
+use_stepmgr() {
   needs_slurm 24.05
-  set_slurm SlurmctldParameters=enable_stepmgr PrologFlags=contain ProctrackType=proctrack/pgid
+  set_slurm SlurmctldParameters=enable_stepmgr PrologFlags=contain ProctrackType=proctrack/pgid "$@"
+}
+
+@test "stepmgr: a step is reordered, and one on part of the job is known by its nodes" {
+  use_stepmgr
   start_slurm
   start_with_selector
   is_moved
@@ -120,8 +131,7 @@ is_hidden_by() {
 }
 
 @test "stepmgr: however many steps a job has, the daemon's questions cost it at most 100 descriptors" {
-  needs_slurm 24.05
-  set_slurm SlurmctldParameters=enable_stepmgr PrologFlags=contain ProctrackType=proctrack/pgid MpiDefault=
+  use_stepmgr MpiDefault=
   start_slurm
   start_with_selector
   cat >job <<'END'
@@ -138,6 +148,55 @@ END
   # The daemon asks only about a step on part of the job.
   mapfile -t counts <out
   ((counts[0] > 0 && counts[2] <= counts[1]))
+  if since_slurm 25.05; then
+    expect_record "$(newest_job)" '.steps[-1].nodes | test("^n.*[-,]")'
+    [[ $(finding slurm) == ok:* ]]
+  else
+    [[ $(finding slurm) == "warning: under stepmgr"*"first 100"*"upgrade the nodes to 25.05"* ]]
+  fi
+}
+
+@test "stepmgr: a dynamic node is asked too, and a crash in the asking costs only that step's hints" {
+  use_stepmgr "NodeName=n[01-02] CPUs=4 RealMemory=4000" "PartitionName=main Nodes=ALL Default=YES" MaxNodeCount=16 \
+    TopologyPlugin= TreeWidth=65533 MpiDefault=
+  start_slurm n01 n02
+  for node in n0{3..5}; do start_dynamic_node "$node"; done
+  start_with_selector
+  batch -w 'n[03-05]' --wrap 'printenv SLURM_STEPMGR; srun -N2 -n2 -w n04,n05 true'
+  [[ $(<out) == n03 ]]
+  expect_record "$(newest_job)" '.steps[1].nodes == "n[04-05]"'
+
+  # libslurm crashes if slurmctld does not tell it such a node's address.
+  install /dev/stdin crash <<<$'#!/bin/sh\nkill -SEGV $$'
+  mount --bind crash "$(command -v sattach)"
+  batch -w 'n[03-05]' --wrap 'srun -N2 -n2 -w n04,n05 true'
+  expect_record "$(newest_job)" '.state == "COMPLETED" and .steps[1].nodes == ""'
+  daemon_ready
+}
+
+@test "contain_spank: in a job's own namespace, ranks are reordered, nodes renumbered, and the preload works" {
+  needs_slurm 24.05
+  local plugins
+  plugins=$(<"$BUILD/slurm_plugins")
+  if [[ -f $plugins/namespace_tmpfs.so ]]; then
+    set_slurm NamespaceType=namespace/tmpfs
+  elif [[ -f $plugins/job_container_tmpfs.so ]]; then
+    set_slurm JobContainerType=job_container/tmpfs
+  else
+    skip "this Slurm has no plugin that gives a job its own /tmp"
+  fi
+  set_slurm SlurmdParameters=config_overrides,contain_spank PrologFlags=contain ProctrackType=proctrack/pgid
+  printf '%s\n' AutoBasePath=true "BasePath=$LAB/spool/jobs-%n" >"$LAB/etc/job_container.conf"
+  start_slurm
+  start_with_selector
+  is_moved
+  is_reordered
+  run -0 as_member salloc --quiet -N8 srun --advise=pattern=ring sh -c \
+    'echo $SLURM_PROCID $SLURM_NODEID $SLURMD_NODENAME $(findmnt --noheadings --output FSROOT /tmp | tail -n 1)'
+  [[ $(crossings "$(sort -n <<<"$output" | cut -d ' ' -f 3 | xargs)") == 2 ]]
+  [[ $(awk '$1 == $2 && $4 ~ /jobs-/' <<<"$output" | wc -l) == 8 ]]
+  srun -N5 -n7 collective bcast 1048576 2
+  expect_record "$(newest_job)" '.steps[0].profile.replaced_broadcasts == 2'
 }
 
 @test "no MpiDefault: a step with several ranks on each node is reordered" {
@@ -187,9 +246,7 @@ END
     TopologyPlugin= TreeWidth=65533
   start_slurm n0{1..5}
   start_with_selector
-  nsenter --net=/run/netns/n06 unshare --uts sh -c \
-    'hostname n06 && exec slurmd -Z --conf "CPUs=4 Boards=1 SocketsPerBoard=4 CoresPerSocket=1 ThreadsPerCore=1 RealMemory=4000"' 3>&-
-  wait_until 30 are_idle n06
+  start_dynamic_node n06
   wait_until 10 is_on_switch n06 flat
   sleep 0.5 # the daemon prepares a new snapshot for the selector four times a second
   [[ $(allocate -N2 --exclude=n01,n03,n05) == "n04 n06" ]]

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advisor/decide/slurm_model/slurm_topology.hpp"
+#include "advisor/decide/slurm_model/step_managers.hpp"
 #include "advisor/formats/text/hostlist.hpp"
 
 namespace sadvise::daemon {
@@ -45,6 +46,36 @@ std::vector<std::string> nodes_on_no_switch(const Snapshot& snapshot) {
   return names;
 }
 
+/// Which steps get no hints because their job's step manager is not asked for their nodes, and what helps.
+std::optional<std::string> step_manager_problem(const Snapshot& snapshot) {
+  const bool is_default = snapshot.step_management == StepManagement::every_job;
+  const auto is_in_use = [&](StepManager manager) {
+    return std::ranges::count(snapshot.jobs, manager, &SlurmJob::step_manager) > 0;
+  };
+  const bool leaks = is_in_use(StepManager::leaking) || (is_default && snapshot.slurm_version < "25.05");
+  const std::string_view turn_off =
+      is_default ? "take enable_stepmgr out of SlurmctldParameters" : "run jobs without --stepmgr";
+  if (snapshot.nodes_refuse_questions && (is_default || leaks || is_in_use(StepManager::sound))) {
+    return fmt::format(
+        "under stepmgr, a step on part of its job gets no hints, since with PrivateData=jobs nodes tell only "
+        "root and SlurmUser where it runs; take jobs out of PrivateData, or {}",
+        turn_off);
+  }
+  if (!leaks) return std::nullopt;
+  return fmt::format(
+      "under stepmgr, a step on part of its job gets hints only if it is among the job's first {}, since "
+      "Slurm 24.05 and 24.11 lose a file descriptor whenever they tell where one runs; upgrade the nodes to "
+      "25.05 or later, or {}",
+      max_steps_asked_of_leaking_manager, turn_off);
+}
+
+bool gives_hints(const Snapshot& snapshot, const Config& config) {
+  return std::ranges::any_of(snapshot.partitions, [&](const SlurmPartition& partition) {
+    const Policy policy = config.policy_for(partition.name);
+    return policy.mode != Mode::off && policy.hints;
+  });
+}
+
 }  // namespace
 
 protocol::Check check_unread_slurm(const jobs::JobService& service) {
@@ -61,7 +92,7 @@ std::vector<protocol::Check> check_slurm(const Snapshot& snapshot, const Config&
     checks.push_back({"slurm", protocol::Result::warning, std::move(text)});
   };
   if (snapshot.jobs_hidden) {
-    warn(fmt::format("PrivateData may be hiding jobs, so {}; make {} a Slurm operator",
+    warn(fmt::format("PrivateData hides other users' jobs, so {}; make {} a Slurm operator",
                      has_selector ? "their outcomes are not recorded" : "none is steered", config.user));
   }
   if (!snapshot.takes_rank_order)
@@ -72,6 +103,8 @@ std::vector<protocol::Check> check_slurm(const Snapshot& snapshot, const Config&
     if (policy.mode == Mode::off || !policy.placement) continue;
     if (auto problem = topology_problem(snapshot, partition, has_selector)) warn(std::move(*problem));
   }
+  if (auto problem = step_manager_problem(snapshot); problem && gives_hints(snapshot, config))
+    warn(std::move(*problem));
   if (const auto nodes = nodes_on_no_switch(snapshot); !nodes.empty()) {
     warn(fmt::format(
         "jobs on {:.200} get no advice, since Slurm's topology has those nodes on no switch; add them to it",

@@ -85,6 +85,9 @@ class SteeringPlanner {
     if (query.baseline.empty() || shape.nodes > partition_.max_nodes.value_or(shape.nodes))
       return {must_wait()};
     if (const auto reason = obstacle_in(query.baseline, shape)) return {*reason};
+    if (may_have_to_share())
+      return {{ReasonCode::shared_nodes,
+               "a limit of an association or QOS counts nodes, so the job may have to share one in use"}};
     if (const auto reason = find_candidates(query)) return {*reason};
 
     const std::vector<double> load = background_load(network_, snapshot_.jobs);
@@ -165,6 +168,14 @@ class SteeringPlanner {
                       "the tasks on each node depend on which nodes the job gets"};
     }
     return std::nullopt;
+  }
+
+  /// Under such a limit Slurm prefers the nodes that already count against it, and a lease would outrank
+  /// them.
+  bool may_have_to_share() const {
+    return snapshot_.limits_node_counts && std::ranges::any_of(available_ids_, [&](NodeId id) {
+             return available_[id].node->occupancy == Occupancy::shared;
+           });
   }
 
   /// Fills in the query's required nodes and candidates. Slurm takes every node of the lighter weights first,

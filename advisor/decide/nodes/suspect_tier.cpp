@@ -45,6 +45,8 @@ SuspectTier plan_suspect_tier(const Cluster& cluster, const Snapshot& snapshot, 
     if (std::ranges::any_of(snapshot.jobs,
                             [&](const SlurmJob& job) { return job.wants_switches && waits_for(job, node); }))
       return ReasonCode::switches_job_waiting;
+    if (snapshot.limits_node_counts && node.occupancy == Occupancy::shared)
+      return Reason{ReasonCode::shared_nodes, "a job may have to share it to stay within a limit on nodes"};
     const auto limit =
         static_cast<std::size_t>(policy.max_share * static_cast<double>(class_size.at(node.weight)));
     if (demoted_of_class[node.weight] >= std::max<std::size_t>(limit, 1)) return ReasonCode::tier_full;

@@ -87,7 +87,10 @@ std::uint64_t JobWatch::count_unseen(const Snapshot& snapshot) {
   }
   if (newer_jobs == 0) return 0;
   const std::uint32_t last = std::exchange(newest_id_, newest);
-  const bool can_tell = std::exchange(had_outage_, false) && last != 0 && !snapshot.jobs_hidden;
+  // In a federation the upper bits of an id name a cluster, and a missing job may have run on another.
+  constexpr std::uint32_t first_federated_id = 1U << 26U;
+  const bool can_tell =
+      std::exchange(had_outage_, false) && last != 0 && !snapshot.jobs_hidden && newest < first_federated_id;
   return can_tell ? newest - last - newer_jobs : 0;
 }
 

@@ -126,6 +126,12 @@ class StartDecider {
         may_have_lost_exclusions(question_.job, options, snapshot))
       return {Action::none, ReasonCode::own_node_list};
 
+    if (keeps_suspect_for_limit(names)) {
+      return {Action::none,
+              {ReasonCode::shared_nodes,
+               "a limit of an association or QOS counts nodes, so the job keeps a suspect that it shares"}};
+    }
+
     const StartPlanner planner = planner_for(names, baseline.size(), *partition, options);
     const std::optional<NodeQuery> query = planner.query();
     const auto search = query ? searcher.run(search_for(*query), deadline) : std::nullopt;
@@ -144,6 +150,21 @@ class StartDecider {
   }
 
  private:
+  /// A node in use may already count against the job's limit, and any other would add to the count.
+  bool is_kept_for_limit(std::size_t place) const {
+    return cluster_->view->snapshot.limits_node_counts && question_.baseline[place] == wire::included &&
+           occupancy_of(question_.states[place]) == Occupancy::shared;
+  }
+
+  bool keeps_suspect_for_limit(const std::vector<std::string>& names) const {
+    const Cluster& nodes = cluster_->model->network->cluster;
+    for (std::size_t place = 0; place < names.size(); ++place) {
+      const auto id = is_kept_for_limit(place) ? nodes.find_node(names[place]) : std::nullopt;
+      if (id && nodes.nodes()[*id].verdict == Verdict::suspect) return true;
+    }
+    return false;
+  }
+
   StartPlanner planner_for(const std::vector<std::string>& names, std::size_t nodes,
                            const SlurmPartition& partition, const JobOptions& options) const {
     const StartingJob job{.cpus_per_node = question_.job.cpus() / std::max<std::size_t>(nodes, 1),
@@ -154,7 +175,8 @@ class StartDecider {
     offer.reserve(names.size());
     for (std::size_t place = 0; place < names.size(); ++place) {
       const bool is_in_baseline = question_.baseline[place] == wire::included;
-      const bool is_required = std::ranges::binary_search(options.required_nodes, names[place]);
+      const bool is_required =
+          is_kept_for_limit(place) || std::ranges::binary_search(options.required_nodes, names[place]);
       const auto node = cluster_->catalog.offer(
           names[place], is_required ? Occupancy::unavailable : occupancy_of(question_.states[place]),
           is_in_baseline, job, question_.states[place] == wire::substitute);

@@ -23,12 +23,19 @@ std::vector<const SlurmJob*> UnaskedJobs::review(const Snapshot& snapshot, Submi
     const bool has_asked = submissions.claim_question(job, now);
     // The probe is also started from hosts without the plugin.
     if (job.name == probe_job_name) continue;
+    // It has asked the daemon of its own cluster, so no plugin is missing here.
+    if (job.is_from_a_sibling) {
+      unasked.push_back(&job);
+      continue;
+    }
     ++total_.jobs;
-    if (!has_asked) unasked.push_back(&job);
+    if (!has_asked) {
+      unasked.push_back(&job);
+      ++total_.unasked;
+    }
     last_jobs_.push_back({now, has_asked ? std::nullopt : std::optional(job.submit_host)});
     if (last_jobs_.size() > remembered_jobs) last_jobs_.pop_front();
   }
-  total_.unasked += unasked.size();
   known_jobs_ = std::move(present);
   reviewed_at_ = now;
   return unasked;

@@ -105,7 +105,8 @@ void WeightManager::review_lease(const Snapshot& snapshot, const std::vector<Sub
   const UnixTime opened_at =
       snapshot.taken_at - std::chrono::ceil<std::chrono::seconds>(now - lease_->opened_at).count();
   const bool has_served = std::ranges::any_of(snapshot.jobs, [&](const SlurmJob& job) {
-    return job.key.id == lease_->job ? !job.pending() : job.eligible && job.key.submitted_at >= opened_at;
+    // Its own job has no more use for it once that runs, meets a limit, or has gone to a sibling cluster.
+    return job.key.id == lease_->job ? !job.eligible : job.eligible && job.key.submitted_at >= opened_at;
   });
   if (has_served || now - lease_->opened_at >= lease_duration) close_locked();
 }

@@ -183,6 +183,17 @@ TEST_F(Site, YieldsToAHeldOrDeferredJobThatALeaseWouldHarm) {
   EXPECT_EQ(outcome(), "n[5-8]");
 }
 
+TEST_F(Site, UnderALimitOnNodesNoWeightOutranksANodeThatAJobCouldShare) {
+  set("n12", &SlurmNode::occupancy, Occupancy::shared);
+  EXPECT_EQ(outcome(), "n[5-8]");
+  snapshot.limits_node_counts = true;
+  EXPECT_EQ(outcome(), "shared_nodes");
+  EXPECT_EQ(outcome({{"nodes", "4"}, {"exclusive", "exclusive"}}), "n[5-8]");
+  EXPECT_EQ(names_in(tier().demoted), "n2");
+  set("n2", &SlurmNode::occupancy, Occupancy::shared);
+  EXPECT_EQ(tier().undemoted.at(0).reason.code, ReasonCode::shared_nodes);
+}
+
 TEST_F(Site, NeedsNoLeaseWhereTheTierDoesTheWork) {
   policy.demoted_nodes = {"n2"};
   EXPECT_EQ(outcome(), "no_clear_gain");

@@ -81,6 +81,23 @@ TEST_F(StartDecisions, GiveSmallJobsNoIdleNodesWhileASubstituteHasRoom) {
   EXPECT_EQ(decide().reason.code, ReasonCode::faster_nodes);
 }
 
+TEST_F(StartDecisions, KeepTheNodesInUseUnderALimitOnNodes) {
+  Network network = *model.network;
+  network.cluster.node(0).verdict = Verdict::suspect;
+  model.network = std::make_shared<const Network>(std::move(network));
+  question.baseline = "11100000";
+  question.states[0] = wire::in_use;
+  EXPECT_EQ(decide().reason.code, ReasonCode::avoids_suspect);
+  slurm.limits_node_counts = true;
+  EXPECT_EQ(decide().reason.code, ReasonCode::shared_nodes);
+  EXPECT_THAT(answer.proposals, ::testing::IsEmpty());
+
+  std::swap(question.states[0], question.states[1]);
+  EXPECT_EQ(decide().reason.code, ReasonCode::avoids_suspect);
+  EXPECT_EQ(answer.groups[1], '-');
+  for (const std::string& proposal : answer.proposals) EXPECT_EQ(proposal[1], wire::included);
+}
+
 TEST_F(StartDecisions, KeepAJobOutOfTheReachOfAnotherPartitionsPreemption) {
   slurm.partitions.push_back({.name = "owners", .may_preempt = true});
   for (const int place : {2, 3, 6, 7}) slurm.nodes[place].partitions = {"owners"};

@@ -54,6 +54,15 @@ TEST_F(Lease, StandsWhileItsJobWaitsAndClosesWhenItStarts) {
   EXPECT_FALSE(lowered);
 }
 
+TEST_F(Lease, ClosesWhenItsJobMeetsALimit) {
+  submit("a", 1);
+  EXPECT_EQ(open("a"), "opened");
+  SlurmJob job = job_of(7, 1, "PENDING");
+  job.eligible = false;
+  observe({job});
+  EXPECT_FALSE(lowered);
+}
+
 TEST_F(Lease, ClosesForAnotherSubmissionAnotherWaitingJobOrItsTime) {
   const std::function<void()> ends[] = {[&] { submit("b", 2); }, [&] { observe({job_of(8, 2, "PENDING")}); },
                                         [&] {
@@ -136,6 +145,15 @@ TEST_F(Unasked, AreTheJobsBeyondTheQuestionsOfTheirSession) {
   EXPECT_EQ(unasked.lately(now).worst_host, "login");
   EXPECT_EQ(unasked.lately(now + 25h).counts.jobs, 0);
   EXPECT_EQ(unasked.total().unasked, 2);
+}
+
+TEST_F(Unasked, IncludeASiblingClustersJobsButDoNotCountThem) {
+  is_found(job_of(1, 1, "RUNNING"));
+  SlurmJob job = job_of(2, 1, "PENDING");
+  job.is_from_a_sibling = true;
+  EXPECT_TRUE(is_found(job));
+  EXPECT_EQ(unasked.total().unasked, 0);
+  EXPECT_EQ(unasked.lately(now).counts.jobs, 0);
 }
 
 TEST_F(Unasked, AreNotThoseThatHaveNoQuestionOfTheirOwn) {

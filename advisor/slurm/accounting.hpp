@@ -1,0 +1,34 @@
+#pragma once
+
+#include <slurm/slurm.h>
+
+#include "advisor/system/rate_limiter.hpp"
+
+namespace sadvise::slurm {
+
+/// Whether this process runs as root or SlurmUser.
+bool is_slurms_own_account(const slurm_conf_t& configuration);
+
+/// What slurmctld has cached of slurmdbd's records. They have no time stamp, so they are read at intervals.
+/// What cannot be read gets the answer under which sadvise changes least.
+class Accounting {
+ public:
+  /// For a new configuration.
+  void forget() { level_due_at_ = limits_due_at_ = {}; }
+
+  void refresh(const slurm_conf_t& configuration);
+
+  /// Whether PrivateData hides nothing from this account.
+  bool sees_everything() const { return sees_everything_; }
+
+  /// See Snapshot::limits_node_counts.
+  bool limits_node_counts() const { return limits_node_counts_; }
+
+ private:
+  Clock::time_point level_due_at_;
+  Clock::time_point limits_due_at_;
+  bool sees_everything_ = false;
+  bool limits_node_counts_ = true;
+};
+
+}  // namespace sadvise::slurm
