@@ -135,6 +135,7 @@ such as +01:00.
 
 	The table shows a rate only if it was measured. _KEY_ is node, switch,
 	bandwidth, age, runs, slowdown or verdict, and the worst comes first.
+	*--switch* refuses a name that no node is attached to.
 
 *node* _NAME_
 	The evidence on one node, from probes and from jobs.
