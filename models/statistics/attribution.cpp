@@ -256,9 +256,10 @@ class Attributor {
     health.runs = effect->runs;
     health.slowdown = effect->slowdown();
     health.spread = effect->spread();
+    if (health.runs < min_healthy_runs) return;
     health.is_in_doubt = health.is_in_doubt || health.slowdown->low > max_healthy_slowdown;
-    if (health.runs >= min_healthy_runs && health.slowdown->high < max_healthy_slowdown &&
-        later_log_ratio <= -min_clearing_log_ratio && log_ratio < max_healthy_log_ratio) {
+    if (health.slowdown->high < max_healthy_slowdown && later_log_ratio <= -min_clearing_log_ratio &&
+        log_ratio < max_healthy_log_ratio) {
       health.verdict = Verdict::healthy;
     }
   }

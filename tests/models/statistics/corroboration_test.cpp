@@ -40,5 +40,15 @@ TEST(Attribution, TakesASecondUserToCondemnANode) {
   EXPECT_EQ(health_of_n3({"first"}, {"first"}).verdict, Verdict::suspect);
 }
 
+TEST(Attribution, DoubtsNoNodeForOneSlowRun) {
+  RunLog log;
+  const WorkloadKey solver{.user = "root", .name = "solver"};
+  log.add({.id = 1, .workload = solver, .nodes = {"n1", "n2"}, .started_at = 0, .elapsed_seconds = 3000});
+  log.add({.id = 2, .workload = solver, .nodes = {"n3", "n4"}, .started_at = 3600, .elapsed_seconds = 1000});
+  const Health health = *fit_history(std::move(log), {}).find_node("n1");
+  EXPECT_GT(health.slowdown.value().low, 1.1);
+  EXPECT_FALSE(health.is_in_doubt);
+}
+
 }  // namespace
 }  // namespace sadvise
