@@ -13,7 +13,6 @@
 
 #include "advisor/formats/measurements/probe_lines.hpp"
 #include "advisor/formats/text/text.hpp"
-#include "models/statistics/sample.hpp"
 
 namespace sadvise::probe {
 namespace {
@@ -137,6 +136,7 @@ std::pair<std::ptrdiff_t, std::ptrdiff_t> turn_on_machine(const World& world) {
   return {std::count(machines.begin(), machines.begin() + world.rank(), machine), turns};
 }
 
+/// Behind the upper median of the others, against which a repair is judged.
 bool some_node_lags(const std::vector<std::string>& lines) {
   return std::ranges::any_of(
       std::array{&NodeSpeedReading::operations_per_second, &NodeSpeedReading::memory_bytes_per_second},
@@ -144,7 +144,8 @@ bool some_node_lags(const std::vector<std::string>& lines) {
         std::vector<double> speeds;
         speeds.reserve(lines.size());
         for (const std::string& line : lines) speeds.push_back(read_node_speed(line).value().*per_second);
-        return std::ranges::min(speeds) * lag_factor < median(speeds);
+        std::ranges::sort(speeds);
+        return speeds.size() > 1 && speeds.front() * lag_factor < speeds[(speeds.size() + 1) / 2];
       });
 }
 
