@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sadvise VERSION 0.1.0 DESCRIPTION "A job placement advisor for Slurm" LANGUAGES C CXX)
+project(sadvise VERSION 0.2.0 DESCRIPTION "A job placement advisor for Slurm" LANGUAGES C CXX)
 
 option(SADVISE_WARNINGS_AS_ERRORS "Stop the build at the first warning" OFF)
 option(SADVISE_UNITY_BUILD "Compile each folder as one unit" ON)
