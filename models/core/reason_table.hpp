@@ -102,7 +102,7 @@
   REASON(no_step, "no step of the job asked for advice") \
   /* Hints */ \
   REASON(hinted, "other algorithms are predicted to be clearly faster than the library's own") \
-  REASON(level_exact, "without the preload, hints need --advise=fast") \
+  REASON(level_exact, "the step had no preload, as when its program links no MPI; library hints need --advise=fast") \
   REASON(default_is_good, "no safe algorithm is clearly faster than the library's own") \
   REASON(hints_off, "the site has turned hints off") \
   REASON(unknown_library, "the MPI library is not one that takes hints") \
@@ -111,7 +111,7 @@
   REASON(han, "with several ranks a node Open MPI's han component takes over, and obeys no rule") \
   REASON(mixed_step, "the step's ranks may not all get the same environment") \
   REASON(not_exported, "--export keeps variables from the tasks") \
-  REASON(no_rules_file, "no rules file can reach every rank") \
+  REASON(no_rules_file, "a rules file needs hints_directory, and there is none") \
   REASON(too_many_ranks, "the step has too many ranks to choose for in time") \
   REASON(hints_failed, "the hints could not be chosen") \
   REASON(delivery_failed, "the hints could not be written to the hints directory") \

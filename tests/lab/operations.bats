@@ -78,6 +78,9 @@ finding() {
   [[ $output == *"database"*"takes a restart"* ]]
   sadvise status --json | holds '.mode == "apply"'
   metric_is "sadvise_reload_failed 1"
+
+  configure_sadvise "mode: shadow" "partitions: {main: {mode: apply}}"
+  [[ $(sadvise reload) == *"in mode shadow, and partition main in apply." ]]
 }
 
 # Under `./run sanitize`, this fails if the daemon leaks the comments, as libslurm would have it do.

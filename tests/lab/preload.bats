@@ -26,6 +26,7 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
   hints_have '.hints.reason.code == "used" and (.hint_summary | length == 1 and all(startswith("bcast: "))) and (.profile |
     .replaced_broadcasts == 2 and .fast_looks_safe and any(.collectives[]; .collective == "bcast" and .bytes == 1048576))'
   [[ $(sadvise job "$(newest_job)") == *" 2 x bcast by the preload's "* ]]
+  [[ $(sadvise env --job "$(newest_job)") == "# No hints: its algorithms were the preload's"* ]]
 }
 
 @test "choices that a run did not use do not count" {
@@ -39,7 +40,7 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
 @test "a job that repeats a call sends its timings home" {
   srun -w 'n[01-04]' collective bcast 524288 60
   hints_have '.profile != null'
-  [[ $(sqlite3 "$LAB/sadvise/sadvise.db" "SELECT DISTINCT substr(algorithm, 1, 7) FROM timings
+  [[ $(query_database "SELECT DISTINCT substr(algorithm, 1, 7) FROM timings
     WHERE library = 'openmpi-4.1' AND nodes = 4 AND bytes = 524288 ORDER BY 1" | xargs) == "default sadvise" ]]
 }
 
@@ -179,6 +180,7 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
   wait_until 10 is_gone "$pid"
   start_node n06 "mount -t tmpfs empty $LAB/hints" 3>&-
   wait_until 10 srun -w n06 true
+  clear_cluster
   run -0 srun -w 'n[02-06]' collective bcast 1048576 1
   [[ $output == "bcast of 1048576 bytes on 5 ranks: "*" ms" ]]
   hints_have '.profile.replaced_broadcasts == 1'
@@ -191,6 +193,7 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
     wait_until 10 is_gone "$pid"
     start_node n07 "$@" 3>&-
     wait_until 10 srun -w n07 true
+    clear_cluster
   }
   broadcast_on() {
     batch -w "$1" --wrap 'mpirun collective bcast 1048576 1'

@@ -23,6 +23,8 @@ void print_environment(const protocol::Environment& environment) {
     print_line(fmt::format("export {}={}", name, quoted_for_shell(value)));
 }
 
+bool has_hints(const protocol::StepRow& step) { return step.hints.action == Action::offered; }
+
 /// The hint variables of the step in an `id` such as "123.0", or else of the job's last step that had hints.
 protocol::Environment environment_of(const protocol::JobRow& job, const std::string& id) {
   const std::size_t dot = id.find('.');
@@ -30,9 +32,12 @@ protocol::Environment environment_of(const protocol::JobRow& job, const std::str
     return dot == std::string::npos ? !each.variables.empty() : each.id == id.substr(dot + 1);
   });
   if (step == job.steps.rend() && dot != std::string::npos) throw Error("there is no record of step " + id);
-  if (step == job.steps.rend()) return {.reason = "no step of the job was given any"};
+  const std::string of_preload = "its algorithms were the preload's, and no variable repeats those";
+  if (step == job.steps.rend())
+    return {.reason =
+                std::ranges::any_of(job.steps, has_hints) ? of_preload : "no step of the job was given any"};
 
-  protocol::Environment environment{.reason = "the step was given none"};
+  protocol::Environment environment{.reason = has_hints(*step) ? of_preload : "the step was given none"};
   for (const std::string& setting : step->variables) {
     environment.variables[setting.substr(0, setting.find('='))] = setting.substr(setting.find('=') + 1);
   }

@@ -40,6 +40,15 @@ protocol::Done answer_resume(const protocol::Resume& request, const Context& con
   return {(was_paused ? "The pause has ended." : "There was no pause.") + as_clause(reason)};
 }
 
+std::string describe_modes(const Config& config) {
+  std::string text = fmt::format("in mode {}", name_of(config.policy.mode));
+  for (const auto& [name, policy] : config.partitions) {
+    if (policy.mode != config.policy.mode)
+      text += fmt::format(", and partition {} in {}", name, name_of(policy.mode));
+  }
+  return text;
+}
+
 protocol::Done answer_reload(const protocol::Reload& request, const Context& context) {
   const std::string reason = one_line(request.reason);
   jobs::Settings& settings = context.service.settings;
@@ -50,8 +59,8 @@ protocol::Done answer_reload(const protocol::Reload& request, const Context& con
     throw;
   }
   context.service.incomplete_nodes.clear();
-  return {fmt::format("Now following {}, in mode {}.{}", settings.describe(),
-                      name_of(settings.present()->policy.mode), as_clause(reason))};
+  return {fmt::format("Now following {}, {}.{}", settings.describe(), describe_modes(*settings.present()),
+                      as_clause(reason))};
 }
 
 protocol::Done answer_prune_jobs(const protocol::PruneJobs& request, const Context& context) {

@@ -107,7 +107,7 @@ void explain_coverage_terms(const TableStyle& style) {
         "  selector       the part of sadvise in slurmctld, which lets it choose nodes when a job starts",
         "  lease          lowering the chosen nodes' weights for a few seconds, so that Slurm picks them",
         suspect_tier_definition, "  rank order     choosing which of a job's nodes each MPI rank runs on",
-        "  hints          settings that make the MPI library use other algorithms for its collectives",
+        "  hints          other algorithms for an MPI program's collectives than its library would choose",
         "  reached        the mechanism was applied to the job",
         "  would reach    only shadow mode, the control group or `suspect_tier: false` kept it from the job",
         control_group_definition}) {
