@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -32,17 +33,14 @@ constexpr std::optional<Enum> find_named(std::string_view name) {
   return std::nullopt;
 }
 
+/// Throws. It is not inline, since the preload reads this header and is built without exceptions.
+[[noreturn]] void reject_name(std::string_view name, std::span<const char* const> known_names);
+
 /// As find_named, but an unknown name is an Error that lists the known ones.
 template <NamedEnum Enum>
 Enum parse_named(std::string_view name) {
   if (const auto value = find_named<Enum>(name)) return *value;
-  std::string message = "'" + std::string(name) + "' is not one of";
-  const char* separator = " ";
-  for (const std::string_view known : names_of(Enum{})) {
-    message.append(separator).append(known);
-    separator = ", ";
-  }
-  throw Error(message);
+  reject_name(name, names_of(Enum{}));
 }
 
 }  // namespace sadvise
