@@ -180,8 +180,21 @@ class NodeChooser {
       if (pool.size() < candidates_.size() || !query_.baseline.empty())
         add(unweighted_best_fit(best_fit_, pool, open_places()));
       std::ranges::for_each(propose_node_sets(cluster_, tree_, pool, open_places(), other_flows), add);
+      if (!query_.required.empty()) add(nearest_to_required(pool, sets.front()));
     }
     return sets;
+  }
+
+  /// The other proposals do not know where the required nodes are. This one fills their leaves first, and
+  /// then the baseline's.
+  std::vector<NodeId> nearest_to_required(std::vector<NodeId> pool, std::span<const NodeId> baseline) const {
+    for (const std::span<const NodeId> preferred : {baseline, std::span(query_.required)}) {
+      const std::vector<std::size_t> below = tree_.count_below(cluster_, preferred);
+      std::stable_partition(pool.begin(), pool.end(),
+                            [&](NodeId node) { return below[cluster_.leaf_of(node)] > 0; });
+    }
+    pool.resize(open_places());
+    return pool;
   }
 
   /// Improves the best set so far by swapping nodes, and adds the result.

@@ -79,6 +79,18 @@ TEST(ChooseNodes, RunsAtThePaceOfASlowProcessorAndCountsASlowAdapterOnce) {
   EXPECT_NEAR(gain(), 2, 0.1);
 }
 
+TEST(ChooseNodes, ReplacesASuspectFromTheLeafOfARequiredNode) {
+  Network network = tree({2, 8, 2}, 5);
+  network.cluster.node(3).verdict = Verdict::suspect;
+  NodeQuery query = among_all(network, 3);
+  std::erase(query.candidates, 2);
+  query.required = {2};
+  query.baseline = {2, 3, 4};
+  const NodeChoice choice = choose_nodes(network, query);
+  EXPECT_THAT(choice.advised.placement.node_of_rank, ElementsAre(2, 4, 5));
+  EXPECT_TRUE(choice.clear_gain);
+}
+
 TEST(ChooseNodes, StaysOffASlowOrBusyUplink) {
   Network network = tree({4, 4, 4});
   NodeQuery query = among_all(network, 8, Pattern::alltoall);
