@@ -13,11 +13,9 @@ endfunction()
 function(sadvise_instrument target)
   get_target_property(type ${target} TYPE)
   get_target_property(sources ${target} SOURCES)
-  if(type STREQUAL "MODULE_LIBRARY")
+  if(type STREQUAL "MODULE_LIBRARY" OR target STREQUAL "sadvise_mpi_code")
     # Slurm and users' programs load these, and have no sanitizer's runtime. A trap needs none, and fails the test.
     target_compile_options(${target} PRIVATE -fsanitize=undefined -fno-sanitize=vptr,function -fsanitize-trap=undefined)
-    # Without exceptions, Clang would refuse a `throw` even in a template that is never used.
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fdelayed-template-parsing>)
     return()
   elseif(type MATCHES "UTILITY|INTERFACE" OR NOT sources MATCHES "\\.cpp")
     return()  # the C programs are the tests' MPI jobs
