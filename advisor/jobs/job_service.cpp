@@ -55,6 +55,7 @@ std::optional<Snapshot> JobService::observe(Clock::time_point begun_at) {
         submissions.match(snapshot, begun_at),
         unasked_jobs.review(snapshot, submissions, !settings.present()->off_everywhere(), Clock::now())};
     steering.on_snapshot(snapshot, begun_at, jobs);
+    incomplete_nodes.see(snapshot, Clock::now());
     const std::scoped_lock lock(guesses_mutex_);
     for (const auto& [token, job] : jobs.matched)
       guessed_tokens_.push_back({{job->key.id, job->user_id}, token});

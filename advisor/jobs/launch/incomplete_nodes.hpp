@@ -5,10 +5,12 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "advisor/system/rate_limiter.hpp"
+#include "models/core/snapshot.hpp"
 
 namespace sadvise::jobs {
 
@@ -19,7 +21,10 @@ class IncompleteNodes {
  public:
   static constexpr std::chrono::hours kept_for{24};
 
-  void add(std::uint32_t job, const std::vector<std::string>& nodes, Clock::time_point now);
+  /// It takes effect with the first snapshot that shows the job's nodes. On a busy cluster, the latest one
+  /// may still show it waiting.
+  void add(std::uint32_t job);
+  void see(const Snapshot& snapshot, Clock::time_point now);
   void clear();
 
   /// The job that showed it, for each such node.
@@ -34,6 +39,7 @@ class IncompleteNodes {
   };
 
   mutable std::mutex mutex_;
+  std::set<std::uint32_t> reported_jobs_;
   std::map<std::string, Report> by_node_;
 };
 

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <ctime>
@@ -216,16 +215,13 @@ protocol::Done confirm_launch(const protocol::ConfirmLaunch& request, const Cont
 
 protocol::Done report_missing_preload(const protocol::ReportMissingPreload& request, const Context& context) {
   const auto job = running_job(request.job, context);
-  if (!job || job->user_id != context.caller.user_id || job->state != "RUNNING") {
-    throw Error(fmt::format("cannot take the report: Slurm shows no running job {} of yours", request.job),
+  if (!job || job->user_id != context.caller.user_id) {
+    throw Error(fmt::format("cannot take the report: Slurm shows no job {} of yours", request.job),
                 Fault::not_found);
   }
-  IncompleteNodes& incomplete = context.service.incomplete_nodes;
-  if (incomplete.job_on_any_of(job->nodes, Clock::now()) == request.job) return {};
-  incomplete.add(request.job, job->nodes, Clock::now());
-  spdlog::warn(
-      "some ranks of job {} lacked the preload, so {} go without it for {} hours; run `sadvise doctor`",
-      request.job, compress_hostlist(job->nodes), IncompleteNodes::kept_for.count());
+  context.service.incomplete_nodes.add(request.job);
+  if (const auto view = context.service.monitor.latest())
+    context.service.incomplete_nodes.see(view->snapshot, Clock::now());
   return {};
 }
 
