@@ -86,7 +86,7 @@ class Importer {
             cpus IS NULL AND ?6 IS NOT NULL))sql") {}
 
   void take(std::span<const JobRecord> jobs) {
-    if (jobs.size() != jobs_per_statement || !(fill_a_gap(jobs) || have_new_ids(jobs))) {
+    if (jobs.size() != jobs_per_statement || !(lie_in_a_gap(jobs) || have_new_ids(jobs))) {
       for (const JobRecord& job : jobs) take(job);
       return;
     }
@@ -105,7 +105,7 @@ class Importer {
  private:
   /// The usual case of have_new_ids, which one search decides: their ids are rising numbers, and no stored
   /// job's lies among those.
-  bool fill_a_gap(std::span<const JobRecord> jobs) {
+  bool lie_in_a_gap(std::span<const JobRecord> jobs) {
     const std::string& first = jobs.front().id;
     const std::string& last = jobs.back().id;
     const auto is_plain = [&](const JobRecord& job) {

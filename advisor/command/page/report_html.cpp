@@ -22,9 +22,8 @@ Html describe_window(const Selection& selection) {
 Html describe_left_out(std::optional<UnixTime> complete_from) {
   if (!complete_from) return {};
   return html(
-      " <strong>Most runs before {} are left out</strong> of that count, the variability, the predictions "
-      "and "
-      "the benefit. For those, give that time as <code>--endtime</code>.",
+      " <strong>Most runs before {} are left out</strong> of that count, the variability, the "
+      "predictions and the benefit. For those, give that time as <code>--endtime</code>.",
       as_time(complete_from));
 }
 

@@ -78,7 +78,7 @@ Html list_of(const std::vector<protocol::RegressionRow>& regressions) {
 Section variability_section(const protocol::VariabilityReport& report) {
   Section section{"variability", "Variability", "–", "not enough data"};
   if (report.workloads.empty()) {
-    section.body = html("<p>Not enough data: no workload has five completed runs yet.</p>");
+    section.body = html("<p>Not enough data: no workload has five completed runs in this period.</p>");
     return section;
   }
   double excess_node_hours = 0;

@@ -51,7 +51,7 @@ void print_variability(const TableStyle& style, const protocol::VariabilityRepor
                ">Hardware{%}", ">Network{%}", ">Sigma", ">ExcessNodeHours", "Note"},
               rows);
   print_remark(style, rows.empty()
-                          ? "No workload has five completed runs yet."
+                          ? "No workload has five completed runs in this period."
                           : "Hardware and Network are the shares of the variance that they explain.");
   for (const MeasuredSensitivity& each : report.experiments) {
     print_remark(
