@@ -33,7 +33,8 @@ add_library(Slurm::Library INTERFACE IMPORTED)
 target_link_libraries(Slurm::Library INTERFACE Slurm::Headers "${slurm_library}")
 get_filename_component(slurm_root "${slurm_headers}/.." ABSOLUTE)
 target_compile_definitions(Slurm::Library INTERFACE SADVISE_SCONTROL="${slurm_root}/bin/scontrol"
-                                                    SADVISE_SATTACH="${slurm_root}/bin/sattach")
+                                                    SADVISE_SATTACH="${slurm_root}/bin/sattach"
+                                                    SADVISE_SACCTMGR="${slurm_root}/bin/sacctmgr")
 cmake_path(GET slurm_library PARENT_PATH slurm_library_folder)
 if(NOT slurm_library_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
   target_link_options(Slurm::Library INTERFACE "LINKER:-rpath,${slurm_library_folder}")

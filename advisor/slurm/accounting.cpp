@@ -5,17 +5,21 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 
 #include "advisor/slurm/convert.hpp"
 #include "advisor/system/accounts.hpp"
+#include "advisor/system/child.hpp"
 
 namespace sadvise::slurm {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr unsigned hides_associations = PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS;
 
 using SlurmList = decltype(assoc_mgr_info_msg_t::user_list);
 using CachedRecords = std::unique_ptr<assoc_mgr_info_msg_t, decltype(&slurm_free_assoc_mgr_info_msg)>;
@@ -39,38 +43,40 @@ bool any_record(SlurmList list, Condition condition) {
   return record != nullptr;
 }
 
-bool is_operator() {
+/// Nothing if slurmctld does not tell, as under PrivateData=users for an account that slurmdbd lacks.
+std::optional<bool> is_operator() {
   std::string name = user_name(getuid());
   const std::unique_ptr<std::remove_pointer_t<SlurmList>, decltype(&slurm_list_destroy)> names(
       slurm_list_create(nullptr), slurm_list_destroy);
   slurm_list_append(names.get(), name.data());
   const CachedRecords records = load_records({.flags = ASSOC_MGR_INFO_FLAG_USERS, .user_list = names.get()});
-  return records && any_record<slurmdb_user_rec_t>(records->user_list, [](const slurmdb_user_rec_t& user) {
-           return user.uid == getuid() && user.admin_level >= SLURMDB_ADMIN_OPERATOR;
-         });
-}
-
-/// `limits` has a number for each of the records' resources.
-bool has_node_limit(const assoc_mgr_info_msg_t& records, const std::uint64_t* limits) {
-  const std::span names(records.tres_names, records.tres_cnt);
-  const auto node = std::ranges::find(names, "node", text);
-  return limits != nullptr && node != names.end() && limits[node - names.begin()] != INFINITE64;
-}
-
-bool may_a_qos_limit_nodes() {
-  const CachedRecords records = load_records({.flags = ASSOC_MGR_INFO_FLAG_QOS});
-  return !records || any_record<slurmdb_qos_rec_t>(records->qos_list, [&](const slurmdb_qos_rec_t& qos) {
-    return has_node_limit(*records, qos.grp_tres_ctld) || has_node_limit(*records, qos.max_tres_pu_ctld) ||
-           has_node_limit(*records, qos.max_tres_pa_ctld);
+  if (!records) return std::nullopt;
+  return any_record<slurmdb_user_rec_t>(records->user_list, [](const slurmdb_user_rec_t& user) {
+    return user.uid == getuid() && user.admin_level >= SLURMDB_ADMIN_OPERATOR;
   });
 }
 
-bool may_an_association_limit_nodes() {
+/// slurmctld has these too, but walks its list of them without the lock under which it replaces that list.
+NodeLimits node_limits_of_qos() {
+  constexpr const char* script =
+      R"(exec "$0" --noheader --parsable2 show qos format=GrpTRES,MaxTRESPerUser,MaxTRESPerAccount 2>/dev/null)";
+  const auto shown = run_with_timeout({"/bin/sh", "-c", script, SADVISE_SACCTMGR}, 2s);
+  if (!shown || !shown->succeeded) return NodeLimits::unknown;
+  const auto counts_nodes = [](const std::string& line) { return line.find("node=") != std::string::npos; };
+  return std::ranges::any_of(shown->lines, counts_nodes) ? NodeLimits::some : NodeLimits::none;
+}
+
+NodeLimits node_limits_of_associations() {
   const CachedRecords records = load_records({.flags = ASSOC_MGR_INFO_FLAG_ASSOC});
-  return !records ||
-         any_record<slurmdb_assoc_rec_t>(records->assoc_list, [&](const slurmdb_assoc_rec_t& association) {
-           return has_node_limit(*records, association.grp_tres_ctld);
-         });
+  if (!records) return NodeLimits::unknown;
+  const std::span resources(records->tres_names, records->tres_cnt);
+  const auto node = std::ranges::find(resources, "node", text);
+  const auto counts_nodes = [&](const slurmdb_assoc_rec_t& association) {
+    const std::uint64_t* const limits = association.grp_tres_ctld;
+    return limits != nullptr && node != resources.end() && limits[node - resources.begin()] != INFINITE64;
+  };
+  return any_record<slurmdb_assoc_rec_t>(records->assoc_list, counts_nodes) ? NodeLimits::some
+                                                                            : NodeLimits::none;
 }
 
 bool enforces_limits(const slurm_conf_t& configuration) {
@@ -86,26 +92,41 @@ bool is_slurms_own_account(const slurm_conf_t& configuration) {
 }
 
 void Accounting::refresh(const slurm_conf_t& configuration) {
-  const Clock::time_point now = Clock::now();
-  if (now >= level_due_at_) {
-    constexpr unsigned of_use_to_us = PRIVATE_DATA_JOBS | PRIVATE_DATA_NODES | PRIVATE_DATA_PARTITIONS |
-                                      PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS;
-    const bool sees_everything = (configuration.private_data & of_use_to_us) == 0 ||
-                                 is_slurms_own_account(configuration) ||
-                                 (has_slurmdbd(configuration) && is_operator());
-    if (std::exchange(sees_everything_, sees_everything) != sees_everything) limits_due_at_ = {};
-    level_due_at_ = now + 10s;
+  if (Clock::now() >= level_due_at_) refresh_level(configuration);
+  if (Clock::now() >= limits_due_at_) refresh_limits(configuration);
+}
+
+void Accounting::refresh_level(const slurm_conf_t& configuration) {
+  constexpr unsigned of_use_to_us =
+      PRIVATE_DATA_JOBS | PRIVATE_DATA_NODES | PRIVATE_DATA_PARTITIONS | hides_associations;
+  std::optional<bool> sees =
+      (configuration.private_data & of_use_to_us) == 0 || is_slurms_own_account(configuration);
+  if (!*sees && has_slurmdbd(configuration)) sees = is_operator();
+  if (std::exchange(sees_everything_, sees.value_or(false)) != sees.value_or(false)) limits_due_at_ = {};
+  // Before Slurm 24.05, libslurm logs two errors for each question that is not answered. The first five
+  // minutes are for an admin who is just creating the account.
+  constexpr int prompt_attempts = 30;
+  unanswered_questions_ = sees ? 0 : unanswered_questions_ + 1;
+  level_due_at_ = Clock::now() + (unanswered_questions_ < prompt_attempts ? 10s : 10min);
+}
+
+void Accounting::refresh_limits(const slurm_conf_t& configuration) {
+  Clock::duration controllers_time{};
+  if (!enforces_limits(configuration)) {
+    node_limits_ = NodeLimits::none;
+  } else if (!sees_everything_ && (configuration.private_data & hides_associations) != 0) {
+    node_limits_ = NodeLimits::unknown;
+  } else if (node_limits_ = node_limits_of_qos(); node_limits_ == NodeLimits::none) {
+    const Clock::time_point begun_at = Clock::now();
+    node_limits_ = node_limits_of_associations();
+    controllers_time = Clock::now() - begun_at;
   }
-  if (now < limits_due_at_) return;
-  const bool are_associations_hidden =
-      !sees_everything_ && (configuration.private_data & PRIVATE_DATA_USAGE) != 0;
-  limits_node_counts_ =
-      enforces_limits(configuration) &&
-      (are_associations_hidden || may_a_qos_limit_nodes() || may_an_association_limit_nodes());
-  // slurmctld sends every association, and starts no job meanwhile, so a large site is asked less often.
+  // slurmctld sends every association, and starts no job meanwhile, so a large site is asked less often. Only
+  // a new limit is urgent.
   constexpr int rest_per_reading_time = 1000;
+  const Clock::duration least = node_limits_ == NodeLimits::none ? 30s : 5min;
   limits_due_at_ =
-      now + std::clamp<Clock::duration>(rest_per_reading_time * (Clock::now() - now), 30s, 15min);
+      Clock::now() + std::clamp<Clock::duration>(rest_per_reading_time * controllers_time, least, 15min);
 }
 
 }  // namespace sadvise::slurm

@@ -3,13 +3,14 @@
 #include <slurm/slurm.h>
 
 #include "advisor/system/rate_limiter.hpp"
+#include "models/core/snapshot.hpp"
 
 namespace sadvise::slurm {
 
 /// Whether this process runs as root or SlurmUser.
 bool is_slurms_own_account(const slurm_conf_t& configuration);
 
-/// What slurmctld has cached of slurmdbd's records. They have no time stamp, so they are read at intervals.
+/// What slurmdbd's records say. They have no time stamp, so they are read at intervals.
 /// What cannot be read gets the answer under which sadvise changes least.
 class Accounting {
  public:
@@ -21,14 +22,17 @@ class Accounting {
   /// Whether PrivateData hides nothing from this account.
   bool sees_everything() const { return sees_everything_; }
 
-  /// See Snapshot::limits_node_counts.
-  bool limits_node_counts() const { return limits_node_counts_; }
+  NodeLimits node_limits() const { return node_limits_; }
 
  private:
+  void refresh_level(const slurm_conf_t& configuration);
+  void refresh_limits(const slurm_conf_t& configuration);
+
+  int unanswered_questions_ = 0;
   Clock::time_point level_due_at_;
   Clock::time_point limits_due_at_;
   bool sees_everything_ = false;
-  bool limits_node_counts_ = true;
+  NodeLimits node_limits_ = NodeLimits::unknown;
 };
 
 }  // namespace sadvise::slurm

@@ -180,7 +180,7 @@ Snapshot Reader::snapshot() {
                     .memory_is_allocated = selection.allocates_memory,
                     .packs_nodes = selection.packs_nodes,
                     .has_accounting = has_slurmdbd(configuration),
-                    .limits_node_counts = tables.accounting.limits_node_counts(),
+                    .node_limits = tables.accounting.node_limits(),
                     .jobs_hidden = are_jobs_private && !tables.accounting.sees_everything(),
                     .nodes_refuse_questions = are_jobs_private && !is_slurms_own_account(configuration),
                     .step_management = step_management_in(configuration),

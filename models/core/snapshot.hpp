@@ -92,6 +92,10 @@ enum class StepManager {
   leaking
 };
 
+/// Limits of associations or QOS that count the nodes of several jobs, and a node that they share once. A job
+/// that is moved off a node in use could exceed one. `unknown` is treated as `some`.
+enum class NodeLimits { none, some, unknown };
+
 /// Which new jobs get a step manager.
 enum class StepManagement { no_job, on_request, every_job };
 
@@ -176,9 +180,7 @@ struct Snapshot {
   bool packs_nodes = false;
   /// Users have accounts, and so a default one, which only slurmdbd knows.
   bool has_accounting = false;
-  /// A limit of an association or a QOS may count the nodes of several jobs, and a node that they share
-  /// once. A job that is moved off a node in use could then exceed it.
-  bool limits_node_counts = false;
+  NodeLimits node_limits = NodeLimits::none;
   /// PrivateData hides other users' jobs from us.
   bool jobs_hidden = false;
   /// Under PrivateData=jobs, slurmd answers only root and SlurmUser about others' jobs, and no operator.

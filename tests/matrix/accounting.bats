@@ -155,6 +155,7 @@ starts_within_limit() {
   start_slurm
   start_with_selector
   starts_within_limit n02 '.reason_code == "shared_nodes"'
+  slurm_finding_is "warning: the limits of associations and QOS cannot be read"
 }
 
 @test "where no limit counts nodes, the selector takes a job off a slow node that it would share" {

@@ -95,6 +95,13 @@ std::vector<protocol::Check> check_slurm(const Snapshot& snapshot, const Config&
     warn(fmt::format("PrivateData hides other users' jobs, so {}; make {} a Slurm operator",
                      has_selector ? "their outcomes are not recorded" : "none is steered", config.user));
   }
+  if (snapshot.node_limits == NodeLimits::unknown) {
+    warn(
+        fmt::format("the limits of associations and QOS cannot be read, so no job is moved off a node that "
+                    "it would share; "
+                    "see that sacctmgr works here, and under PrivateData make {} a Slurm operator",
+                    config.user));
+  }
   if (!snapshot.takes_rank_order)
     warn(fmt::format("{} answers, but rank order has not been tested on it and stays off",
                      snapshot.slurm_version));

@@ -173,7 +173,7 @@ class SteeringPlanner {
   /// Under such a limit Slurm prefers the nodes that already count against it, and a lease would outrank
   /// them.
   bool may_have_to_share() const {
-    return snapshot_.limits_node_counts && std::ranges::any_of(available_ids_, [&](NodeId id) {
+    return snapshot_.node_limits != NodeLimits::none && std::ranges::any_of(available_ids_, [&](NodeId id) {
              return available_[id].node->occupancy == Occupancy::shared;
            });
   }

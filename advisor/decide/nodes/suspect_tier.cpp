@@ -45,7 +45,7 @@ SuspectTier plan_suspect_tier(const Cluster& cluster, const Snapshot& snapshot, 
     if (std::ranges::any_of(snapshot.jobs,
                             [&](const SlurmJob& job) { return job.wants_switches && waits_for(job, node); }))
       return ReasonCode::switches_job_waiting;
-    if (snapshot.limits_node_counts && node.occupancy == Occupancy::shared)
+    if (snapshot.node_limits != NodeLimits::none && node.occupancy == Occupancy::shared)
       return Reason{ReasonCode::shared_nodes, "a job may have to share it to stay within a limit on nodes"};
     const auto limit =
         static_cast<std::size_t>(policy.max_share * static_cast<double>(class_size.at(node.weight)));

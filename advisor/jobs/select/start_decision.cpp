@@ -152,7 +152,8 @@ class StartDecider {
  private:
   /// A node in use may already count against the job's limit, and any other would add to the count.
   bool is_kept_for_limit(std::size_t place) const {
-    return cluster_->view->snapshot.limits_node_counts && question_.baseline[place] == wire::included &&
+    return cluster_->view->snapshot.node_limits != NodeLimits::none &&
+           question_.baseline[place] == wire::included &&
            occupancy_of(question_.states[place]) == Occupancy::shared;
   }
 

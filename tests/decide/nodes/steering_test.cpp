@@ -186,7 +186,7 @@ TEST_F(Site, YieldsToAHeldOrDeferredJobThatALeaseWouldHarm) {
 TEST_F(Site, UnderALimitOnNodesNoWeightOutranksANodeThatAJobCouldShare) {
   set("n12", &SlurmNode::occupancy, Occupancy::shared);
   EXPECT_EQ(outcome(), "n[5-8]");
-  snapshot.limits_node_counts = true;
+  snapshot.node_limits = NodeLimits::some;
   EXPECT_EQ(outcome(), "shared_nodes");
   EXPECT_EQ(outcome({{"nodes", "4"}, {"exclusive", "exclusive"}}), "n[5-8]");
   EXPECT_EQ(names_in(tier().demoted), "n2");

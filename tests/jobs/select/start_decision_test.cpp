@@ -88,7 +88,7 @@ TEST_F(StartDecisions, KeepTheNodesInUseUnderALimitOnNodes) {
   question.baseline = "11100000";
   question.states[0] = wire::in_use;
   EXPECT_EQ(decide().reason.code, ReasonCode::avoids_suspect);
-  slurm.limits_node_counts = true;
+  slurm.node_limits = NodeLimits::some;
   EXPECT_EQ(decide().reason.code, ReasonCode::shared_nodes);
   EXPECT_THAT(answer.proposals, ::testing::IsEmpty());
 
