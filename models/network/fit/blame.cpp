@@ -46,7 +46,7 @@ class BlameSearch {
     }
   }
 
-  Blame run() && {
+  CableBlame run() && {
     blame_bad_leaves();
     for (auto most = std::ranges::max_element(open_pairs_); *most >= min_bad_pairs;
          most = std::ranges::max_element(open_pairs_)) {
@@ -115,12 +115,12 @@ class BlameSearch {
   /// By the index of a bad pair: its cables that are not cleared.
   std::map<std::size_t, std::vector<CableId>> unexplained_;
   std::map<CableId, std::vector<std::size_t>> pairs_of_cable_;
-  Blame blame_;
+  CableBlame blame_;
 };
 
 }  // namespace
 
-Blame blame_cables(const Network& network, std::span<const JudgedPair> pairs) {
+CableBlame blame_cables(const Network& network, std::span<const JudgedPair> pairs) {
   return BlameSearch(network, pairs).run();
 }
 

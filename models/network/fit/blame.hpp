@@ -24,7 +24,7 @@ struct Culprit {
   std::vector<CableId> rivals;
 };
 
-struct Blame {
+struct CableBlame {
   /// By cable: a good pair crosses it.
   std::vector<bool> is_cleared;
   /// Each has no good pair and at least two bad ones.
@@ -34,6 +34,6 @@ struct Blame {
 };
 
 /// Each pair must be given once.
-Blame blame_cables(const Network& network, std::span<const JudgedPair> pairs);
+CableBlame blame_cables(const Network& network, std::span<const JudgedPair> pairs);
 
 }  // namespace sadvise

@@ -13,7 +13,7 @@ bool is_node_cable(const Cluster& cluster, CableId cable) {
 }
 
 /// Sound for each cleared cable, and faulty for each culprit, as yet without figures.
-Readings readings_from(const Cluster& cluster, const Blame& blame, Source source) {
+Readings readings_from(const Cluster& cluster, const CableBlame& blame, Source source) {
   Readings readings;
   for (CableId cable = 0; cable < blame.is_cleared.size(); ++cable) {
     if (blame.is_cleared[cable]) readings.emplace_hint(readings.end(), cable, Reading{});
@@ -100,7 +100,7 @@ void set_usual_latencies(const Cluster& cluster, std::vector<PairLatency>& pairs
 /// they are from each other. So a slow node's far pairs must also be slow beside the far pairs of sound
 /// nodes.
 double far_factor_of_sound_nodes(const Cluster& cluster, const std::vector<PairLatency>& pairs,
-                                 const Blame& blame) {
+                                 const CableBlame& blame) {
   std::vector<bool> is_explained(pairs.size());
   for (const Culprit& culprit : blame.culprits) {
     for (const std::size_t index : culprit.pairs) is_explained[index] = true;
@@ -176,7 +176,7 @@ Readings read_latencies(const Network& network, const SurveyIndex& survey) {
   for (const PairLatency& pair : pairs)
     judged.push_back({pair.nodes, pair.factor() >= suspect_latency_factor});
 
-  const Blame blame = blame_cables(network, judged);
+  const CableBlame blame = blame_cables(network, judged);
   Readings readings = readings_from(cluster, blame, survey.source);
   const double far_factor = far_factor_of_sound_nodes(cluster, pairs, blame);
   for (const Culprit& culprit : blame.culprits) {
@@ -201,7 +201,7 @@ ReachReadings read_reach(const Network& network, const SurveyIndex& survey) {
     ++pairs_of_node[pair.first];
     ++pairs_of_node[pair.second];
   }
-  const Blame blame = blame_cables(network, judged);
+  const CableBlame blame = blame_cables(network, judged);
   reach.cables = readings_from(network.cluster, blame, survey.source);
   for (const Culprit& culprit : blame.culprits) {
     Reading& reading = reach.cables.at(culprit.cable);
