@@ -49,6 +49,17 @@ function(sadvise_instrument_all)
 const char* __asan_default_options(void) { return OPTIONS ":detect_stack_use_after_return=1:handle_abort=1"; }
 const char* __ubsan_default_options(void) { return OPTIONS; }
 const char* __tsan_default_options(void) { return OPTIONS ":second_deadlock_stack=1"; }
+
+// Clang 14's thread sanitizer does not see std::timed_mutex take its lock through this function.
+#include <errno.h>
+#include <pthread.h>
+int pthread_mutex_clocklock(pthread_mutex_t* mutex, clockid_t clock, const struct timespec* deadline) {
+  for (struct timespec now;; nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL)) {
+    if (pthread_mutex_trylock(mutex) == 0) return 0;
+    clock_gettime(clock, &now);
+    if (now.tv_sec != deadline->tv_sec ? now.tv_sec > deadline->tv_sec : now.tv_nsec >= deadline->tv_nsec) return ETIMEDOUT;
+  }
+}
 ]])
   add_library(sanitizer_options OBJECT "${PROJECT_BINARY_DIR}/sanitizer_options.c")
   # For the one program that starts Open MPI, whose plugins leak and are unloaded before a rule could name them.
