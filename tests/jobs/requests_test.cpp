@@ -241,22 +241,12 @@ TEST_F(JobRequests, LaunchWithholdsTheUnaskedPreloadWhereRanksHaveLackedIt) {
   report_missing_preload({7}, context());
   EXPECT_THAT(summary_with({}), HasSubstr("some ranks of job 7 lacked it"));
   EXPECT_THAT(summary_with({"mpi"}), Not(HasSubstr("lacked it")));
-  EXPECT_EQ(service->incomplete_nodes.job_on_any_of({"n9"}, Clock::now()), std::nullopt);
-  EXPECT_EQ(service->incomplete_nodes.job_on_any_of({"n9", "n1"}, Clock::now() + 23h), 7);
-  EXPECT_EQ(service->incomplete_nodes.job_on_any_of({"n1"}, Clock::now() + 24h), std::nullopt);
-}
-
-TEST_F(JobRequests, AReportOfAMissingPreloadWaitsUntilSlurmShowsTheJobsNodes) {
-  start_job();
-  Snapshot earlier = slurm;
-  earlier.jobs.front().state = "PENDING";
-  earlier.jobs.front().nodes.clear();
-  IncompleteNodes incomplete;
-  incomplete.add(7);
-  incomplete.see(earlier, Clock::now());
-  EXPECT_EQ(incomplete.job_on_any_of({"n1"}, Clock::now()), std::nullopt);
-  incomplete.see(slurm, Clock::now());
-  EXPECT_EQ(incomplete.job_on_any_of({"n1"}, Clock::now()), 7);
+  IncompleteNodes& incomplete = service->incomplete_nodes;
+  EXPECT_EQ(incomplete.job_on_any_of({"n9"}), std::nullopt);
+  incomplete.see({}, Clock::now() + 23h);
+  EXPECT_EQ(incomplete.job_on_any_of({"n9", "n1"}), 7);
+  incomplete.see({}, Clock::now() + 24h);
+  EXPECT_EQ(incomplete.job_on_any_of({"n1"}), std::nullopt);
 }
 
 TEST_F(JobRequests, SlurmsChangesReachTheSpoolWhileTheDatabaseIsStuck) {

@@ -200,7 +200,7 @@ Check check_questions(const jobs::JobService& service, const Config& config) {
 std::optional<Check> check_preload(const jobs::IncompleteNodes& incomplete) {
   std::vector<std::string> nodes;
   std::uint32_t newest_job = 0;
-  for (const auto& [node, job] : incomplete.jobs_by_node(Clock::now())) {
+  for (const auto& [node, job] : incomplete.jobs_by_node()) {
     nodes.push_back(node);
     newest_job = std::max(newest_job, job);
   }

@@ -36,21 +36,17 @@ void IncompleteNodes::clear() {
   by_node_.clear();
 }
 
-std::map<std::string, std::uint32_t> IncompleteNodes::jobs_by_node(Clock::time_point now) const {
+std::map<std::string, std::uint32_t> IncompleteNodes::jobs_by_node() const {
   const std::scoped_lock lock(mutex_);
   std::map<std::string, std::uint32_t> jobs;
-  for (const auto& [node, report] : by_node_) {
-    if (now < report.expires_at) jobs.emplace(node, report.job);
-  }
+  for (const auto& [node, report] : by_node_) jobs.emplace(node, report.job);
   return jobs;
 }
 
-std::optional<std::uint32_t> IncompleteNodes::job_on_any_of(const std::vector<std::string>& nodes,
-                                                            Clock::time_point now) const {
+std::optional<std::uint32_t> IncompleteNodes::job_on_any_of(const std::vector<std::string>& nodes) const {
   const std::scoped_lock lock(mutex_);
   for (const std::string& node : nodes) {
-    const auto found = by_node_.find(node);
-    if (found != by_node_.end() && now < found->second.expires_at) return found->second.job;
+    if (const auto found = by_node_.find(node); found != by_node_.end()) return found->second.job;
   }
   return std::nullopt;
 }

@@ -24,13 +24,13 @@ class IncompleteNodes {
   /// It takes effect with the first snapshot that shows the job's nodes. On a busy cluster, the latest one
   /// may still show it waiting.
   void add(std::uint32_t job);
+  /// Also forgets the nodes whose time is over.
   void see(const Snapshot& snapshot, Clock::time_point now);
   void clear();
 
   /// The job that showed it, for each such node.
-  std::map<std::string, std::uint32_t> jobs_by_node(Clock::time_point now) const;
-  std::optional<std::uint32_t> job_on_any_of(const std::vector<std::string>& nodes,
-                                             Clock::time_point now) const;
+  std::map<std::string, std::uint32_t> jobs_by_node() const;
+  std::optional<std::uint32_t> job_on_any_of(const std::vector<std::string>& nodes) const;
 
  private:
   struct Report {

@@ -44,7 +44,7 @@ struct Preload {
 std::optional<Reason> find_missing_preload(const protocol::Step& step, const std::vector<std::string>& nodes,
                                            const Context& context) {
   const auto job = context.service.incomplete_nodes.job_on_any_of(
-      nodes.empty() ? expand_hostlist(step.allocation) : nodes, Clock::now());
+      nodes.empty() ? expand_hostlist(step.allocation) : nodes);
   if (!job) return std::nullopt;
   return Reason{ReasonCode::preload_missing,
                 fmt::format("some ranks of job {} lacked it, and that job had one of these nodes", *job)};
@@ -214,11 +214,7 @@ protocol::Done confirm_launch(const protocol::ConfirmLaunch& request, const Cont
 }
 
 protocol::Done report_missing_preload(const protocol::ReportMissingPreload& request, const Context& context) {
-  const auto job = running_job(request.job, context);
-  if (!job || job->user_id != context.caller.user_id) {
-    throw Error(fmt::format("cannot take the report: Slurm shows no job {} of yours", request.job),
-                Fault::not_found);
-  }
+  require_own_job(request.job, "take the report", context);
   context.service.incomplete_nodes.add(request.job);
   if (const auto view = context.service.monitor.latest())
     context.service.incomplete_nodes.see(view->snapshot, Clock::now());

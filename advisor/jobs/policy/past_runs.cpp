@@ -25,14 +25,21 @@ std::span<const Profiles::Entry> profiles_of_owner(const AskingJob& job) {
   return own->second;
 }
 
-}  // namespace
-
+/// As slurmctld tells it, if it does so in time.
 std::optional<SlurmJob> running_job(std::uint32_t id, const Context& context) {
   auto view = context.service.monitor.latest();
   if (!view || view->find_job(id) == nullptr)
     view = context.service.monitor.fresh(context.config.deadline / 4);
   const SlurmJob* const job = view ? view->find_job(id) : nullptr;
   return job != nullptr ? std::optional(*job) : std::nullopt;
+}
+
+}  // namespace
+
+void require_own_job(std::uint32_t id, std::string_view action, const Context& context) {
+  const auto job = running_job(id, context);
+  if (!job || job->user_id != context.caller.user_id)
+    throw Error(fmt::format("cannot {}: Slurm shows no job {} of yours", action, id), Fault::not_found);
 }
 
 AskingJob asking_job(std::uint32_t id, const std::string& tag, const Context& context) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "advisor/decide/algorithms/hints.hpp"
@@ -14,8 +15,8 @@
 
 namespace sadvise::jobs {
 
-/// As slurmctld tells it, if it does so in time.
-std::optional<SlurmJob> running_job(std::uint32_t id, const Context& context);
+/// An Error that names `action`, unless Slurm shows that job and it is the caller's.
+void require_own_job(std::uint32_t id, std::string_view action, const Context& context);
 
 /// What finds a running job's workload in the history.
 struct AskingJob {

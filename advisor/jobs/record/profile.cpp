@@ -1,7 +1,5 @@
 #include "advisor/protocol/profile.hpp"
 
-#include <fmt/core.h>
-
 #include "advisor/formats/measurements/profile_lines.hpp"
 #include "advisor/jobs/job_service.hpp"
 #include "advisor/jobs/policy/past_runs.hpp"
@@ -15,11 +13,7 @@ protocol::Done store_profile(const protocol::StoreProfile& request, const Contex
     throw Error("cannot store the profile: its step is neither a number nor batch");
   read_profile(request.lines);
   // The spool would hold a report on an unknown job for minutes, and these are large.
-  const auto job = running_job(request.job, context);
-  if (!job || job->user_id != context.caller.user_id) {
-    throw Error(fmt::format("cannot store the profile: Slurm shows no job {} of yours", request.job),
-                Fault::not_found);
-  }
+  require_own_job(request.job, "store the profile", context);
   context.service.records.record_profile({request.job, context.caller.user_id}, request);
   return {};
 }
