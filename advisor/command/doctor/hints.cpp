@@ -8,7 +8,6 @@
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/mpi/hint_files.hpp"
 #include "models/core/records.hpp"
-#include "models/network/graph/topology.hpp"
 
 namespace sadvise::command {
 namespace {
@@ -19,11 +18,6 @@ constexpr const char* visibility_script = R"(exec 2>/dev/null
 if read -r _ <"$1"; then echo "sees: $SLURMD_NODENAME"; else echo "misses: $SLURMD_NODENAME"; fi
 [ -r "$2" ] || echo "lacks: $SLURMD_NODENAME"
 case $(findmnt --noheadings --output OPTIONS --target "$1") in *noexec*) echo "noexec: $SLURMD_NODENAME"; esac)";
-
-std::string as_hostlist(std::vector<std::string> nodes) {
-  std::ranges::sort(nodes, natural_less);
-  return compress_hostlist(nodes);
-}
 
 }  // namespace
 
@@ -52,31 +46,32 @@ Check check_hints_directory(const std::filesystem::path& folder, const std::stri
   if (!unreadable_on.empty() && !readable_on.empty()) {
     return {"hints", Result::failed,
             fmt::format("{} cannot read {} while other nodes can, which hangs Open MPI jobs; mount it there",
-                        as_hostlist(unreadable_on), folder.string())};
+                        sorted_hostlist(unreadable_on), folder.string())};
   }
   // Where no node has the package, no batch script is given anything.
   if (const std::vector<std::string> lacking = text_after("lacks: ", lines);
       !lacking.empty() && lacking.size() < readable_on.size() + unreadable_on.size()) {
     return {"hints", Result::failed,
             fmt::format("the plugin's package is missing on {}, which delays mpirun jobs; install it there",
-                        as_hostlist(lacking))};
+                        sorted_hostlist(lacking))};
   }
   if (!unreadable_on.empty())
     return {"hints", Result::warning,
-            fmt::format("none of {} can read {}, so no hint reaches such a job", as_hostlist(unreadable_on),
-                        folder.string())};
+            fmt::format("none of {} can read {}, so no hint reaches such a job",
+                        sorted_hostlist(unreadable_on), folder.string())};
   if (const std::vector<std::string> noexec_on = text_after("noexec: ", lines); !noexec_on.empty()) {
     return {"hints", Result::warning,
             fmt::format("{} is mounted noexec on {}, so that --advise=mpi cannot load its library",
-                        folder.string(), as_hostlist(noexec_on))};
+                        folder.string(), sorted_hostlist(noexec_on))};
   }
   if (readable_on.size() == nodes.size())
-    return {"hints", Result::ok, fmt::format("{} can read {}", as_hostlist(readable_on), folder.string())};
+    return {"hints", Result::ok,
+            fmt::format("{} can read {}", sorted_hostlist(readable_on), folder.string())};
   std::vector<std::string> silent = nodes;
   std::erase_if(silent, [&](const std::string& node) { return std::ranges::count(readable_on, node) > 0; });
   if (!readable_on.empty())
     return {"hints", Result::failed,
-            fmt::format("{} did not answer; {} may hang there", as_hostlist(silent), folder.string())};
+            fmt::format("{} did not answer; {} may hang there", sorted_hostlist(silent), folder.string())};
   return {"hints", Result::warning,
           "the job that looks at the folder did not run: " + (lines.empty() ? "" : lines.front())};
 }

@@ -64,11 +64,9 @@ void require_leaves(const std::vector<std::string>& switches, const protocol::No
   const auto unknown =
       std::ranges::find_if(switches, [&](const std::string& name) { return !leaves.contains(name); });
   if (unknown == switches.end()) return;
-  std::vector<std::string> known(leaves.begin(), leaves.end());
-  std::ranges::sort(known, natural_less);
-  const std::string cause =
-      known.empty() ? "no topology is known"
-                    : fmt::format("the switches that have nodes are {:.200}", compress_hostlist(known));
+  const std::string cause = leaves.empty() ? "no topology is known"
+                                           : fmt::format("the switches that have nodes are {:.200}",
+                                                         sorted_hostlist({leaves.begin(), leaves.end()}));
   throw Error(fmt::format("cannot list the nodes on switch {:.80}: {}", *unknown, cause), Fault::not_found);
 }
 

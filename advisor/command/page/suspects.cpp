@@ -74,9 +74,8 @@ Section suspects_section(const protocol::Overview& overview) {
       "<p>What measurements and run times say of each node that has a fault, or that may be the cause of "
       "slow runs.</p>\n{}",
       html_table({"Node", "Its link", "Run time against its peers (90% interval)"}, rows));
-  std::ranges::sort(others, natural_less);
   if (!others.empty())
-    section.body += html("<p class=note>Also: <bdi>{}</bdi>.</p>", compress_hostlist(others));
+    section.body += html("<p class=note>Also: <bdi>{}</bdi>.</p>", sorted_hostlist(others));
   return section;
 }
 

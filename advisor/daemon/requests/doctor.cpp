@@ -13,7 +13,6 @@
 #include "advisor/queries/admin/audit.hpp"
 #include "db/maintenance_queries.hpp"
 #include "models/core/plural.hpp"
-#include "models/network/graph/topology.hpp"
 
 namespace sadvise::daemon {
 namespace {
@@ -205,12 +204,11 @@ std::optional<Check> check_preload(const jobs::IncompleteNodes& incomplete) {
     newest_job = std::max(newest_job, job);
   }
   if (nodes.empty()) return std::nullopt;
-  std::ranges::sort(nodes, natural_less);
   return Check{
       "preload", Result::warning,
       fmt::format("some ranks of job {} lacked it, so jobs on {} go without; install the plugin's package "
                   "on each, and run `sadvise reload`",
-                  newest_job, compress_hostlist(nodes))};
+                  newest_job, sorted_hostlist(nodes))};
 }
 
 protocol::DoctorFindings answer_doctor(const protocol::RunDoctor& request, const Context& context) {

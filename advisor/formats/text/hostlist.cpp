@@ -8,6 +8,7 @@
 #include <span>
 
 #include "advisor/formats/text/text.hpp"
+#include "models/network/graph/topology.hpp"
 
 namespace sadvise {
 namespace {
@@ -215,6 +216,11 @@ std::string compress_hostlist(const std::vector<std::string>& names) {
     first += std::max<std::size_t>(numbers.size(), 1);
   }
   return hostlist;
+}
+
+std::string sorted_hostlist(std::vector<std::string> names) {
+  std::ranges::sort(names, natural_less);
+  return compress_hostlist(names);
 }
 
 }  // namespace sadvise

@@ -20,4 +20,7 @@ std::vector<std::string> expand_hostlist(std::string_view hostlist);
 /// A short hostlist that expands to exactly `names`, in their order.
 std::string compress_hostlist(const std::vector<std::string>& names);
 
+/// The same for names in any order, which are first sorted as people would: n9 before n10.
+std::string sorted_hostlist(std::vector<std::string> names);
+
 }  // namespace sadvise
