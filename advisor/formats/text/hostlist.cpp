@@ -59,19 +59,13 @@ class Parser {
     if (count > max_hostlist_names) refuse("it has over a million names");
   }
 
-  /// An import reads some ten of these for each job, and parse_count would take twice as long.
   std::uint64_t bound(std::string_view text) const {
-    std::uint64_t value = 0;
-    bool is_number = !text.empty() && text.size() <= max_digits;
-    for (const char letter : text) {
-      is_number = is_number && letter >= '0' && letter <= '9';
-      value = 10 * value + (letter - '0');
-    }
-    if (!is_number) {
+    const auto value = parse_count(text);
+    if (!value || text.size() > max_digits) {
       refuse(
           fmt::format("'{}' in brackets is not a number of 1 to {} digits", text.substr(0, 30), max_digits));
     }
-    return value;
+    return *value;
   }
 
   Range range_in(std::string_view text) const {

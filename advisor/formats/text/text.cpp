@@ -182,13 +182,9 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::optional<std::uint64_t> parse_count(std::string_view text) {
-  if (text.empty()) return std::nullopt;
   std::uint64_t count = 0;
-  for (const char letter : text) {
-    if (letter < '0' || letter > '9' || __builtin_mul_overflow(count, 10, &count) ||
-        __builtin_add_overflow(count, letter - '0', &count))
-      return std::nullopt;
-  }
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc{} || stop != text.end()) return std::nullopt;
   return count;
 }
 
