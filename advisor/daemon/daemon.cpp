@@ -84,8 +84,8 @@ Daemon::Daemon(const Config& config, Controller controller)
     return update_interval;
   });
   if (service_.hints_directory) publisher_.emplace(models_, *service_.hints_directory);
-  audit("start", fmt::format("Release {}, following {}, in mode {}.", SADVISE_VERSION,
-                             service_.settings.describe(), name_of(config.policy.mode)));
+  audit("start", fmt::format("Release {}, following {}, {}.", SADVISE_VERSION, service_.settings.describe(),
+                             config.describe_modes()));
 }
 
 Context Daemon::context_of(const Config& config, const protocol::Caller& caller) {

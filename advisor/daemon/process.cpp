@@ -104,8 +104,8 @@ void run(const Config& config) {
       daemon.update_database();
       return Daemon::update_interval;
     });
-    spdlog::info("sadvised {} listens on port {} as {}, in mode {}", SADVISE_VERSION, config.port,
-                 config.user, name_of(config.policy.mode));
+    spdlog::info("sadvised {} listens on port {} as {}, {}", SADVISE_VERSION, config.port, config.user,
+                 config.describe_modes());
     tell_systemd_ready();
     await_stop(daemon, signals);
 

@@ -40,15 +40,6 @@ protocol::Done answer_resume(const protocol::Resume& request, const Context& con
   return {(was_paused ? "The pause has ended." : "There was no pause.") + as_clause(reason)};
 }
 
-std::string describe_modes(const Config& config) {
-  std::string text = fmt::format("in mode {}", name_of(config.policy.mode));
-  for (const auto& [name, policy] : config.partitions) {
-    if (policy.mode != config.policy.mode)
-      text += fmt::format(", and partition {} in {}", name, name_of(policy.mode));
-  }
-  return text;
-}
-
 protocol::Done answer_reload(const protocol::Reload& request, const Context& context) {
   const std::string reason = one_line(request.reason);
   jobs::Settings& settings = context.service.settings;
@@ -59,7 +50,7 @@ protocol::Done answer_reload(const protocol::Reload& request, const Context& con
     throw;
   }
   context.service.incomplete_nodes.clear();
-  return {fmt::format("Now following {}, {}.{}", settings.describe(), describe_modes(*settings.present()),
+  return {fmt::format("Now following {}, {}.{}", settings.describe(), settings.present()->describe_modes(),
                       as_clause(reason))};
 }
 

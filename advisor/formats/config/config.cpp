@@ -242,6 +242,14 @@ bool Config::off_everywhere() const {
          std::ranges::all_of(partitions, [](const auto& entry) { return entry.second.mode == Mode::off; });
 }
 
+std::string Config::describe_modes() const {
+  std::string text = fmt::format("in mode {}", name_of(policy.mode));
+  for (const auto& [name, own] : partitions) {
+    if (own.mode != policy.mode) text += fmt::format(", and partition {} in {}", name, name_of(own.mode));
+  }
+  return text;
+}
+
 Config read_config(const TextFile& file) {
   try {
     return ConfigReader(file).read();

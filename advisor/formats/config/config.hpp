@@ -78,6 +78,8 @@ struct Config {
   /// them allow.
   Policy policy_for(const std::string& partition_names) const;
   bool off_everywhere() const;
+  /// As in "in mode shadow, and partition main in apply".
+  std::string describe_modes() const;
 };
 
 /// An unknown key or a bad value is an Error with its line.
