@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
 #include <span>
@@ -94,6 +95,17 @@ bool is_slurms_own_account(const slurm_conf_t& configuration) {
 void Accounting::refresh(const slurm_conf_t& configuration) {
   if (Clock::now() >= level_due_at_) refresh_level(configuration);
   if (Clock::now() >= limits_due_at_) refresh_limits(configuration);
+}
+
+void Accounting::see(const job_info_msg_t& jobs) {
+  const auto waits_on_node_limit = [](const slurm_job_info_t& job) {
+    constexpr std::array reasons{WAIT_ASSOC_GRP_NODE, WAIT_QOS_GRP_NODE, WAIT_QOS_MAX_NODE_PER_USER,
+                                 WAIT_QOS_MAX_NODE_PER_ACCT};
+    return std::ranges::count(reasons, job.state_reason) > 0;
+  };
+  if (node_limits_ == NodeLimits::none &&
+      std::ranges::any_of(std::span(jobs.job_array, jobs.record_count), waits_on_node_limit))
+    node_limits_ = NodeLimits::some;
 }
 
 void Accounting::refresh_level(const slurm_conf_t& configuration) {

@@ -19,6 +19,9 @@ class Accounting {
 
   void refresh(const slurm_conf_t& configuration);
 
+  /// A job that waits on a limit on nodes shows that there is one, sooner than the next reading would.
+  void see(const job_info_msg_t& jobs);
+
   /// Whether PrivateData hides nothing from this account.
   bool sees_everything() const { return sees_everything_; }
 

@@ -156,6 +156,7 @@ struct Reader::Tables {
     // than its nodes showing as free.
     jobs.refresh("the jobs",
                  [](time_t since, auto** out) { return slurm_load_jobs(since, out, SHOW_ALL | SHOW_LOCAL); });
+    accounting.see(*jobs);
     refresh(nodes);
     slurm_populate_node_partitions(const_cast<node_info_msg_t*>(&*nodes),
                                    const_cast<partition_info_msg_t*>(&*partitions));

@@ -136,6 +136,17 @@ starts_within_limit() {
   is_steered
 }
 
+@test "a site's first limit on nodes is respected as soon as a job waits on it" {
+  start_slurm
+  start_with_selector
+  accounts modify account physics set GrpTRES=node=2
+  start -w n02
+  job=$(submit -N2 "${even_nodes[@]}")
+  # The limits are next read 30 s after the daemon's start.
+  wait_until 10 is_running "$job"
+  [[ $(hosts_of "$job") == *n02* ]]
+}
+
 @test "under a QOS's limit on nodes, neither a lease nor the tier takes a job off a node that it shares" {
   without_selector
   accounts modify qos normal set MaxTRESPerUser=node=2
