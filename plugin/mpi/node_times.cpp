@@ -57,32 +57,46 @@ void write_node_name(std::array<char, 40>& name, int rank) {
 /// The first rank of each node. The first element counts them.
 using Ring = std::array<int, max_timed_nodes + 1>;
 
-/// Returns the time of the fastest transfer to this rank, or 0 if it is not in the ring.
-std::int64_t time_ring(const Mpi& mpi, Handle world, int rank, const Ring& ring, const TimingPlan& plan) {
+/// Sends a block to `next`, and returns the time until one has come from `previous`. Each is sent only once
+/// its receiver has asked for it. A rank that came late would otherwise find its block there already.
+std::int64_t time_transfer(const Mpi& mpi, Handle world, int previous, int next, int bytes) {
   // Static, so that no allocation can fail. It takes no memory until it is used.
   static constinit std::array<std::array<std::byte, std::size_t{max_units_in_block} * unit_bytes>, 2>
       blocks{};
+  auto& [incoming, outgoing] = blocks;
   constexpr int tag = 0;
+  Handle block_in = 0;
+  Handle block_out = 0;
+  Handle request_in = 0;
+  Handle request_out = 0;
+  mpi.irecv(incoming.data(), bytes, mpi.byte, previous, tag, world, &block_in);
+  mpi.irecv(outgoing.data(), 0, mpi.byte, next, tag, world, &request_in);
+  const std::int64_t started_at = now_nanoseconds();
+  mpi.isend(outgoing.data(), 0, mpi.byte, previous, tag, world, &request_out);
+  mpi.wait(&request_in, mpi.no_status);
+  mpi.isend(outgoing.data(), bytes, mpi.byte, next, tag, world, &block_out);
+  mpi.wait(&block_in, mpi.no_status);
+  const std::int64_t nanoseconds = now_nanoseconds() - started_at;
+  mpi.wait(&request_out, mpi.no_status);
+  mpi.wait(&block_out, mpi.no_status);
+  return nanoseconds;
+}
+
+/// Returns the time of the fastest transfer to this rank, or 0 if it is not in the ring.
+std::int64_t time_ring(const Mpi& mpi, Handle world, int rank, const Ring& ring, const TimingPlan& plan) {
   const int size = ring[0];
   const int* const ranks = &ring[1];
   const auto own = static_cast<int>(std::find(ranks, ranks + size, rank) - ranks);
   std::int64_t fastest = 0;
   // An empty transfer comes first, and makes the connections.
   for (int transfer = -1; transfer < plan.transfers; ++transfer) {
-    const int bytes = transfer < 0 ? 0 : plan.block_bytes;
-    Handle receive = 0;
-    Handle send = 0;
-    if (own < size)
-      mpi.irecv(blocks[0].data(), bytes, mpi.byte, ranks[(own + size - 1) % size], tag, world, &receive);
     const std::int64_t ready = 0;
     std::int64_t all_ready = 0;
     mpi.allreduce(&ready, &all_ready, 1, mpi.int64, mpi.sum, world);
     if (own == size) continue;
-    const std::int64_t started_at = now_nanoseconds();
-    mpi.isend(blocks[1].data(), bytes, mpi.byte, ranks[(own + 1) % size], tag, world, &send);
-    mpi.wait(&receive, mpi.no_status);
-    const std::int64_t nanoseconds = now_nanoseconds() - started_at;
-    mpi.wait(&send, mpi.no_status);
+    const std::int64_t nanoseconds =
+        time_transfer(mpi, world, ranks[(own + size - 1) % size], ranks[(own + 1) % size],
+                      transfer < 0 ? 0 : plan.block_bytes);
     if (transfer >= 0 && (fastest == 0 || nanoseconds < fastest)) fastest = nanoseconds;
   }
   return fastest;
