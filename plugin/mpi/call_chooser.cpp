@@ -150,6 +150,10 @@ void CallChooser::survey() {
   state_ = State::serving;
 }
 
+bool CallChooser::has_priced_layout() const {
+  return layout_.has_consecutive_ranks() && std::ranges::is_sorted(addresses_, {}, &Address::world_rank);
+}
+
 CallChooser::CallClass* CallChooser::class_of(const CollectiveCall& call) {
   CallClass*& last = last_class_[static_cast<std::size_t>(call.collective)];
   if (last != nullptr && last->holds(call)) return last;
@@ -175,7 +179,8 @@ CallChooser::CallClass CallChooser::new_class_for(const CollectiveCall& call) co
   if (rule == nullptr) return kind;
   const bool is_floating = call.operands == Operands::floats;
   const bool is_fixed = rule->use == RuleUse::always;
-  if (is_floating && is_fixed && process_.offloads_collectives) return kind;
+  const bool is_gain_doubtful = process_.offloads_collectives || !has_priced_layout();
+  if (is_floating && is_fixed && is_gain_doubtful) return kind;
 
   if (!is_fixed) {
     const Bounds near = sizes_near(call.bytes);
@@ -187,7 +192,7 @@ CallChooser::CallClass CallChooser::new_class_for(const CollectiveCall& call) co
     kind.must_keep_order = is_floating;
     if (is_floating) kind.bytes.min = kind.bytes.max = call.bytes;
   }
-  kind.has_budget = rule->use == RuleUse::if_confirmed || process_.offloads_collectives ||
+  kind.has_budget = rule->use == RuleUse::if_confirmed || is_gain_doubtful ||
                     (kind.must_keep_order && calls_to_check_order(call) > 1);
   kind.trial = Trial({.candidates = (2U << rule->candidate_count) - 2,
                       .is_trusted = !kind.has_budget && !kind.must_keep_order,

@@ -102,6 +102,8 @@ class CallChooser {
   bool is_worth_a_survey(const CollectiveCall& call);
   bool is_within_world() const;
   void survey();
+  /// Whether the ranks lie as the table was priced: in the world's order, and node after node.
+  bool has_priced_layout() const;
 
   CallClass* class_of(const CollectiveCall& call);
   CallClass new_class_for(const CollectiveCall& call) const;

@@ -59,6 +59,8 @@ bool CallChooser::suits(const CallCandidate& candidate, const CallClass& kind,
   if (!can_carry(call.collective, candidate, call.bytes) ||
       (is_flat(candidate.method) && members > process_.max_connections))
     return false;
+  if (call.collective == Collective::allgather && candidate.by_node && !layout_.has_consecutive_ranks())
+    return false;
   if (!kind.is_eager) return true;
   // An eager call must not wait, so nothing keeps its senders from running ahead of a rank that then has to
   // keep all their messages.

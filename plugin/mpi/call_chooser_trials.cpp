@@ -99,8 +99,7 @@ bool CallChooser::adds_in_librarys_order(const CollectiveCall& call, const CallC
 /// Only for calls that the daemon can price: from root 0, on all ranks in their own order, equally many a
 /// node.
 void CallChooser::keep_times(const CallClass& kind, const CollectiveCall& call) {
-  if (rank_ != 0 || size_ != process_.world_size || size_ % layout_.nodes() != 0 ||
-      !layout_.has_consecutive_ranks() || !std::ranges::is_sorted(addresses_, {}, &Address::world_rank) ||
+  if (rank_ != 0 || size_ != process_.world_size || size_ % layout_.nodes() != 0 || !has_priced_layout() ||
       kind.has_odd_times || call.root != 0)
     return;
   for (int option = 0; option <= kind.rule->candidate_count; ++option) {

@@ -217,7 +217,7 @@ void Replacement::run_reduce_scatter() {
 void Replacement::run_allgather() {
   note_failure(used_.out != nullptr ? out_.pack() : in_.pack(all_.own(), 1));
   if (used_.out != nullptr) copy_bytes(in_.bytes() + all_.own() * block_bytes_, out_.bytes(), block_bytes_);
-  if (candidate_.by_node && layout_.has_consecutive_ranks()) return allgather_by_node();
+  if (candidate_.by_node) return allgather_by_node();
   allgather_among(all_, {call_.bytes, all_.size()});
 }
 
@@ -227,6 +227,7 @@ void Replacement::allgather_among(const Team& team, const Blocks& blocks) {
   allgather(team, candidate_.method, in_.bytes(), blocks);
 }
 
+/// Each node's blocks must follow one another.
 void Replacement::allgather_by_node() {
   const Team node = neighbours();
   gather_subtrees(node, in_.bytes() + all_.own() * block_bytes_, {node.size() * block_bytes_, node.size()});

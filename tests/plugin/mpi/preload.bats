@@ -110,6 +110,22 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   (($(replaced) > 20))
 }
 
+@test "where the ranks do not lie as the table was priced, no candidate is used before it has won" {
+  mpi=${MPIS%% *}
+  write_table "bcast data 1-9 1-9 1-9999999 until_refuted pipeline/0"
+  launch "$mpi" -n 2 "./habits-$mpi" split forward 1 7
+  (($(replaced) > 0))
+  launch "$mpi" -n 2 "./habits-$mpi" split backward 1 7
+  [[ $(replaced) == 0 ]]
+  CYCLIC=1 launch "$mpi" -n 4 "./repeats-$mpi" bcast 7
+  [[ $(replaced) == 0 ]]
+  CYCLIC=1 SLOW=library launch "$mpi" -n 4 "./repeats-$mpi" bcast 400
+  (($(replaced) > 20))
+  write_table "allreduce floats 1-9 1-9 1-999999 always ring/0"
+  CYCLIC=1 launch "$mpi" -n 4 "./repeats-$mpi" sums 3
+  [[ -s profile && -z $(carried) ]]
+}
+
 @test "small calls are tried in batches, and give the same results throughout" {
   mpi=${MPIS%% *}
   write_table "allreduce integers 1-9 1-9 1-999 until_refuted binomial/0 ring/0"
@@ -118,7 +134,7 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
 }
 
 @test "a communicator that a callback uses while it is freed leaves nothing to the next one" {
-  write_table "bcast data 1-9 1-9 1-999999 until_refuted pipeline/0" "allgather data 1-9 1-9 1-999999 until_refuted ring/0"
+  write_table "bcast data 1-9 1-9 1-999999 always pipeline/0" "allgather data 1-9 1-9 1-999999 always ring/0"
   for mpi in $MPIS; do
     [[ $mpi != impi ]] || continue # Intel MPI hangs on this program without the preload too
     launch "$mpi" -n 2 "./habits-$mpi" callback

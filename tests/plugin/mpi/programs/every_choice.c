@@ -20,6 +20,7 @@ enum { no_count = -12345, max_ranks = 8, max_staged_bytes = 4 << 20 };
 struct Case {
   char collective[32];
   char operands[32];
+  char candidate[64];
   long bytes;
   MPI_Comm comm;
   int rank, ranks, root, is_in_place, turn;
@@ -133,6 +134,12 @@ static void fill(char* data, long bytes, uint64_t state) {
     ((uint64_t*)data)[index] = state = state * 6364136223846793005U + 1442695040888963407U;
 }
 
+/* The other communicators have their ranks in another order. */
+static int is_left_to_library(const struct Case* each) {
+  const int is_allgather_by_node = is(each, "allgather") && strstr(each->candidate, "_by_node") != NULL;
+  return each->comm != MPI_COMM_WORLD && (strcmp(each->operands, "floats") == 0 || is_allgather_by_node);
+}
+
 static void check(const struct Case* each) {
   const long room = 2 * each->bytes;
   char* const out = malloc(room);
@@ -171,7 +178,10 @@ static void* follow_table(void* comm) {
   MPI_Comm_size(each.comm, &each.ranks);
   for (int number = each.ranks; each.ranks > 1 && fgets(line, sizeof line, table) != NULL; ++number) {
     char sizes[64];
-    if (sscanf(line, "%31s %31s %*s %*s %63s", each.collective, each.operands, sizes) != 3) continue;
+    if (sscanf(line, "%31s %31s %*s %*s %63s %*s %63s", each.collective, each.operands, sizes,
+               each.candidate) != 4)
+      continue;
+    if (is_left_to_library(&each)) continue;
     each.bytes = strtol(sizes, NULL, 10);
     for (each.turn = number; each.turn < number + turns; ++each.turn) {
       each.root = each.turn / 2 % each.ranks;

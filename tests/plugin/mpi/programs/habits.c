@@ -1,9 +1,14 @@
-/* Programs whose habits a careless replacement would turn into wrong results or a hang. On two ranks.
+/* Programs whose habits a careless replacement would turn into wrong results, a hang or a loss.
+ * On two ranks.
  *
- * usage: habits callback|eager|late BYTES MICROSECONDS CALLS [PUNCTUAL_CALLS]
+ * usage: habits callback
+ *        habits eager
+ *        habits late BYTES MICROSECONDS CALLS [PUNCTUAL_CALLS]
+ *        habits split forward|backward COMMUNICATORS CALLS
  *   callback  an attribute's callback uses its communicator while that is freed, also with a request open
  *   eager     rank 1 leaves each small gather, and sends a message that the root awaits before it joins
- *   late      rank 1 comes that late to each broadcast, but for the first ones */
+ *   late      rank 1 comes that late to each broadcast, but for the first ones
+ *   split     new communicators, with the ranks in that order, each have that many broadcasts of 1 MiB */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,11 +71,22 @@ static void late(char** arguments) {
   }
 }
 
+static void split(char** arguments) {
+  const int keys[] = {rank, -rank};
+  for (int turn = 0; turn < number(arguments[1]); ++turn) {
+    MPI_Comm comm;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, keys[strcmp(arguments[0], "backward") == 0], &comm);
+    for (int call = 0; call < number(arguments[2]); ++call) MPI_Bcast(values, 1 << 20, MPI_BYTE, 0, comm);
+    MPI_Comm_free(&comm);
+  }
+}
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (strcmp(argv[1], "callback") == 0) callback();
   if (strcmp(argv[1], "eager") == 0) eager();
   if (strcmp(argv[1], "late") == 0) late(argv + 2);
+  if (strcmp(argv[1], "split") == 0) split(argv + 2);
   return MPI_Finalize();
 }

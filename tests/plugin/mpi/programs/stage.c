@@ -1,9 +1,10 @@
 /* Stands between the preload and the MPI library, and makes one host look like a cluster: ranks 1 and 2 share
- * a node, and each other rank has its own, unless $ONE_NODE is set. With $PRETENDED_VERSION it is a library
- * of that name, and with $PRETENDED_GPU rank 3's node has a GPU. With $SLOW=library its broadcasts and its
- * sums of doubles take 30 ms longer, and with $SLOW=preload the large messages of the preload's schedules do.
- * With $SLOW=relay rank 1 sends slowly, and meanwhile takes in whatever has arrived. $PRETENDED_DESCRIPTORS
- * is the limit on open files that the preload is told. */
+ * a node, and each other rank has its own. With $ONE_NODE all share one, and with $CYCLIC they alternate
+ * between two. With $PRETENDED_VERSION it is a library of that name, and with $PRETENDED_GPU rank 3's node
+ * has a GPU. With $SLOW=library its broadcasts and its sums of doubles take 30 ms longer, and with
+ * $SLOW=preload the large messages of the preload's schedules do. With $SLOW=relay rank 1 sends slowly, and
+ * meanwhile takes in whatever has arrived. $PRETENDED_DESCRIPTORS is the limit on open files that the preload
+ * is told. */
 #include "stage.h"
 
 #include <dlfcn.h>
@@ -91,7 +92,9 @@ int getrlimit(__rlimit_resource_t resource, struct rlimit* rlimits) {
 int PMPI_Get_processor_name(char* name, int* length) {
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  *length = sprintf(name, "node%d", rank == 2 || getenv("ONE_NODE") != NULL ? 1 : rank);
+  int node = rank == 2 || getenv("ONE_NODE") != NULL ? 1 : rank;
+  if (getenv("CYCLIC") != NULL) node = rank % 2;
+  *length = sprintf(name, "node%d", node);
   return MPI_SUCCESS;
 }
 
