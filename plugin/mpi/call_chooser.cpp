@@ -16,6 +16,8 @@ constexpr std::size_t max_classes_before_exact = 96;
 /// counts as at least `min_counted_bytes`.
 constexpr std::int64_t min_bytes_before_survey = 256 << 10;
 constexpr std::int64_t min_counted_bytes = 512;
+/// The world is surveyed once, but a program may make another communicator for every few calls.
+constexpr std::int64_t min_bytes_before_other_survey = 2 << 20;
 /// Open MPI searches the whole world for each member, and a step of that takes as long as sending this much.
 constexpr std::int64_t bytes_per_search_step = 16;
 
@@ -112,9 +114,10 @@ void CallChooser::reach_due_agreements(const CollectiveCall& call) {
 bool CallChooser::is_worth_a_survey(const CollectiveCall& call) {
   if (process_.rules.may_always_replace(call.collective, *call.operands, call.bytes)) return true;
   bytes_before_survey_ += std::max(call.bytes, min_counted_bytes);
-  const std::int64_t search_steps = comm_ == mpi_.world ? 0 : std::int64_t{size_} * process_.world_size;
-  if (bytes_before_survey_ < std::max(min_bytes_before_survey, search_steps * bytes_per_search_step))
-    return false;
+  const std::int64_t search_bytes = bytes_per_search_step * size_ * process_.world_size;
+  const std::int64_t least_bytes =
+      comm_ == mpi_.world ? min_bytes_before_survey : std::max(min_bytes_before_other_survey, search_bytes);
+  if (bytes_before_survey_ < least_bytes) return false;
   has_due_agreement_ = is_eager(call);
   return !has_due_agreement_;
 }

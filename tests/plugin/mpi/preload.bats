@@ -126,6 +126,15 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   [[ -s profile && -z $(carried) ]]
 }
 
+@test "a communicator that is made for one call is not worth finding out where its ranks are" {
+  mpi=${MPIS%% *}
+  write_table "bcast data 1-9 1-9 1-9999999 until_refuted pipeline/0"
+  launch "$mpi" -n 2 "./habits-$mpi" split forward 10 1
+  [[ $(replaced) == 0 ]]
+  launch "$mpi" -n 2 "./habits-$mpi" split forward 10 2
+  [[ $(replaced) == 20 ]]
+}
+
 @test "small calls are tried in batches, and give the same results throughout" {
   mpi=${MPIS%% *}
   write_table "allreduce integers 1-9 1-9 1-999 until_refuted binomial/0 ring/0"
