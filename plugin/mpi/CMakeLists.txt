@@ -7,7 +7,7 @@ add_library(sadvise_mpi_code OBJECT ${sources})
 add_library(sadvise_mpi MODULE)
 # The same without MPI 4's large-count functions, which a program must not find if its library has none.
 add_library(sadvise_mpi3 MODULE)
-add_library(sadvise_mpirun MODULE launcher/launcher_hook.cpp)
+add_library(sadvise_mpirun MODULE launcher/launcher_hook.cpp sanitizer_options.cpp)
 foreach(target sadvise_mpi_code sadvise_mpirun)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
   target_include_directories(${target} PRIVATE "${root}" $<TARGET_PROPERTY:sadvise_models,INTERFACE_INCLUDE_DIRECTORIES>)

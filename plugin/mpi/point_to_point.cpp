@@ -124,10 +124,3 @@ SADVISE_WATCH(Win_flush_all, (Handle window), (window), )
 // clang-format on
 
 }  // namespace sadvise::preload
-
-/// AddressSanitizer ends a program in which any library is loaded before its own, for fear of one that
-/// replaces malloc. This one does not.
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
-  return "verify_asan_link_order=0";
-}

@@ -57,6 +57,7 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   [[ $output == plain && ! -e profile ]]
   cc -fsanitize=address -x c - -o sanitized <<<'int main(void) { return 0; }'
   LD_PRELOAD=$LIBRARY ./sanitized
+  ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=${LIBRARY%.so}run.so ./sanitized
 }
 
 @test "a program with MPI does not pass it on to its children, and keeps the user's own" {
