@@ -55,6 +55,26 @@ class NextDefinitions {
   std::atomic<void*> tool_ = nullptr;
 };
 
+/// Puts one function's NextDefinitions on the list of all.
+class ListedDefinitions {
+ public:
+  explicit ListedDefinitions(NextDefinitions& definitions) noexcept
+      : definitions_(definitions), earlier_(std::exchange(last, this)) {}
+
+  /// A look-up takes the loader's lock. Later, a thread in dlopen may hold that while it waits for the
+  /// caller.
+  static void look_up_all() {
+    for (const ListedDefinitions* each = last; each != nullptr; each = each->earlier_)
+      each->definitions_.library();
+  }
+
+ private:
+  static inline constinit const ListedDefinitions* last = nullptr;
+
+  NextDefinitions& definitions_;
+  const ListedDefinitions* earlier_;
+};
+
 template <class... Arguments>
 int invoke(void* function, Arguments... arguments) {
   return function != nullptr ? reinterpret_cast<int (*)(Arguments...)>(function)(arguments...)
@@ -106,6 +126,7 @@ int watch(Call call, Record record) {
 /// the library's.
 #define SADVISE_INTERPOSE(NAME, PARAMETERS, ARGUMENTS, ...)                                              \
   static constinit NextDefinitions successors_of_##NAME("PMPI_" #NAME);                                  \
+  static const ListedDefinitions listed_##NAME(successors_of_##NAME);                                    \
   static int own_##NAME PARAMETERS {                                                                     \
     const auto forward = [&] { return invoke(successors_of_##NAME.library(), SADVISE_LIST ARGUMENTS); }; \
     __VA_ARGS__                                                                                          \

@@ -130,6 +130,9 @@ struct Caller {
   std::atomic<std::uintptr_t> end = 0;
 };
 
+/// Then the loader binds every object's calls to the first global MPI_Init, and none reaches a stub of its
+/// own.
+constinit bool links_mpi = false;
 constinit std::array<Caller, 256> callers;
 constinit std::atomic<std::size_t> caller_count = 0;
 
@@ -142,7 +145,7 @@ constinit std::atomic<std::size_t> caller_count = 0;
   const std::optional<LoadedObject> object = object_at(address);
   Caller& caller = callers[index];
   caller.begin = object ? object->begin : page;
-  caller.stub = object ? open_with_stub(*object) : nullptr;
+  caller.stub = object && !links_mpi ? open_with_stub(*object) : nullptr;
   caller.end = object ? object->end : page + page_bytes;
   dlerror();
   return caller.stub;
@@ -159,6 +162,12 @@ void* stub_of(const void* address) {
 }
 
 }  // namespace
+
+bool detect_linked_mpi() {
+  links_mpi = dlsym(RTLD_NEXT, "PMPI_Init") != nullptr;
+  dlerror();
+  return links_mpi;
+}
 
 void* find_next(const char* name) {
   static constinit Provider private_mpi("PMPI_Init");

@@ -8,6 +8,9 @@
 
 namespace sadvise::preload {
 
+/// Whether the program links MPI. To be called as this library is loaded.
+bool detect_linked_mpi();
+
 /// The definition that follows ours in the loader's search, or else that of an MPI which was opened for one
 /// module alone, as Python does. Null if there is none.
 void* find_next(const char* name);

@@ -7,7 +7,9 @@ namespace sadvise::preload {
 namespace {
 
 int started(int code) {
-  if (code == 0) Session::start();
+  if (code != 0) return code;
+  ListedDefinitions::look_up_all();
+  Session::start();
   return code;
 }
 

@@ -26,9 +26,7 @@ namespace {
 /// MPI, and passes it on.
 [[gnu::constructor]] void keep_from_children() {
   Dl_info self{};
-  if (dlsym(RTLD_NEXT, "PMPI_Init") != nullptr && dladdr(&__ehdr_start, &self) != 0)
-    remove_from_preload_list(self.dli_fname);
-  dlerror();
+  if (detect_linked_mpi() && dladdr(&__ehdr_start, &self) != 0) remove_from_preload_list(self.dli_fname);
 }
 
 }  // namespace

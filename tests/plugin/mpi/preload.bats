@@ -260,6 +260,28 @@ replaced() { awk '$1 == "run" { print $7 }' profile && rm profile; }
   run -15 env LD_PRELOAD="$LIBRARY" ./serial
 }
 
+@test "a thread may make its first calls while another is in dlopen, and waits for it" {
+  for mpi in $MPIS; do
+    mpi_cc "$mpi" -shared -fPIC -x c - -x none -o "$PWD/waiting.so" <<<'
+      #include <mpi.h>
+      #include <pthread.h>
+      static void* call(void* none) { MPI_Bcast(none, 0, MPI_INT, 0, MPI_COMM_SELF); return none; }
+      __attribute__((constructor)) static void on_load(void) {
+        pthread_t thread;
+        pthread_create(&thread, 0, call, 0);
+        pthread_join(thread, 0);
+      }'
+    mpi_cc "$mpi" -x c - -x none -o opener <<<'
+      #include <dlfcn.h>
+      #include <mpi.h>
+      int main(int level, char** arguments) {
+        MPI_Init_thread(0, 0, MPI_THREAD_MULTIPLE, &level);
+        return dlopen(arguments[1], RTLD_NOW) == 0 || MPI_Finalize();
+      }'
+    launch "$mpi" -n 2 ./opener "$PWD/waiting.so"
+  done
+}
+
 @test "the user's own tool still sees its calls, from before the preload or after it" {
   for mpi in $MPIS; do
     for order in "$PWD/tool-$mpi.so:$LIBRARY" "$LIBRARY:$PWD/tool-$mpi.so"; do
