@@ -127,7 +127,7 @@
   REASON(no_hints_directory, "the site has no hints directory") \
   REASON(noexec, "the hints directory is missing here, or mounted noexec") \
   REASON(odd_path, "LD_PRELOAD cannot hold the path") \
-  REASON(own_preload, "--export sets LD_PRELOAD") \
+  REASON(own_preload, "--export sets LD_PRELOAD, or the script looks at it") \
   REASON(own_launch, "the script's mpirun may not give it to every rank") \
   REASON(foreign_architecture, "the program is made for another processor") \
   REASON(sanitizer, "a sanitizer must be the program's first library") \

@@ -31,6 +31,14 @@ std::optional<std::string_view> sign_of_own_launch(const std::string& command) {
   return std::nullopt;
 }
 
+/// Whether a command may act on LD_PRELOAD being unset, as ${LD_PRELOAD:-libown.so} does.
+bool tests_preload_list(const std::string& command) {
+  constexpr std::array signs{"[ ",        "test ",    "case ",     "$?LD_",
+                             "PRELOAD:-", "PRELOAD-", "PRELOAD:=", "{LD_PRELOAD="};
+  return contains(command, "LD_PRELOAD") &&
+         std::ranges::any_of(signs, [&](const char* sign) { return contains(command, sign); });
+}
+
 /// The text with the settings of UCC and hcoll renamed to ones that mean nothing.
 std::string without_vendors(std::string text) {
   for (const char* const prefix : {"coll_ucc_", "coll_hcoll_"}) {
@@ -102,6 +110,8 @@ std::optional<Reason> find_own_launch(const HelperInput& input, const fs::path& 
   }
   for (const TextFile& file : read_settings_files(presumed_installation(input))) text += '\n' + file.content;
   for (const std::string& command : commands_of(text)) {
+    if (tests_preload_list(command))
+      return Reason{ReasonCode::own_preload, "the job's script looks whether LD_PRELOAD is set"};
     if (const auto sign = sign_of_own_launch(command))
       return Reason{ReasonCode::own_launch,
                     fmt::format("with `{}`, mpirun may not give it to every rank", trimmed(*sign))};

@@ -121,6 +121,13 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
   [[ $(<out) == *LD_PRELOAD* ]]
 }
 
+@test "a script that gives LD_PRELOAD a default finds it unset" {
+  for line in 'own=${LD_PRELOAD:-libm.so.6}' '[ -n "$LD_PRELOAD" ] || own=libm.so.6'; do
+    batch -N2 --wrap "$line"$'\necho "$own"\ntrue mpirun a'
+    [[ $(<out) == libm.so.6 ]]
+  done
+}
+
 @test "a step whose wrapper takes the preload from one rank runs as without it" {
   run -0 srun -N5 --advise=mpi sh -c '[ "$SLURM_PROCID" != 1 ] || unset LD_PRELOAD; exec collective bcast 1048576 1'
   [[ $output == "bcast of 1048576 bytes on 5 ranks: "*" ms" ]]
