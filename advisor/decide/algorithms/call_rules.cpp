@@ -157,15 +157,15 @@ void add_whole_step(CallTable& table, AlgorithmComparison& comparison, Level lev
   describe(summary, of_floats == summary ? "" : " (integers)");
 }
 
-/// For communicators on `nodes` nodes, as the first ranks of `part` stand for them.
-void add_parts(CallTable& table, CallPricer part, const Bounds& nodes, const Calibration& calibration,
-               const MpiLibrary& library) {
+/// For communicators with that many nodes and ranks a node, as the first ranks of `part` stand for them.
+void add_parts(CallTable& table, CallPricer part, const Bounds& nodes, const Bounds& ranks_per_node,
+               const Calibration& calibration, const MpiLibrary& library) {
   for (const Collective collective : all_collectives) {
     AlgorithmComparison comparison(part, calibration, library, collective, preload_options(collective, part),
                                    part_timings);
     if (comparison.options().empty()) continue;
     CallRule shape{collective, reduces(collective) ? Operands::integers : Operands::data, nodes,
-                   part.tasks_per_node() == 1 ? Bounds{1, 1} : Bounds{2}};
+                   ranks_per_node};
     append_rules(table.rules, shape, trials_only(comparison, shape.operands));
     shape.operands = Operands::floats;
     if (collective == Collective::allreduce)
@@ -218,18 +218,22 @@ CallTable choose_call_table(const Network& network, const Placement& placement, 
                                    : "on trial: other algorithms, since the library's default is not known");
   }
 
-  // Programs split their ranks into rows and columns: all the ranks of some nodes, or one rank of each.
+  // Programs split their ranks into rows and columns: all the ranks of some nodes, or some ranks of each.
   const std::vector<NodeId> nodes = placement.nodes();
-  const auto add = [&](std::size_t count, std::size_t tasks_per_node, const Bounds& bounds) {
-    const Placement part = Placement::blocks(std::span(nodes).first(count), tasks_per_node);
-    add_parts(table, CallPricer(network, part, max_part_ranks), bounds, calibration, library);
+  const std::size_t tasks_per_node = pricer.tasks_per_node();
+  const auto add = [&](std::size_t count, std::size_t tasks, const Bounds& counts,
+                       const Bounds& ranks_per_node) {
+    const Placement part = Placement::blocks(std::span(nodes).first(count), tasks);
+    add_parts(table, CallPricer(network, part, max_part_ranks), counts, ranks_per_node, calibration, library);
   };
-  if (pricer.tasks_per_node() > 1) add(nodes.size(), 1, {nodes.size(), nodes.size()});
+  const Bounds all_nodes{nodes.size(), nodes.size()};
+  if (tasks_per_node > 1) add(nodes.size(), 1, all_nodes, {1, 1});
+  if (tasks_per_node > 2) add(nodes.size(), 2, all_nodes, {2, tasks_per_node - 1});
   for (std::size_t most = nodes.size() - 1, least = 0; most >= min_part_nodes; most = least - 1) {
     least = std::max(min_part_nodes, most / part_step + 1);
     const std::size_t count = std::max(least, std::bit_floor(most) / (most >= 16 ? 2 : 1));
-    add(count, 1, {least, most});
-    if (pricer.tasks_per_node() > 1) add(count, pricer.tasks_per_node(), {least, most});
+    add(count, 1, {least, most}, {1, 1});
+    if (tasks_per_node > 1) add(count, tasks_per_node, {least, most}, {2});
   }
   table.rules.resize(std::min(table.rules.size(), max_call_rules));
   return table;

@@ -101,12 +101,13 @@ TEST(CallRules, IntegersTakeAnyOrderAndFloatsOnlyAtFast) {
 }
 
 TEST(CallRules, OtherCommunicatorsMustConfirmTheirs) {
-  const auto rules = rules_for(probed_lab(), first_nodes(12, 2), "openmpi-5.0", Level::fast);
+  const auto rules = rules_for(probed_lab(), first_nodes(12, 4), "openmpi-5.0", Level::fast);
   const auto bcast_on = [&](std::uint64_t nodes, std::uint64_t ranks_per_node) {
     return rule_met(rules, Collective::bcast, Operands::data, nodes, ranks_per_node, 8 * mebibyte);
   };
-  EXPECT_EQ(bcast_on(12, 2).use, RuleUse::until_refuted);
-  for (const CallRule& rule : {bcast_on(12, 1), bcast_on(6, 2), bcast_on(4, 1)}) {
+  EXPECT_EQ(bcast_on(12, 4).use, RuleUse::until_refuted);
+  for (const CallRule& rule :
+       {bcast_on(12, 1), bcast_on(12, 2), bcast_on(12, 3), bcast_on(6, 2), bcast_on(4, 1)}) {
     EXPECT_EQ(rule.use, RuleUse::if_confirmed);
     EXPECT_GT(rule.candidate_count, 0);
   }
