@@ -226,6 +226,15 @@ TEST_F(JobRequests, LaunchGoesOnWithoutHintsThatCannotBeWritten) {
   EXPECT_EQ(stored_steps().at(0).hints.reason.code, ReasonCode::delivery_failed);
 }
 
+TEST_F(JobRequests, LaunchNamesTheLibrariesThatTheDeadlineLeftWithoutATable) {
+  config.policy.mode = Mode::shadow;
+  config.deadline = 0ms;
+  start_job();
+  protocol::Step linked = step();
+  linked.knows_preload = true;
+  EXPECT_THAT(launch({linked, 0, 8, 8}, context()).summary, HasSubstr("left no time for openmpi-4.1"));
+}
+
 TEST_F(JobRequests, LaunchWithholdsTheUnaskedPreloadWhereRanksHaveLackedIt) {
   start_job();
   const auto summary_with = [&](std::vector<std::string> words) {

@@ -106,7 +106,11 @@ Hints hints_for(const protocol::Launch& launch, const std::vector<std::string>& 
   // On thousands of nodes, a table for each of a site's libraries could take longer than the step waits.
   const Clock::time_point give_up_at = Clock::now() + context.config.deadline / 3;
   for (const LibraryName& library : launch.step.libraries) {
-    if (!preloaded || Clock::now() > give_up_at) break;
+    if (!preloaded) break;
+    if (Clock::now() > give_up_at) {
+      hints.reason.text += fmt::format("; deadline_ms left no time for {}", library);
+      continue;
+    }
     request.libraries = {library};
     Hints own = choose_hints(network, placement, model->calibration, request);
     if (hints.empty()) hints.reason = own.reason;
