@@ -23,7 +23,11 @@ bool WeightsChild::send(WeightSet set, const std::vector<WeightChange>& changes)
     return false;
   }
   ++unanswered_orders_;
-  changes.empty() ? void(undone_.insert(set)) : void(undone_.erase(set));
+  if (changes.empty()) {
+    undone_.insert(set);
+  } else {
+    undone_.erase(set);
+  }
   return true;
 }
 

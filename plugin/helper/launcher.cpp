@@ -44,15 +44,17 @@ Response answer_launcher(const HelperInput& input, const Config& config) {
   const protocol::Step step = describe_step({file, libraries_of(file, input)}, input, config);
   const bool is_preloaded = step.links_mpi && !step.no_preload;
   const bool is_tuned = step.no_hints && step.no_hints->code == ReasonCode::own_tuning;
+  const auto is_kept = [&](const std::string& name) {
+    if (name == "ASAN_OPTIONS") return false;
+    if (name == "SADVISE_MPI_TABLE") return is_preloaded && step.takes_table;
+    if (name.starts_with("SADVISE_MPI_") && name != "SADVISE_MPI_RULES") return is_preloaded;
+    // The rest are library hints. Somebody who tunes Open MPI may have set one of them to the same value.
+    return !is_preloaded || (is_tuned && name.ends_with("use_dynamic_rules"));
+  };
 
   Response response;
   for (const std::string& name : given_variables(input)) {
-    const bool is_for_preload = name.starts_with("SADVISE_MPI_") && name != "SADVISE_MPI_RULES";
-    const bool is_kept = name == "SADVISE_MPI_TABLE"
-                             ? is_preloaded && step.takes_table
-                             : is_for_preload == is_preloaded && name != "ASAN_OPTIONS";
-    // Somebody who tunes Open MPI may have set this one to the same value.
-    if (is_kept || (is_tuned && name.ends_with("use_dynamic_rules"))) continue;
+    if (is_kept(name)) continue;
     response.lines.insert(response.lines.end(), {"unset " + name, "unset SADVISE_SET_" + name});
   }
   if (!is_preloaded) {

@@ -162,9 +162,11 @@ protocol::Launch describe_launch(const HelperInput& input, const Config& config,
   protocol::Launch launch{described ? std::move(*described) : describe_step(program_of(input), input, config),
                           count("step"), count("nodes"), count("tasks")};
   const auto spread = input.options().find("distribution");
-  if (spread != input.options().end() && !spread->second.starts_with("block") &&
-      launch.tasks > launch.nodes && (std::exchange(launch.step.takes_table, false) || !launch.step.no_hints))
+  if (spread == input.options().end() || spread->second.starts_with("block") || launch.tasks <= launch.nodes)
+    return launch;
+  if (launch.step.takes_table || !launch.step.no_hints)
     launch.step.no_hints = {ReasonCode::own_layout, "the step's --distribution is not modelled"};
+  launch.step.takes_table = false;
   return launch;
 }
 

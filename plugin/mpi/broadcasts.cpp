@@ -68,7 +68,11 @@ void broadcast_down_tree(const Team& team, Method method, char* data, std::int64
 Tree::Tree(Method method, const Team& team) : is_star_(method == Method::linear) {
   const std::int64_t own = team.own();
   if (is_star_) {
-    own == 0 ? children_ = team.size() - 1 : parent_ = 0;
+    if (own == 0) {
+      children_ = team.size() - 1;
+    } else {
+      parent_ = 0;
+    }
   } else if (method == Method::pipeline) {
     parent_ = team.own() - 1;
     add_child(own + 1, team);

@@ -55,24 +55,30 @@ class CallChooser {
     unsigned keeps_order;
     /// Its trials may cost only a share of the run.
     bool has_budget;
+    /// Its calls may be sent eagerly, so its agreements are put off.
+    bool is_eager;
+
+    // These steer the choice, and so must change alike on all ranks.
+    Trial trial;
     /// All ranks have once agreed that they can take part.
     bool is_vetted;
     int refusals;
     int won_votes;
-    /// The last votes in a row that kept some rank waiting long, and whether the very last kept this one.
+    /// The last votes in a row that kept some rank waiting long.
     int costly_votes;
-    bool has_waited_long;
-    /// Its times are not simply those of its options, and stay in the job.
-    bool has_odd_times;
-    /// Its calls may be sent eagerly, so its agreements are put off.
-    bool is_eager;
     bool has_due_vote;
-    bool has_objection;
     bool has_due_batch;
     int calls_owed_to_library;
-    /// This rank's time for the library's last batch.
+
+    // These are this rank's own. They reach a choice only through a vote.
+    /// The last vote kept it waiting long.
+    bool has_waited_long;
+    bool has_objection;
+    /// Its times are not simply those of the options, and stay in the job.
+    bool has_odd_times;
+    /// Its time for the library's last batch.
     std::int64_t librarys_nanoseconds;
-    /// This rank's times for a timed batch, until the ranks have compared them.
+    /// Its times for a timed batch, until the ranks have compared them. Only `calls_left` is alike on all.
     struct Batch {
       int calls_left;
       std::int64_t nanoseconds;
@@ -80,7 +86,6 @@ class CallChooser {
       /// How much longer than the library a candidate may keep this rank waiting for late ones.
       std::int64_t delay_nanoseconds;
     } batch;
-    Trial trial;
 
     bool holds(const CollectiveCall& call) const {
       return bytes.contains(call.bytes) && collective == call.collective && operands == call.operands &&

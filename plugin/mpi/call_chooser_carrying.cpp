@@ -42,9 +42,13 @@ bool CallChooser::wins_vote(CallClass& kind, Obstacle obstacle) {
   kind.refusals = is_refused ? kind.refusals + 1 : 0;
   kind.costly_votes = votes[1] != 0 ? kind.costly_votes + 1 : 0;
   if (kind.refusals == max_refusals || kind.costly_votes == max_costly_votes) kind.trial.give_up();
-  (is_refused ? kind.has_odd_times : kind.is_vetted) = true;
-  if (!is_refused && kind.won_votes < votes_for_waits) ++kind.won_votes;
-  return !is_refused;
+  if (is_refused) {
+    kind.has_odd_times = true;
+    return false;
+  }
+  kind.is_vetted = true;
+  if (kind.won_votes < votes_for_waits) ++kind.won_votes;
+  return true;
 }
 
 bool CallChooser::is_long_wait(const CallClass& kind, const CollectiveCall& call,

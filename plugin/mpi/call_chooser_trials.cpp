@@ -70,7 +70,11 @@ bool CallChooser::start_batch(CallClass& kind, const CollectiveCall& call) {
     const std::int64_t checked_from = now_nanoseconds();
     const bool is_same = adds_in_librarys_order(call, kind.rule->candidates[option - 1]);
     process_.lost_nanoseconds += now_nanoseconds() - checked_from;
-    is_same ? void(kind.keeps_order |= 1U << option) : trial.rule_out_next();
+    if (is_same) {
+      kind.keeps_order |= 1U << option;
+    } else {
+      trial.rule_out_next();
+    }
     return false;
   }
   kind.batch.calls_left = trial.calls_per_batch();

@@ -55,8 +55,11 @@ void print_choices(std::FILE* out, const ProcessState& process, const CarriedCal
        std::span(process.trials).first(std::min(process.trial_count.load(), process.trials.size()))) {
     const CallCandidate* const candidate = trial.candidate;
     std::fprintf(out, "timed %s", name_of_collective(trial.collective));
-    candidate != nullptr ? print_candidate(out, candidate->method, candidate->by_node)
-                         : void(std::fputs(" default", out));
+    if (candidate != nullptr) {
+      print_candidate(out, candidate->method, candidate->by_node);
+    } else {
+      std::fputs(" default", out);
+    }
     std::fprintf(out, " %u %u %" PRId64, candidate != nullptr ? candidate->segment_bytes : 0, trial.nodes,
                  trial.bytes);
     for (const float time : std::span(trial.nanoseconds).first(trial.count))

@@ -229,7 +229,11 @@ Communicator* Session::add_communicator(Handle comm) {
     if (Communicator** const slot = communicators_.find_or_add(comm))
       kept = *slot = *slot != nullptr ? *slot : fresh;
   }
-  kept == fresh ? void(mpi().comm_set_attr(comm, attribute_key_, fresh)) : destroy(fresh);
+  if (kept == fresh) {
+    mpi().comm_set_attr(comm, attribute_key_, fresh);
+  } else {
+    destroy(fresh);
+  }
   return kept;
 }
 

@@ -39,7 +39,11 @@ class Trial {
   /// Counts a call, and says whether it belongs to a trial.
   bool count_call() { return ++calls_ >= next_timed_call_; }
   /// Counts a call only if it simply goes to the library, and says whether it does.
-  bool pass_call() { return choice_ == library && calls_ + 1 < next_timed_call_ && ++calls_ > 0; }
+  bool pass_call() {
+    if (choice_ != library || calls_ + 1 >= next_timed_call_) return false;
+    ++calls_;
+    return true;
+  }
   /// Whether the call just counted still does.
   bool is_timing() const { return calls_ >= next_timed_call_; }
 

@@ -49,7 +49,11 @@ std::vector<std::string> command_line() {
   std::array<char, 4096> block{};
   for (ssize_t count = 0; (count = read(file, block.data(), block.size())) > 0;) {
     for (const char letter : std::string_view(block.data(), count)) {
-      letter == '\0' ? void(words.emplace_back()) : words.back().push_back(letter);
+      if (letter == '\0') {
+        words.emplace_back();
+      } else {
+        words.back().push_back(letter);
+      }
     }
   }
   close(file);
