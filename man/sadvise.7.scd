@@ -149,10 +149,12 @@ that runs such a program.
 
 A batch script does not get the preload if it sets SADVISE to *off*, or sets
 SLURM_EXPORT_ENV. Nor does it if it gives *mpirun* hosts, another launcher than
-Slurm, LD_PRELOAD or several programs. *verbose* says why.
+Slurm, LD_PRELOAD or several programs, or if it looks whether LD_PRELOAD is set.
+*sadvise job* says why.
 
 A program whose ranks disagree on the size of a collective call breaks MPI's
-rules, and needs *off*.
+rules, and needs *off*. So does one in which only some ranks call a collective
+through a handle from *dlopen*(3).
 
 If only some ranks load the preload, they wait five seconds in MPI_Init for the
 others. The program then runs as without it.
