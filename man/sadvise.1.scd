@@ -322,7 +322,8 @@ These need neither a daemon nor a database.
 	is kept under another name.
 
 *db prune --before* _TIME_
-	Delete the jobs that were over by then.
+	Delete the jobs that were over by then, and print that time. Give a unit, as
+	in now-365days: a count with none is seconds.
 
 *db forget* _USER_
 	Delete all that is kept of a user's jobs. _USER_ is a name or a number.

@@ -131,7 +131,10 @@ rows_of() {
   run -2 advise db prune
   run -1 advise db prune --before 2099-01-01
   sqlite3 test.db "UPDATE jobs SET started_at = 1, submitted_at = 1 WHERE id = '900'"
-  [[ $(advise db prune --before 2020-01-01) == "Deleted 1 job." && $(job_ids) == "1 2 3 4" ]]
+  run -2 advise db prune --before now-6m
+  [[ $output == *"'now-6m' could mean minutes or months; write now-6minutes"* ]]
+  [[ $(advise db prune --before 2020-01-01) == "Deleted 1 job that had ended by 2020-01-01T00:00:00." ]]
+  [[ $(job_ids) == "1 2 3 4" ]]
   sqlite3 test.db "UPDATE jobs SET started_at = 1, submitted_at = 1; UPDATE decisions SET decided_at = 1;
     UPDATE jobs SET state = 'RUNNING', elapsed_seconds = NULL WHERE id = '4'"
   advise db prune --before 2020-01-01

@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "advisor/formats/text/table.hpp"
 #include "advisor/queries/handlers.hpp"
 #include "advisor/system/accounts.hpp"
 #include "db/maintenance_queries.hpp"
@@ -38,8 +39,9 @@ protocol::Done record_backup(const protocol::RecordBackup& request, const Contex
 
 protocol::Done prune_jobs(const protocol::PruneJobs& request, const Context& context) {
   if (request.before > std::time(nullptr)) throw Error("cannot prune: that time lies in the future");
+  const std::string cutoff = as_time(request.before);
   const std::size_t count = db::prune_jobs(context.database, request.before);
-  return {fmt::format("Deleted {}.", quantity(count, "job"))};
+  return {fmt::format("Deleted {} that had ended by {}.", quantity(count, "job"), cutoff)};
 }
 
 protocol::Done forget_user(const protocol::ForgetUser& request, const Context& context) {

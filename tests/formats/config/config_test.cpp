@@ -67,5 +67,13 @@ TEST(TimeOption, TakesSacctsSpellings) {
   EXPECT_THAT(error_of([] { parse_time_option("4.3.2026", 0); }), HasSubstr("is not a time"));
 }
 
+TEST(TimeOption, TakesAShortUnitUnlessItCouldMeanMonths) {
+  EXPECT_EQ(parse_time_option("now-6min", 1000), 640);
+  EXPECT_EQ(parse_time_option("now+1d", 0), 86400);
+  EXPECT_EQ(parse_time_option("now-365", 1000), 635);
+  EXPECT_THAT(error_of([] { parse_time_option("now-6M", 0); }), HasSubstr("minutes or months"));
+  EXPECT_THAT(error_of([] { parse_time_option("now-6months", 0); }), HasSubstr("is not a time"));
+}
+
 }  // namespace
 }  // namespace sadvise
