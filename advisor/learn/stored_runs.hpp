@@ -2,14 +2,14 @@
 
 #include <functional>
 
+#include "advisor/formats/topology/topology_builder.hpp"
 #include "advisor/learn/history_limits.hpp"
 #include "db/run_queries.hpp"
 #include "models/network/graph/network.hpp"
 
 namespace sadvise {
 
-/// Each node that a run names takes about a kilobyte in every fit and report. No cluster has this many.
-inline constexpr std::size_t max_history_nodes = 200'000;
+inline constexpr std::size_t max_history_nodes = max_cluster_nodes;
 
 /// The runs that history learns from, a bounded number at a time.
 class StoredRuns {

@@ -7,6 +7,7 @@
 
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/formats/text/text.hpp"
+#include "advisor/formats/topology/topology_builder.hpp"
 #include "models/network/graph/switch_graph.hpp"
 
 namespace sadvise {
@@ -111,6 +112,8 @@ Topology build_fabric(const TextFile& file, const FabricDump& dump) {
       if (is_host(peer.second)) {
         const auto [node, is_new] = node_ids.emplace(host_name_of(peer), topology.nodes.size());
         if (is_new) topology.nodes.push_back(node->first);
+        if (topology.nodes.size() > max_cluster_nodes)
+          throw error_at(file, port.line, fmt::format("the topology has over {} nodes", max_cluster_nodes));
         topology.cables.push_back({{true, node->second}, id, mb_s, port.peer_port, number});
       } else if (peer.second.kind == Kind::fabric_switch && switch_ids.at(port.peer) < id) {
         topology.cables.push_back({{false, switch_ids.at(port.peer)}, id, mb_s, port.peer_port, number});

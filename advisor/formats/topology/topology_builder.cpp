@@ -21,6 +21,11 @@ constexpr std::size_t max_tree_switches = 50'000;
   throw Error(fmt::format("{}: {}", declaration.place, cause));
 }
 
+void check_node_count(const SwitchDeclaration& declaration, std::size_t nodes) {
+  if (nodes > max_cluster_nodes)
+    refuse(declaration, fmt::format("the topology has over {} nodes", max_cluster_nodes));
+}
+
 /// Counts before anything is expanded, so that many lists under the limit cannot add up to more.
 void check_lists(const std::vector<SwitchDeclaration>& declarations) {
   if (declarations.size() > max_tree_switches)
@@ -102,9 +107,11 @@ Topology build_tree(const std::vector<SwitchDeclaration>& declarations) {
     if (!declaration.nodes.empty() && !declaration.switches.empty()) {
       refuse(declaration, fmt::format("switch {} has both nodes and switches below it", declaration.name));
     }
+    check_node_count(declaration, count_hostlist(declaration.nodes));
     for (const std::string& name : distinct_names(declaration.nodes)) {
       const auto [node, is_new] = node_ids.emplace(name, topology.nodes.size());
       if (is_new) topology.nodes.push_back(name);
+      check_node_count(declaration, topology.nodes.size());
       topology.cables.push_back({{true, node->second}, id});
     }
     for (const std::string& name : distinct_names(declaration.switches)) {

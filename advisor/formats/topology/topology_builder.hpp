@@ -8,6 +8,9 @@
 
 namespace sadvise {
 
+/// Each node takes about a kilobyte in every fit and report. No cluster has this many.
+inline constexpr std::size_t max_cluster_nodes = 200'000;
+
 /// A switch or a block as one of Slurm's formats declares it.
 struct SwitchDeclaration {
   /// Where it stands, for messages: "FILE:LINE".

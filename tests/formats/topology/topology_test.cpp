@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "advisor/formats/topology/topology_file.hpp"
@@ -86,6 +87,24 @@ TEST(Topology, NamesTheLineAndTheCause) {
   };
   for (const auto& each : cases)
     EXPECT_THAT(error_of([&] { topology_of(each.first); }), HasSubstr(each.second));
+}
+
+TEST(Topology, HasALimitOnDifferentNodesInEveryFormat) {
+  const std::string most = "SwitchName=a Nodes=n[1-200000]\n";
+  EXPECT_EQ(topology_of(most + "SwitchName=b Nodes=n1").nodes.size(), 200'000);
+
+  std::string fabric;
+  for (int node = 0; node <= 200'000; ++node) {
+    fabric += fmt::format(
+        "SW 1 {0} {1:#x} 4x EDR - CA 2 1 {2:#x} ( 'leaf' - 'n{3}' )\n"
+        "CA 2 1 {2:#x} 4x EDR - SW 1 {0} {1:#x} ( 'n{3}' - 'leaf' )\n",
+        node % 200 + 1, node / 200 + 1, node + 0x10000, node);
+  }
+  const std::string files[] = {
+      most + "SwitchName=b Nodes=m1", "BlockName=a Nodes=n[1-200001]",
+      "- topology: t\n  tree:\n    switches:\n      - switch: a\n        nodes: n[1-200001]\n", fabric};
+  for (const std::string& file : files)
+    EXPECT_THAT(error_of([&] { topology_of(file); }), HasSubstr("the topology has over 200000 nodes"));
 }
 
 }  // namespace
