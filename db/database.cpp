@@ -21,6 +21,12 @@ bool can_change(const std::filesystem::path& path) {
          access(std::filesystem::absolute(path).parent_path().c_str(), W_OK) == 0;
 }
 
+/// Known by its name, since a database that was restored from it has the same content.
+bool is_rollback_copy(const std::filesystem::path& path) {
+  std::error_code absent;
+  return std::filesystem::canonical(path, absent).extension().string().starts_with(".schema-");
+}
+
 void configure(Connection& connection) {
   // The rollback journal is kept over WAL: there is one writer, and `--db` files often lie on network disks.
   connection.exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -8192");
@@ -35,18 +41,29 @@ std::unique_ptr<Connection> migrated_copy_of(Connection& original) {
   return copy;
 }
 
+void upgrade(Connection& connection, std::size_t version, const Database::Notify& notify) {
+  const std::string& name = connection.name();
+  const std::string copy = fmt::format("{}.schema-{}", name, version);
+  if (notify)
+    notify(fmt::format("upgrading {} from schema {} to {}", name, version, schema_scripts().size()));
+  back_up(connection, copy);
+  migrate(connection, schema_scripts());
+  if (notify) notify(fmt::format("upgraded {}; the old file is {}", name, copy));
+}
+
 }  // namespace
 
-Database::Database(const std::filesystem::path& path) : name_(path) {
+Database::Database(const std::filesystem::path& path, const Notify& notify) : name_(path) {
   try {
     connection_ = connect(name_);
     const std::size_t version = checked_version(*connection_, schema_scripts().size());
     const bool is_older = version > 0 && version < schema_scripts().size();
-    if (is_older && !can_change(path)) {
-      connection_ = migrated_copy_of(*connection_);
-    } else {
-      if (is_older) back_up(*connection_, fmt::format("{}.schema-{}", name_, version));
+    if (!is_older) {
       migrate(*connection_, schema_scripts());
+    } else if (can_change(path) && !is_rollback_copy(path)) {
+      upgrade(*connection_, version, notify);
+    } else {
+      connection_ = migrated_copy_of(*connection_);
     }
     configure(*connection_);
     std::error_code in_memory;
@@ -63,12 +80,16 @@ void Database::read(const Work& work) {
   try {
     work(*connection_);
   } catch (const SqliteError& error) {
-    // SQLite reports a database that was deleted or renamed as read-only, which would mislead.
-    const bool has_moved = error.extended_code == SQLITE_READONLY_DBMOVED;
-    throw Error(
-        fmt::format("cannot use the database {}: {}", name_, has_moved ? why_not_in_place() : error.what()),
-        Fault::unavailable);
+    throw Error(fmt::format("cannot use the database {}: {}", name_, cause_of(error)), Fault::unavailable);
   }
+}
+
+/// SQLite reports both of these cases as a read-only file, which would mislead.
+std::string Database::cause_of(const SqliteError& error) const {
+  if (error.extended_code == SQLITE_READONLY_DBMOVED) return why_not_in_place();
+  if (error.extended_code == SQLITE_READONLY && is_rollback_copy(name_))
+    return "it is the copy from before an upgrade, which is only read; copy it to another name to change it";
+  return error.what();
 }
 
 std::string Database::why_not_in_place() const {

@@ -4,18 +4,24 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <string>
 
 namespace sadvise::db {
 
 class Connection;
+struct SqliteError;
 
 /// One connection to a SQLite file, which any thread may use. The typed queries are in the headers beside
 /// this one.
 class Database {
  public:
+  /// Takes a line for people.
+  using Notify = std::function<void(const std::string&)>;
+
   /// Creates the file if need be, and brings it to the newest schema, after a backup to PATH.schema-N.
-  /// ":memory:" is a database that is never saved.
-  explicit Database(const std::filesystem::path& path);
+  /// `notify` is told before and after such an upgrade. That backup, and an older file that cannot be
+  /// changed, are opened only for reading. ":memory:" is a database that is never saved.
+  explicit Database(const std::filesystem::path& path, const Notify& notify = {});
   ~Database();
 
   using Work = std::function<void(Connection&)>;
@@ -35,6 +41,7 @@ class Database {
   bool write_again_if_deleted();
 
  private:
+  std::string cause_of(const SqliteError& error) const;
   std::string why_not_in_place() const;
 
   std::string name_;

@@ -31,6 +31,8 @@ such as +01:00.
 
 *--db* _FILE_
 	Work on this database, with no daemon and no Slurm. *import* creates it.
+	A file of an older format is upgraded, after a backup to _FILE_.schema-_N_, and
+	standard error says so. Such a backup is only read.
 
 *--config* _FILE_
 	Read this configuration. Without the option, the file is *$SADVISE_CONF*, or

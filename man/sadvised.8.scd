@@ -158,7 +158,8 @@ _database_.spool.reserve
 	Space set aside for the spool, for when the disk is full.
 
 _database_.schema-_N_
-	The backup from before a change of the database's format.
+	The backup from before a change of the database's format. *sadvise --db* reads
+	it, and never changes it.
 
 _database_.paused
 	Exists during a pause.

@@ -23,6 +23,8 @@ protocol::Transport showing_progress(protocol::Transport transport) {
   };
 }
 
+void print_notice(const std::string& line) { fmt::print(stderr, "sadvise: {}\n", printable(line)); }
+
 }  // namespace
 
 const Config& Session::config() {
@@ -50,7 +52,7 @@ const protocol::Transport& Session::transport() {
   constexpr http::Limits limits{std::chrono::minutes(5), std::size_t{2} << 30U};
   if (transport_) return transport_;
   if (!database_path.empty())
-    return transport_ = showing_progress(queries::open_in_process(database_path, config()));
+    return transport_ = showing_progress(queries::open_in_process(database_path, config(), print_notice));
   try {
     return transport_ = showing_progress(
                http::connect_to({config().host, config().port, find_account(config().user).user_id}, limits));

@@ -39,9 +39,9 @@ SADVISE_QUERIES(SADVISE_DECLARE)
 namespace {
 
 struct LocalFile {
-  LocalFile(const std::filesystem::path& path, Config settings)
+  LocalFile(const std::filesystem::path& path, Config settings, const db::Database::Notify& notify)
       : config(std::move(settings)),
-        database(path),
+        database(path, notify),
         // A command advises no running job.
         models(config, database, {.profiles_for_advice = 0}),
         hints_directory(HintsDirectory::open(config.hints_directory)) {}
@@ -83,16 +83,17 @@ const Route& route_to(const std::string& path) {
   throw Error(fmt::format("there is no request {:.80}", path), Fault::not_found);
 }
 
-protocol::Transport open_in_process(const std::filesystem::path& database, Config config) {
-  return [database, config = std::move(config), file = std::shared_ptr<LocalFile>()](
-             const std::string& path, const std::string& body) mutable {
+protocol::Transport open_in_process(const std::filesystem::path& database, Config config,
+                                    db::Database::Notify notify) {
+  return [database, config = std::move(config), notify = std::move(notify),
+          file = std::shared_ptr<LocalFile>()](const std::string& path, const std::string& body) mutable {
     const Route& route = route_to(path);
     if (!file) {
       if (route.access != Access::import && !std::filesystem::exists(database)) {
         throw Error(fmt::format("there is no database {}; `sadvise import` makes one", database.string()),
                     Fault::not_found);
       }
-      file = std::make_shared<LocalFile>(database, config);
+      file = std::make_shared<LocalFile>(database, config, notify);
     }
     return file->answer(route, body);
   };

@@ -59,6 +59,22 @@ rows_of() {
   cmp test.db released.db
 }
 
+@test "an upgrade names the old file, which later commands only read" {
+  run -0 --separate-stderr advise jobs
+  # shellcheck disable=SC2154 # run sets it
+  [[ $stderr == *"upgraded test.db; the old file is test.db.schema-1" && $output != *upgrad* ]]
+  cp test.db.schema-1 released.db
+  ln -s test.db.schema-1 link.db
+  for name in test.db.schema-1 link.db; do
+    "$BUILD/sadvise" --db "$name" jobs --json 2>&1 | holds '.jobs | length == 5'
+    run -1 "$BUILD/sadvise" --db "$name" db forget member
+    [[ $output == *"it is the copy from before an upgrade"* ]]
+  done
+  cmp test.db.schema-1 released.db
+  advise db restore test.db.schema-1
+  [[ $(sqlite3 test.db 'PRAGMA user_version') == 1 ]]
+}
+
 @test "a migration that cannot make its backup does not begin" {
   cp test.db released.db
   echo "somebody's notes" >test.db.schema-1
