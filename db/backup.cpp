@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 
@@ -70,6 +72,18 @@ fs::path rename_as_replaced(const fs::path& database) {
   return aside;
 }
 
+/// Removes the files named PREFIX, then the id of a process that has ended, then anything.
+void remove_abandoned(const fs::path& prefix) {
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(prefix.parent_path(), ignored)) {
+    const std::string name = file.filename();
+    if (!name.starts_with(prefix.filename().string())) continue;
+    pid_t writer = 0;
+    std::from_chars(name.data() + prefix.filename().string().size(), name.data() + name.size(), writer);
+    if (writer > 0 && kill(writer, 0) != 0 && errno == ESRCH) fs::remove(file, ignored);
+  }
+}
+
 void write_checked(Connection& database, const std::string& temporary) {
   Query(database, "VACUUM INTO ?").with(temporary).run();
   Connection copy(temporary);
@@ -84,10 +98,12 @@ bool is_sqlite_file(const fs::path& path) { return header_of(path).starts_with("
 
 void back_up(Connection& database, const fs::path& copy) {
   // Absolute, since SQLite reads a name that starts with "file:" as an address.
-  std::string temporary = fs::absolute(copy).string() + ".XXXXXX";
+  const std::string prefix = fs::absolute(copy).string() + ".partial-";
+  std::string temporary = fmt::format("{}{}-XXXXXX", prefix, getpid());
   int file = -1;
   try {
     check_replaceable(copy, database.name());
+    remove_abandoned(prefix);
     file = mkostemp(temporary.data(), O_CLOEXEC);
     check_system(file >= 0);
     close(file);

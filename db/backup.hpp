@@ -11,7 +11,7 @@ bool is_sqlite_file(const std::filesystem::path& path);
 
 /// Writes a copy of one moment, which only its owner can read. It takes its name only once it is checked and
 /// on disk. A file of that name is replaced if it is an older copy that was never written to; any other is an
-/// Error.
+/// Error. What an interrupted attempt has left is removed.
 void back_up(Connection& database, const std::filesystem::path& copy);
 
 /// The same for a file, which the daemon may be using. It is neither changed nor migrated.

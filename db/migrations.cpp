@@ -38,16 +38,14 @@ std::span<const char* const> schema_scripts() {
 }
 
 void migrate(Connection& database, std::span<const char* const> scripts) {
-  while (checked_version(database, scripts.size()) < scripts.size()) {
-    Transaction transaction(database);
-    // Asked again under the lock, since another process may have got there first.
-    const std::size_t version = checked_version(database, scripts.size());
-    if (version == scripts.size()) return;
-    database.exec(scripts[version]);
-    database.exec(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, version + 1));
-    transaction.commit();
-  }
+  if (checked_version(database, scripts.size()) == scripts.size()) return;
+  Transaction transaction(database);
+  // Asked again under the lock, since another process may have got there first.
+  for (const char* const script : scripts.subspan(checked_version(database, scripts.size())))
+    database.exec(script);
+  database.exec(
+      fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, scripts.size()));
+  transaction.commit();
 }
 
 }  // namespace sadvise::db

@@ -17,8 +17,8 @@ bool is_ours(Connection& database);
 /// The number of scripts that it has had. More than `newest`, or another program's file, is an Error.
 std::size_t checked_version(Connection& database, std::size_t newest);
 
-/// Runs the scripts that the database has not had, each in a transaction of its own. A database with a newer
-/// schema, or of another program, is an Error and is left as it is.
+/// Runs the scripts that the database has not had, in one transaction: no release reads a schema in between.
+/// A database with a newer schema, or of another program, is an Error and is left as it is.
 void migrate(Connection& database, std::span<const char* const> scripts);
 
 }  // namespace sadvise::db

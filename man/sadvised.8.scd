@@ -19,6 +19,11 @@ It reads the file again on SIGHUP, and stops on SIGTERM or SIGINT. While it
 stops, it waits at most five seconds for slurmctld or a disk, and one second
 for a long request.
 
+The first start after an upgrade can take minutes, to convert the database and
+fit the network again. Its port and socket refuse connections until it is ready,
+so jobs run without advice and do not wait. A signal stops it at once, and the
+next start repeats the step that was cut short.
+
 It needs munged and slurm.conf on its host. Requests and replies are HTTP,
 signed with MUNGE but not encrypted. Root, the daemon's account and
 _admin_group_ are admins. Other users can change nothing, and see only their own

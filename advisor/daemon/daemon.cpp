@@ -47,7 +47,7 @@ Daemon::Daemon(const Config& config, Controller controller)
     : controller_(std::move(controller)),
       lock_(lock_for_daemon(on_local_disk(config.database))),
       database_was_missing_(is_missing(config.database)),
-      database_(config.database),
+      database_(config.database, [](const std::string& line) { spdlog::info("{}", line); }),
       models_(config, database_),
       refitter_(models_),
       service_(config, database_, controller_.read, controller_.set_weights, controller_.read_step),
@@ -59,6 +59,7 @@ Daemon::Daemon(const Config& config, Controller controller)
           "The database was gone, so this one began empty. To get it back, stop the daemon and run `sadvise "
           "db restore FILE`.");
   }
+  spdlog::info("bringing the network's fit up to date; jobs get no advice until that is done");
   // So that the first request finds a model, a snapshot if Slurm is there, and the fitted history
   // unless it is long.
   models_.start_without_history();

@@ -1,5 +1,6 @@
 #include "advisor/daemon/process.hpp"
 
+#include <fmt/core.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include "advisor/daemon/daemon.hpp"
 #include "advisor/daemon/privileges.hpp"
 #include "advisor/protocol/operations.hpp"
+#include "advisor/system/daemon_lock.hpp"
 
 namespace sadvise::daemon {
 namespace {
@@ -68,6 +70,15 @@ std::jthread limit_wait(std::chrono::seconds limit, std::string_view awaited) {
   });
 }
 
+/// For the start, which after an upgrade can take minutes. A SIGHUP stays pending until it is over.
+std::chrono::milliseconds exit_if_told_to_stop(const std::stop_token&) {
+  sigset_t pending;
+  sigpending(&pending);
+  if (sigismember(&pending, SIGTERM) == 1 || sigismember(&pending, SIGINT) == 1)
+    exit_without("the end of the start");
+  return std::chrono::milliseconds(100);
+}
+
 }  // namespace
 
 void run(const Config& config) {
@@ -78,12 +89,17 @@ void run(const Config& config) {
   std::signal(SIGPIPE, SIG_IGN);
 
   std::jthread time_limit;  // first, so that it outlasts all the rest
-  // The port comes first: a second daemon must fail before its child undoes the first one's weights.
-  const Descriptor listener = http::listen_on(config.host, config.port);
+  // A second daemon must fail before its child undoes the first one's weights. One that is still starting
+  // does not listen yet, but has the database.
+  const Descriptor listener = http::bind_port(config.host, config.port);
+  if (const auto other = daemon_using(config.database)) {
+    throw Error(fmt::format("cannot use the database {}: another sadvised has it, as process {}",
+                            config.database.string(), *other));
+  }
   Controller controller;
   try {
     controller.selector_socket =
-        std::make_shared<const Descriptor>(listen_for_selector(find_account(config.user)));
+        std::make_shared<const Descriptor>(bind_selector_socket(find_account(config.user)));
   } catch (const Error& error) {
     controller.selector_socket_problem = error.what();
     spdlog::warn("{}, so the selector cannot connect", error.what());
@@ -95,8 +111,10 @@ void run(const Config& config) {
   controller.read_step = slurm::load_step_nodes;
   controller.take_topology = [&] { return reader.take_topology(); };
   std::jthread fit_limit;
+  std::optional<Periodic> start_watcher(std::in_place, exit_if_told_to_stop);
   // It gets a copy, so that the wait for sadvise-weights comes after its end.
   Daemon daemon(config, controller);
+  start_watcher.reset();
   http::Server server(listener, daemon);
   {
     // Not on this thread, where a request that holds the database would keep a signal waiting.

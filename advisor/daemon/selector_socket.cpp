@@ -47,7 +47,7 @@ void serve_connection(const Descriptor& connection, jobs::SelectorService& servi
 
 }  // namespace
 
-Descriptor listen_for_selector(const Account& owner) {
+Descriptor bind_selector_socket(const Account& owner) {
   const std::string action = fmt::format("listen on {}", wire::socket_path);
   if (mkdir(wire::socket_folder, 0755) == 0) {
     check_system(chmod(wire::socket_folder, 0755) == 0 &&
@@ -72,24 +72,26 @@ Descriptor listen_for_selector(const Account& owner) {
   const mode_t before = umask(0111);
   const bool is_bound = bind(listener.get(), name, sizeof address) == 0;
   umask(before);
-  constexpr int backlog = 64;
-  check_system(is_bound && listen(listener.get(), backlog) == 0, action);
+  check_system(is_bound, action);
   return listener;
 }
 
-SelectorServer::SelectorServer(const Descriptor& listener, jobs::SelectorService& service)
-    : thread_([&listener, &service](const std::stop_token& stop) {
-        constexpr int stop_check_ms = 100;
-        FailureLog failures;
-        for (pollfd wanted{listener.get(), POLLIN}; !stop.stop_requested();) {
-          if (poll(&wanted, 1, stop_check_ms) <= 0) continue;
-          failures.attempt([&] {
-            serve_connection({accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept the selector"},
-                             service);
-          });
-          // Without a free descriptor, the connection would be offered again at once.
-          if (failures.last()) std::this_thread::sleep_for(std::chrono::milliseconds(stop_check_ms));
-        }
-      }) {}
+SelectorServer::SelectorServer(const Descriptor& listener, jobs::SelectorService& service) {
+  constexpr int backlog = 64;
+  check_system(listen(listener.get(), backlog) == 0, fmt::format("listen on {}", wire::socket_path));
+  thread_ = std::jthread([&listener, &service](const std::stop_token& stop) {
+    constexpr int stop_check_ms = 100;
+    FailureLog failures;
+    for (pollfd wanted{listener.get(), POLLIN}; !stop.stop_requested();) {
+      if (poll(&wanted, 1, stop_check_ms) <= 0) continue;
+      failures.attempt([&] {
+        serve_connection({accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept the selector"},
+                         service);
+      });
+      // Without a free descriptor, the connection would be offered again at once.
+      if (failures.last()) std::this_thread::sleep_for(std::chrono::milliseconds(stop_check_ms));
+    }
+  });
+}
 
 }  // namespace sadvise::daemon

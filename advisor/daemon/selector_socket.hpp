@@ -8,9 +8,10 @@
 
 namespace sadvise::daemon {
 
-/// Listens where the selector looks for the daemon. A missing folder is made, and given to `owner`. It is an
-/// Error if that is not allowed, or if another daemon listens there.
-Descriptor listen_for_selector(const Account& owner);
+/// Makes the socket where the selector looks for the daemon. It refuses connections until a SelectorServer
+/// has it. A missing folder is made, and given to `owner`. It is an Error if that is not allowed, or if
+/// another daemon listens there.
+Descriptor bind_selector_socket(const Account& owner);
 
 /// Answers the selector on a thread of its own, one connection at a time.
 class SelectorServer {

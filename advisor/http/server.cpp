@@ -193,9 +193,15 @@ void on_completed(void*, MHD_Connection*, void** state, MHD_RequestTerminationCo
   delete static_cast<PendingRequest*>(std::exchange(*state, nullptr));
 }
 
+/// The HTTP library closes the descriptor that it is given.
+int listening_copy_of(const Descriptor& port) {
+  check_system(listen(port.get(), SOMAXCONN) == 0, "listen on the daemon's port");
+  return fcntl(port.get(), F_DUPFD_CLOEXEC, 0);
+}
+
 }  // namespace
 
-Descriptor listen_on(const std::string& host, std::uint16_t port) {
+Descriptor bind_port(const std::string& host, std::uint16_t port) {
   const std::string action = fmt::format("listen on port {}", port);
   const bool is_ipv6 = host.starts_with('[');
   const bool is_loopback = host == "localhost" || host.starts_with("127.") || host == "[::1]";
@@ -212,7 +218,6 @@ Descriptor listen_on(const std::string& host, std::uint16_t port) {
   } else {
     bind_to(sockaddr_in{AF_INET, htons(port), {htonl(is_loopback ? INADDR_LOOPBACK : INADDR_ANY)}});
   }
-  check_system(listen(listener.get(), SOMAXCONN) == 0, action);
   return listener;
 }
 
@@ -220,12 +225,12 @@ Descriptor listen_on(const std::string& host, std::uint16_t port) {
 Server::Server(const Descriptor& listener, Service& service)
     : shared_{service},
       daemon_(MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0,
-                               nullptr, nullptr, on_request, &shared_,                               //
-                               MHD_OPTION_LISTEN_SOCKET, fcntl(listener.get(), F_DUPFD_CLOEXEC, 0),  //
-                               MHD_OPTION_CONNECTION_LIMIT, max_connections,                         //
-                               MHD_OPTION_PER_IP_CONNECTION_LIMIT, max_connections_per_host,         //
-                               MHD_OPTION_NOTIFY_CONNECTION, on_connection, &shared_,                //
-                               MHD_OPTION_CONNECTION_TIMEOUT, idle_timeout_seconds,                  //
+                               nullptr, nullptr, on_request, &shared_,                        //
+                               MHD_OPTION_LISTEN_SOCKET, listening_copy_of(listener),         //
+                               MHD_OPTION_CONNECTION_LIMIT, max_connections,                  //
+                               MHD_OPTION_PER_IP_CONNECTION_LIMIT, max_connections_per_host,  //
+                               MHD_OPTION_NOTIFY_CONNECTION, on_connection, &shared_,         //
+                               MHD_OPTION_CONNECTION_TIMEOUT, idle_timeout_seconds,           //
                                MHD_OPTION_NOTIFY_COMPLETED, on_completed, nullptr, MHD_OPTION_END)) {
   check_system(daemon_ != nullptr, "start the HTTP server");
 }

@@ -13,8 +13,9 @@ struct MHD_Daemon;
 
 namespace sadvise::http {
 
-/// Listens on every address, unless `host` is a loopback one. A port that is taken is an Error.
-Descriptor listen_on(const std::string& host, std::uint16_t port);
+/// Takes the port on every address, unless `host` is a loopback one. Connections are refused until a Server
+/// has it. A port on which another program listens is an Error.
+Descriptor bind_port(const std::string& host, std::uint16_t port);
 
 /// What the server serves. Any thread may call these.
 class Service {

@@ -205,7 +205,7 @@ int main(int argc, char** argv) {
                       .database = folder / "sadvise.db",
                       .hints_directory = folder / "hints",
                       .policy = {.mode = Mode::apply}};
-  const Descriptor listener = http::listen_on(config.host, config.port);
+  const Descriptor listener = http::bind_port(config.host, config.port);
   fmt::print("{} nodes, 70% of them busy; the clients share this process and its processors\n",
              leaves * nodes_per_leaf);
   const double floor_ms = load_empty_service(config, listener);

@@ -75,6 +75,15 @@ rows_of() {
   [[ $(sqlite3 test.db 'PRAGMA user_version') == 1 ]]
 }
 
+@test "an upgrade removes the partial backup of a killed one, and not that of a living process" {
+  # The file size limit kills it during the backup.
+  run ! prlimit --fsize=8192 --core=0 "$BUILD/sadvise" --db test.db jobs
+  compgen -G 'test.db.schema-1.*'
+  touch "test.db.schema-1.partial-$$-abcdef"
+  advise jobs
+  [[ $(echo test.db.schema-1.*) == "test.db.schema-1.partial-$$-abcdef" ]]
+}
+
 @test "a migration that cannot make its backup does not begin" {
   cp test.db released.db
   echo "somebody's notes" >test.db.schema-1

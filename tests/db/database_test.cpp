@@ -20,13 +20,14 @@ std::vector<JobRecord> jobs_in(Database& database, const std::optional<std::stri
   return jobs;
 }
 
-TEST(Migrations, RunOnlyTheMissingScriptsAndKeepTheData) {
+TEST(Migrations, RunAllTheMissingScriptsOrNoneAndKeepTheData) {
   const std::vector scripts{"CREATE TABLE t (a); INSERT INTO t VALUES (7)", "ALTER TABLE t ADD b DEFAULT 8",
                             "DELETE FROM t; this is not SQL"};
   Connection database(":memory:", Connection::Access::write);
   migrate(database, std::span(scripts).first(1));
   EXPECT_THROW(migrate(database, scripts), SqliteError);
-  EXPECT_EQ(Query(database, "PRAGMA user_version").only<int>(), 2);
+  EXPECT_EQ(Query(database, "PRAGMA user_version").only<int>(), 1);
+  migrate(database, std::span(scripts).first(2));
   EXPECT_EQ(Query(database, "SELECT a + b FROM t").only<int>(), 15);
   EXPECT_THAT(error_of([&] { migrate(database, std::span(scripts).first(1)); }),
               HasSubstr("it has schema 2"));

@@ -80,6 +80,33 @@ next_reason() {
   sadvise node check n02 --strict
 }
 
+@test "during an upgrade the daemon keeps no job waiting, keeps a second one out, and stops at a signal" {
+  configure_sadvise
+  install -d -o sadvise "$LAB/sadvise"
+  sqlite3 "$database" <"$BATS_TEST_DIRNAME/../db/schema_4.sql"
+  chown sadvise "$database"
+  # Another writer holds the upgrade up, after its backup.
+  exec 5> >(sqlite3 "$database" 3>&-)
+  printf 'BEGIN IMMEDIATE;\n.shell touch locked\n' >&5
+  wait_until 10 test -e locked
+  sadvised --config "$SADVISE_CONF" >start.log 2>&1 3>&- 5>&- &
+  starting=$!
+  wait_until 10 test -e "$database.schema-4"
+
+  run ! is_listening --tcp 6830
+  [[ -S /run/sadvise/select.sock && $(ss --unix state listening) != *select.sock* ]]
+  run -1 sadvised --config "$SADVISE_CONF"
+  [[ $output == *"another sadvised has it, as process $starting" ]]
+  kill "$starting"
+  wait "$starting"
+  grep "upgrading $database from schema 4" start.log
+  exec 5>&-
+  [[ $(query_database 'PRAGMA user_version') == 4 ]]
+
+  start_daemon
+  grep "upgraded $database; the old file is $database.schema-4" "$LAB/log/sadvised.log"
+}
+
 @test "a database deleted under the daemon is written again, and one missing at a start is told" {
   start_with_slow_node
   sadvise db backup backup.db
