@@ -115,6 +115,14 @@ bool add_recent_periods(std::vector<Period>& known, const std::vector<Period>& r
   return has_new_fault;
 }
 
+/// A lasting period whose first jobs have been deleted stands until the others have been judged again.
+template <class Period>
+void move_pruned_onset(Period& period, UnixTime first_start) {
+  if (!is_lasting(period) || onset_of(period) >= first_start) return;
+  onset_of(period) = first_start;
+  period.last_good_at.reset();
+}
+
 /// `health` is as the present fit has it. Returns whether a period lasts of which that fit knows nothing.
 template <class Period>
 bool add_earlier_periods(std::vector<Period>& present, const std::vector<Period>& earlier,
@@ -122,11 +130,12 @@ bool add_earlier_periods(std::vector<Period>& present, const std::vector<Period>
   bool has_old_fault = false;
   std::vector<Period> kept;
   for (Period period : earlier) {
+    if (is_lasting(period) && reset_at > onset_of(period)) period.cleared_at = reset_at;
+    move_pruned_onset(period, extent.first_start);
     // One that began before the first run rests on jobs that have been deleted.
     if (!period.is_confirmed || onset_of(period) < extent.first_start ||
         extent.is_complete_at(onset_of(period)))
       continue;
-    if (is_lasting(period) && reset_at > onset_of(period)) period.cleared_at = reset_at;
     const auto same =
         std::ranges::find_if(present, [&](const Period& other) { return overlap(period, other); });
     if (same != present.end() && same->is_confirmed) {

@@ -21,7 +21,8 @@ std::optional<UnixTime> recovery_of(const Health& health);
 void add_recent_health(Health& known, const Health& recent, UnixTime news_from);
 
 /// Gives `present` the confirmed periods of an earlier fit that began before the runs of its own log, which
-/// has `extent`. One that lasts keeps its onset, and ends only by a reset or by good runs.
+/// has `extent`. One that lasts ends only by a reset or by good runs. It keeps its onset, unless that is
+/// before the cluster's first run.
 void add_earlier_health(Health& present, const Health& earlier, const LogExtent& extent,
                         std::optional<UnixTime> reset_at);
 

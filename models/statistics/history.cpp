@@ -107,7 +107,7 @@ History fit_history(RunLog log, const HistoryOptions& options) {
   history.train_forecaster(runs_to_learn_from(history.log_));
 
   history.judged_from_ = extent.complete_after ? *extent.complete_after + 1 : extent.first_start;
-  // A fault whose first runs were pruned is not kept, so the runs that are left must be judged again.
+  // Where a fault's first runs were pruned, those that are left may not show it, and must be judged again.
   const auto is_cut = [&](const Health& part) { return was_faulty_at(part, extent.first_start); };
   const bool has_cut_fault =
       std::ranges::any_of(earlier.nodes, is_cut) || std::ranges::any_of(earlier.switches, is_cut);

@@ -64,7 +64,7 @@ struct StoredMembers {
 namespace {
 
 /// Raise it with any change to what a fit derives, or to the members above.
-constexpr std::size_t history_version = 2;
+constexpr std::size_t history_version = 3;
 /// The sizes tell machines apart, and notice most changes for which the version was not raised.
 constexpr std::array stored_layout{
     history_version, sizeof(History),    sizeof(LoggedRun),     sizeof(Breakdown),  sizeof(Workload),

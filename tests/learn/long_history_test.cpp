@@ -370,17 +370,25 @@ TEST_F(LongHistory, FaultsOutliveTheirRuns) {
   db::prune_jobs(database, now - 700 * 3600);
   const auto pruned = learn(few_runs);
   EXPECT_THAT(pruned->history().find_node("n16")->failing_periods, IsEmpty());
-  EXPECT_GT(find_lasting_fault(pruned->faults, "n3")->since, now - 700 * 3600);
+  EXPECT_EQ(find_lasting_fault(pruned->faults, "n3")->since, now - 700 * 3600);
 }
 
-TEST_F(LongHistory, APruneLeavesAFaultThatTheOldRunsStillShow) {
+TEST_F(LongHistory, APruneLeavesAFaultWhileTheOldRunsStillShowIt) {
   slow_node = "n16";
   import_runs(500);
   import_runs(
       1300, [](JobRecord&) {}, 15);
   ASSERT_THAT(suspects_of(*ModelStore(config, database, few_runs).judged_model()), ElementsAre("n16"));
   db::prune_jobs(database, 100 * 3600);
+  const auto unjudged = learn(few_runs);
+  EXPECT_TRUE(unjudged->history().has_unjudged_runs());
+  ASSERT_THAT(suspects_of(*unjudged), ElementsAre("n16"));
+  EXPECT_EQ(find_lasting_fault(unjudged->faults, "n16")->since,
+            unjudged->history().log().extent().first_start);
   EXPECT_THAT(suspects_of(*ModelStore(config, database, few_runs).judged_model()), ElementsAre("n16"));
+
+  db::prune_jobs(database, 600 * 3600);
+  EXPECT_THAT(suspects_of(*ModelStore(config, database, few_runs).judged_model()), IsEmpty());
 }
 
 TEST_F(LongHistory, ADumpThatFillsAnOldGapIsJudged) {
