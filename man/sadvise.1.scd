@@ -24,8 +24,18 @@ explains the selector, leases and the suspect tier.
 
 A _LIST_ is a Slurm hostlist. A node's name may have its domain or not. A size
 takes K, M or G, for powers of 1024; for a collective it is the largest buffer
-that a rank holds. A _TIME_ is written as for *sacct*(1), and may end in a zone
-such as +01:00.
+that a rank holds.
+
+A _TIME_ is local, and has one of these forms of *sacct*(1):
+
+- YYYY-MM-DD[THH:MM[:SS]]. A blank may stand for the T, and a zone such as Z or
+  +01:00 may follow the time.
+- MM/DD[/YY]. With no year, a month after the present one is last year's.
+- HH:MM[:SS], which is today's.
+- *today* or *midnight*, for the start of today.
+- *now*, or *now* with - or +, a count and a unit, as in now-7days. The units are
+  *seconds*, which is the default, *minutes*, *hours*, *days* and *weeks*. They may
+  be shortened, but not to m, which could be taken for months.
 
 # OPTIONS
 

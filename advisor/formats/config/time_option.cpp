@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
 #include <ctime>
 
 #include "advisor/formats/accounting/sacct_time.hpp"
@@ -46,7 +47,12 @@ UnixTime parse_time_option(const std::string& text, UnixTime now) {
                              "%Y-%m-%d %H:%M", "%Y-%m-%d", "%m/%d/%y", "%m/%d", "%H:%M:%S", "%H:%M"}) {
     std::tm parts = today;
     const char* const end = strptime(word.c_str(), format, &parts);
-    if (end != nullptr && *end == '\0') return std::mktime(&parts);
+    if (end == nullptr || *end != '\0') continue;
+    if (std::string_view(format) == "%m/%d" && parts.tm_mon > today.tm_mon) --parts.tm_year;
+    const auto month = std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1);
+    if (!(month / parts.tm_mday).ok())
+      throw Error(fmt::format("'{}' is not a date: that month has no day {}", text, parts.tm_mday));
+    return std::mktime(&parts);
   }
   if (const auto with_zone = contains(text, ":") ? SacctTimes().parse(text) : std::nullopt)
     return with_zone->first;

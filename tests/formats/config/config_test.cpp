@@ -67,6 +67,15 @@ TEST(TimeOption, TakesSacctsSpellings) {
   EXPECT_THAT(error_of([] { parse_time_option("4.3.2026", 0); }), HasSubstr("is not a time"));
 }
 
+TEST(TimeOption, TakesALaterMonthAsLastYearsAndRefusesADayThatIsNone) {
+  const UnixTime now = parse_time_option("2026-01-03", 0);
+  EXPECT_EQ(parse_time_option("12/28", now), parse_time_option("2025-12-28", 0));
+  EXPECT_EQ(parse_time_option("01/20", now), parse_time_option("2026-01-20", 0));
+  EXPECT_EQ(parse_time_option("02/29/24", now), parse_time_option("2024-02-29", 0));
+  for (const char* text : {"2026-02-31", "2026-04-31T10:00", "02/29", "2026-02-31T10:00:00Z"})
+    EXPECT_THAT(error_of([&] { parse_time_option(text, now); }), HasSubstr("is not a")) << text;
+}
+
 TEST(TimeOption, TakesAShortUnitUnlessItCouldMeanMonths) {
   EXPECT_EQ(parse_time_option("now-6min", 1000), 640);
   EXPECT_EQ(parse_time_option("now+1d", 0), 86400);
