@@ -30,6 +30,8 @@ struct ImportCounts {
   /// Known runs whose end the daemon had missed.
   std::size_t completed = 0;
   std::size_t known = 0;
+  /// Those of `known` that are stored with the times of another zone.
+  std::size_t in_other_zone = 0;
 };
 
 /// Adds the ended runs that are new. A run is known by its id and its start, since not every dump has the

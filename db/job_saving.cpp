@@ -63,10 +63,16 @@ bool is_same_start(std::optional<UnixTime> one, std::optional<UnixTime> other) {
   return on_the_clock(*one) == on_the_clock(*other);
 }
 
+/// Zones differ by quarters of an hour, and by at most 26 hours.
+bool is_zone_difference(UnixTime seconds) {
+  return seconds % 900 == 0 && std::abs(seconds) <= UnixTime{26} * 3600;
+}
+
 class Importer {
  public:
   explicit Importer(Connection& connection)
       : connection_(connection),
+        last_old_row_(Query(connection, "SELECT coalesce(max(job), 0) FROM jobs").only<JobRow>()),
         insert_(connection, insert_jobs(1)),
         insert_many_(connection, insert_jobs(jobs_per_statement)),
         find_in_range_(connection, find_job_in_range),
@@ -142,16 +148,23 @@ class Importer {
     std::uint32_t restarts = job.restarts;
     std::optional<Stored> same;
     find_.with(job.id, job.raw_id, job.cluster);
-    for (Stored run; find_.next(run.row, run.submitted_at, run.restarts, run.started_at, run.has_ended);) {
+    Stored run;
+    std::size_t runs = 0;
+    for (; find_.next(run.row, run.submitted_at, run.restarts, run.started_at, run.elapsed_seconds); ++runs) {
       const bool same_submission = run.submitted_at == job.submitted_at;
       if (is_same_start(run.started_at, job.started_at) || (!same && same_submission && !run.started_at))
         same = run;
       if (same_submission) restarts = std::max(restarts, run.restarts + 1);
     }
-    if (!same) {
+    // The runs of a job of scrontab's share an id, and also lie whole hours apart. But they come several at
+    // once.
+    if (!same && runs == 1 && run.row <= last_old_row_ && is_in_other_zone(run, job)) {
+      ++counts.known;
+      ++counts.in_other_zone;
+    } else if (!same) {
       counts.added += and_with_job(insert_.with(), job, restarts).run();
       note_unpredicted(connection_.last_inserted_row(), job);
-    } else if (same->has_ended) {
+    } else if (same->elapsed_seconds) {
       ++counts.known;
       fill_in_.with(same->row, job.user, job.account, job.partition, job.time_limit_seconds, job.cpus);
       if (fill_in_.run() > 0) note_unpredicted(same->row, job);
@@ -168,14 +181,20 @@ class Importer {
     UnixTime submitted_at = 0;
     std::uint32_t restarts = 0;
     std::optional<UnixTime> started_at;
-    bool has_ended = false;
+    std::optional<double> elapsed_seconds;
   };
 
+  static bool is_in_other_zone(const Stored& run, const JobRecord& job) {
+    return run.elapsed_seconds == job.elapsed_seconds && run.started_at && job.started_at &&
+           is_zone_difference(*run.started_at - *job.started_at);
+  }
+
   inline static const std::string find_runs =
-      "SELECT job, submitted_at, restarts, started_at, elapsed_seconds IS NOT NULL FROM jobs "
+      "SELECT job, submitted_at, restarts, started_at, elapsed_seconds FROM jobs "
       "WHERE (?3 = '' OR cluster = '' OR cluster = ?3) AND ";
 
   Connection& connection_;
+  JobRow last_old_row_;
   Query insert_;
   Query insert_many_;
   Query find_in_range_;

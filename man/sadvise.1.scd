@@ -116,7 +116,8 @@ A _TIME_ is local, and has one of these forms of *sacct*(1):
 	The output of *sacct -P*, with its header and any *--delimiter*. Jobs that are
 	known already are not added again, and rows that are skipped are counted. A
 	dump that has been through a spreadsheet is read too, if its dates have the
-	year first.
+	year first. Times with no zone are read in that of *$TZ*. A warning counts the
+	runs that end in the future, or are stored already under another zone.
 
 	The latest 200,000 runs are fitted at once. Older ones are judged by the first
 	*faults*, and predicted by the first *jobs*, which then take longer.

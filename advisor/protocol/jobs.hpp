@@ -179,6 +179,8 @@ struct StoredJobs {
   /// Known runs whose end the daemon had missed.
   std::size_t completed = 0;
   std::size_t known = 0;
+  /// Those of `known` that are stored with the times of another zone.
+  std::size_t in_other_zone = 0;
 };
 
 inline std::string summary_of(const StoredJobs& stored) {

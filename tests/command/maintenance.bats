@@ -133,6 +133,25 @@ rows_of() {
   [[ $(advise jobs -a -n -P --user ann | cut -d '|' -f 1) == "$(seq 1001 9000)" ]]
 }
 
+@test "a dump in the wrong zone is not stored twice, and brings a warning" {
+  dump_at() {
+    echo 'JobID|User|Start|Elapsed|State|NodeList|JobName'
+    for start in "${@:2}"; do echo "$1|ann|$start|00:01:00|COMPLETED|n01|x"; done
+  }
+  TZ=UTC0 advise import jobs <(dump_at 10 2024-03-01T10:00:00)
+  TZ=IST-5:30 run -0 advise import jobs <(dump_at 10 2024-03-01T10:00:00)
+  [[ $output == *"1 run stored already with shifted times"*"set TZ"*"0 new jobs, 1 known already"* ]]
+
+  # A job that runs every hour.
+  run -0 advise import jobs <(dump_at 11 2024-03-01T{10,11}:00:00)
+  [[ $output == *"2 new jobs"* && $output != *warning* ]]
+  run -0 advise import jobs <(dump_at 11 2024-03-01T12:00:00)
+  [[ $output == *"1 new job"* && $output != *warning* ]]
+
+  TZ=PST8 run -0 advise import jobs <(dump_at 12 "$(date --utc --date='1 hour ago' +%FT%T)")
+  [[ $output == *"1 run with an end in the future"*"set TZ"* ]]
+}
+
 @test "an import that names too many different nodes is refused, and changes nothing" {
   wide_jobs() {
     echo 'JobID|User|Start|Elapsed|State|NodeList|JobName'

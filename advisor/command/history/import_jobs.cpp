@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 #include <future>
 #include <utility>
@@ -22,6 +24,16 @@ namespace {
 constexpr std::size_t batch_bytes = std::size_t{2} << 20U;
 /// The share of the progress bar for reading the file. The rest is for fitting the history afterwards.
 constexpr double reading_share = 0.6;
+/// Two hosts' clocks may differ by this much.
+constexpr UnixTime clock_tolerance_seconds = 300;
+
+void warn_of_zone(std::size_t runs, std::string_view finding) {
+  if (runs == 0) return;
+  fmt::print(stderr,
+             "sadvise: warning: the dump has {} {}; an import was probably made in another time zone than "
+             "sacct's, so set TZ to that one, as in TZ=Europe/Berlin\n",
+             quantity(runs, "run"), finding);
+}
 
 void print_import(const protocol::JobImport& import) {
   print_line(fmt::format(
@@ -53,6 +65,8 @@ class ImportJobs final : public Command {
     if (std::filesystem::is_directory(path))
       throw Error(fmt::format("cannot read {}: it is a directory", path_));
     import(session, file, std::filesystem::is_regular_file(path) ? std::filesystem::file_size(path) : 0);
+    warn_of_zone(future_runs_, "with an end in the future");
+    warn_of_zone(runs_in_other_zone_, "stored already with shifted times, which stay");
     session.show(result_, print_import);
     if (!result_.problems.empty() && result_.added + result_.completed + result_.known == 0) {
       throw Error("no job could be imported: " + result_.problems.front());
@@ -64,6 +78,8 @@ class ImportJobs final : public Command {
     std::optional<ProgressBar> progress;
     const SacctSummary summary = read_sacct(file, path_, [&](SacctJob&& job, std::uint64_t bytes_read) {
       if (!progress) progress.emplace("Importing");
+      if (job.started_at + std::llround(job.elapsed_seconds) > std::time(nullptr) + clock_tolerance_seconds)
+        ++future_runs_;
       if (batch_.lines.empty()) batch_.lines.reserve(2 * batch_bytes);
       append_job_line(std::move(job), batch_.lines);
       if (batch_.lines.size() < batch_bytes) return;
@@ -99,12 +115,15 @@ class ImportJobs final : public Command {
     result_.added += stored.added;
     result_.completed += stored.completed;
     result_.known += stored.known;
+    runs_in_other_zone_ += stored.in_other_zone;
   }
 
   std::string path_;
   protocol::ImportJobs batch_;
   std::future<protocol::StoredJobs> storing_;
   protocol::JobImport result_;
+  std::size_t future_runs_ = 0;
+  std::size_t runs_in_other_zone_ = 0;
 };
 
 }  // namespace

@@ -252,7 +252,7 @@ protocol::StoredJobs import_jobs(const protocol::ImportJobs& request, const Cont
   const std::vector<JobRecord> jobs = read_job_lines(request.lines);
   check_node_count(jobs, context.models);
   const db::ImportCounts counts = db::import_jobs(context.database, jobs);
-  return {counts.added, counts.completed, counts.known};
+  return {counts.added, counts.completed, counts.known, counts.in_other_zone};
 }
 
 protocol::HistorySummary learn(const protocol::Learn&, const Context& context) {
