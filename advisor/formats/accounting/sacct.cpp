@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cstring>
+#include <limits>
 
 #include "advisor/formats/accounting/sacct_layout.hpp"
 #include "advisor/formats/text/text.hpp"
@@ -60,20 +61,17 @@ class SacctReader {
 
   SacctSummary read(std::istream& input) {
     std::string buffer(max_sacct_line_bytes + 1, '\0');
-    while (input.getline(buffer.data(), static_cast<std::streamsize>(buffer.size()))) {
+    while (input.getline(buffer.data(), std::ssize(buffer)).gcount() > 0 && !input.bad()) {
       ++line_;
       bytes_read_ += input.gcount();
-      take_line({buffer.data(), static_cast<std::size_t>(input.gcount() - (input.eof() ? 0 : 1))});
+      if (input.fail()) {
+        skip_long_line({buffer.data(), max_sacct_line_bytes}, input);
+      } else {
+        take_line({buffer.data(), static_cast<std::size_t>(input.gcount() - (input.eof() ? 0 : 1))});
+      }
       if (!has_valid_row_) check_start();
     }
     if (input.bad()) throw Error(fmt::format("cannot read {} past line {}", file_name_, line_));
-    if (!input.eof()) {
-      ++line_;
-      // If no header was seen yet, the file may be binary or have other line ends. This throws the error that
-      // says so.
-      if (!layout_) seek_header({buffer.data(), max_sacct_line_bytes});
-      throw Error(at_line(fmt::format("the line is longer than {} bytes", max_sacct_line_bytes)));
-    }
     if (!layout_) throw no_header();
     close_row();
     summary_.rows = line_ - 1 - joined_lines_;
@@ -97,6 +95,22 @@ class SacctReader {
     throw Error(fmt::format("cannot import {}: it has no job within the limit of {} rows or {} MiB{}",
                             file_name_, max_rows_before_a_job, max_bytes_before_a_job >> 20U,
                             summary_.problems.empty() ? "" : "; " + summary_.problems.front()));
+  }
+
+  void skip_long_line(std::string_view start, std::istream& input) {
+    const std::string cause = fmt::format("the line is longer than {} bytes", max_sacct_line_bytes);
+    if (!layout_) {
+      // The file may be binary or have other line ends. This throws the error that says so.
+      seek_header(start);
+      throw Error(at_line(cause));
+    }
+    close_row();
+    count_row(line_, BadRow{cause});
+    input.clear();
+    input.ignore(has_valid_row_ ? std::numeric_limits<std::streamsize>::max()
+                                : std::streamsize{max_bytes_before_a_job},
+                 '\n');
+    bytes_read_ += input.gcount();
   }
 
   void take_line(std::string_view text) {

@@ -125,7 +125,21 @@ TEST(Sacct, RefusesWhatIsNotADumpAndNamesTheCommand) {
   refuses("", sacct_command);
   refuses(std::string("\xFF\xFEJ\0o\0b\0", 8), "UTF-16");
   refuses("JobID|State\r" + std::string(max_sacct_line_bytes, 'x'), "lone carriage return");
-  refuses(sacct_header + std::string(max_sacct_line_bytes + 1, 'x'), "jobs.txt:2: the line is longer");
+  refuses(std::string(max_sacct_line_bytes + 1, ','), "jobs.txt:1: the line is longer");
+  refuses(sacct_header + std::string(17 * max_sacct_line_bytes, ','),
+          "16 MiB; jobs.txt:2: the line is longer");
+}
+
+TEST(Sacct, SkipsALineThatIsTooLong) {
+  const std::string row = "1|md|u|2026-07-01T14:05:00|00:00:03|COMPLETED|n1\n";
+  const std::string too_long(max_sacct_line_bytes + 1, 'x');
+  const SacctSummary summary =
+      dump_of(sacct_header + too_long + '\n' + row + too_long + too_long + '\n' + row + too_long).summary;
+  EXPECT_EQ(summary.jobs, 2);
+  EXPECT_EQ(summary.rows, 5);
+  EXPECT_THAT(summary.problems,
+              ElementsAre(HasSubstr(":2: the line is longer"), HasSubstr(":4: the line is longer"),
+                          HasSubstr(":6: the line is longer")));
 }
 
 TEST(Sacct, DamagedRowsAreStillAccountedFor) {
