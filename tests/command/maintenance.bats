@@ -171,6 +171,14 @@ rows_of() {
   } | advise import jobs - --json | holds '.added == 4000 and .history.runs == 5 + 3124'
 }
 
+@test "a node that only jobs before the fitted ones used is not said to have had none" {
+  { echo 'JobID|User|Start|Elapsed|State|NodeList|JobName'
+    awk 'BEGIN { for (id = 1001; id <= 202000; ++id) print id "|ann|" 1700000000 + id "|00:01|COMPLETED|" (id == 1001 ? "old" : "n01") "|x" }'
+  } | advise import jobs -
+  run -1 advise node old
+  [[ $output == *"no known job ran on it since 2023-11-1"*"\`sadvise faults\` judges the older jobs)" ]]
+}
+
 @test "prune deletes the old jobs with all that belongs to them, and no measurement" {
   run -2 advise db prune
   run -1 advise db prune --before 2099-01-01

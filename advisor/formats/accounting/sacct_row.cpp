@@ -264,7 +264,9 @@ class RowParser {
 
   std::optional<std::uint32_t> count(Field field) {
     if (!has(field)) return std::nullopt;
-    return checked(parse_sacct_count(cell(field)), field, "a count with no thousands mark");
+    const bool is_negative = cell(field).starts_with('-');
+    return checked(parse_sacct_count(cell(field)), field,
+                   is_negative ? "a count: it is negative" : "a count with no thousands mark");
   }
 
   /// Nothing if it must come from the end.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "advisor/formats/text/table.hpp"
 #include "models/network/fit/lmo.hpp"
 #include "models/statistics/sample.hpp"
 
@@ -62,6 +63,13 @@ std::vector<std::string> known_nodes(const Model& model) {
   return names;
 }
 
+std::string describe_unknown_node(const Model& model, const std::string& name) {
+  const auto complete_from = model.history().log().extent().complete_from(std::nullopt);
+  return fmt::format("node {:.80} is not in the topology, and no known job ran on it{}{}", name,
+                     complete_from ? " since " + as_time(complete_from) : "",
+                     model.history().has_unjudged_runs() ? " (`sadvise faults` judges the older jobs)" : "");
+}
+
 std::vector<protocol::NodeRow> node_rows(const Model& model, const std::vector<std::string>& names) {
   const Cluster* const cluster = model.measured ? &model.measured->cluster : nullptr;
   const double peers_cost = cluster != nullptr ? usual_host_cost(*cluster) : 0;
@@ -69,10 +77,7 @@ std::vector<protocol::NodeRow> node_rows(const Model& model, const std::vector<s
   for (const std::string& name : names) {
     const auto id = cluster != nullptr ? cluster->find_node(name) : std::nullopt;
     const Health* const health = model.history().find_node(name);
-    if (!id && health == nullptr) {
-      throw Error(fmt::format("node {:.80} is not in the topology, and no known job ran on it", name),
-                  Fault::not_found);
-    }
+    if (!id && health == nullptr) throw Error(describe_unknown_node(model, name), Fault::not_found);
     rows.push_back(id ? measured_row(*cluster, *id, peers_cost) : protocol::NodeRow{name});
     if (health != nullptr) add_history(*health, rows.back());
     if (const HardwareFault* const fault = find_lasting_fault(model.faults, name))

@@ -7,6 +7,7 @@
 #include "advisor/formats/text/hostlist.hpp"
 #include "advisor/learn/node_names.hpp"
 #include "advisor/protocol/network.hpp"
+#include "advisor/queries/network/node_rows.hpp"
 #include "models/network/graph/parts.hpp"
 
 namespace sadvise::queries {
@@ -16,11 +17,7 @@ std::string known_part_name(const Model& model, const std::string& name) {
   if (const auto part = model.measured ? find_part(model.measured->cluster, name) : std::nullopt)
     return part->name;
   if (const Health* const node = model.history().find_node(known_name(model, name))) return node->name;
-  throw Error(
-      fmt::format("node {:.80} is not in the topology, and no known job ran on it; nor is it a switch or "
-                  "a link",
-                  name),
-      Fault::not_found);
+  throw Error(describe_unknown_node(model, name) + "; nor is it a switch or a link", Fault::not_found);
 }
 
 protocol::Done reset_parts(const protocol::ResetNodes& request, const Context& context) {

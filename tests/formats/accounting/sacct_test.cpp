@@ -130,6 +130,13 @@ TEST(Sacct, RefusesWhatIsNotADumpAndNamesTheCommand) {
           "16 MiB; jobs.txt:2: the line is longer");
 }
 
+TEST(Sacct, SaysThatARunTimeIsNegative) {
+  const Dump dump =
+      dump_of("JobID|JobName|Start|ElapsedRaw|State|NodeList\n1|md|1359980917|-1359980917|COMPLETED|n1\n");
+  EXPECT_THAT(dump.summary.problems,
+              ElementsAre(AllOf(HasSubstr("ElapsedRaw"), HasSubstr("it is negative"))));
+}
+
 TEST(Sacct, SkipsALineThatIsTooLong) {
   const std::string row = "1|md|u|2026-07-01T14:05:00|00:00:03|COMPLETED|n1\n";
   const std::string too_long(max_sacct_line_bytes + 1, 'x');
