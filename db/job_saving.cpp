@@ -63,10 +63,8 @@ bool is_same_start(std::optional<UnixTime> one, std::optional<UnixTime> other) {
   return on_the_clock(*one) == on_the_clock(*other);
 }
 
-/// Zones differ by quarters of an hour, and by at most 26 hours.
-bool is_zone_difference(UnixTime seconds) {
-  return seconds % 900 == 0 && std::abs(seconds) <= UnixTime{26} * 3600;
-}
+/// Zones differ by quarters of an hour. A whole day is more likely the next run of a daily job.
+bool is_zone_difference(UnixTime seconds) { return seconds % 900 == 0 && std::abs(seconds) < 86400; }
 
 class Importer {
  public:

@@ -148,6 +148,11 @@ rows_of() {
   run -0 advise import jobs <(dump_at 11 2024-03-01T12:00:00)
   [[ $output == *"1 new job"* && $output != *warning* ]]
 
+  # A job that runs every day, and is imported every day.
+  advise import jobs <(dump_at 13 2024-03-01T10:00:00)
+  run -0 advise import jobs <(dump_at 13 2024-03-02T10:00:00)
+  [[ $output == *"1 new job"* && $output != *warning* ]]
+
   TZ=PST8 run -0 advise import jobs <(dump_at 12 "$(date --utc --date='1 hour ago' +%FT%T)")
   [[ $output == *"1 run with an end in the future"*"set TZ"* ]]
 }
