@@ -35,7 +35,7 @@ A _TIME_ is local, and has one of these forms of *sacct*(1):
 - *today* or *midnight*, for the start of today.
 - *now*, or *now* with - or +, a count and a unit, as in now-7days. The units are
   *seconds*, which is the default, *minutes*, *hours*, *days* and *weeks*. They may
-  be shortened, but not to m, which could be taken for months.
+  be shortened.
 
 # OPTIONS
 
@@ -336,7 +336,8 @@ These need neither a daemon nor a database.
 
 *db prune --before* _TIME_
 	Delete the jobs that were over by then, and print that time. Give a unit, as
-	in now-365days: a count with none is seconds.
+	in now-365days: a count with none is seconds. The unit m is refused here, since
+	it could be meant as months.
 
 *db forget* _USER_
 	Delete all that is kept of a user's jobs. _USER_ is a name or a number.

@@ -2,6 +2,7 @@
 
 #include "advisor/command/command.hpp"
 #include "advisor/formats/text/figures.hpp"
+#include "advisor/formats/text/text.hpp"
 #include "advisor/protocol/operations.hpp"
 #include "advisor/system/daemon_lock.hpp"
 #include "db/backup.hpp"
@@ -57,8 +58,16 @@ class Restore final : public Command {
 
 class Prune final : public Command {
   std::vector<Option> options() override {
-    return {{"--before", "TIME", "Delete the jobs that were over by then, such as now-365days",
-             into_time(before_), true}};
+    const auto parse = [this](const std::string& text) {
+      into_time(before_)(text);
+      // Someone who means six months by now-6m would lose every job.
+      if (lower_case(text).ends_with('m')) {
+        throw Error(fmt::format(
+            "'{0}' could mean minutes or months; write {0}inutes, or count in days, as in now-180days",
+            text));
+      }
+    };
+    return {{"--before", "TIME", "Delete the jobs that were over by then, such as now-365days", parse, true}};
   }
   void run(Session& session) override { session.show(session.ask(protocol::PruneJobs{before_.value_or(0)})); }
 

@@ -17,12 +17,6 @@ std::optional<UnixTime> parse_offset(std::string_view text) {
   const std::size_t unit_at = std::min(text.find_first_not_of("0123456789", 1), text.size());
   const auto count = parse_count(text.substr(1, unit_at - 1));
   if (!count || *count > 1'000'000'000 || (text[0] != '-' && text[0] != '+')) return std::nullopt;
-  if (text.substr(unit_at) == "m") {
-    throw Error(
-        fmt::format("'now{0}m' could mean minutes or months; write now{0}minutes, or count in days or weeks, "
-                    "as in now-180days",
-                    text.substr(0, unit_at)));
-  }
   const std::pair<std::string_view, UnixTime> units[] = {
       {"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}, {"weeks", 604800}};
   for (const auto& [name, seconds] : units) {

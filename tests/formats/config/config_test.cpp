@@ -76,11 +76,11 @@ TEST(TimeOption, TakesALaterMonthAsLastYearsAndRefusesADayThatIsNone) {
     EXPECT_THAT(error_of([&] { parse_time_option(text, now); }), HasSubstr("is not a")) << text;
 }
 
-TEST(TimeOption, TakesAShortUnitUnlessItCouldMeanMonths) {
+TEST(TimeOption, TakesAShortUnit) {
   EXPECT_EQ(parse_time_option("now-6min", 1000), 640);
   EXPECT_EQ(parse_time_option("now+1d", 0), 86400);
   EXPECT_EQ(parse_time_option("now-365", 1000), 635);
-  EXPECT_THAT(error_of([] { parse_time_option("now-6M", 0); }), HasSubstr("minutes or months"));
+  EXPECT_EQ(parse_time_option("now-6m", 1000), 640);
   EXPECT_THAT(error_of([] { parse_time_option("now-6months", 0); }), HasSubstr("is not a time"));
 }
 
