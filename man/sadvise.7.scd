@@ -153,8 +153,8 @@ Slurm, LD_PRELOAD or several programs, or if it looks whether LD_PRELOAD is set.
 *sadvise job* says why.
 
 A program whose ranks disagree on the size of a collective call breaks MPI's
-rules, and needs *off*. So does one in which only some ranks call a collective
-through a handle from *dlopen*(3).
+rules, and needs *off*. So does one in which a library or a script calls a
+collective through a handle from *dlopen*(3), on only some ranks.
 
 If only some ranks load the preload, they wait five seconds in MPI_Init for the
 others. The program then runs as without it.

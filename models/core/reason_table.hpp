@@ -132,6 +132,7 @@
   REASON(foreign_architecture, "the program is made for another processor") \
   REASON(sanitizer, "a sanitizer must be the program's first library") \
   REASON(probes_for_mpi, "the program has no MPI, and would take the preload for one") \
+  REASON(looks_up_collectives, "the program may take a collective from the MPI library with dlsym") \
   REASON(other_runtime, "the program may run in a container, or on another C library") \
   REASON(preload_missing, "some ranks of a recent job on these nodes lacked the preload") \
   REASON(preload_failed, "the preload could not be copied to the hints directory") \

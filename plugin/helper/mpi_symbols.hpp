@@ -13,6 +13,9 @@ namespace sadvise::helper {
 /// Whether a program or library asks the loader for an MPI function that may be missing.
 bool probes_for_mpi(const std::filesystem::path& file);
 
+/// Whether a program uses dlopen, and has the name of a collective among its constants.
+bool looks_up_collectives(const std::filesystem::path& program);
+
 /// Whether an MPI library defines MPI 4's large-count functions, such as MPI_Bcast_c.
 bool has_large_counts(const std::filesystem::path& library);
 

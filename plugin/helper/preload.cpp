@@ -103,6 +103,8 @@ std::optional<Reason> find_doubt(const fs::path& program, const std::vector<fs::
     return Reason{ReasonCode::other_runtime,
                   fmt::format("`{}` suggests that the program runs among other libraries", *sign)};
   if (std::ranges::any_of(libraries, is_other_c_library)) return ReasonCode::other_runtime;
+  // A call through the library's handle passes by the preload, and would not meet the other ranks' calls.
+  if (looks_up_collectives(program)) return ReasonCode::looks_up_collectives;
 
   const bool is_sanitized = std::ranges::any_of(libraries, [](const fs::path& library) {
     const std::string name = library.filename();

@@ -171,6 +171,21 @@ hints_have() { expect_record "$(newest_job)" ".state == \"COMPLETED\" and (.step
   [[ $(<out) == same ]]
 }
 
+@test "a program whose first rank takes its broadcast from the library's handle runs without the preload" {
+  mpicc.openmpi -x c - -o by_handle <<<'
+    #include <dlfcn.h>
+    #include <mpi.h>
+    static char data[1 << 20];
+    int main(int rank, char** arguments) {
+      MPI_Init(0, 0);
+      MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+      __typeof__(MPI_Bcast)* bcast = rank > 0 ? MPI_Bcast : dlsym(dlopen("libmpi.so", RTLD_NOW), "MPI_Bcast");
+      return bcast(data, sizeof data, MPI_BYTE, 0, MPI_COMM_WORLD) || MPI_Finalize();
+    }'
+  timeout 60 srun -N5 ./by_handle
+  hints_have '.hints.reason.code == "looks_up_collectives"'
+}
+
 @test "a hints directory that is noexec, or a damaged copy in it, keeps the preload out" {
   library=$(preload_of --advise=mpi)
   [[ $library == "$LAB"/hints/*.so ]]
