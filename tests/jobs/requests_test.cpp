@@ -258,6 +258,19 @@ TEST_F(JobRequests, LaunchWithholdsTheUnaskedPreloadWhereRanksHaveLackedIt) {
   EXPECT_EQ(incomplete.job_on_any_of({"n1"}), std::nullopt);
 }
 
+TEST_F(JobRequests, AReportOfAMissingPreloadWaitsUntilSlurmShowsTheJobsNodes) {
+  start_job();
+  Snapshot earlier = slurm;
+  earlier.jobs.front().state = "PENDING";
+  earlier.jobs.front().nodes.clear();
+  IncompleteNodes incomplete;
+  incomplete.add(7);
+  incomplete.see(earlier, Clock::now());
+  EXPECT_EQ(incomplete.job_on_any_of({"n1"}), std::nullopt);
+  incomplete.see(slurm, Clock::now());
+  EXPECT_EQ(incomplete.job_on_any_of({"n1"}), 7);
+}
+
 TEST_F(JobRequests, SlurmsChangesReachTheSpoolWhileTheDatabaseIsStuck) {
   start_job();
   context();
